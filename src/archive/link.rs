@@ -1,0 +1,283 @@
+//! Builds the [`Archive`] from the sources.
+
+use std::cmp::Reverse;
+use std::collections::{BTreeMap, HashMap};
+use std::sync::Arc;
+
+use rayon::prelude::*;
+
+use super::links::Targets;
+use super::resolve::{Home, Resolver};
+use super::{Archive, Article, ArticleId, Backlink, Destination, Names, Tag, Trial, log};
+use crate::content::front_matter::When;
+use crate::content::{self, Document, Purpose};
+use crate::diagnostic::{Code, Diagnostic};
+use crate::load::Sources;
+use crate::{route, slug};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Drafts {
+    Include,
+    Exclude,
+}
+
+pub fn link(sources: &Sources, drafts: Drafts, problems: &mut Vec<Diagnostic>) -> Archive {
+    let documents = documents(sources, drafts, problems);
+    let names = Names::new(sources);
+    let linker = Linker {
+        sources,
+        names: &names,
+        targets: Targets::new(
+            sources,
+            sources.documents.iter().chain(&documents).map(|document| &**document),
+        ),
+        ids: documents
+            .iter()
+            .enumerate()
+            .map(|(index, document)| ((document.purpose, document.slug.as_str()), ArticleId(index)))
+            .collect(),
+        incident_homes: incident_homes(sources, &names),
+    };
+    let (articles, found): (Vec<_>, Vec<_>) = documents
+        .par_iter()
+        .enumerate()
+        .map(|(index, document)| linker.article(ArticleId(index), document))
+        .unzip();
+    problems.extend(found.into_iter().flatten());
+
+    let mut archive = Archive {
+        config: Arc::clone(&sources.config),
+        articles,
+        cases: Vec::new(),
+        incidents: Vec::new(),
+        logs: log::all(&sources.transcripts, &names, &sources.config),
+        tags: Vec::new(),
+        pictures: BTreeMap::new(),
+    };
+    archive.gather_incidents();
+    archive.gather_references();
+    archive.gather_tags();
+    archive
+}
+
+/// The documents that get a page, with the incidents that are only named.
+fn documents(sources: &Sources, drafts: Drafts, problems: &mut Vec<Diagnostic>) -> Vec<Arc<Document>> {
+    let mut documents: Vec<Arc<Document>> = Vec::new();
+    let mut taken: HashMap<(Purpose, String), usize> = HashMap::new();
+    for document in
+        sources.documents.iter().filter(|document| drafts == Drafts::Include || !document.front.draft)
+    {
+        let first = *taken.entry((document.purpose, document.slug.clone())).or_insert(documents.len());
+        if let Some(other) = documents
+            .get(first)
+            .filter(|_| !document.slug.is_empty() || document.purpose == Purpose::Introduction)
+        {
+            let message = format!(
+                "`{}` and `{}` would both be at `{}`",
+                other.source.path,
+                document.source.path,
+                route::document(document)
+            );
+            let span = document.front.slug.as_ref().map_or(0..0, |own| own.span.clone());
+            problems.push(
+                document
+                    .source
+                    .diagnostic(Code::DuplicateSlug, span, message)
+                    .hint("rename one, or give it its own `slug`"),
+            );
+        }
+        documents.push(Arc::clone(document));
+    }
+    for index in 0..documents.len() {
+        let case = Arc::clone(&documents[index]);
+        let Some(name) = case.front.incident.as_ref().filter(|_| case.purpose == Purpose::Case) else {
+            continue;
+        };
+        let slug = slug::path(&name.value);
+        if let Some(fault) = content::slug_fault(&slug) {
+            problems.push(
+                case.source
+                    .diagnostic(Code::InvalidSlug, name.span.clone(), fault)
+                    .hint("name the incident in a few words"),
+            );
+        } else if *taken.entry((Purpose::Incident, slug)).or_insert(documents.len()) == documents.len() {
+            documents.push(Arc::new(Document::implied_incident(&name.value)));
+        }
+    }
+    documents
+}
+
+/// The transcript that each incident's file names. A draft's counts, so that publishing an
+/// incident never changes what its cases cite.
+fn incident_homes<'a>(sources: &'a Sources, names: &Names) -> HashMap<&'a str, Home> {
+    let incidents = sources.documents.iter().filter(|document| document.purpose == Purpose::Incident);
+    let home = |incident: &'a Arc<Document>| {
+        Some((
+            incident.slug.as_str(),
+            names.home(&incident.front.transcript.as_ref()?.value).unwrap_or(Home::Broken),
+        ))
+    };
+    incidents.filter_map(home).collect()
+}
+
+struct Linker<'a> {
+    sources: &'a Sources,
+    names: &'a Names<'a>,
+    targets: Targets<'a>,
+    ids: HashMap<(Purpose, &'a str), ArticleId>,
+    incident_homes: HashMap<&'a str, Home>,
+}
+
+impl Linker<'_> {
+    fn article(&self, id: ArticleId, document: &Arc<Document>) -> (Article, Vec<Diagnostic>) {
+        let front = &document.front;
+        let mut problems = Vec::new();
+        let home = self.home(document, &mut problems);
+        let mut resolver = Resolver::new(self.names, document, home);
+        let mut article = Article {
+            id,
+            document: Arc::clone(document),
+            date: document.date,
+            log: if let Home::Log(log) = home { Some(log) } else { None },
+            citations: resolver.citations(),
+            links: document
+                .body
+                .links
+                .iter()
+                .map(|link| self.targets.resolve(document, link, &mut problems))
+                .collect(),
+            subject: resolver.key(front.subject.as_ref()),
+            timeline: front.timeline.iter().map(|event| resolver.key(event.message.as_ref())).collect(),
+            hypotheses: front
+                .hypotheses
+                .iter()
+                .map(|hypothesis| Trial {
+                    raised: resolver.key(hypothesis.raised.as_ref()),
+                    settled: resolver.key(hypothesis.settled.as_ref()),
+                })
+                .collect(),
+            incident: incident_slug(document)
+                .and_then(|slug| self.ids.get(&(Purpose::Incident, slug.as_str())).copied()),
+            cases: Vec::new(),
+            superseded_by: self.successor(document, &mut problems),
+        };
+        let first_time = article
+            .references()
+            .find_map(|(_, cited)| self.names.named(cited.log?).transcript.message(cited.range.first)?.time);
+        article.date = article.date.or(first_time.map(|time| When::at(time, &self.sources.config.timezone)));
+        problems.extend(resolver.finish());
+        (article, problems)
+    }
+
+    fn home(&self, document: &Document, problems: &mut Vec<Diagnostic>) -> Home {
+        if let Some(name) = &document.front.transcript {
+            return self.names.home(&name.value).unwrap_or_else(|failure| {
+                problems.push(failure.at(document, &name.span));
+                Home::Broken
+            });
+        }
+        let of_incident =
+            incident_slug(document).and_then(|slug| self.incident_homes.get(slug.as_str()).copied());
+        let folders = document
+            .source
+            .path
+            .rsplit('/')
+            .skip(1)
+            .take(document.source.path.matches('/').count().saturating_sub(1));
+        let of_folder = || folders.into_iter().find_map(|folder| self.names.home(folder).ok());
+        of_incident.or_else(of_folder).or_else(|| self.home_of_cases(document)).unwrap_or(Home::Nowhere)
+    }
+
+    /// An incident that names no transcript uses that of its cases, if they agree.
+    fn home_of_cases(&self, incident: &Document) -> Option<Home> {
+        if incident.purpose != Purpose::Incident || incident.source.path.is_empty() {
+            return None;
+        }
+        let cases =
+            self.sources.documents.iter().filter(|case| incident_slug(case).as_ref() == Some(&incident.slug));
+        let mut homes =
+            cases.map(|case| self.home(case, &mut Vec::new())).filter(|home| *home != Home::Nowhere);
+        homes.next().filter(|first| homes.all(|home| home == *first))
+    }
+
+    fn successor(&self, document: &Document, problems: &mut Vec<Diagnostic>) -> Option<ArticleId> {
+        let name = document.front.superseded_by.as_ref()?;
+        let slug = slug::path(name.value.trim_end_matches(".md"));
+        let found = [document.purpose, Purpose::Case, Purpose::Incident]
+            .into_iter()
+            .filter(|purpose| (*purpose, &slug) != (document.purpose, &document.slug))
+            .find_map(|purpose| self.ids.get(&(purpose, slug.as_str())));
+        if found.is_none() {
+            let problem = document.source.diagnostic(
+                Code::DeadSuccessor,
+                name.span.clone(),
+                format!("no other published case has the slug `{}`", name.value),
+            );
+            let others = self.ids.keys().map(|(_, slug)| *slug).filter(|slug| *slug != document.slug);
+            problems.push(problem.suggest(
+                &slug,
+                others,
+                "write the slug from the other case's address, after `cases/`",
+            ));
+        }
+        found.copied()
+    }
+}
+
+fn incident_slug(case: &Document) -> Option<String> {
+    case.front.incident.as_ref().filter(|_| case.purpose == Purpose::Case).map(|name| slug::path(&name.value))
+}
+
+impl Archive {
+    fn newest_first(&self, purpose: Purpose) -> Vec<ArticleId> {
+        let mut articles: Vec<_> =
+            self.articles.iter().filter(|article| article.document.purpose == purpose).collect();
+        articles.sort_by_key(|article| (Reverse(article.date), &article.document.slug));
+        articles.into_iter().map(|article| article.id).collect()
+    }
+
+    fn gather_incidents(&mut self) {
+        self.cases = self.newest_first(Purpose::Case);
+        let mut oldest_first = self.cases.clone();
+        oldest_first.sort_by_key(|case| (self[*case].date.is_none(), self[*case].date));
+        for case in oldest_first {
+            let Article { incident: Some(incident), date, .. } = self[case] else { continue };
+            let incident = &mut self.articles[incident.0];
+            incident.cases.push(case);
+            incident.date = incident.date.or(date);
+        }
+        self.incidents = self.newest_first(Purpose::Incident);
+    }
+
+    fn gather_references(&mut self) {
+        for article in &self.articles {
+            for (origin, cited) in article.references() {
+                if let Some(log) = cited.log {
+                    self.logs[log.0].backlinks.push(Backlink {
+                        range: cited.range,
+                        article: article.id,
+                        origin,
+                    });
+                }
+            }
+            for link in &article.links {
+                if let Destination::Picture(file) = link {
+                    self.pictures.insert(route::picture(&file.path), file.clone());
+                }
+            }
+        }
+        self.logs.par_iter_mut().for_each(|log| log.backlinks.sort_unstable());
+    }
+
+    fn gather_tags(&mut self) {
+        let mut tags = BTreeMap::new();
+        for &id in self.incidents.iter().chain(&self.cases) {
+            for name in &self[id].document.front.tags {
+                let new = || Tag { name: name.clone(), slug: slug::tag(name), articles: Vec::new() };
+                tags.entry(slug::fold(name)).or_insert_with(new).articles.push(id);
+            }
+        }
+        self.tags = tags.into_values().collect();
+        self.tags.sort_by(|a, b| a.slug.cmp(&b.slug));
+    }
+}

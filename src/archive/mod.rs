@@ -1,0 +1,160 @@
+//! The site linked together: every reference resolved, and every message told who cites it.
+//!
+//! This stage does no I/O and makes no HTML. Any one page can be rendered from an [`Archive`].
+
+mod link;
+mod links;
+mod log;
+mod resolve;
+pub mod timeline;
+
+use std::collections::BTreeMap;
+use std::ops::Index;
+use std::sync::Arc;
+
+pub use link::{Drafts, link};
+pub use links::Destination;
+pub use log::{Backlink, Log};
+pub use resolve::{Failure, Home, Names};
+
+use crate::config::Config;
+use crate::content::front_matter::When;
+use crate::content::{Document, Purpose};
+use crate::load::File;
+use crate::route;
+use crate::transcript::{Message, Range};
+
+pub struct Archive {
+    pub config: Arc<Config>,
+    pub articles: Vec<Article>,
+    /// Newest first, as are `incidents`.
+    pub cases: Vec<ArticleId>,
+    pub incidents: Vec<ArticleId>,
+    /// In order of name.
+    pub logs: Vec<Log>,
+    /// In order of slug.
+    pub tags: Vec<Tag>,
+    /// The pictures that articles show, by their path in the output.
+    pub pictures: BTreeMap<String, File>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct ArticleId(usize);
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct LogId(usize);
+
+/// A case, an incident or an introduction, with its references resolved. Each list runs parallel
+/// to the one of the same name in the document.
+pub struct Article {
+    pub id: ArticleId,
+    pub document: Arc<Document>,
+    pub date: Option<When>,
+    /// The transcript that its bare numbers refer to.
+    pub log: Option<LogId>,
+    /// `None` for a prose mention that turned out to be no citation.
+    pub citations: Vec<Option<Cited>>,
+    pub links: Vec<Destination>,
+    pub subject: Option<Cited>,
+    pub timeline: Vec<Option<Cited>>,
+    pub hypotheses: Vec<Trial>,
+    /// For a case.
+    pub incident: Option<ArticleId>,
+    /// For an incident, oldest first.
+    pub cases: Vec<ArticleId>,
+    pub superseded_by: Option<ArticleId>,
+}
+
+/// Messages that exist, or with no `log`, bare numbers in a document that has no transcript.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Cited {
+    pub log: Option<LogId>,
+    pub range: Range,
+}
+
+/// Where a hypothesis was raised and settled.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Trial {
+    pub raised: Option<Cited>,
+    pub settled: Option<Cited>,
+}
+
+/// Which part of an article refers to a message. Indices are into the article's lists.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum Origin {
+    Citation(usize),
+    Subject,
+    Event(usize),
+    Hypothesis(usize),
+}
+
+pub struct Tag {
+    /// As it is first written.
+    pub name: String,
+    pub slug: String,
+    /// Incidents, then cases.
+    pub articles: Vec<ArticleId>,
+}
+
+impl LogId {
+    /// Its place in [`Archive::logs`].
+    pub fn position(self) -> usize {
+        self.0
+    }
+}
+
+impl Archive {
+    pub fn log_ids(&self) -> impl Iterator<Item = LogId> + use<> {
+        (0..self.logs.len()).map(LogId)
+    }
+
+    /// The first of the cited messages.
+    pub fn message(&self, cited: Cited) -> Option<&Message> {
+        self[cited.log?].transcript.message(cited.range.first)
+    }
+
+    pub fn address(&self, cited: Cited) -> Option<String> {
+        Some(route::messages(&self[cited.log?].name, cited.range))
+    }
+
+    /// The text that introduces the page at `address`.
+    pub fn introduction(&self, address: &str) -> Option<&Article> {
+        self.articles
+            .iter()
+            .find(|article| article.document.purpose == Purpose::Introduction && article.address() == address)
+    }
+}
+
+impl Article {
+    pub fn address(&self) -> String {
+        route::document(&self.document)
+    }
+
+    /// Every message that the article refers to, in any way.
+    pub fn references(&self) -> impl Iterator<Item = (Origin, Cited)> {
+        let citations =
+            self.citations.iter().enumerate().map(|(index, cited)| (Origin::Citation(index), *cited));
+        let events = self.timeline.iter().enumerate().map(|(index, cited)| (Origin::Event(index), *cited));
+        let trials = self.hypotheses.iter().enumerate().flat_map(|(index, trial)| {
+            [trial.raised, trial.settled].map(|cited| (Origin::Hypothesis(index), cited))
+        });
+        let all = citations.chain([(Origin::Subject, self.subject)]).chain(events).chain(trials);
+        all.filter_map(|(origin, cited)| Some((origin, cited?)))
+    }
+}
+
+impl Index<ArticleId> for Archive {
+    type Output = Article;
+
+    fn index(&self, id: ArticleId) -> &Article {
+        &self.articles[id.0]
+    }
+}
+
+impl Index<LogId> for Archive {
+    type Output = Log;
+
+    fn index(&self, id: LogId) -> &Log {
+        &self.logs[id.0]
+    }
+}

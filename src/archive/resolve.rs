@@ -1,0 +1,243 @@
+//! Turns what an author wrote into messages that exist, or says why it cannot.
+
+use std::collections::HashMap;
+use std::sync::OnceLock;
+
+use super::{Cited, LogId};
+use crate::content::{Document, Form, Located, Reference, Target};
+use crate::diagnostic::{Code, Diagnostic, Span};
+use crate::load::{Named, Sources};
+use crate::transcript::{Number, Range};
+use crate::{limits, slug, words};
+
+/// The site's transcripts, by name and by the IDs of their messages.
+pub struct Names<'a> {
+    sources: &'a Sources,
+    by_name: HashMap<&'a str, LogId>,
+    /// Sorted, so that IDs with one start are neighbours. Few sites cite by ID.
+    ids: OnceLock<Vec<(&'a str, LogId, Number)>>,
+}
+
+/// What a document's bare numbers refer to.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Home {
+    Log(LogId),
+    Nowhere,
+    /// A transcript whose absence has been reported already.
+    Broken,
+}
+
+/// Why a reference does not resolve.
+pub struct Failure {
+    pub code: Code,
+    pub message: String,
+    pub hint: String,
+}
+
+impl<'a> Names<'a> {
+    pub fn new(sources: &'a Sources) -> Self {
+        let numbered = || sources.transcripts.iter().enumerate().map(|(index, named)| (named, LogId(index)));
+        // A subagent also answers to its file's name, unless a transcript has that name in full.
+        let by_file = numbered().rev().map(|(named, id)| (named.file_name.as_str(), id));
+        let by_name = by_file.chain(numbered().map(|(named, id)| (named.name.as_str(), id))).collect();
+        Self { sources, by_name, ids: OnceLock::new() }
+    }
+
+    pub fn find(&self, name: &str) -> Option<LogId> {
+        let spellings = [slug::fold(name), slug::segment(name), crate::load::transcripts::name_of(name)];
+        spellings.iter().find_map(|name| self.by_name.get(name.as_str())).copied()
+    }
+
+    pub fn named(&self, id: LogId) -> &'a Named {
+        &self.sources.transcripts[id.0]
+    }
+
+    pub fn home(&self, name: &str) -> Result<Home, Failure> {
+        if let Some(id) = self.find(name) {
+            return Ok(Home::Log(id));
+        }
+        if self.sources.unreadable.contains(&slug::segment(name)) {
+            return Ok(Home::Broken);
+        }
+        let names = || self.sources.transcripts.iter().map(|named| named.name.as_str());
+        let hint = match crate::diagnostic::nearest(name, names()) {
+            Some(near) => format!("did you mean `{near}`?"),
+            None if self.sources.transcripts.is_empty() => {
+                format!("put the log in `content/transcripts/`, named `{name}.json` or the like")
+            }
+            None => format!("the transcripts are {}", words::list(names())),
+        };
+        Err(Failure {
+            code: Code::UnknownTranscript,
+            message: format!("there is no transcript named `{name}`"),
+            hint,
+        })
+    }
+
+    pub fn resolve(&self, reference: &Reference, home: Home) -> Result<Option<Cited>, Failure> {
+        let home = reference.transcript.as_deref().map_or(Ok(home), |name| self.home(name))?;
+        match (&reference.target, home) {
+            (_, Home::Broken) => Ok(None),
+            (Target::Numbers(range), Home::Nowhere) => Ok(Some(Cited { log: None, range: checked(*range)? })),
+            (Target::Numbers(range), Home::Log(log)) => self.numbers(log, checked(*range)?).map(Some),
+            (Target::Id(id), _) => self.id(id, home, reference.transcript.is_some()).map(Some),
+        }
+    }
+
+    fn numbers(&self, log: LogId, range: Range) -> Result<Cited, Failure> {
+        let Named { name, transcript, .. } = self.named(log);
+        let Some(missing) =
+            [range.first, range.last].into_iter().find(|number| transcript.message(*number).is_none())
+        else {
+            return Ok(Cited { log: Some(log), range });
+        };
+        let hint = match transcript.extent() {
+            None => format!("`{name}` has no messages"),
+            Some(Range { first, last }) if (first..=last).contains(&missing) => {
+                let next = transcript.messages.partition_point(|message| message.number < missing);
+                let [before, after] = [next - 1, next].map(|index| transcript.messages[index].number);
+                format!("its messages run from {first} to {last}, with nothing between {before} and {after}")
+            }
+            Some(Range { first, last }) => format!("its messages run from {first} to {last}"),
+        };
+        Err(Failure {
+            code: Code::UnknownMessage,
+            message: format!("`{name}` has no message {missing}"),
+            hint,
+        })
+    }
+
+    /// An ID is looked for at home first, and then anywhere, unless its transcript was named.
+    fn id(&self, id: &str, home: Home, is_named: bool) -> Result<Cited, Failure> {
+        let ids = self.ids.get_or_init(|| self.sorted_ids());
+        let from = ids.partition_point(|(known, ..)| *known < id);
+        let mut matches: Vec<_> =
+            ids[from..].iter().take_while(|(known, ..)| known.starts_with(id)).collect();
+        if is_named || matches.iter().any(|(_, log, _)| home == Home::Log(*log)) {
+            matches.retain(|(_, log, _)| home == Home::Log(*log));
+        }
+        if matches.first().is_some_and(|(known, ..)| *known == id) {
+            matches.retain(|(known, ..)| *known == id);
+        }
+        match matches[..] {
+            [(_, log, number)] => Ok(Cited { log: Some(*log), range: Range::single(*number) }),
+            [] => Err(Failure {
+                code: Code::UnknownMessage,
+                message: format!("no message has an ID that starts with `{id}`"),
+                hint: "`casebook show NAME --json` prints the IDs; if this is not a citation, put a backslash before it".into(),
+            }),
+            _ => {
+                let places: Vec<_> = matches.iter().take(11).map(|(_, log, number)| format!("{}:{number}", self.named(*log).name)).collect();
+                Err(Failure {
+                    code: Code::AmbiguousId,
+                    message: format!("{} have an ID that starts with `{id}`", words::count(matches.len(), "message")),
+                    hint: format!("write more of the ID, or a number such as {}", words::list(places.iter().map(String::as_str).take(3))),
+                })
+            }
+        }
+    }
+
+    fn sorted_ids(&self) -> Vec<(&'a str, LogId, Number)> {
+        let mut ids = Vec::new();
+        for (index, named) in self.sources.transcripts.iter().enumerate() {
+            ids.extend(
+                named
+                    .transcript
+                    .messages
+                    .iter()
+                    .filter_map(|message| Some((message.id.as_deref()?, LogId(index), message.number))),
+            );
+        }
+        ids.sort_unstable();
+        ids
+    }
+}
+
+fn checked(range: Range) -> Result<Range, Failure> {
+    let Range { first, last } = range;
+    match last.checked_sub(first) {
+        None => Err(Failure {
+            code: Code::InvalidRange,
+            message: format!("the range {range} runs backwards"),
+            hint: format!("write `{last}-{first}`"),
+        }),
+        Some(limits::RANGE_WIDTH..) => Err(Failure {
+            code: Code::LimitExceeded,
+            message: format!(
+                "the range {range} is wider than the limit of {}",
+                words::count(limits::RANGE_WIDTH as usize, "message")
+            ),
+            hint: "cite the messages that matter".into(),
+        }),
+        Some(_) => Ok(range),
+    }
+}
+
+/// Resolves the references of one document, and gathers their problems.
+pub struct Resolver<'a, 'sources> {
+    names: &'a Names<'sources>,
+    document: &'a Document,
+    home: Home,
+    pub problems: Vec<Diagnostic>,
+    /// The first bare number that had no transcript to refer to.
+    homeless: Option<Span>,
+}
+
+impl<'a, 'sources> Resolver<'a, 'sources> {
+    pub fn new(names: &'a Names<'sources>, document: &'a Document, home: Home) -> Self {
+        Self { names, document, home, problems: Vec::new(), homeless: None }
+    }
+
+    pub fn key(&mut self, reference: Option<&Located<Reference>>) -> Option<Cited> {
+        reference.and_then(|reference| self.explicit(&reference.value, &reference.span))
+    }
+
+    pub fn citations(&mut self) -> Vec<Option<Cited>> {
+        /// With no transcript to check them against, fewer mentions may well be ordinary prose.
+        const FEWEST_UNCHECKED_MENTIONS: usize = 3;
+        let citations = &self.document.body.citations;
+        let mentions = citations.iter().filter(|citation| citation.form == Form::Prose).count();
+        let resolve = |citation: &crate::content::body::Citation| match citation.form {
+            Form::Prose if self.home == Home::Nowhere && mentions < FEWEST_UNCHECKED_MENTIONS => None,
+            Form::Prose => {
+                self.note(self.names.resolve(&citation.reference, self.home).ok()?, &citation.span)
+            }
+            _ => self.explicit(&citation.reference, &citation.span),
+        };
+        citations.iter().map(resolve).collect()
+    }
+
+    fn explicit(&mut self, reference: &Reference, span: &Span) -> Option<Cited> {
+        let cited = self
+            .names
+            .resolve(reference, self.home)
+            .map_err(|failure| self.problems.push(failure.at(self.document, span)));
+        self.note(cited.ok()?, span)
+    }
+
+    fn note(&mut self, cited: Option<Cited>, span: &Span) -> Option<Cited> {
+        if cited?.log.is_none() && self.homeless.as_ref().is_none_or(|first| span.start < first.start) {
+            self.homeless = Some(span.clone());
+        }
+        cited
+    }
+
+    pub fn finish(mut self) -> Vec<Diagnostic> {
+        if let Some(span) = self.homeless {
+            let problem = self.document.source.diagnostic(
+                Code::NoTranscript,
+                span,
+                "this file cites messages but has no transcript, so its citations are not linked",
+            );
+            let name = self.names.sources.transcripts.first().map_or("NAME", |named| &named.name);
+            self.problems.push(problem.hint(format!("add `transcript: {name}` to the front matter, or move the file into a folder named like its transcript")));
+        }
+        self.problems
+    }
+}
+
+impl Failure {
+    pub fn at(self, document: &Document, span: &Span) -> Diagnostic {
+        document.source.diagnostic(self.code, span.clone(), self.message).hint(self.hint)
+    }
+}

@@ -1,0 +1,121 @@
+//! An article's timeline: what it and its cases cite, merged with what their authors marked.
+
+use std::collections::BTreeMap;
+
+use jiff::Timestamp;
+
+use super::{Archive, Article, Cited, Origin};
+use crate::content::front_matter::EventKind;
+
+/// One message, one range, or one moment outside any transcript.
+pub struct Entry<'a> {
+    pub cited: Option<Cited>,
+    pub time: Option<Timestamp>,
+    /// What authors wrote about it under `timeline`, the incident's word first.
+    pub marks: Vec<Mark<'a>>,
+    /// The first place in each article that cites it.
+    pub mentions: Vec<Mention<'a>>,
+}
+
+pub struct Mark<'a> {
+    pub article: &'a Article,
+    pub kind: Option<EventKind>,
+    pub note: Option<&'a str>,
+}
+
+pub struct Mention<'a> {
+    pub article: &'a Article,
+    pub origin: Origin,
+}
+
+impl<'a> Entry<'a> {
+    pub fn kind(&self) -> Option<EventKind> {
+        self.marks.iter().find_map(|mark| mark.kind)
+    }
+
+    /// The authored note, or else the sentence that cites the message.
+    pub fn note(&self) -> Option<&'a str> {
+        self.marks
+            .iter()
+            .find_map(|mark| mark.note)
+            .or_else(|| self.mentions.iter().find_map(Mention::sentence))
+    }
+}
+
+impl<'a> Mention<'a> {
+    pub fn sentence(&self) -> Option<&'a str> {
+        let Origin::Citation(index) = self.origin else { return None };
+        Some(self.article.document.body.citations[index].sentence.as_str())
+            .filter(|sentence| !sentence.is_empty())
+    }
+}
+
+/// The article, then its cases. A superseded case has been shown wrong, so it speaks last.
+pub fn contributors<'a>(archive: &'a Archive, article: &'a Article) -> Vec<&'a Article> {
+    let mut cases: Vec<_> = article.cases.iter().map(|case| &archive[*case]).collect();
+    cases.sort_by_key(|case| case.superseded_by.is_some());
+    std::iter::once(article).chain(cases).collect()
+}
+
+/// The entries in order of time across transcripts, and always in order of number within one.
+pub fn entries<'a>(archive: &'a Archive, article: &'a Article) -> Vec<Entry<'a>> {
+    let mut by_message = BTreeMap::new();
+    let mut moments = Vec::new();
+    for article in contributors(archive, article) {
+        let blank = |cited| Entry {
+            cited: Some(cited),
+            time: archive.message(cited).and_then(|message| message.time),
+            marks: Vec::new(),
+            mentions: Vec::new(),
+        };
+        for (event, cited) in article.document.front.timeline.iter().zip(&article.timeline) {
+            let mark = Mark { article, kind: event.kind, note: event.note.as_deref() };
+            match *cited {
+                Some(cited) => {
+                    let entry = by_message.entry(cited).or_insert_with(|| blank(cited));
+                    entry.time = event.at.or(entry.time);
+                    entry.marks.push(mark);
+                }
+                None => moments.push(Entry {
+                    cited: None,
+                    time: event.at,
+                    marks: vec![mark],
+                    mentions: Vec::new(),
+                }),
+            }
+        }
+        for (origin, cited) in
+            article.references().filter(|(origin, _)| matches!(origin, Origin::Citation(_) | Origin::Subject))
+        {
+            let mentions = &mut by_message.entry(cited).or_insert_with(|| blank(cited)).mentions;
+            match mentions.last_mut().filter(|last| last.article.id == article.id) {
+                None => mentions.push(Mention { article, origin }),
+                // An embed has no sentence, so a later citation that has one says more.
+                Some(last) if last.sentence().is_none() && origin != Origin::Subject => last.origin = origin,
+                Some(_) => {}
+            }
+        }
+    }
+
+    let entries: Vec<_> = by_message.into_values().collect();
+    let mut times = steady_times(&entries);
+    times.extend(moments.iter().map(|moment| moment.time));
+    let mut timed: Vec<_> = times.into_iter().zip(entries.into_iter().chain(moments)).collect();
+    timed.sort_by_key(|(time, _)| (time.is_none(), *time));
+    timed.into_iter().map(|(_, entry)| entry).collect()
+}
+
+/// A time to sort each entry by, which never falls within one transcript. Clocks in logs go
+/// backwards, and some messages have no time.
+fn steady_times(entries: &[Entry]) -> Vec<Option<Timestamp>> {
+    let log = |entry: &Entry| entry.cited.map(|cited| cited.log);
+    let mut times = Vec::with_capacity(entries.len());
+    for lane in entries.chunk_by(|a, b| log(a) == log(b)) {
+        let mut latest = lane.iter().find_map(|entry| entry.time);
+        times.extend(lane.iter().map(|entry| {
+            latest = latest.max(entry.time);
+            latest
+        }));
+    }
+    times
+}

@@ -1,0 +1,246 @@
+//! `site.toml`.
+
+use std::collections::BTreeMap;
+
+use jiff::tz::TimeZone;
+use serde::de::Error as _;
+use serde::{Deserialize, Deserializer};
+use toml::de::{DeTable, DeValue};
+
+use crate::diagnostic::{Code, Diagnostic, Source};
+use crate::transcript::Number;
+use crate::{slug, words};
+
+pub const FILE: &str = "site.toml";
+
+#[derive(Clone, Debug, Deserialize)]
+#[serde(default)]
+pub struct Config {
+    pub title: String,
+    pub description: String,
+    /// Ends with `/`.
+    #[serde(deserialize_with = "base_url")]
+    pub base_url: Option<String>,
+    #[serde(deserialize_with = "time_zone")]
+    pub timezone: TimeZone,
+    pub citations: Citations,
+    pub transcripts: Transcripts,
+    pub redact: Redact,
+    pub extra: toml::Table,
+}
+
+#[derive(Clone, Debug, Deserialize)]
+#[serde(default)]
+pub struct Citations {
+    pub prose: bool,
+}
+
+#[derive(Clone, Debug, Deserialize)]
+#[serde(default)]
+pub struct Transcripts {
+    publish: Publish,
+    context: Number,
+    images: bool,
+    pub named: BTreeMap<String, Named>,
+}
+
+/// What `[transcripts.named.NAME]` changes for one transcript.
+#[derive(Clone, Debug, Default, Deserialize)]
+pub struct Named {
+    #[serde(default, deserialize_with = "first")]
+    first: Option<Number>,
+    pub title: Option<String>,
+    publish: Option<Publish>,
+    context: Option<Number>,
+    images: Option<bool>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Publish {
+    All,
+    Cited,
+}
+
+/// How much of one transcript goes out.
+#[derive(Clone, Copy, Debug)]
+pub struct Exposure {
+    pub publish: Publish,
+    pub context: Number,
+    pub images: bool,
+}
+
+#[derive(Clone, Debug, Deserialize)]
+#[serde(default)]
+pub struct Redact {
+    pub private_addresses: bool,
+    #[serde(deserialize_with = "patterns")]
+    pub patterns: Vec<regex::Regex>,
+    pub allow: Vec<String>,
+}
+
+impl Default for Config {
+    fn default() -> Self {
+        Self {
+            title: String::new(),
+            description: String::new(),
+            base_url: None,
+            timezone: TimeZone::UTC,
+            citations: Citations::default(),
+            transcripts: Transcripts::default(),
+            redact: Redact::default(),
+            extra: toml::Table::new(),
+        }
+    }
+}
+
+impl Default for Citations {
+    fn default() -> Self {
+        Self { prose: true }
+    }
+}
+
+impl Default for Transcripts {
+    fn default() -> Self {
+        Self { publish: Publish::All, context: 3, images: false, named: BTreeMap::new() }
+    }
+}
+
+impl Default for Redact {
+    fn default() -> Self {
+        Self { private_addresses: true, patterns: Vec::new(), allow: Vec::new() }
+    }
+}
+
+impl Config {
+    /// Gives a value whenever the settings can be understood, so that the rest of the site is
+    /// still checked after a mistyped key.
+    pub fn parse(source: &Source, problems: &mut Vec<Diagnostic>) -> Option<Self> {
+        let parsed = DeTable::parse(&source.text).and_then(|table| {
+            check_keys(source, table.get_ref(), "", problems);
+            toml::from_str::<Self>(&source.text)
+        });
+        match parsed {
+            Ok(config) => {
+                if config.title.trim().is_empty() {
+                    let problem = source.diagnostic(Code::InvalidConfig, 0..0, "the site has no `title`");
+                    problems.push(problem.hint("add `title = \"Our casebook\"` as the first line"));
+                }
+                Some(config)
+            }
+            Err(error) => {
+                let problem =
+                    source.diagnostic(Code::InvalidConfig, error.span().unwrap_or(0..0), error.message());
+                problems.push(
+                    problem.hint("write `key = \"text\"`, `key = 3`, `key = true` or `key = [\"a\", \"b\"]`"),
+                );
+                None
+            }
+        }
+    }
+}
+
+impl Transcripts {
+    /// The settings written for exactly this transcript.
+    pub fn named(&self, name: &str) -> Option<&Named> {
+        let by_slug =
+            || self.named.iter().find(|(key, _)| slug::segment(key) == name).map(|(_, named)| named);
+        self.named.get(name).or_else(by_slug)
+    }
+
+    /// The number of a raw log's first message. Here and in [`Self::exposure`], a subagent's
+    /// transcript, `PARENT--ID`, inherits from its parent.
+    pub fn first(&self, name: &str) -> Number {
+        let inherited = || name.rsplit_once("--").map_or(1, |(parent, _)| self.first(parent));
+        self.named(name).and_then(|own| own.first).unwrap_or_else(inherited)
+    }
+
+    pub fn exposure(&self, name: &str) -> Exposure {
+        let inherited = match name.rsplit_once("--") {
+            Some((parent, _)) => self.exposure(parent),
+            None => Exposure { publish: self.publish, context: self.context, images: self.images },
+        };
+        self.named(name).map_or(inherited, |own| Exposure {
+            publish: own.publish.unwrap_or(inherited.publish),
+            context: own.context.unwrap_or(inherited.context),
+            images: own.images.unwrap_or(inherited.images),
+        })
+    }
+}
+
+/// The keys of each table; `*` stands for a transcript's name. `[extra]` is free.
+const KEYS: [(&str, &[&str]); 5] = [
+    ("", &["title", "description", "base_url", "timezone", "citations", "transcripts", "redact", "extra"]),
+    (".citations", &["prose"]),
+    (".transcripts", &["publish", "context", "images", "named"]),
+    (".transcripts.named.*", &["first", "title", "publish", "context", "images"]),
+    (".redact", &["private_addresses", "patterns", "allow"]),
+];
+
+/// Reports every unknown key, where serde would stop at the first.
+fn check_keys(source: &Source, table: &DeTable, path: &str, problems: &mut Vec<Diagnostic>) {
+    let known = KEYS.iter().find(|(table, _)| *table == path).map(|(_, keys)| *keys);
+    for (key, value) in table {
+        let name = key.get_ref().as_ref();
+        if let Some(known) = known.filter(|known| !known.contains(&name)) {
+            let home = KEYS.iter().find(|(_, keys)| keys.contains(&name)).map(|(table, _)| table);
+            let otherwise = match home {
+                Some(&"") => format!("move `{name}` above the first `[table]`"),
+                Some(table) => format!("move `{name}` under `[{}]`", table[1..].replace('*', "NAME")),
+                None => format!(
+                    "the keys here are {}; your own go under `[extra]`",
+                    words::list(known.iter().copied())
+                ),
+            };
+            let problem =
+                source.diagnostic(Code::UnknownConfigKey, key.span(), format!("unknown key `{name}`"));
+            problems.push(problem.suggest(name, known.iter().copied(), otherwise));
+        } else if let DeValue::Table(inner) = value.get_ref() {
+            let name = if path == ".transcripts.named" { "*" } else { name };
+            check_keys(source, inner, &format!("{path}.{name}"), problems);
+        }
+    }
+}
+
+/// Checks a site's public address, and ends it with `/`.
+pub fn parse_base_url(text: &str) -> Result<String, String> {
+    let rest = text.strip_prefix("https://").or_else(|| text.strip_prefix("http://"));
+    let is_plain = |rest: &str| !rest.contains(|c: char| c.is_whitespace() || "?#<>\"'\\".contains(c));
+    match rest {
+        Some(rest) if !rest.is_empty() && !rest.starts_with('/') && is_plain(rest) => {
+            Ok(format!("{}/", text.trim_end_matches('/')))
+        }
+        _ => Err(format!("`{text}` is not an address such as `https://example.org/kb/`")),
+    }
+}
+
+fn base_url<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<String>, D::Error> {
+    let text = String::deserialize(deserializer)?;
+    (!text.is_empty()).then(|| parse_base_url(&text).map_err(D::Error::custom)).transpose()
+}
+
+fn first<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<Number>, D::Error> {
+    const HIGHEST: Number = 1_000_000_000;
+    match Number::deserialize(deserializer)? {
+        first @ ..=HIGHEST => Ok(Some(first)),
+        _ => Err(D::Error::custom(format!("`first` may be at most {HIGHEST}"))),
+    }
+}
+
+fn time_zone<'de, D: Deserializer<'de>>(deserializer: D) -> Result<TimeZone, D::Error> {
+    let name = String::deserialize(deserializer)?;
+    TimeZone::get(&name).map_err(|_| {
+        D::Error::custom(format!("`{name}` is not a time zone such as `UTC` or `Europe/Berlin`"))
+    })
+}
+
+fn patterns<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Vec<regex::Regex>, D::Error> {
+    let compile = |pattern: &String| {
+        regex::Regex::new(pattern).map_err(|error| {
+            let error = error.to_string();
+            let cause = error.lines().last().unwrap_or_default().trim_start_matches("error: ");
+            D::Error::custom(format!("`{pattern}` is not a regular expression: {cause}"))
+        })
+    };
+    Vec::<String>::deserialize(deserializer)?.iter().map(compile).collect()
+}

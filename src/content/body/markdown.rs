@@ -1,0 +1,46 @@
+//! Markdown read into nodes.
+
+use pulldown_cmark::{Event, Options};
+
+use super::{Node, Spanned, raw_html};
+use crate::diagnostic::{Code, Diagnostic, Source};
+use crate::markdown::{self, Masked, Special};
+
+pub fn read(source: &Source, start: usize, problems: &mut Vec<Diagnostic>) -> Vec<Spanned> {
+    let text = &source.text[start..];
+    let masked = Masked::case(text, raw_html::starts_markup);
+    let mut excerpts = Vec::new();
+    for special in &masked.specials {
+        match special {
+            Special::Excerpt { whole, content } => excerpts.push((whole, content)),
+            Special::Definition(span) => {
+                let message = format!(
+                    "other Markdown tools take `{}` for a link definition and hide the line",
+                    &text[span.clone()]
+                );
+                let problem = source.diagnostic(
+                    Code::CitationAsDefinition,
+                    start + span.start..start + span.end,
+                    message,
+                );
+                problems.push(
+                    problem.hint("put a word before the citation, or use a dash in place of the colon"),
+                );
+            }
+        }
+    }
+
+    let node = |(event, span): (Event, crate::diagnostic::Span)| {
+        let next = excerpts.get(excerpts.partition_point(|(whole, _)| whole.start < span.start));
+        let node = match next.filter(|(whole, _)| event == Event::Rule && span.contains(&whole.start)) {
+            Some((_, content)) => excerpt(&text[(*content).clone()]),
+            None => Node::Event(event.into_static()),
+        };
+        (node, start + span.start..start + span.end)
+    };
+    markdown::parse(&masked, markdown::OPTIONS | Options::ENABLE_FOOTNOTES).map(node).collect()
+}
+
+pub fn excerpt(content: &str) -> Node {
+    Node::Excerpt(content.trim_end().trim_start_matches('\n').to_owned())
+}

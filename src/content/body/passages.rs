@@ -1,0 +1,186 @@
+//! The body as plain text, block by block and sentence by sentence.
+
+use pulldown_cmark::{Event, Tag, TagEnd};
+
+use super::{Body, Node};
+use crate::content::Form;
+use crate::diagnostic::Span;
+use crate::{markdown, words};
+
+/// The text of one block.
+#[derive(Debug, Default)]
+pub struct Passage {
+    pub text: String,
+    /// The `id` of the heading, if the block is one.
+    pub heading: Option<String>,
+    pub is_code: bool,
+    /// Each citation's index, and its words in `text`.
+    citations: Vec<(usize, Span)>,
+    code_spans: Vec<Span>,
+}
+
+pub fn split(nodes: &[Node]) -> Vec<Passage> {
+    let mut passages = Vec::new();
+    let mut current = Passage::default();
+    let mut finish = |current: &mut Passage| {
+        let passage = std::mem::take(current);
+        passages.extend((!passage.text.trim().is_empty()).then_some(passage));
+    };
+    for node in nodes {
+        let at = current.text.len();
+        match node {
+            Node::Event(Event::Text(text)) => current.text.push_str(text),
+            Node::Event(Event::Code(text)) => {
+                current.text.push_str(text);
+                current.code_spans.push(at..current.text.len());
+            }
+            Node::Event(Event::SoftBreak | Event::HardBreak) => current.text.push('\n'),
+            Node::Event(Event::Start(Tag::TableCell)) if at > 0 => current.text.push_str(" · "),
+            Node::Event(Event::Start(Tag::TableCell) | Event::End(TagEnd::TableCell)) => {}
+            Node::Event(Event::Start(tag)) if !markdown::is_inline(tag.to_end()) => {
+                finish(&mut current);
+                current.is_code = matches!(tag, Tag::CodeBlock(_));
+                if let Tag::Heading { id, .. } = tag {
+                    current.heading = id.as_deref().map(str::to_owned);
+                }
+            }
+            Node::Event(Event::End(end)) if !markdown::is_inline(*end) => finish(&mut current),
+            Node::Excerpt(text) => {
+                finish(&mut current);
+                finish(&mut Passage { text: text.clone(), is_code: true, ..Passage::default() });
+            }
+            Node::Tag(tag)
+                if ["<br", "</td", "</th", "</li", "</p>", "</summary"]
+                    .iter()
+                    .any(|name| tag.starts_with(name)) =>
+            {
+                current.text.push(' ')
+            }
+            Node::Picture(picture) => current.text.push_str(&picture.alt),
+            Node::CitationStart(index) => current.citations.push((*index, at..at)),
+            Node::CitationEnd => {
+                current.citations.last_mut().into_iter().for_each(|(_, words)| words.end = at)
+            }
+            _ => {}
+        }
+    }
+    finish(&mut current);
+    passages
+}
+
+/// Gives each citation its sentence, and the body its opening.
+pub fn describe(body: &mut Body) {
+    const SENTENCE_BYTES: usize = 320;
+    const OPENING_BYTES: usize = 220;
+    for passage in split(&body.nodes) {
+        if body.opening.is_empty() && passage.heading.is_none() && !passage.is_code {
+            body.opening = words::clip(&passage.bracketed(body, 0..passage.text.len()), OPENING_BYTES);
+        }
+        if passage.citations.is_empty() {
+            continue;
+        }
+        let sentences = passage.sentences();
+        for (index, words) in &passage.citations {
+            let sentence = &sentences
+                [sentences.partition_point(|sentence| sentence.end <= words.start).min(sentences.len() - 1)];
+            // Of a very long sentence, keep the part around the citation.
+            let start = passage
+                .text
+                .floor_char_boundary(words.start.saturating_sub(SENTENCE_BYTES * 3 / 4))
+                .max(sentence.start);
+            let end = passage.text.floor_char_boundary(start + 2 * SENTENCE_BYTES).min(sentence.end);
+            let text = passage.bracketed(body, start..end);
+            let text = match text.split_once(' ') {
+                Some((_, rest)) if start > sentence.start => format!("…{rest}"),
+                _ => text,
+            };
+            body.citations[*index].sentence = words::clip(&text, SENTENCE_BYTES);
+        }
+    }
+}
+
+impl Passage {
+    /// The citations whose words lie in `span`.
+    fn citations_in(&self, span: &Span) -> impl Iterator<Item = &(usize, Span)> {
+        let first = self.citations.partition_point(|(_, words)| words.start < span.start);
+        self.citations[first..].iter().take_while(|(_, words)| words.end <= span.end)
+    }
+
+    /// Part of the text, with brackets around labels that would otherwise run into the sentence.
+    fn bracketed(&self, body: &Body, span: Span) -> String {
+        let mut text = String::new();
+        let mut from = span.start;
+        for (index, words) in self.citations_in(&span) {
+            if body.citations[*index].form == Form::Label && !self.text[..words.start].ends_with('(') {
+                text.extend([&self.text[from..words.start], "[", &self.text[words.clone()], "]"]);
+                from = words.end;
+            }
+        }
+        text + &self.text[from..span.end]
+    }
+
+    /// The text between each pair of double quotation marks, outside code.
+    fn quoted(&self) -> Vec<Span> {
+        let mut spans = Vec::new();
+        let mut open = None;
+        for (at, mark) in
+            self.text.match_indices(['"', '“', '”']).filter(|(at, _)| !covers(&self.code_spans, *at))
+        {
+            let after_space =
+                self.text[..at].chars().next_back().is_none_or(|c| c.is_whitespace() || "([—–:".contains(c));
+            let before_word = self.text[at + mark.len()..].starts_with(|c: char| !c.is_whitespace());
+            match open {
+                None if mark == "“" || (mark == "\"" && after_space && before_word) => {
+                    open = Some(at + mark.len())
+                }
+                Some(start) if mark != "“" => {
+                    spans.push(start..at);
+                    open = None;
+                }
+                _ => {}
+            }
+        }
+        spans
+    }
+
+    /// The sentences, which between them cover the text. A full stop in quotation marks or in code
+    /// does not end one, and a citation that stands after the full stop stays with its sentence.
+    fn sentences(&self) -> Vec<Span> {
+        const ABBREVIATIONS: [&str; 8] = ["e.g", "i.e", "vs", "cf", "esp", "approx", "fig", "no"];
+        let quoted = self.quoted();
+        let mut sentences = Vec::new();
+        let mut start = 0;
+        for (at, stop) in self.text.match_indices(['.', '?', '!', '。']) {
+            let rest = self.text[at + stop.len()..].trim_start_matches(['"', '”', '’', '\'', ')']);
+            let end = self.text.len() - rest.len();
+            let next = self.text.len() - rest.trim_start().len();
+            let is_break = (next > end || stop == "。") && !rest.trim_start().starts_with(char::is_lowercase);
+            let is_inside = covers(&self.code_spans, at) || covers(&quoted, end) || at < start;
+            let is_abbreviation = || {
+                let word = self.text[start..at].rsplit([' ', '(', '\n']).next().unwrap_or_default();
+                ABBREVIATIONS.iter().any(|short| word.eq_ignore_ascii_case(short))
+            };
+            if !is_break || is_inside || is_abbreviation() || self.is_trailing_citation(next) {
+                continue;
+            }
+            sentences.push(start..next);
+            start = next;
+        }
+        sentences.push(start..self.text.len());
+        sentences
+    }
+
+    /// Whether what starts at `at` is a label, perhaps in parentheses, with no sentence of its own.
+    fn is_trailing_citation(&self, at: usize) -> bool {
+        let at = at + usize::from(self.text[at..].starts_with('('));
+        let next = self.citations.get(self.citations.partition_point(|(_, words)| words.start < at));
+        next.is_some_and(|(_, words)| {
+            words.start == at && self.text[words.end..].trim_start_matches([')', '.', ' ']).is_empty()
+        })
+    }
+}
+
+/// Whether `at` is in one of `spans`, which are in order.
+fn covers(spans: &[Span], at: usize) -> bool {
+    spans.get(spans.partition_point(|span| span.end <= at)).is_some_and(|span| span.contains(&at))
+}

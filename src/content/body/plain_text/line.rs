@@ -1,0 +1,106 @@
+//! What a single line of plain text looks like.
+
+use crate::diagnostic::Span;
+
+#[derive(Clone)]
+pub struct Line<'a> {
+    /// Without white space at either end.
+    pub text: &'a str,
+    pub span: Span,
+    /// With its indentation and its line break.
+    pub whole: Span,
+    pub indent: usize,
+}
+
+/// The start of a list item.
+#[derive(Clone, Copy)]
+pub struct Marker {
+    pub number: Option<u64>,
+    /// Bytes up to the item's text.
+    pub length: usize,
+}
+
+pub fn split(text: &str, start: usize) -> Vec<Line<'_>> {
+    let mut next = start;
+    let line = |raw: &str| {
+        let whole = next..next + raw.len();
+        next = whole.end;
+        let span = super::table::trimmed(text, whole.clone());
+        let indent = text[whole.start..span.start].chars().map(|c| if c == '\t' { 4 } else { 1 }).sum();
+        Line { text: &text[span.clone()], span, whole, indent }
+    };
+    text[start..].split_inclusive('\n').map(line).collect()
+}
+
+impl Line<'_> {
+    pub fn is_blank(&self) -> bool {
+        self.text.is_empty()
+    }
+
+    /// A row of dashes or the like: a horizontal rule, or the underline of a heading.
+    pub fn is_rule(&self) -> bool {
+        self.text.len() >= 3 && ['-', '=', '*', '_'].iter().any(|mark| self.text.chars().all(|c| c == *mark))
+    }
+
+    pub fn marker(&self) -> Option<Marker> {
+        let digits = self.text.len() - self.text.trim_start_matches(|c: char| c.is_ascii_digit()).len();
+        let rest = match digits {
+            0 => self
+                .text
+                .strip_prefix(['•', '◦', '▪'])
+                .or_else(|| self.text.strip_prefix(['-', '*'])?.strip_prefix(' '))?,
+            1..=3 => self.text[digits..].strip_prefix(['.', ')'])?.strip_prefix([' ', '\t'])?,
+            _ => return None,
+        };
+        Some(Marker {
+            number: self.text[..digits].parse().ok(),
+            length: self.text.len() - rest.trim_start().len(),
+        })
+    }
+
+    /// The level and the bytes of the marks, for a heading written as in Markdown.
+    pub fn hashes(&self) -> Option<(usize, usize)> {
+        let rest = self.text.trim_start_matches('#');
+        let level = self.text.len() - rest.len();
+        ((1..=6).contains(&level) && rest.starts_with(' '))
+            .then(|| (level, self.text.len() - rest.trim_start().len()))
+    }
+
+    /// Whether the line, were it to stand alone, would read as a heading and not as a sentence,
+    /// a command or a line of output.
+    pub fn reads_as_heading(&self) -> bool {
+        const LONGEST: usize = 90;
+        const MOST_WORDS: usize = 14;
+        let words = match self.marker() {
+            Some(Marker { number: None, .. }) => return false,
+            Some(Marker { length, .. }) => &self.text[length..],
+            None => self.text,
+        };
+        let first = words.split(' ').next().unwrap_or_default().trim_start_matches(['"', '“']);
+        // "bf16 Versus fp8" starts in lower case, but "make test" does not go on in capitals.
+        let is_capitalised = first.starts_with(|c: char| c.is_alphanumeric() && !c.is_lowercase())
+            || (first.starts_with(char::is_alphabetic)
+                && words.split(' ').filter(|word| is_title_word(word)).count() * 2
+                    >= words.split(' ').count());
+        let ends_sentence = words
+            .trim_end_matches(['"', '”', '\'', ')'])
+            .ends_with(['.', ',', ';', ':', '!', '…', '。', '：', '，', '{', '}']);
+        let is_question_quoted = words.starts_with(['"', '“']) && words.ends_with(['"', '”']);
+        let lower = words.to_ascii_lowercase();
+        is_capitalised
+            && words.contains(char::is_alphabetic)
+            && !ends_sentence
+            && !is_question_quoted
+            && self.indent < 4
+            && words.chars().count() <= LONGEST
+            && words.split(' ').count() <= MOST_WORDS
+            && !first.contains('=')
+            && !words.contains('|')
+            && !lower.contains("://")
+            && !(lower.starts_with("subject") && lower.contains("msg"))
+    }
+}
+
+fn is_title_word(word: &str) -> bool {
+    word.starts_with(char::is_uppercase) && word.contains(char::is_lowercase)
+}

@@ -1,0 +1,264 @@
+//! Keeps harmless HTML and turns the rest into text.
+//!
+//! No byte of the author's HTML is passed through. A tag on the list is written afresh from its
+//! name and its listed attributes, and only when it is closed, so that `Vec<b>` is text and no
+//! case can unbalance the page around it.
+
+use std::fmt::Write;
+use std::sync::LazyLock;
+
+use pulldown_cmark::{Event, Tag, TagEnd};
+use regex::Regex;
+
+use super::{Link, Node, Picture, Spanned, text};
+use crate::diagnostic::Span;
+use crate::markdown;
+
+const PAIRED: &[&str] = &[
+    "a",
+    "abbr",
+    "b",
+    "blockquote",
+    "caption",
+    "cite",
+    "code",
+    "dd",
+    "del",
+    "details",
+    "div",
+    "dl",
+    "dt",
+    "em",
+    "figcaption",
+    "figure",
+    "i",
+    "ins",
+    "kbd",
+    "li",
+    "mark",
+    "ol",
+    "p",
+    "pre",
+    "q",
+    "s",
+    "samp",
+    "small",
+    "span",
+    "strong",
+    "sub",
+    "summary",
+    "sup",
+    "table",
+    "tbody",
+    "td",
+    "tfoot",
+    "th",
+    "thead",
+    "tr",
+    "u",
+    "ul",
+    "var",
+];
+const VOID: &[&str] = &["br", "hr", "img", "wbr"];
+/// Written out again.
+const KEPT: &[&str] = &["align", "colspan", "open", "rowspan", "start", "title"];
+/// Read for links and pictures, or dropped because they would only restyle the page.
+const ACCEPTED: &[&str] =
+    &["href", "src", "alt", "width", "height", "class", "loading", "markdown", "rel", "target"];
+
+struct HtmlTag {
+    name: &'static str,
+    is_close: bool,
+    attributes: Vec<(String, String)>,
+}
+
+enum Piece {
+    Node(Node),
+    /// With its source, to show if it turns out not to be closed.
+    Tag(HtmlTag, String),
+}
+
+/// Whether `text` starts with a comment or a tag that may be honoured.
+pub fn starts_markup(text: &str) -> bool {
+    let text = &text[..text.floor_char_boundary(16 * 1024)];
+    (text.starts_with("<!--") && text.contains("-->")) || HtmlTag::parse(text).is_some()
+}
+
+pub fn apply(nodes: Vec<Spanned>, links: &mut Vec<Link>) -> Vec<Spanned> {
+    if !nodes.iter().any(|(node, _)| matches!(node, Node::Event(Event::Html(_) | Event::InlineHtml(_)))) {
+        return nodes;
+    }
+    let pieces = tokenize(nodes);
+    let closed = closed(&pieces);
+    let node = |((piece, span), is_closed): ((Piece, Span), bool)| match piece {
+        Piece::Node(node) => (node, span),
+        Piece::Tag(tag, _) if is_closed => (tag.into_node(&span, links), span),
+        Piece::Tag(_, written) => (text(written), span),
+    };
+    wrap_bare_blocks(pieces.into_iter().zip(closed).map(node).collect())
+}
+
+fn tokenize(nodes: Vec<Spanned>) -> Vec<(Piece, Span)> {
+    let mut pieces = Vec::new();
+    // The lines of a block are joined first, since a tag or a comment may span several.
+    let mut block: Option<(String, usize)> = None;
+    for (node, span) in nodes {
+        match node {
+            Node::Event(Event::Html(line)) => {
+                block.get_or_insert((String::new(), span.start)).0.push_str(&line)
+            }
+            Node::Event(Event::InlineHtml(html)) => split(&html, span.start, &mut pieces),
+            other => {
+                if let Some((html, start)) = block.take() {
+                    split(&html, start, &mut pieces);
+                }
+                pieces.push((Piece::Node(other), span));
+            }
+        }
+    }
+    pieces
+}
+
+/// Splits HTML into tags and text, and drops its comments.
+fn split(html: &str, offset: usize, pieces: &mut Vec<(Piece, Span)>) {
+    let last_comment_end = html.rfind("-->");
+    let mut at = 0;
+    while at < html.len() {
+        let rest = &html[at..];
+        let comment = rest.starts_with("<!--") && last_comment_end.is_some_and(|end| end > at);
+        let (piece, length) = if let Some(end) = comment.then(|| rest.find("-->")).flatten() {
+            (None, end + 3)
+        } else if let Some((tag, length)) = HtmlTag::parse(rest) {
+            (Some(Piece::Tag(tag, rest[..length].to_owned())), length)
+        } else {
+            let first = rest.ceil_char_boundary(1);
+            let length = rest[first..].find('<').map_or(rest.len(), |next| first + next);
+            (Some(Piece::Node(text(unescape(&rest[..length])))), length)
+        };
+        pieces.extend(piece.map(|piece| (piece, offset + at..offset + at + length)));
+        at += length;
+    }
+}
+
+/// Resolves character references by handing each to the Markdown parser, which knows them all.
+fn unescape(html: &str) -> String {
+    static REFERENCE: LazyLock<Regex> =
+        LazyLock::new(|| Regex::new("&#?[0-9A-Za-z]+;").expect("the pattern is valid"));
+    let resolve = |found: &regex::Captures| match pulldown_cmark::Parser::new(&found[0]).nth(1) {
+        Some(Event::Text(text)) if !text.starts_with('&') || found[0].eq_ignore_ascii_case("&amp;") => {
+            text.into_string()
+        }
+        _ => found[0].to_owned(),
+    };
+    REFERENCE.replace_all(html, resolve).into_owned()
+}
+
+/// For each piece, whether it is a tag that needs no partner or has one in the same container.
+fn closed(pieces: &[(Piece, Span)]) -> Vec<bool> {
+    /// How many unclosed tags a closing tag looks past, which keeps this linear.
+    const REACH: usize = 16;
+    let mut closed = vec![false; pieces.len()];
+    let mut containers: Vec<Vec<(&str, usize)>> = vec![Vec::new()];
+    for (index, (piece, _)) in pieces.iter().enumerate() {
+        match piece {
+            Piece::Node(Node::Event(Event::Start(Tag::HtmlBlock) | Event::End(TagEnd::HtmlBlock))) => {}
+            Piece::Node(Node::Event(Event::Start(_))) => containers.push(Vec::new()),
+            Piece::Node(Node::Event(Event::End(_))) => drop(containers.pop()),
+            Piece::Node(_) => {}
+            Piece::Tag(tag, _) if VOID.contains(&tag.name) => closed[index] = !tag.is_close,
+            Piece::Tag(tag, _) => {
+                let Some(open) = containers.last_mut() else { continue };
+                if !tag.is_close {
+                    open.push((tag.name, index));
+                } else if let Some(back) =
+                    open.iter().rev().take(REACH).position(|(name, _)| *name == tag.name)
+                {
+                    let position = open.len() - 1 - back;
+                    (closed[open[position].1], closed[index]) = (true, true);
+                    open.truncate(position);
+                }
+            }
+        }
+    }
+    closed
+}
+
+/// An HTML block in which no tag was honoured is a paragraph of text.
+fn wrap_bare_blocks(mut nodes: Vec<Spanned>) -> Vec<Spanned> {
+    let mut start = 0;
+    for index in 0..nodes.len() {
+        match nodes[index].0 {
+            Node::Event(Event::Start(Tag::HtmlBlock)) => start = index,
+            Node::Event(Event::End(TagEnd::HtmlBlock)) => {
+                let inside = || nodes[start + 1..index].iter().map(|(node, _)| node);
+                let has_words = inside()
+                    .any(|node| matches!(node, Node::Event(Event::Text(text)) if !text.trim().is_empty()));
+                if has_words && !inside().any(|node| matches!(node, Node::Tag(_))) {
+                    nodes[start].0 = Node::Event(Event::Start(Tag::Paragraph));
+                    nodes[index].0 = Node::Event(Event::End(TagEnd::Paragraph));
+                }
+            }
+            _ => {}
+        }
+    }
+    nodes
+}
+
+impl HtmlTag {
+    /// The harmless tag at the start of `html`, and its length. Names must be in lower case, since
+    /// `Box<S>` and `Vec<Table>` are types.
+    fn parse(html: &str) -> Option<(Self, usize)> {
+        const ATTRIBUTE: &str = r#"\s+([a-z]+)(?:\s*=\s*(?:"([^"<]*)"|'([^'<]*)'|([^\s"'=<>`]+)))?"#;
+        static TAG: LazyLock<Regex> = LazyLock::new(|| {
+            Regex::new(&format!(r"^<(/?)([a-z]+)((?:{ATTRIBUTE})*)\s*/?>")).expect("the pattern is valid")
+        });
+        static ATTRIBUTES: LazyLock<Regex> =
+            LazyLock::new(|| Regex::new(ATTRIBUTE).expect("the pattern is valid"));
+
+        let parts = TAG.captures(html)?;
+        let name = PAIRED.iter().chain(VOID).find(|name| **name == &parts[2])?;
+        let attribute = |found: regex::Captures| {
+            let value = (2..=4).find_map(|group| found.get(group)).map_or("", |value| value.as_str());
+            let is_script = markdown::url::scheme(value).is_some()
+                && !markdown::url::is_external(value)
+                && &found[1] == "href";
+            let is_listed = KEPT.contains(&&found[1]) || ACCEPTED.contains(&&found[1]);
+            (is_listed && !is_script).then(|| (found[1].to_owned(), unescape(value)))
+        };
+        let attributes = ATTRIBUTES.captures_iter(&parts[3]).map(attribute).collect::<Option<_>>()?;
+        Some((Self { name, is_close: !parts[1].is_empty(), attributes }, parts[0].len()))
+    }
+
+    fn attribute(&self, name: &str) -> Option<String> {
+        self.attributes.iter().find(|(key, _)| key == name).map(|(_, value)| value.clone())
+    }
+
+    fn into_node(self, span: &Span, links: &mut Vec<Link>) -> Node {
+        let mut link = |key, is_picture| {
+            let (url, title) =
+                (self.attribute(key).unwrap_or_default(), self.attribute("title").unwrap_or_default());
+            links.push(Link { url, title, is_picture, span: span.clone() });
+            links.len() - 1
+        };
+        match (self.name, self.is_close) {
+            ("a", false) => Node::LinkStart(link("href", false)),
+            ("a", true) => Node::LinkEnd,
+            ("img", _) => Node::Picture(Box::new(Picture {
+                link: link("src", true),
+                alt: self.attribute("alt").unwrap_or_default(),
+                width: self.attribute("width"),
+                height: self.attribute("height"),
+            })),
+            (name, true) => Node::Tag(format!("</{name}>")),
+            (name, false) => {
+                let mut tag = format!("<{name}");
+                for (key, value) in self.attributes.iter().filter(|(key, _)| KEPT.contains(&key.as_str())) {
+                    let _ = write!(tag, " {key}=\"");
+                    let _ = pulldown_cmark_escape::escape_html(&mut tag, value);
+                    tag.push('"');
+                }
+                Node::Tag(tag + ">")
+            }
+        }
+    }
+}

@@ -1,0 +1,356 @@
+//! The ways of writing a reference to a message, found in a run of prose.
+//!
+//! This is syntax only: whether the message exists is for the archive to say.
+
+use std::sync::LazyLock;
+
+use regex::{Captures, Regex};
+
+use crate::diagnostic::Span;
+use crate::transcript::{Number, Range};
+
+/// A message or a range, as the author named it.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Reference {
+    pub transcript: Option<String>,
+    pub target: Target,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Target {
+    /// Not yet checked: it may run backwards.
+    Numbers(Range),
+    /// The ID that the recording tool gave, or its start.
+    Id(String),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Form {
+    /// `[msg 12]` or `<msg id=12>`.
+    Label,
+    /// `[words](msg:12)`.
+    Link,
+    /// `![msg 12]`, alone in a paragraph.
+    Embed,
+    /// "message 12". It may be no citation at all, so it is never an error.
+    Prose,
+}
+
+/// Something in a run of text that is, or was meant to be, a citation.
+#[derive(Debug, PartialEq, Eq)]
+pub enum Found {
+    /// Each reference comes with the bytes that name it.
+    Label {
+        span: Span,
+        references: Vec<(Reference, Span)>,
+    },
+    Prose {
+        span: Span,
+        reference: Reference,
+    },
+    Malformed {
+        span: Span,
+    },
+}
+
+impl Found {
+    pub fn span(&self) -> &Span {
+        let (Self::Label { span, .. } | Self::Prose { span, .. } | Self::Malformed { span }) = self;
+        span
+    }
+}
+
+fn regex(pattern: &str) -> Regex {
+    Regex::new(pattern).expect("the pattern is valid")
+}
+
+impl Reference {
+    /// Reads `6191`, `160-180`, `gpu-hang:6191` or an ID.
+    pub fn parse(text: &str) -> Option<Self> {
+        let (transcript, target) = match text.rsplit_once(':') {
+            Some((name, target)) => (Some(name.trim()), target.trim()),
+            None => (None, text.trim()),
+        };
+        let is_name =
+            |name: &str| !name.is_empty() && !name.contains(|c: char| c.is_whitespace() || c == ':');
+        if !transcript.is_none_or(is_name) {
+            return None;
+        }
+        Some(Self { transcript: transcript.map(str::to_owned), target: Target::parse(target)? })
+    }
+
+    /// What a citation shows when it has no words of its own.
+    pub fn label(&self) -> String {
+        let target = match &self.target {
+            Target::Numbers(range) => range.to_string(),
+            Target::Id(id) => id.clone(),
+        };
+        match &self.transcript {
+            Some(name) => format!("msg {name}:{target}"),
+            None => format!("msg {target}"),
+        }
+    }
+}
+
+impl Target {
+    fn parse(text: &str) -> Option<Self> {
+        const DASHES: [char; 6] = ['-', '‐', '‑', '–', '—', '−'];
+        let number = |text: &str| {
+            let digits = text.trim().trim_start_matches('#');
+            digits.bytes().all(|byte| byte.is_ascii_digit()).then(|| digits.parse::<Number>().ok())?
+        };
+        let (first, last) =
+            text.split_once(DASHES).or_else(|| text.split_once(" to ")).unwrap_or((text, text));
+        if let (Some(first), Some(last)) = (number(first), number(last)) {
+            return Some(Self::Numbers(Range { first, last }));
+        }
+        // An ordinary word is not an ID, so that "[msg queue]" stays prose.
+        let is_token = text.starts_with(|c: char| c.is_ascii_alphanumeric())
+            && text.ends_with(|c: char| c != '-')
+            && text.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"_-".contains(&byte));
+        let is_hex = text.len() >= 6 && text.bytes().all(|byte| byte.is_ascii_hexdigit());
+        (is_token && (is_hex || text.contains(|c: char| c.is_ascii_digit() || c == '_')))
+            .then(|| Self::Id(text.to_owned()))
+    }
+}
+
+/// Every citation in `text`, in order and without overlap.
+pub fn scan(text: &str, prose: bool) -> Vec<Found> {
+    static KEYWORD: LazyLock<Regex> = LazyLock::new(|| regex(r"(?i-u)[\[<]msg|message"));
+    let mut found: Vec<Found> = Vec::new();
+    for keyword in KEYWORD.find_iter(text) {
+        let start = keyword.start();
+        if found.last().is_some_and(|last| start < last.span().end) {
+            continue;
+        }
+        match text.as_bytes()[start] {
+            b'[' => found.extend(bracket(text, start)),
+            b'<' => found.extend(tag(text, start)),
+            _ if prose => mention(text, start, &mut found),
+            _ => {}
+        }
+    }
+    found
+}
+
+fn bracket(text: &str, start: usize) -> Option<Found> {
+    static BRACKET: LazyLock<Regex> = LazyLock::new(|| regex(r"^\[(?i-u:msgs?)(?:\s+|:\s*)([^\[\]]+)\]"));
+    let parts = BRACKET.captures(&text[start..])?;
+    label(start, &parts).or_else(|| {
+        let span = start..start + parts[0].len();
+        parts[1].starts_with(|c: char| c.is_ascii_digit()).then_some(Found::Malformed { span })
+    })
+}
+
+fn tag(text: &str, start: usize) -> Option<Found> {
+    static TAG: LazyLock<Regex> = LazyLock::new(|| {
+        regex(r#"^<(?i-u:msg\s+id)\s*=\s*["'“”]?([^"'“”<>/]+)["'“”]?\s*/?>(?:</(?i-u:msg)>)?"#)
+    });
+    static ATTEMPT: LazyLock<Regex> = LazyLock::new(|| regex(r"^<(?i-u:msg)[\s:]+[^<>0-9]{0,8}[0-9][^<>]*>"));
+    let attempt =
+        || ATTEMPT.find(&text[start..]).map(|found| Found::Malformed { span: start..start + found.end() });
+    TAG.captures(&text[start..]).and_then(|parts| label(start, &parts)).or_else(attempt)
+}
+
+/// Reads the list in the first group. An item with no transcript takes that of the one before.
+fn label(start: usize, parts: &Captures) -> Option<Found> {
+    static SEPARATOR: LazyLock<Regex> =
+        LazyLock::new(|| regex(r"(?:\s*[,;]\s*(?:and\s+)?|\s+and\s+)(?:msg\s+)?|$"));
+    let list = parts.get(1)?;
+    let mut references: Vec<(Reference, Span)> = Vec::new();
+    let mut from = 0;
+    for separator in SEPARATOR.find_iter(list.as_str()) {
+        let mut reference = Reference::parse(&list.as_str()[from..separator.start()])?;
+        if reference.transcript.is_none() {
+            reference.transcript = references.last().and_then(|(previous, _)| previous.transcript.clone());
+        }
+        references.push((reference, start + list.start() + from..start + list.start() + separator.start()));
+        from = separator.end();
+    }
+    Some(Found::Label { span: start..start + parts[0].len(), references })
+}
+
+/// Words after which "message 404" is about some other kind of message.
+const OTHER_MESSAGES: &[&str] = &[
+    "error",
+    "warning",
+    "log",
+    "status",
+    "exit",
+    "failure",
+    "commit",
+    "http",
+    "kernel",
+    "syslog",
+    "debug",
+    "icmp",
+    "protocol",
+    "handshake",
+    "control",
+    "kafka",
+    "queue",
+    "per",
+];
+/// Words before which a number is a quantity, as in "sent the message 3 times".
+const UNITS: &[&str] = &[
+    "times",
+    "ms",
+    "s",
+    "second",
+    "seconds",
+    "minute",
+    "minutes",
+    "hour",
+    "hours",
+    "day",
+    "days",
+    "bytes",
+    "kb",
+    "mb",
+    "lines",
+    "characters",
+    "tokens",
+    "percent",
+];
+
+fn mention(text: &str, start: usize, found: &mut Vec<Found>) {
+    static FIRST: LazyLock<Regex> = LazyLock::new(|| {
+        regex(
+            r"^(?i-u:message(?<plural>s)?)\s+(?<open>\()?(?:(?i-u:at\s+)?(?i-u:index|indices|indexes|number)\s+|#)?(?<number>[0-9]+)",
+        )
+    });
+    static NEXT: LazyLock<Regex> = LazyLock::new(|| regex(r"^(?:,?\s+(?:and|or)\s+|,\s+)(?<number>[0-9]+)"));
+
+    let before = &text[..start];
+    let previous = before.trim_end().rsplit(|c: char| !c.is_alphanumeric()).next().unwrap_or_default();
+    let is_word_start = !before.ends_with(|c: char| c.is_alphanumeric() || "_-/.".contains(c));
+    if !is_word_start || OTHER_MESSAGES.iter().any(|word| previous.eq_ignore_ascii_case(word)) {
+        return;
+    }
+    let Some(first) = FIRST.captures(&text[start..]) else { return };
+    let is_plural = first.name("plural").is_some();
+    let number_start = |parts: &Captures| parts.name("number").map_or(0, |number| number.start());
+    let Some((range, mut end)) = numbers(text, start + number_start(&first), is_plural) else { return };
+    if first.name("open").is_some() {
+        match text[end..].starts_with(')') {
+            true => end += 1,
+            false if is_plural => {}
+            false => return,
+        }
+    }
+
+    let reference = |range| Reference { transcript: None, target: Target::Numbers(range) };
+    found.push(Found::Prose { span: start..end, reference: reference(range) });
+    while is_plural && let Some(next) = NEXT.captures(&text[end..]) {
+        let at = end + number_start(&next);
+        let Some((range, next_end)) = numbers(text, at, true) else { return };
+        found.push(Found::Prose { span: at..next_end, reference: reference(range) });
+        end = next_end;
+    }
+}
+
+/// The number or range at `start` and where it ends, unless it is part of a quantity.
+fn numbers(text: &str, start: usize, is_plural: bool) -> Option<(Range, usize)> {
+    static NUMBERS: LazyLock<Regex> = LazyLock::new(|| {
+        regex(
+            r"^(?<first>[0-9]{1,3}(?:,[0-9]{3})+(?-u:\b)|[0-9]+)(?:(?:[-–]|\s+through\s+|(?<loose>\s+(?:to|-|–)\s+))(?<last>[0-9]{1,3}(?:,[0-9]{3})+(?-u:\b)|[0-9]+))?",
+        )
+    });
+    let parts = NUMBERS.captures(&text[start..])?;
+    let read = |name| {
+        parts
+            .name(name)
+            .and_then(|digits| Some((digits.as_str().replace(',', "").parse().ok()?, start + digits.end())))
+    };
+    let (first, first_end): (Number, usize) = read("first")?;
+    // "Sent message 3 to 40 workers" is not a range.
+    let last = read("last").filter(|(last, _)| *last > first && (is_plural || parts.name("loose").is_none()));
+    let (last, end) = last.unwrap_or((first, first_end));
+
+    let mut after = text[end..].chars();
+    let runs_on = match after.next() {
+        Some('.' | ':' | '/' | '-' | ',') => after.next().is_some_and(|c| c.is_ascii_digit()),
+        Some(c) => c.is_alphanumeric() || "%_".contains(c),
+        None => false,
+    };
+    let next_word =
+        text[end..].trim_start_matches(' ').split(|c: char| !c.is_alphabetic()).next().unwrap_or_default();
+    let is_quantity = runs_on || UNITS.iter().any(|unit| next_word.eq_ignore_ascii_case(unit));
+    (!is_quantity).then_some((Range { first, last }, end))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// What was matched, and what it names.
+    fn cited(text: &str) -> Vec<String> {
+        let describe = |found: Found| {
+            let names = match &found {
+                Found::Label { references, .. } => {
+                    references.iter().map(|(reference, _)| reference.label()).collect::<Vec<_>>().join(" + ")
+                }
+                Found::Prose { reference, .. } => reference.label(),
+                Found::Malformed { .. } => "malformed".into(),
+            };
+            format!("{} = {names}", &text[found.span().clone()])
+        };
+        scan(text, true).into_iter().map(describe).collect()
+    }
+
+    #[test]
+    fn labels() {
+        for (text, meaning) in [
+            ("[msg 6191]", "msg 6191"),
+            ("[MSG\u{a0}7]", "msg 7"),
+            ("<msg id=6191>", "msg 6191"),
+            ("<Msg ID=\"6191\"/>", "msg 6191"),
+            ("[msg 160-180]", "msg 160–180"),
+            ("[msg 160 — 180]", "msg 160–180"),
+            ("[msg 3, 7]", "msg 3 + msg 7"),
+            ("[msg other:12, 14-15]", "msg other:12 + msg other:14–15"),
+            ("[msg msg_2ac6053a4001Lw]", "msg msg_2ac6053a4001Lw"),
+            ("[msg 8a525d27-37a4]", "msg 8a525d27-37a4"),
+            ("[msg 12-]", "malformed"),
+            ("<msg 12>", "malformed"),
+        ] {
+            assert_eq!(cited(&format!("See {text}.")), [format!("{text} = {meaning}")]);
+        }
+    }
+
+    #[test]
+    fn prose_mentions() {
+        for (text, meaning) in [
+            ("Message 178", "msg 178"),
+            ("messages 160 through 180", "msg 160–180"),
+            ("messages 160 to 180", "msg 160–180"),
+            ("message (13681)", "msg 13681"),
+            ("message (index 6205)", "msg 6205"),
+            ("message index 1194", "msg 1194"),
+            ("message at index 13353", "msg 13353"),
+            ("message 6,205", "msg 6205"),
+        ] {
+            assert_eq!(cited(&format!("In {text}, it fails.")), [format!("{text} = {meaning}")]);
+        }
+        assert_eq!(cited("messages 3, 5 and 7."), ["messages 3 = msg 3", "5 = msg 5", "7 = msg 7"]);
+        assert_eq!(cited("message 3 and 7 others"), ["message 3 = msg 3"]);
+    }
+
+    #[test]
+    fn ordinary_prose_is_left_alone() {
+        for text in [
+            "error message 404",
+            "3 messages",
+            "sent the message 3 times",
+            "send_message 4",
+            "message 2.5",
+            "message 12ms",
+            "[msg queue]",
+            "[msgpack 2]",
+            "a message (3 words long)",
+            "message 2026-03-09",
+        ] {
+            assert_eq!(cited(text), [""; 0], "{text}");
+        }
+    }
+}

@@ -1,0 +1,207 @@
+//! One key of the front matter, read leniently as the type that it should have.
+//!
+//! The parsers give no positions for values, so a field finds its own place by searching the
+//! stretch of source that it is known to lie in.
+
+use jiff::tz::TimeZone;
+
+use super::date::{DateError, When};
+use super::tree::Tree;
+use crate::content::Located;
+use crate::diagnostic::{Code, Diagnostic, Source, Span};
+
+pub struct Field<'a> {
+    pub source: &'a Source,
+    /// As written.
+    pub key: &'a str,
+    pub value: &'a Tree,
+    pub key_span: Span,
+    /// From the key to the end of the front matter.
+    region: Span,
+}
+
+/// The fields of a map that lies in `region`, each found after the one before it.
+pub fn fields<'a>(
+    source: &'a Source,
+    map: &'a [(String, Tree)],
+    region: Span,
+    depth: Depth,
+) -> Vec<Field<'a>> {
+    let mut from = region.start;
+    let field = |(key, value): &'a (String, Tree)| {
+        // TOML tables do not keep their order.
+        let found = find_key(source, key, from..region.end, depth)
+            .or_else(|| find_key(source, key, region.clone(), depth));
+        let key_span = found.unwrap_or(region.start..region.start);
+        from = key_span.end;
+        Field { source, key, value, region: key_span.end..region.end, key_span }
+    };
+    map.iter().map(field).collect()
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Depth {
+    Top,
+    Nested,
+}
+
+fn find_key(source: &Source, key: &str, region: Span, depth: Depth) -> Option<Span> {
+    let text = &source.text;
+    text[region.clone()]
+        .match_indices(key)
+        .map(|(at, _)| region.start + at..region.start + at + key.len())
+        .find(|span| {
+            let before = text[..span.start].trim_end_matches(['"', '\'', '[']);
+            let after = text[span.end..].trim_start_matches(['"', '\'', ' ']);
+            let starts =
+                before.ends_with('\n') || (depth == Depth::Nested && before.ends_with([' ', '{', ',']));
+            starts && after.starts_with([':', '=', ']'])
+        })
+}
+
+impl<'a> Field<'a> {
+    /// The key without its letter case, and with `_` for `-`.
+    pub fn name(&self) -> String {
+        self.key.to_lowercase().replace(['-', ' '], "_")
+    }
+
+    /// Where `text`, a scalar in this field, is written.
+    fn span_of(&self, text: &str) -> Span {
+        let found = self.source.text[self.region.clone()].find(text).map(|at| self.region.start + at);
+        found.map_or(self.key_span.clone(), |at| at..at + text.len())
+    }
+
+    pub fn locate(&self, text: &str) -> Located<String> {
+        Located { value: text.to_owned(), span: self.span_of(text) }
+    }
+
+    pub fn problem(&self, code: Code, message: impl Into<String>) -> Diagnostic {
+        let span = match self.value {
+            Tree::Scalar { text, .. } => self.span_of(text),
+            _ => self.key_span.clone(),
+        };
+        self.source.diagnostic(code, span, message)
+    }
+
+    /// A single value, or nothing when it is null or blank.
+    pub fn text(&self, problems: &mut Vec<Diagnostic>) -> Option<Located<String>> {
+        match self.value {
+            Tree::Null => {
+                self.warn_if_commented_out("", problems);
+                None
+            }
+            Tree::Scalar { text, .. } => {
+                self.warn_if_commented_out(text, problems);
+                Some(text.trim()).filter(|text| !text.is_empty()).map(|text| self.locate(text))
+            }
+            Tree::List(items) if items.is_empty() => None,
+            Tree::List(_) | Tree::Map(_) => {
+                let problem = self.problem(
+                    Code::InvalidValue,
+                    format!("`{}` takes one value, not a list or a map", self.key),
+                );
+                problems.push(problem.hint("quote a value that starts with `[` or `{`"));
+                None
+            }
+        }
+    }
+
+    pub fn string(&self, problems: &mut Vec<Diagnostic>) -> Option<String> {
+        self.text(problems).map(|text| text.value)
+    }
+
+    /// In `title: bug #12`, YAML takes `#12` for a comment. A real comment has a space after `#`.
+    fn warn_if_commented_out(&self, value: &str, problems: &mut Vec<Diagnostic>) {
+        let line = self.source.text[self.region.clone()].lines().next().unwrap_or_default();
+        let Some(written) = line.strip_prefix(':').map(str::trim_start) else { return };
+        let Some(lost) = written.strip_prefix(value).map(str::trim_start) else { return };
+        if lost.strip_prefix('#').is_some_and(|rest| rest.starts_with(|c: char| !c.is_whitespace())) {
+            let end = self.region.start + line.len();
+            let message = format!("YAML takes `{}` for a comment and drops it", lost.trim_end());
+            let hint =
+                format!("quote the value: {}: {}", self.key, serde_json::Value::from(written.trim_end()));
+            problems.push(
+                self.source.diagnostic(Code::TruncatedValue, end - lost.len()..end, message).hint(hint),
+            );
+        }
+    }
+
+    /// A list, or one value with commas between its items.
+    pub fn list(&self, problems: &mut Vec<Diagnostic>) -> Vec<Located<String>> {
+        let items = match self.value {
+            Tree::Null | Tree::Scalar { .. } => {
+                let text = self.string(problems).unwrap_or_default();
+                return text
+                    .split(',')
+                    .map(str::trim)
+                    .filter(|item| !item.is_empty())
+                    .map(|item| self.locate(item))
+                    .collect();
+            }
+            Tree::List(items) => items.as_slice(),
+            map @ Tree::Map(_) => std::slice::from_ref(map),
+        };
+        let mut names = Vec::new();
+        for item in items {
+            // Other generators describe an author as a map.
+            match item.get("name").unwrap_or(item) {
+                Tree::Scalar { text, .. } if !text.trim().is_empty() => names.push(self.locate(text.trim())),
+                Tree::Scalar { .. } | Tree::Null => {}
+                Tree::List(_) | Tree::Map(_) => {
+                    let problem = self.problem(
+                        Code::IgnoredValue,
+                        format!("an item of `{}` is not plain text, and was left out", self.key),
+                    );
+                    problems.push(problem.hint(format!("write `{}: [one, two]`", self.key)));
+                }
+            }
+        }
+        names
+    }
+
+    pub fn flag(&self, problems: &mut Vec<Diagnostic>) -> Option<bool> {
+        let text = self.string(problems)?;
+        match text.to_lowercase().as_str() {
+            "true" | "yes" | "y" | "on" | "1" => Some(true),
+            "false" | "no" | "n" | "off" | "0" => Some(false),
+            _ => {
+                let problem = self.problem(Code::InvalidValue, format!("`{text}` is neither true nor false"));
+                problems.push(problem.hint(format!("write `{0}: true` or `{0}: false`", self.key)));
+                None
+            }
+        }
+    }
+
+    pub fn when(&self, zone: &TimeZone, problems: &mut Vec<Diagnostic>) -> Option<When> {
+        let text = self.string(problems)?;
+        let explain = |error| match error {
+            DateError::Invalid => self
+                .problem(Code::InvalidDate, format!("`{text}` is not a date"))
+                .hint("write it as `2026-03-09` or `2026-03-09 16:24`"),
+            DateError::Ambiguous(one, other) => self
+                .problem(
+                    Code::AmbiguousDate,
+                    format!("`{text}` is ambiguous: the day could be first or second"),
+                )
+                .hint(format!("write `{one}` or `{other}`")),
+        };
+        When::parse(&text, zone).map_err(|error| problems.push(explain(error))).ok()
+    }
+
+    /// The fields of each entry, if this is a map or a list of maps.
+    pub fn entries(&self) -> Option<Vec<Vec<Self>>> {
+        let items = match self.value {
+            Tree::Null => &[],
+            Tree::List(items) => items.as_slice(),
+            other => std::slice::from_ref(other),
+        };
+        let mut from = self.region.start;
+        let entry = |item: &'a Tree| {
+            let Tree::Map(map) = item else { return None };
+            let entry = fields(self.source, map, from..self.region.end, Depth::Nested);
+            from = entry.iter().map(|field| field.key_span.end).max().unwrap_or(from);
+            Some(entry)
+        };
+        items.iter().map(entry).collect()
+    }
+}

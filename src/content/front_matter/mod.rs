@@ -1,0 +1,255 @@
+//! The optional block of settings at the top of a case or an incident.
+//!
+//! Posts written for other generators must build unedited, so a key that casebook does not know,
+//! or one that plainly means something else there, is never an error.
+
+mod date;
+mod field;
+mod story;
+mod tree;
+
+use std::collections::HashSet;
+
+use jiff::tz::TimeZone;
+
+pub use date::When;
+use field::{Depth, Field};
+pub use story::{Event, EventKind, Hypothesis, Verdict};
+pub use tree::Tree;
+
+use super::{Located, Reference};
+use crate::diagnostic::{self, Code, Diagnostic, Severity, Source, Span};
+use crate::{limits, slug};
+
+#[derive(Debug, Default)]
+pub struct FrontMatter {
+    pub title: Option<String>,
+    pub slug: Option<Located<String>>,
+    pub date: Option<When>,
+    pub authors: Vec<String>,
+    pub tags: Vec<String>,
+    pub summary: Option<String>,
+    pub draft: bool,
+    pub transcript: Option<Located<String>>,
+    pub subject: Option<Located<Reference>>,
+    pub incident: Option<Located<String>>,
+    pub superseded_by: Option<Located<String>>,
+    pub aliases: Vec<Located<String>>,
+    pub allow: Vec<Code>,
+    pub timeline: Vec<Event>,
+    pub hypotheses: Vec<Hypothesis>,
+    pub status: Option<String>,
+    pub severity: Option<String>,
+    pub extra: serde_json::Map<String, serde_json::Value>,
+}
+
+const KEYS: [&str; 20] = [
+    "title",
+    "slug",
+    "date",
+    "authors",
+    "author",
+    "tags",
+    "summary",
+    "description",
+    "excerpt",
+    "draft",
+    "transcript",
+    "subject",
+    "incident",
+    "superseded_by",
+    "aliases",
+    "allow",
+    "timeline",
+    "hypotheses",
+    "status",
+    "severity",
+];
+
+/// Gives the front matter, as far as it can be read, and the offset at which the body starts.
+pub fn parse(source: &Source, zone: &TimeZone, problems: &mut Vec<Diagnostic>) -> (FrontMatter, usize) {
+    let mut front = FrontMatter::default();
+    let Some(block) = Block::find(&source.text) else { return (front, 0) };
+    match block.read(source) {
+        Ok(Tree::Map(map)) => {
+            for field in field::fields(source, &map, block.inside, Depth::Top) {
+                front.set(&field, zone, problems);
+            }
+        }
+        Ok(Tree::Null) => {}
+        Ok(_) => {
+            let problem = source.diagnostic(
+                Code::InvalidFrontMatter,
+                block.inside,
+                "the front matter is not a set of keys and values",
+            );
+            problems.push(problem.hint("write `key: value`, with a space after the colon"));
+        }
+        Err(problem) => problems.push(problem),
+    }
+    let mut seen = HashSet::new();
+    front.tags.retain(|tag| seen.insert(slug::fold(tag)));
+    (front, block.end.unwrap_or(source.text.len()))
+}
+
+struct Block {
+    fence: &'static str,
+    inside: Span,
+    /// Just past the closing fence, if there is one.
+    end: Option<usize>,
+}
+
+impl Block {
+    fn find(text: &str) -> Option<Self> {
+        let opening = text.trim_start().split_inclusive('\n').next()?;
+        let fence = ["---", "+++"].into_iter().find(|fence| opening.trim_end() == *fence)?;
+        let start = text.len() - text.trim_start().len() + opening.len();
+
+        let is_fence = |line: &str| line.trim_end() == fence || (fence == "---" && line.trim_end() == "...");
+        let lines = || text[start..].split_inclusive('\n');
+        let length: usize = lines().take_while(|line| !is_fence(line)).map(str::len).sum();
+        let inside = start..start + length;
+        let end = text[inside.end..].split_inclusive('\n').next().map(|closing| inside.end + closing.len());
+
+        // `---` is also a horizontal rule, and then what follows it is prose.
+        let mut settings = text[inside.clone()]
+            .lines()
+            .map(str::trim)
+            .filter(|line| !line.is_empty() && !line.starts_with('#'));
+        let is_settings = match settings.next() {
+            Some(line) => {
+                fence == "+++"
+                    || line.starts_with('{')
+                    || line.split_once(':').is_some_and(|(key, _)| key.split(' ').count() <= 3)
+            }
+            None => end.is_some(),
+        };
+        is_settings.then_some(Self { fence, inside, end })
+    }
+
+    fn read(&self, source: &Source) -> Result<Tree, Diagnostic> {
+        let problem = |code, message: String| {
+            source.diagnostic(code, self.inside.start - 4..self.inside.start, message)
+        };
+        if self.end.is_none() {
+            let problem = problem(Code::InvalidFrontMatter, "the front matter is never closed".into());
+            return Err(problem.hint(format!("end it with a line that holds only `{}`", self.fence)));
+        }
+        if self.inside.len() > limits::FRONT_MATTER_BYTES {
+            let message = format!(
+                "the front matter is larger than the limit of {}",
+                limits::size(limits::FRONT_MATTER_BYTES)
+            );
+            return Err(problem(Code::LimitExceeded, message).hint("move long text into the body"));
+        }
+        let read = if self.fence == "+++" { tree::toml } else { tree::yaml };
+        read(source, self.inside.clone())
+    }
+}
+
+impl FrontMatter {
+    fn set(&mut self, field: &Field, zone: &TimeZone, problems: &mut Vec<Diagnostic>) {
+        let values = |items: Vec<Located<String>>| items.into_iter().map(|item| item.value);
+        match (field.name().as_str(), field.value) {
+            ("title", _) => self.title = field.string(problems),
+            ("slug", _) => self.slug = field.text(problems),
+            ("date", _) => self.date = field.when(zone, problems),
+            ("authors" | "author", _) => self.authors.extend(values(field.list(problems))),
+            ("tags", _) => self.tags.extend(values(field.list(problems))),
+            ("summary", _) => self.summary = field.string(problems).or(self.summary.take()),
+            ("description" | "excerpt", Tree::Null | Tree::Scalar { .. }) => {
+                self.summary = self.summary.take().or(field.string(problems))
+            }
+            ("draft", _) => self.draft |= field.flag(problems) == Some(true),
+            ("transcript", _) => self.transcript = field.text(problems),
+            ("subject", _) => self.subject = story::reference(field, Code::IgnoredValue, problems),
+            ("incident", Tree::Null | Tree::Scalar { .. }) => self.incident = field.text(problems),
+            ("superseded_by", _) => self.superseded_by = field.text(problems),
+            ("aliases", _) => self.aliases = field.list(problems),
+            ("allow", _) => self.allow = allowed_codes(field, problems),
+            ("status" | "severity", Tree::List(_)) => {
+                self.set_label(field, values(field.list(problems)).collect::<Vec<_>>().join(", "))
+            }
+            ("status" | "severity", Tree::Null | Tree::Scalar { .. }) => {
+                self.set_label(field, field.string(problems).unwrap_or_default())
+            }
+            ("timeline", _) if let Some(entries) = field.entries() => {
+                self.timeline =
+                    entries.iter().filter_map(|entry| story::event(entry, zone, problems)).collect();
+            }
+            ("hypotheses", _) if let Some(entries) = field.entries() => {
+                self.hypotheses =
+                    entries.iter().filter_map(|entry| story::hypothesis(entry, problems)).collect();
+            }
+            _ => self.set_foreign(field, problems),
+        }
+    }
+
+    fn set_label(&mut self, field: &Field, text: String) {
+        let label = if field.name() == "status" { &mut self.status } else { &mut self.severity };
+        *label = Some(text).filter(|text| !text.is_empty());
+    }
+
+    /// Keeps a key for templates, and honours the few that other generators use for the same ends.
+    fn set_foreign(&mut self, field: &Field, problems: &mut Vec<Diagnostic>) {
+        let name = field.name();
+        match (name.as_str(), field.value.to_json()) {
+            ("extra", serde_json::Value::Object(table)) => return self.extra.extend(table),
+            ("published", serde_json::Value::Bool(false)) => self.draft = true,
+            ("taxonomies", table) => {
+                let tags = table["tags"].as_array().into_iter().flatten();
+                self.tags.extend(tags.filter_map(|tag| Some(tag.as_str()?.to_owned())));
+            }
+            _ => {}
+        }
+        self.extra.insert(field.key.to_owned(), field.value.to_json());
+
+        let at_key = |code, message: String| field.source.diagnostic(code, field.key_span.clone(), message);
+        match diagnostic::nearest(&name, KEYS) {
+            Some(known) if known == name => {
+                let problem = at_key(
+                    Code::IgnoredValue,
+                    format!("`{known}` does not have the shape that casebook expects, and was left out"),
+                );
+                problems.push(problem.hint(match known {
+                    "timeline" => {
+                        "write entries such as `- { msg: 6191, kind: evidence, note: What it shows }`"
+                    }
+                    "hypotheses" => {
+                        "write entries such as `- { claim: What was suspected, verdict: ruled-out }`"
+                    }
+                    _ => "give it one value",
+                }));
+            }
+            Some(known) => problems.push(
+                at_key(Code::UnknownKey, format!("unknown key `{}`", field.key))
+                    .hint(format!("did you mean `{known}`?")),
+            ),
+            None => {}
+        }
+    }
+}
+
+fn allowed_codes(field: &Field, problems: &mut Vec<Diagnostic>) -> Vec<Code> {
+    let warnings =
+        || Code::ALL.iter().filter(|code| code.severity() == Severity::Warning).map(|code| code.name());
+    let mut codes = Vec::new();
+    for Located { value, span } in field.list(problems) {
+        match Code::from_name(&value) {
+            Some(code) if code.severity() == Severity::Warning => codes.push(code),
+            _ => {
+                let problem = field.source.diagnostic(
+                    Code::UnknownCode,
+                    span,
+                    format!("`{value}` is not the code of a warning"),
+                );
+                problems.push(problem.suggest(
+                    &value,
+                    warnings(),
+                    "copy the code from `warning[…]`; errors cannot be allowed",
+                ));
+            }
+        }
+    }
+    codes
+}

@@ -1,0 +1,154 @@
+//! The `timeline` and `hypotheses` keys: the author's account of an investigation.
+
+use jiff::Timestamp;
+use jiff::tz::TimeZone;
+use serde::Serialize;
+
+use super::field::Field;
+use crate::content::{Located, Reference};
+use crate::diagnostic::{Code, Diagnostic};
+use crate::{slug, words};
+
+/// An entry of `timeline`. It has a message, a time or both.
+#[derive(Debug, Default)]
+pub struct Event {
+    pub message: Option<Located<Reference>>,
+    pub at: Option<Timestamp>,
+    pub kind: Option<EventKind>,
+    pub note: Option<String>,
+}
+
+#[derive(Debug, Default)]
+pub struct Hypothesis {
+    pub claim: String,
+    pub raised: Option<Located<Reference>>,
+    pub settled: Option<Located<Reference>>,
+    pub verdict: Verdict,
+    pub why: Option<String>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum EventKind {
+    Symptom,
+    Evidence,
+    Experiment,
+    DeadEnd,
+    RootCause,
+    Fix,
+    Note,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Verdict {
+    #[default]
+    Open,
+    RuledOut,
+    Confirmed,
+}
+
+const KINDS: [(&str, EventKind); 7] = [
+    ("symptom", EventKind::Symptom),
+    ("evidence", EventKind::Evidence),
+    ("experiment", EventKind::Experiment),
+    ("dead-end", EventKind::DeadEnd),
+    ("root-cause", EventKind::RootCause),
+    ("fix", EventKind::Fix),
+    ("note", EventKind::Note),
+];
+
+const VERDICTS: [(&str, Verdict); 3] =
+    [("open", Verdict::Open), ("ruled-out", Verdict::RuledOut), ("confirmed", Verdict::Confirmed)];
+
+pub fn event(fields: &[Field], zone: &TimeZone, problems: &mut Vec<Diagnostic>) -> Option<Event> {
+    let mut event = Event::default();
+    let before = problems.len();
+    for field in fields {
+        match field.name().as_str() {
+            "msg" => event.message = reference(field, Code::InvalidValue, problems),
+            "at" => event.at = field.when(zone, problems).map(|when| when.time),
+            "kind" => event.kind = choice(field, &KINDS, Code::UnknownKind, problems),
+            "note" => event.note = field.string(problems),
+            _ => problems.push(stray(field, &["msg", "at", "kind", "note"])),
+        }
+    }
+    if event.message.is_some() || event.at.is_some() {
+        return Some(event);
+    }
+    if !problems[before..].iter().any(Diagnostic::is_error) {
+        let problem = fields
+            .first()?
+            .problem(Code::IgnoredValue, "this timeline entry has no place in time, and was left out");
+        problems.push(problem.hint("give it `msg: 6191` or `at: 2026-03-09T14:00:00Z`"));
+    }
+    None
+}
+
+pub fn hypothesis(fields: &[Field], problems: &mut Vec<Diagnostic>) -> Option<Hypothesis> {
+    let mut hypothesis = Hypothesis::default();
+    for field in fields {
+        match field.name().as_str() {
+            "claim" => hypothesis.claim = field.string(problems).unwrap_or_default(),
+            "raised" => hypothesis.raised = reference(field, Code::InvalidValue, problems),
+            "settled" => hypothesis.settled = reference(field, Code::InvalidValue, problems),
+            "verdict" => {
+                hypothesis.verdict =
+                    choice(field, &VERDICTS, Code::UnknownVerdict, problems).unwrap_or_default()
+            }
+            "why" => hypothesis.why = field.string(problems),
+            _ => problems.push(stray(field, &["claim", "raised", "settled", "verdict", "why"])),
+        }
+    }
+    if hypothesis.claim.is_empty() {
+        let problem =
+            fields.first()?.problem(Code::IgnoredValue, "this hypothesis has no `claim`, and was left out");
+        problems.push(problem.hint("add `claim:` with what was suspected"));
+        return None;
+    }
+    Some(hypothesis)
+}
+
+/// A field that names a message. `code` is for a value that does not.
+pub fn reference(field: &Field, code: Code, problems: &mut Vec<Diagnostic>) -> Option<Located<Reference>> {
+    let Located { value: text, span } = field.text(problems)?;
+    let value = Reference::parse(&text);
+    if value.is_none() {
+        let problem = field.problem(code, format!("`{text}` does not name a message"));
+        problems.push(problem.hint("write a number such as `6191`, `gpu-hang:6191`, or the message's ID"));
+    }
+    Some(Located { value: value?, span })
+}
+
+fn choice<T: Copy>(
+    field: &Field,
+    choices: &[(&str, T)],
+    code: Code,
+    problems: &mut Vec<Diagnostic>,
+) -> Option<T> {
+    let text = field.string(problems)?;
+    let name = slug::segment(&text);
+    let chosen = choices.iter().find(|(known, _)| *known == name).map(|(_, choice)| *choice);
+    if chosen.is_none() {
+        let names = || choices.iter().map(|(name, _)| *name);
+        let problem = field.problem(code, format!("unknown {} `{text}`", field.name()));
+        problems.push(problem.suggest(&name, names(), format!("use one of {}", words::list(names()))));
+    }
+    chosen
+}
+
+fn stray(field: &Field, keys: &[&str]) -> Diagnostic {
+    let problem = field.source.diagnostic(
+        Code::UnknownKey,
+        field.key_span.clone(),
+        format!("unknown key `{}`", field.key),
+    );
+    if *field.value == super::Tree::Null {
+        return problem.hint("inside `{ … }` a comma ends a value, so quote text that holds one");
+    }
+    problem.suggest(
+        field.key,
+        keys.iter().copied(),
+        format!("the keys here are {}", words::list(keys.iter().copied())),
+    )
+}

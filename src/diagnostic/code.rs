@@ -1,0 +1,108 @@
+//! The stable names of problems. Scripts and front matter `allow` lists depend on them, so a
+//! name is never changed or reused. `docs/diagnostics.md` explains each one.
+
+/// Whether a problem stops a build.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Severity {
+    Warning,
+    Error,
+}
+
+impl Severity {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Warning => "warning",
+            Self::Error => "error",
+        }
+    }
+}
+
+macro_rules! codes {
+    ($($severity:ident $variant:ident $name:literal)*) => {
+        /// A kind of problem.
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+        pub enum Code {
+            $($variant,)*
+        }
+
+        impl Code {
+            pub const ALL: &[Self] = &[$(Self::$variant,)*];
+
+            pub fn name(self) -> &'static str {
+                match self {
+                    $(Self::$variant => $name,)*
+                }
+            }
+
+            pub fn severity(self) -> Severity {
+                match self {
+                    $(Self::$variant => Severity::$severity,)*
+                }
+            }
+        }
+    };
+}
+
+codes! {
+    Error UnreadableFile "unreadable-file"
+    Error NotText "not-text"
+    Error LimitExceeded "limit-exceeded"
+    Error OutsideSite "outside-site"
+    Warning NotUtf8 "not-utf8"
+
+    Error InvalidConfig "invalid-config"
+    Error UnknownConfigKey "unknown-config-key"
+    Warning UnusedConfig "unused-config"
+    Error TemplateError "template-error"
+
+    Error InvalidFrontMatter "invalid-front-matter"
+    Error InvalidValue "invalid-value"
+    Error InvalidDate "invalid-date"
+    Error AmbiguousDate "ambiguous-date"
+    Error InvalidSlug "invalid-slug"
+    Error DuplicateSlug "duplicate-slug"
+    Warning UnknownKey "unknown-key"
+    Warning IgnoredValue "ignored-value"
+    Warning TruncatedValue "truncated-value"
+    Warning UnknownCode "unknown-code"
+    Warning UnknownKind "unknown-kind"
+    Warning UnknownVerdict "unknown-verdict"
+
+    Error UnknownTranscript "unknown-transcript"
+    Error UnknownMessage "unknown-message"
+    Error AmbiguousId "ambiguous-id"
+    Error InvalidRange "invalid-range"
+    Warning NoTranscript "no-transcript"
+    Warning MalformedCitation "malformed-citation"
+    Warning CitationAsDefinition "citation-as-definition"
+    Warning DeadLink "dead-link"
+    Warning DeadSuccessor "dead-superseded-by"
+    Warning MissingPicture "missing-picture"
+
+    Error EmptyTranscript "empty-transcript"
+    Error UnknownFormat "unknown-format"
+    Error DatabaseInContent "database-in-content"
+    Error DamagedTranscript "damaged-transcript"
+    Error TruncatedExport "truncated-export"
+    Warning PartialLine "partial-line"
+}
+
+impl Code {
+    pub fn from_name(name: &str) -> Option<Self> {
+        Self::ALL.iter().copied().find(|code| code.name() == name)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_manual_explains_every_code() {
+        let manual = std::fs::read_to_string("docs/diagnostics.md").unwrap();
+        for code in Code::ALL {
+            let row = format!("| `{}` | {} |", code.name(), code.severity().name());
+            assert!(manual.contains(&row), "docs/diagnostics.md lacks {row}");
+        }
+    }
+}

@@ -1,0 +1,67 @@
+//! One log file read into transcripts. Its problems are made fit to show: a log may hold secrets.
+
+use crate::diagnostic::{Code, Diagnostic, Excerpt, Place};
+use crate::redact::Redactor;
+use crate::transcript::formats::{self, Problem, Reading};
+
+pub const SQLITE: &[u8] = b"SQLite format 3\0";
+
+pub fn read(
+    path: &str,
+    bytes: Vec<u8>,
+    redactor: &Redactor,
+    problems: &mut Vec<Diagnostic>,
+) -> Option<Reading> {
+    try_read(path, bytes, redactor, problems).map_err(|problem| problems.push(problem)).ok()
+}
+
+fn try_read(
+    path: &str,
+    bytes: Vec<u8>,
+    redactor: &Redactor,
+    problems: &mut Vec<Diagnostic>,
+) -> Result<Reading, Diagnostic> {
+    if bytes.starts_with(SQLITE) {
+        return Err(database(path));
+    }
+    let mut encoding = Vec::new();
+    let text = super::text::decode(path, bytes, &mut encoding)?;
+    let mut reading = formats::read(&text).map_err(|problem| diagnostic(path, &text, problem, redactor))?;
+    let warning = reading.warning.take().map(|problem| diagnostic(path, &text, problem, redactor));
+
+    // A half-written line may stop inside a character, which says nothing about the encoding.
+    let line = |problem: &Diagnostic| problem.place.as_ref().map(|place| place.line);
+    encoding.retain(|problem| warning.as_ref().is_none_or(|partial| line(partial) != line(problem)));
+    problems.extend(encoding.into_iter().chain(warning));
+    Ok(reading)
+}
+
+pub fn database(path: &str) -> Diagnostic {
+    Diagnostic::new(
+        Code::DatabaseInContent,
+        path,
+        "this is a database, which may hold credentials as well as conversations",
+    )
+    .hint("move it out of the site, then run `casebook import PATH --list` to pick a conversation from it")
+}
+
+fn diagnostic(path: &str, text: &str, problem: Problem, redactor: &Redactor) -> Diagnostic {
+    /// A longer line is not searched for secrets, and so is not shown.
+    const LONGEST_QUOTED: usize = 16 * 1024;
+    let place = problem.offset.map(|offset| {
+        let offset = text.floor_char_boundary(offset);
+        let start = text[..offset].rfind('\n').map_or(0, |end| end + 1);
+        let line = text[start..].lines().next().unwrap_or_default();
+        // A line that was cut may end in part of a secret, too short to recognise.
+        let is_cut =
+            matches!(problem.code, Code::PartialLine | Code::TruncatedExport) || offset == start + line.len();
+        let is_safe = !is_cut && line.len() <= LONGEST_QUOTED && redactor.text(line) == line;
+        let excerpt = is_safe.then(|| Excerpt::new(line, offset - start..offset - start + 1));
+        Box::new(Place { excerpt, ..Place::after(&text[..offset]) })
+    });
+    Diagnostic {
+        place,
+        hint: problem.hint,
+        ..Diagnostic::new(problem.code, path, redactor.text(&problem.message))
+    }
+}

@@ -1,0 +1,118 @@
+//! Lists a site's files, in the same order on every machine.
+
+use std::path::{Path, PathBuf};
+use std::time::SystemTime;
+
+use walkdir::WalkDir;
+
+use crate::diagnostic::{Code, Diagnostic};
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct File {
+    /// Relative to the site's root, with `/` between folders.
+    pub path: String,
+    pub location: PathBuf,
+    pub length: u64,
+    pub modified: Option<SystemTime>,
+}
+
+impl File {
+    pub fn name(&self) -> &str {
+        self.path.rsplit('/').next().unwrap_or(&self.path)
+    }
+
+    /// In lower case, or empty.
+    pub fn extension(&self) -> String {
+        self.name().rsplit_once('.').map_or(String::new(), |(_, extension)| extension.to_ascii_lowercase())
+    }
+}
+
+/// The files at or below `path`, if it exists. `root` is canonical.
+pub fn files(root: &Path, path: &str, problems: &mut Vec<Diagnostic>) -> Vec<File> {
+    let start = root.join(path);
+    if start.symlink_metadata().is_err() {
+        return Vec::new();
+    }
+    let mut files = Vec::new();
+    let mut walk = WalkDir::new(start).follow_links(true).sort_by_file_name().into_iter();
+    while let Some(entry) = walk.next() {
+        let entry = match entry {
+            Ok(entry) => entry,
+            Err(error) => {
+                let path = relative(root, error.path().unwrap_or(root));
+                problems.extend((!is_ignored(&path)).then(|| unreadable(path, &error)));
+                continue;
+            }
+        };
+        let path = relative(root, entry.path());
+        let may_lead_out = entry.path_is_symlink() || entry.depth() == 0;
+        let leads_out =
+            may_lead_out && entry.path().canonicalize().is_ok_and(|target| !target.starts_with(root));
+        if is_ignored(&path) || leads_out {
+            if !is_ignored(&path) {
+                let problem =
+                    Diagnostic::new(Code::OutsideSite, path, "this symbolic link leads outside the site");
+                problems.push(problem.hint("copy the file into the site; for a log, use `casebook import`"));
+            }
+            if entry.file_type().is_dir() {
+                walk.skip_current_dir();
+            }
+        } else if entry.file_type().is_file() {
+            match entry.metadata() {
+                Ok(about) => files.push(File {
+                    path,
+                    location: entry.into_path(),
+                    length: about.len(),
+                    modified: about.modified().ok(),
+                }),
+                Err(error) => problems.push(unreadable(path, &error)),
+            }
+        }
+    }
+    files
+}
+
+pub fn relative(root: &Path, path: &Path) -> String {
+    let segments: Vec<_> =
+        path.strip_prefix(root).unwrap_or(path).iter().map(|segment| segment.to_string_lossy()).collect();
+    segments.join("/")
+}
+
+/// Whether a path is, or is inside, something that a system or an editor left behind.
+pub fn is_ignored(path: &str) -> bool {
+    const LEFTOVERS: [&str; 11] = [
+        "~",
+        ".swp",
+        ".swo",
+        ".swx",
+        ".bak",
+        ".tmp",
+        ".orig",
+        ".rej",
+        ".crswap",
+        "___jb_tmp___",
+        "___jb_old___",
+    ];
+    // Hosts read these from the site's root.
+    const HOSTING: [&str; 4] = [".well-known", ".htaccess", ".nojekyll", ".domains"];
+    path.split('/').any(|name| {
+        let is_hidden = name.starts_with('.') && !(path.starts_with("static/") && HOSTING.contains(&name));
+        is_hidden
+            || name.starts_with("~$")
+            || (name.starts_with('#') && name.ends_with('#'))
+            || LEFTOVERS.iter().any(|ending| name.ends_with(ending))
+            || ["Thumbs.db", "desktop.ini", "__MACOSX", "4913"].contains(&name)
+    })
+}
+
+fn unreadable(path: String, error: &walkdir::Error) -> Diagnostic {
+    match error.io_error() {
+        None => Diagnostic::new(
+            Code::UnreadableFile,
+            path,
+            "this symbolic link leads back to a folder that holds it",
+        )
+        .hint("remove the link"),
+        Some(cause) => super::text::unreadable(path, cause),
+    }
+}

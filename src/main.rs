@@ -1,0 +1,39 @@
+//! casebook builds a static archive of debugging case studies, in which every claim links to the
+//! message that proves it. `ARCHITECTURE.md` is the map of this crate.
+
+mod ansi;
+mod archive;
+mod commands;
+mod config;
+mod content;
+mod diagnostic;
+mod limits;
+mod load;
+mod markdown;
+mod output;
+mod pipeline;
+mod redact;
+mod render;
+mod route;
+mod slug;
+mod terminal;
+mod transcript;
+mod words;
+
+use std::process::ExitCode;
+
+use clap::Parser;
+
+use commands::{Cli, Outcome};
+
+fn main() -> ExitCode {
+    match Cli::parse().run() {
+        Ok(Outcome::Success) => ExitCode::SUCCESS,
+        Ok(Outcome::SiteHasErrors) => ExitCode::from(1),
+        Err(error) if terminal::is_closed_pipe(&error) => ExitCode::SUCCESS,
+        Err(error) => {
+            terminal::failure(&format!("{error:#}"));
+            ExitCode::from(2)
+        }
+    }
+}

@@ -1,0 +1,209 @@
+//! Hides from the parser the few things that it would swallow.
+//!
+//! A line that starts with a tag opens an HTML block, which eats the Markdown after it, and
+//! `[msg 12]: failed` is a link definition, which vanishes. Masking swaps single bytes for inert
+//! ones, so offsets do not move and the original can be put back afterwards.
+
+use std::borrow::Cow;
+
+use pulldown_cmark::{CowStr, Event};
+
+use crate::diagnostic::Span;
+
+/// Punctuation, like the bytes it stands for, but with no meaning in Markdown.
+const INERT: u8 = b';';
+const EXCERPT_OPEN: &str = "<conversation_data>";
+const EXCERPT_CLOSE: &str = "</conversation_data>";
+
+pub struct Masked<'a> {
+    original: &'a str,
+    text: Cow<'a, str>,
+    /// In order of position.
+    pub specials: Vec<Special>,
+}
+
+/// Something masked that the caller has more to do with.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Special {
+    /// A `<conversation_data>` block, which the parser sees as a horizontal rule.
+    Excerpt { whole: Span, content: Span },
+    /// The `[msg 12]:` of a line that would have been a link definition.
+    Definition(Span),
+}
+
+impl Special {
+    /// The excerpt that starts at `start`, if its closing tag ends a line.
+    pub fn excerpt(text: &str, start: usize) -> Option<Self> {
+        let inside = text[start..].strip_prefix(EXCERPT_OPEN)?;
+        let from = start + EXCERPT_OPEN.len();
+        // Stopping at the next opening tag keeps a text of unclosed ones linear.
+        let length = inside[..inside.find(EXCERPT_OPEN).unwrap_or(inside.len())].find(EXCERPT_CLOSE)?;
+        let end = from + length + EXCERPT_CLOSE.len();
+        let ends_line = text[end..].lines().next().is_none_or(|rest| rest.trim().is_empty());
+        ends_line.then_some(Self::Excerpt { whole: start..end, content: from..from + length })
+    }
+}
+
+impl<'a> Masked<'a> {
+    /// For a message, in which no tag is markup and no line may vanish.
+    pub fn message(text: &'a str) -> Self {
+        let mut masked = Vec::new();
+        if text.contains('<') || text.contains("]:") {
+            for start in content_starts(text) {
+                let line = text[start..].lines().next().unwrap_or_default();
+                masked.extend(
+                    opens_tag(line).then_some(start).or_else(|| definition(line).map(|colon| start + colon)),
+                );
+            }
+        }
+        Self::new(text, &masked, Vec::new())
+    }
+
+    /// For a case, in which `is_markup` says whether a line starts with HTML to be honoured.
+    pub fn case(text: &'a str, is_markup: impl Fn(&str) -> bool) -> Self {
+        let (mut masked, mut specials) = (Vec::new(), Vec::new());
+        let mut resume = 0;
+        for start in content_starts(text) {
+            let line = text[start..].lines().next().unwrap_or_default();
+            if start < resume {
+                continue;
+            } else if let Some(excerpt) = Special::excerpt(text, start) {
+                if let Special::Excerpt { whole, .. } = &excerpt {
+                    resume = whole.end;
+                }
+                specials.push(excerpt);
+            } else if opens_tag(line) && !is_markup(&text[start..]) {
+                masked.push(start);
+            } else if let Some(colon) = definition(line)
+                .filter(|_| line.get(..5).is_some_and(|word| word.eq_ignore_ascii_case("[msg ")))
+            {
+                masked.push(start + colon);
+                specials.push(Special::Definition(start..start + colon + 1));
+            }
+        }
+        Self::new(text, &masked, specials)
+    }
+
+    fn new(original: &'a str, masked: &[usize], specials: Vec<Special>) -> Self {
+        if masked.is_empty() && specials.is_empty() {
+            return Self { original, text: Cow::Borrowed(original), specials };
+        }
+        let mut bytes = original.as_bytes().to_vec();
+        for &at in masked {
+            bytes[at] = INERT;
+        }
+        for special in &specials {
+            if let Special::Excerpt { whole, .. } = special {
+                bytes[whole.clone()].fill(b'_');
+            }
+        }
+        let text = String::from_utf8(bytes).expect("only whole characters were replaced");
+        Self { original, text: Cow::Owned(text), specials }
+    }
+
+    pub fn text(&self) -> &str {
+        &self.text
+    }
+
+    pub fn original(&self) -> &'a str {
+        self.original
+    }
+
+    /// Puts back whatever was masked in an event's text.
+    pub fn restore<'b>(&'b self, event: Event<'b>, span: &Span) -> Event<'b> {
+        if matches!(self.text, Cow::Borrowed(_)) {
+            return event;
+        }
+        let restore = |text: CowStr<'b>| {
+            let (masked, original) = (&self.text[span.clone()], &self.original[span.clone()]);
+            if *text == *masked {
+                return original.into();
+            }
+            // A code span is not a slice of the source, but it has the same inert bytes in order.
+            let mut originals = masked
+                .bytes()
+                .zip(original.bytes())
+                .filter(|(byte, _)| *byte == INERT)
+                .map(|(_, byte)| char::from(byte));
+            text.chars()
+                .map(|c| if c == char::from(INERT) { originals.next().unwrap_or(c) } else { c })
+                .collect::<String>()
+                .into()
+        };
+        match event {
+            Event::Text(text) => Event::Text(restore(text)),
+            Event::Code(text) => Event::Code(restore(text)),
+            Event::Html(text) => Event::Html(restore(text)),
+            Event::InlineHtml(text) => Event::InlineHtml(restore(text)),
+            other => other,
+        }
+    }
+}
+
+/// Where each line's content starts, after any quote and list markers, outside fenced code.
+fn content_starts(text: &str) -> impl Iterator<Item = usize> {
+    let mut next = 0;
+    let mut open: Option<Fence> = None;
+    text.split_inclusive('\n').filter_map(move |line| {
+        next += line.len();
+        let content = without_markers(line);
+        match (open, Fence::opening(content)) {
+            (Some(fence), _) => open = open.filter(|_| !fence.is_closed_by(content)),
+            (None, Some(fence)) => open = Some(fence),
+            (None, None) => return Some(next - content.len()),
+        }
+        None
+    })
+}
+
+fn without_markers(mut line: &str) -> &str {
+    loop {
+        line = line.trim_start_matches([' ', '\t', '>']);
+        let after_number = line.trim_start_matches(|c: char| c.is_ascii_digit());
+        let marker = if after_number.len() < line.len() {
+            after_number.strip_prefix(['.', ')'])
+        } else {
+            line.strip_prefix(['-', '*', '+'])
+        };
+        match marker.filter(|rest| rest.starts_with([' ', '\t'])) {
+            Some(rest) => line = rest,
+            None => return line,
+        }
+    }
+}
+
+/// Whether a line starts with a tag, as opposed to an autolink or a less-than sign.
+fn opens_tag(line: &str) -> bool {
+    let Some(rest) = line.strip_prefix('<') else { return false };
+    let after_name = rest.trim_start_matches(|c: char| c.is_ascii_alphanumeric() || c == '-');
+    let is_named = after_name.len() < rest.len()
+        && (after_name.is_empty() || after_name.starts_with([' ', '\t', '>', '/']));
+    is_named || rest.starts_with(['/', '!', '?'])
+}
+
+/// The offset of the colon, if a line starts like a link definition.
+fn definition(line: &str) -> Option<usize> {
+    let close = line.strip_prefix('[')?.find(']')? + 1;
+    line[close..].starts_with("]:").then_some(close + 1)
+}
+
+/// The run of backticks or tildes that opens a block of code.
+#[derive(Clone, Copy)]
+pub struct Fence {
+    mark: char,
+    pub length: usize,
+}
+
+impl Fence {
+    pub fn opening(line: &str) -> Option<Self> {
+        let mark = line.chars().next().filter(|c| ['`', '~'].contains(c))?;
+        let info = line.trim_start_matches(mark);
+        let length = line.len() - info.len();
+        (length >= 3 && !info.contains('`')).then_some(Self { mark, length })
+    }
+
+    pub fn is_closed_by(self, line: &str) -> bool {
+        let line = line.trim();
+        line.len() >= self.length && line.chars().all(|c| c == self.mark)
+    }
+}

@@ -1,0 +1,56 @@
+//! CommonMark as debugging text needs it, for cases and for messages alike.
+//!
+//! Such text is full of things that look like markup and are not: `Vec<String>`, `~/a`,
+//! `__init__.py`. [`parse`] gives them back exactly as typed.
+
+mod literal;
+mod mask;
+pub mod url;
+
+use std::borrow::Cow;
+
+use pulldown_cmark::{Event, Options, Parser};
+
+pub use mask::{Fence, Masked, Special};
+
+use crate::diagnostic::Span;
+
+/// Math and metadata blocks stay off: they match in `$HOME/$USER` and around any `---`.
+pub const OPTIONS: Options = Options::ENABLE_TABLES
+    .union(Options::ENABLE_STRIKETHROUGH)
+    .union(Options::ENABLE_TASKLISTS)
+    .union(Options::ENABLE_GFM);
+
+/// The events of a masked text, each with its bytes in the original.
+pub fn parse<'a>(masked: &'a Masked, options: Options) -> impl Iterator<Item = (Event<'a>, Span)> {
+    let mut literals = literal::Literals::default();
+    Parser::new_ext(masked.text(), options).into_offset_iter().map(move |(event, span)| {
+        let (event, span) = literals.keep(event, span, masked.original());
+        (masked.restore(event, &span), span)
+    })
+}
+
+/// Text with its Markdown marks left out, for excerpts. It is rough, and never used for pages.
+pub fn without_marks(text: &str) -> Cow<'_, str> {
+    if !text.contains(['*', '`', '#', '[']) {
+        return Cow::Borrowed(text);
+    }
+    let masked = Masked::message(text);
+    let mut plain = String::with_capacity(text.len());
+    for (event, _) in parse(&masked, OPTIONS) {
+        match event {
+            Event::Text(text) | Event::Code(text) | Event::Html(text) | Event::InlineHtml(text) => {
+                plain.push_str(&text)
+            }
+            Event::SoftBreak | Event::HardBreak => plain.push(' '),
+            Event::End(end) if !is_inline(end) => plain.push(' '),
+            _ => {}
+        }
+    }
+    Cow::Owned(plain)
+}
+
+pub fn is_inline(end: pulldown_cmark::TagEnd) -> bool {
+    use pulldown_cmark::TagEnd::{Emphasis, Image, Link, Strikethrough, Strong};
+    matches!(end, Emphasis | Strong | Strikethrough | Link | Image)
+}

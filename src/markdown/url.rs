@@ -1,0 +1,59 @@
+//! Web addresses in text.
+
+use crate::diagnostic::Span;
+
+/// The scheme of an address, in lower case. Browsers ignore white space and control characters
+/// inside one, so this does too.
+pub fn scheme(url: &str) -> Option<String> {
+    let (scheme, _) = url.split_once(':').filter(|(scheme, _)| !scheme.contains(['/', '?', '#']))?;
+    Some(scheme.chars().filter(|c| *c > ' ').collect::<String>().to_ascii_lowercase())
+}
+
+/// Whether an address leads to another site, by a scheme that cannot run code.
+pub fn is_external(url: &str) -> bool {
+    url.starts_with("//")
+        || scheme(url)
+            .is_some_and(|scheme| ["http", "https", "mailto", "ftp", "tel"].contains(&scheme.as_str()))
+}
+
+/// The bare `http` and `https` addresses in a run of prose, less the punctuation after them.
+pub fn find(text: &str) -> impl Iterator<Item = Span> {
+    let mut resume = 0;
+    memchr::memmem::find_iter(text.as_bytes(), "://").filter_map(move |colon| {
+        let before = text.get(resume..colon)?;
+        let start = resume + before.strip_suffix("https").or_else(|| before.strip_suffix("http"))?.len();
+        let ends = |c: char| c.is_whitespace() || "<>\"`“”，。、（）".contains(c);
+        let mut url = text[start..].split(ends).next()?;
+        resume = start + url.len();
+        let mut unopened = url.matches([')', ']']).count().saturating_sub(url.matches(['(', '[']).count());
+        loop {
+            url = url.trim_end_matches(['.', ',', ';', ':', '!', '?', '\'', '*']);
+            match url.strip_suffix([')', ']']).filter(|_| unopened > 0) {
+                Some(shorter) => (url, unopened) = (shorter, unopened - 1),
+                None => break,
+            }
+        }
+        // An address with a redacted part leads nowhere.
+        (start + url.len() > colon + 3 && !url.contains('‹')).then(|| start..start + url.len())
+    })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn bare_addresses_end_before_punctuation() {
+        let text = "See https://a.example/x_(y), (http://b.example/z). Not ssh://c or http://.";
+        assert_eq!(
+            find(text).map(|span| &text[span]).collect::<Vec<_>>(),
+            ["https://a.example/x_(y)", "http://b.example/z"]
+        );
+    }
+
+    #[test]
+    fn a_disguised_scheme_is_still_seen() {
+        assert_eq!(scheme(" Java\tScript:alert(1)").as_deref(), Some("javascript"));
+        assert_eq!(scheme("notes/a:b.md"), None);
+    }
+}

@@ -1,0 +1,195 @@
+//! The only code that writes or deletes in the output folder.
+//!
+//! Changed files are first written to a staging folder, and moved into place only when the whole
+//! build has succeeded. A move is atomic, so no reader ever sees half a file. The manifest names
+//! a file before it is moved in, so after a crash the next build still knows what is its own.
+
+mod guard;
+
+use std::collections::BTreeSet;
+use std::fs;
+use std::io::{self, ErrorKind};
+use std::path::{Path, PathBuf};
+use std::sync::Mutex;
+use std::sync::atomic::{AtomicUsize, Ordering};
+
+use anyhow::{Context, Result, bail};
+
+/// Marks the folder as casebook's, and is locked during a build.
+const LOCK: &str = ".casebook-lock";
+/// The files that casebook wrote, as a JSON array.
+const MANIFEST: &str = ".casebook-manifest";
+const STAGING: &str = ".casebook-staging";
+
+/// An output folder, locked for one build. Dropping it without [`Output::commit`] changes nothing.
+pub struct Output {
+    folder: PathBuf,
+    /// What earlier builds wrote.
+    owned: BTreeSet<String>,
+    files: Mutex<Vec<Entry>>,
+    next_name: AtomicUsize,
+    _lock: fs::File,
+}
+
+struct Entry {
+    path: String,
+    length: u64,
+    /// Where the new content waits, unless the file is unchanged.
+    staged: Option<PathBuf>,
+}
+
+/// What a build left in the folder.
+#[derive(Debug, Default)]
+pub struct Written {
+    /// Each file and its length, in order of path.
+    pub files: Vec<(String, u64)>,
+    pub changed: usize,
+}
+
+impl Output {
+    /// Refuses a folder that is not casebook's to fill, and waits for any other build in it.
+    pub fn open(root: &Path, folder: &Path) -> Result<Self> {
+        let folder = guard::check(root, folder)?;
+        let failed = || format!("cannot write to `{}`", folder.display());
+        fs::create_dir_all(&folder).with_context(failed)?;
+        guard::refuse_link(&folder.join(LOCK))?;
+        let lock =
+            fs::File::options().create(true).append(true).open(folder.join(LOCK)).with_context(failed)?;
+        // Some network file systems cannot lock, which is no reason not to build.
+        lock.lock()
+            .or_else(|error| if error.kind() == ErrorKind::Unsupported { Ok(()) } else { Err(error) })
+            .with_context(failed)?;
+
+        let staging = folder.join(STAGING);
+        missing_is_fine(fs::remove_dir_all(&staging))
+            .and_then(|()| fs::create_dir(&staging))
+            .with_context(failed)?;
+        let owned = match fs::read(folder.join(MANIFEST)) {
+            Ok(manifest) => serde_json::from_slice(&manifest).with_context(|| {
+                format!(
+                    "`{}` is damaged; delete the output folder and build again",
+                    folder.join(MANIFEST).display()
+                )
+            })?,
+            Err(error) => missing_is_fine(Err(error)).map(|()| BTreeSet::new()).with_context(failed)?,
+        };
+        Ok(Self { folder, owned, files: Mutex::default(), next_name: AtomicUsize::new(0), _lock: lock })
+    }
+
+    /// Adds a file to this build. `path` is relative, with `/` between folders.
+    pub fn stage(&self, path: String, content: &[u8]) -> Result<()> {
+        if !guard::stays_inside(&path) {
+            bail!("refusing to write `{path}`, which is not a path inside the output folder");
+        }
+        let target = self.folder.join(&path);
+        let existing = target.symlink_metadata().ok().filter(|about| !about.is_dir());
+        let is_same = existing.as_ref().is_some_and(|about| about.len() == content.len() as u64)
+            && fs::read(&target).is_ok_and(|old| old == content);
+        if existing.is_some()
+            && !is_same
+            && !self.owned.contains(&path)
+            && !guard::KEPT.contains(&path.as_str())
+        {
+            bail!(
+                "`{}` is in the way, and casebook did not write it; move it, or put it in `static/`",
+                target.display()
+            );
+        }
+        let staged = (!is_same)
+            .then(|| self.write_staged(content))
+            .transpose()
+            .with_context(|| format!("cannot write `{}`", target.display()))?;
+        self.files.lock().expect("no thread panics with the lock").push(Entry {
+            path,
+            length: content.len() as u64,
+            staged,
+        });
+        Ok(())
+    }
+
+    /// Moves the build into place, and removes what earlier builds wrote and this one did not.
+    pub fn commit(mut self) -> Result<Written> {
+        let mut files = std::mem::take(self.files.get_mut().expect("no thread panics with the lock"));
+        // Pages go last, so that none refers to a script or a picture that is not there yet.
+        files.sort_unstable_by(|a, b| {
+            (a.path.ends_with(".html"), &a.path).cmp(&(b.path.ends_with(".html"), &b.path))
+        });
+        let current: BTreeSet<&str> = files.iter().map(|file| file.path.as_str()).collect();
+        let stale: Vec<&str> =
+            self.owned.iter().map(String::as_str).filter(|path| !current.contains(path)).collect();
+        let changed: Vec<_> =
+            files.iter().filter_map(|file| Some((file.path.as_str(), file.staged.as_ref()?))).collect();
+        guard::refuse_linked_folders(
+            &self.folder,
+            changed.iter().map(|(path, _)| *path).chain(stale.iter().copied()),
+        )?;
+
+        if current.iter().any(|path| !self.owned.contains(*path)) {
+            self.write_manifest(current.iter().chain(&stale).copied().collect())?;
+        }
+        // Stale files go first, since one may be where a folder is now needed.
+        for path in stale.iter().filter(|path| guard::stays_inside(path) && !guard::KEPT.contains(path)) {
+            self.remove(path)?;
+        }
+        for (path, staged) in &changed {
+            let target = self.folder.join(path);
+            let folder = target.parent().unwrap_or(&self.folder);
+            fs::create_dir_all(folder)
+                .and_then(|()| fs::rename(staged, &target))
+                .with_context(|| format!("cannot write `{}`", target.display()))?;
+        }
+        if !stale.is_empty() {
+            self.write_manifest(current)?;
+        }
+
+        let changed = changed.len() + stale.len();
+        let mut files: Vec<_> = files.into_iter().map(|file| (file.path, file.length)).collect();
+        files.sort_unstable();
+        Ok(Written { files, changed })
+    }
+
+    fn write_staged(&self, content: &[u8]) -> io::Result<PathBuf> {
+        let path = self.folder.join(STAGING).join(self.next_name.fetch_add(1, Ordering::Relaxed).to_string());
+        fs::write(&path, content).map(|()| path)
+    }
+
+    fn write_manifest(&self, paths: BTreeSet<&str>) -> Result<()> {
+        let manifest = self.folder.join(MANIFEST);
+        let staged = self.write_staged(&serde_json::to_vec_pretty(&paths)?);
+        staged
+            .and_then(|staged| fs::rename(staged, &manifest))
+            .with_context(|| format!("cannot write `{}`", manifest.display()))
+    }
+
+    /// Removes a file, and the folders that it leaves empty.
+    fn remove(&self, path: &str) -> Result<()> {
+        let target = self.folder.join(path);
+        if !target.is_dir() {
+            missing_is_fine(fs::remove_file(&target))
+                .with_context(|| format!("cannot remove `{}`", target.display()))?;
+        }
+        target
+            .ancestors()
+            .skip(1)
+            .take_while(|folder| *folder != self.folder)
+            .find(|folder| fs::remove_dir(folder).is_err());
+        Ok(())
+    }
+}
+
+impl Drop for Output {
+    fn drop(&mut self) {
+        // If this fails, the next build clears the folder.
+        let _ = fs::remove_dir_all(self.folder.join(STAGING));
+    }
+}
+
+fn missing_is_fine(result: io::Result<()>) -> io::Result<()> {
+    result.or_else(|error| {
+        if matches!(error.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory) {
+            Ok(())
+        } else {
+            Err(error)
+        }
+    })
+}

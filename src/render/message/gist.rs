@@ -1,0 +1,101 @@
+//! A message in a few lines, for timelines and previews.
+
+use std::borrow::Cow;
+
+use serde::Serialize;
+
+use crate::transcript::action::Action;
+use crate::transcript::{Kind, Message, Part, Role, ToolCall};
+use crate::{ansi, markdown, words};
+
+#[derive(Serialize)]
+pub struct Gist<'a> {
+    role: Role,
+    kind: Option<Kind>,
+    text: String,
+    calls: Vec<CallGist<'a>>,
+}
+
+#[derive(Serialize)]
+struct CallGist<'a> {
+    name: &'a str,
+    subject: String,
+    failed: bool,
+    /// Its first and last lines.
+    output: String,
+}
+
+/// How much of a message to keep.
+#[derive(Clone, Copy)]
+pub struct Length {
+    text_bytes: usize,
+    calls: usize,
+    output_lines: usize,
+}
+
+impl Length {
+    pub const BRIEF: Self = Self { text_bytes: 240, calls: 1, output_lines: 0 };
+    pub const PREVIEW: Self = Self { text_bytes: 600, calls: 2, output_lines: 8 };
+}
+
+impl<'a> Gist<'a> {
+    pub fn new(message: &'a Message, length: Length) -> Self {
+        let call = |call: &'a ToolCall| CallGist {
+            name: &call.name,
+            subject: words::clip(&ansi::plain(&call.subject()), 160),
+            failed: call.failed(),
+            output: if length.output_lines == 0 {
+                String::new()
+            } else {
+                ends(&output(call), length.output_lines)
+            },
+        };
+        Self {
+            role: message.role,
+            kind: message.kind,
+            text: text(message, length.text_bytes),
+            calls: message.calls().take(length.calls).map(call).collect(),
+        }
+    }
+}
+
+/// The start of what was said, or failing that, of whatever else would tell a reader what it is.
+pub fn text(message: &Message, most: usize) -> String {
+    let other = message.parts.iter().find_map(|part| match part {
+        Part::Reasoning { text } | Part::Injected { text } => Some(text.as_str()),
+        Part::File(file) => Some(file.name.as_deref().unwrap_or("A file.")),
+        _ => None,
+    });
+    let has_calls = message.calls().next().is_some();
+    match message.texts().next().or(message.error.as_deref()).or(other.filter(|_| !has_calls)) {
+        Some(text) => words::clip(
+            &markdown::without_marks(&ansi::plain(&text[..text.floor_char_boundary(4 * most)])),
+            most,
+        ),
+        None if has_calls => String::new(),
+        None => message
+            .kind
+            .map_or("This message is empty.".into(), |kind| format!("This is {}.", kind.meaning())),
+    }
+}
+
+fn output(call: &ToolCall) -> Cow<'_, str> {
+    match call.action() {
+        Action::Questions(_) if !call.answers.is_empty() => {
+            format!("Answer: {}", call.answers.concat().join(", ")).into()
+        }
+        Action::Edit { change, path } if !call.failed() => crate::render::diff::of(&change, path).into(),
+        _ => ansi::plain(&call.output),
+    }
+}
+
+/// At most `most` lines, from both ends.
+fn ends(text: &str, most: usize) -> String {
+    const WIDEST: usize = 160;
+    let mut lines = text.trim_end().lines().map(|line| &line[..line.floor_char_boundary(WIDEST)]);
+    let mut shown: Vec<_> = lines.by_ref().take(most / 2).collect();
+    let last: Vec<_> = lines.by_ref().rev().take(most / 2).collect();
+    shown.extend(lines.next().map(|_| "⋯"));
+    shown.extend(last.into_iter().rev());
+    shown.join("\n")
+}

@@ -1,0 +1,204 @@
+//! Messages as templates see them.
+
+mod fold;
+pub mod gist;
+mod text;
+mod tool;
+
+use serde::Serialize;
+
+use self::fold::Block;
+use self::tool::ToolView;
+use super::File;
+use super::html::{Html, Marked};
+use super::view::{Link, Time, Viewpoint};
+use crate::archive::{Cited, Log};
+use crate::transcript::{Attachment, Kind, Message, Number, Part, Range, Role};
+use crate::{ansi, markdown, route, words};
+
+#[derive(Serialize)]
+pub struct MessageView<'a> {
+    number: Number,
+    role: Role,
+    kind: Option<Kind>,
+    /// What that kind means.
+    meaning: Option<&'static str>,
+    is_prompt: bool,
+    time: Option<Time>,
+    model: Option<&'a str>,
+    error: Option<&'a str>,
+    url: String,
+    parts: Vec<PartView<'a>>,
+    pub backlinks: Vec<BacklinkView<'a>>,
+    /// The numbers just before it that the site does not have.
+    pub gap: Option<Gap>,
+}
+
+#[derive(Serialize)]
+pub struct BacklinkView<'a> {
+    #[serde(flatten)]
+    pub link: Link<'a>,
+    pub sentence: Option<&'a str>,
+    /// Whether the same article has the backlink before this one too.
+    pub repeat: bool,
+}
+
+#[derive(Serialize)]
+pub struct Gap {
+    range: String,
+    count: Number,
+}
+
+impl Gap {
+    pub fn between(before: Number, after: Number) -> Option<Self> {
+        let count = after.checked_sub(before)?.checked_sub(1).filter(|count| *count > 0)?;
+        Some(Self { range: Range { first: before + 1, last: after - 1 }.to_string(), count })
+    }
+}
+
+#[derive(Serialize)]
+#[serde(tag = "type", rename_all = "lowercase")]
+enum PartView<'a> {
+    Text {
+        html: Html,
+    },
+    /// Text too long to be shown whole.
+    Long {
+        block: Block,
+    },
+    Reasoning {
+        start: String,
+        end: String,
+        html: Html,
+    },
+    Injected {
+        start: String,
+        block: Block,
+    },
+    Tool(Box<ToolView<'a>>),
+    File {
+        name: Option<&'a str>,
+        mime: Option<&'a str>,
+    },
+    Unknown {
+        name: &'a str,
+        block: Option<Block>,
+    },
+}
+
+/// Messages shown inside a case.
+#[derive(Serialize)]
+pub struct Embed<'a> {
+    transcript: &'a str,
+    url: String,
+    messages: Vec<MessageView<'a>>,
+    /// How many more the range has.
+    more: usize,
+}
+
+/// Makes views of one transcript's messages, and gathers the files that they refer to.
+pub struct MessageWriter<'a> {
+    view: &'a Viewpoint<'a>,
+    log: &'a Log,
+    /// They lie beside the transcript's page, which is the one that writes them.
+    pub files: Vec<File>,
+    number: Number,
+    files_before: usize,
+}
+
+impl<'a> MessageWriter<'a> {
+    pub fn new(view: &'a Viewpoint<'a>, log: &'a Log) -> Self {
+        Self { view, log, files: Vec::new(), number: 0, files_before: 0 }
+    }
+
+    pub fn embed(view: &'a Viewpoint<'a>, cited: Cited) -> Option<Embed<'a>> {
+        const MOST: usize = 20;
+        let log = &view.archive[cited.log?];
+        let mut writer = Self::new(view, log);
+        let mut messages = log.messages(cited.range);
+        let shown = messages.by_ref().take(MOST).map(|message| writer.message(message)).collect();
+        Some(Embed {
+            transcript: &log.name,
+            url: view.cited(cited)?,
+            messages: shown,
+            more: messages.count(),
+        })
+    }
+
+    pub fn message(&mut self, message: &'a Message) -> MessageView<'a> {
+        (self.number, self.files_before) = (message.number, self.files.len());
+        MessageView {
+            number: message.number,
+            role: message.role,
+            kind: message.kind,
+            meaning: message.kind.map(Kind::meaning),
+            is_prompt: message.is_prompt(),
+            time: message.time.map(|time| self.view.time(time)),
+            model: message.model.as_deref(),
+            error: message.error.as_deref(),
+            url: self.view.href(&route::messages(&self.log.name, Range::single(message.number))),
+            parts: message.parts.iter().map(|part| self.part(part, message.role)).collect(),
+            backlinks: Vec::new(),
+            gap: None,
+        }
+    }
+
+    fn part(&mut self, part: &'a Part, role: Role) -> PartView<'a> {
+        const LONGEST_PROSE: usize = 128 * 1024;
+        match part {
+            Part::Text { text } if role != Role::Tool && text.len() <= LONGEST_PROSE => {
+                PartView::Text { html: text::html(text) }
+            }
+            Part::Text { text } => PartView::Long { block: self.block(&Marked::terminal(text)) },
+            Part::Reasoning { text } if text.len() <= LONGEST_PROSE => {
+                let (start, end) = start_and_end(text);
+                PartView::Reasoning { start, end, html: text::html(text) }
+            }
+            Part::Reasoning { text } | Part::Injected { text } => {
+                let text = Marked::terminal(text);
+                PartView::Injected { start: words::clip(&text.text, 90), block: self.block(&text) }
+            }
+            Part::Tool(call) => PartView::Tool(Box::new(self.tool(call))),
+            Part::File(Attachment { name, mime }) => {
+                PartView::File { name: name.as_deref(), mime: mime.as_deref() }
+            }
+            Part::Unknown { name, data } => {
+                PartView::Unknown { name, block: tool::json(data).map(|json| self.block(&json)) }
+            }
+        }
+    }
+
+    fn block(&mut self, marked: &Marked) -> Block {
+        // Few hosts declare an encoding for `.txt`, and a browser's guess needs the mark.
+        Block::new(marked, |text| {
+            self.store("txt", [if text.is_ascii() { "" } else { "\u{feff}" }, text].concat().into_bytes())
+        })
+    }
+
+    /// Adds a file that belongs to the current message, and gives a link to it.
+    fn store(&mut self, extension: &str, content: Vec<u8>) -> String {
+        let place = self.files.len() - self.files_before + 1;
+        let path = format!(
+            "{}m{}-{place}.{extension}",
+            route::transcript_page(&self.log.name, self.number),
+            self.number
+        );
+        let href = self.view.href(&path);
+        self.files.push(File { path, content });
+        href
+    }
+}
+
+/// The first and the last few words of a text. A short text is all start.
+fn start_and_end(text: &str) -> (String, String) {
+    const START: usize = 110;
+    const END: usize = 70;
+    let text = ansi::plain(text);
+    let head = markdown::without_marks(&text[..text.floor_char_boundary(2 * START)]);
+    if text.len() <= START + END {
+        return (words::clip(&head, START + END), String::new());
+    }
+    let tail = &text[text.ceil_char_boundary(text.len() - END)..];
+    let tail = tail.split_once(char::is_whitespace).map_or(tail, |(_, whole_words)| whole_words);
+    (words::clip(&head, START), words::clip(&tail.replace(['*', '`'], ""), END))
+}

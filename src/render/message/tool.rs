@@ -1,0 +1,113 @@
+//! A tool call in the form that suits what it did.
+
+use serde::Serialize;
+use serde_json::Value;
+
+use super::MessageWriter;
+use super::fold::Block;
+use crate::render::code::{self, diff};
+use crate::render::html::{Html, Marked};
+use crate::render::view::Link;
+use crate::transcript::action::{Action, Question, Todo};
+use crate::transcript::{Status, ToolCall};
+use crate::{ansi, route, words};
+
+#[derive(Serialize)]
+pub struct ToolView<'a> {
+    name: &'a str,
+    /// `shell`, `read`, `write`, `edit`, `todos`, `subagent`, `question` or `other`.
+    form: &'static str,
+    /// Beside the name: a description, a file or a pattern.
+    subject: String,
+    status: Status,
+    exit: Option<i64>,
+    failed: bool,
+    /// The command, the diff, the file written, the prompt or the JSON.
+    input: Option<Block>,
+    output: Option<Block>,
+    /// Whether the output matters less than the rest, and starts folded away.
+    quiet: bool,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    todos: Vec<Todo<'a>>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    questions: Vec<Question<'a>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    subagent: Option<Link<'a>>,
+    /// A subagent's answer, which is prose.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    report: Option<Html>,
+}
+
+impl<'a> MessageWriter<'a> {
+    pub(super) fn tool(&mut self, call: &'a ToolCall) -> ToolView<'a> {
+        let (mut todos, mut questions) = (Vec::new(), Vec::new());
+        let mut subject = call.subject();
+        let (form, input) = match call.action() {
+            Action::Shell { command, description } => {
+                subject = description.unwrap_or_default().into();
+                ("shell", Some(code::highlight(ansi::plain(&command).into_owned(), "sh")))
+            }
+            Action::Read { .. } => ("read", None),
+            Action::Write { path, content } => {
+                ("write", Some(code::highlight(content, path.rsplit(['.', '/']).next().unwrap_or_default())))
+            }
+            Action::Edit { path, change } => ("edit", Some(diff::highlight(diff::of(&change, path).into()))),
+            Action::Todos(items) => {
+                todos = items;
+                ("todos", None)
+            }
+            Action::Subagent { prompt, .. } => ("subagent", Some(Marked::plain(prompt))),
+            Action::Questions(items) => {
+                (questions, subject) = (items, "".into());
+                ("question", None)
+            }
+            Action::Other => ("other", json(&call.input)),
+        };
+
+        let is_report =
+            form == "subagent" && !call.failed() && call.output.len() <= super::fold::INLINE_BYTES;
+        let has_output = !call.output.trim().is_empty();
+        let is_answered = form == "question" && !call.answers.is_empty();
+        ToolView {
+            name: &call.name,
+            form,
+            subject: words::clip(&subject, 200),
+            status: call.status,
+            exit: call.exit,
+            failed: call.failed(),
+            input: input.map(|input| self.block(&input)),
+            output: (has_output && !is_report).then(|| self.block(&Marked::terminal(&call.output))),
+            quiet: !call.failed() && (is_answered || ["read", "write", "edit", "todos"].contains(&form)),
+            todos,
+            questions,
+            subagent: call.subagent.as_deref().and_then(|id| self.subagent(id)),
+            report: (has_output && is_report).then(|| super::text::html(&call.output)),
+        }
+    }
+
+    fn subagent(&self, id: &str) -> Option<Link<'a>> {
+        let archive = self.view.archive;
+        let log = self
+            .log
+            .subagents
+            .iter()
+            .map(|log| &archive[*log])
+            .find(|log| log.transcript.header.id.as_deref() == Some(id))?;
+        Some(Link { title: &log.title, url: self.view.href(&route::transcript(&log.name)) })
+    }
+}
+
+/// JSON for reading: on one line when it is short, and a bare string as it is.
+pub fn json(value: &Value) -> Option<Marked<'_>> {
+    const ONE_LINE: usize = 80;
+    match value {
+        Value::Null => None,
+        Value::Object(fields) if fields.is_empty() => None,
+        Value::String(text) => Some(Marked::terminal(text)),
+        _ => {
+            let indented = format!("{value:#}");
+            let joined = || indented.lines().map(str::trim_start).collect::<Vec<_>>().join(" ");
+            Some(code::highlight(if indented.len() <= ONE_LINE { joined() } else { indented }, "json"))
+        }
+    }
+}

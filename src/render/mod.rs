@@ -1,0 +1,63 @@
+//! The archive as files. Any page renders alone, so pages render in parallel and on demand.
+//!
+//! Rust builds views, which are plain data; the markup around them lives in `templates/`.
+
+mod code;
+mod html;
+mod markup;
+mod message;
+mod page;
+mod prose;
+mod theme;
+mod view;
+
+pub use code::diff;
+pub use theme::Theme;
+
+use crate::archive::Archive;
+use crate::content::front_matter::Tree;
+use crate::diagnostic::Diagnostic;
+
+/// Only a site's own templates and files can make rendering fail.
+pub type Rendered<T> = Result<T, Diagnostic>;
+
+/// A file of the site, at a path relative to the output folder.
+pub struct File {
+    pub path: String,
+    pub content: Vec<u8>,
+}
+
+/// Where the pages will be read from.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Host {
+    Server,
+    /// `file://`, where a link to a folder does not lead to its `index.html`.
+    Disk,
+}
+
+pub struct Renderer<'a> {
+    archive: &'a Archive,
+    theme: &'a Theme,
+    host: Host,
+    /// The `site` variable, converted once.
+    site: tera::Value,
+}
+
+impl<'a> Renderer<'a> {
+    pub fn new(archive: &'a Archive, theme: &'a Theme, host: Host) -> Self {
+        let config = &archive.config;
+        let site = serde_json::json!({
+            "title": config.title,
+            "description": config.description,
+            "base_url": config.base_url,
+            "timezone": config.timezone.iana_name().unwrap_or("UTC"),
+            "extra": Tree::from_toml(&config.extra.clone().into()).to_json(),
+        });
+        Self { archive, theme, host, site: tera::Value::from_serializable(&site) }
+    }
+
+    /// What a link to a folder must end with.
+    fn index_file(&self) -> &'static str {
+        if self.host == Host::Disk { "index.html" } else { "" }
+    }
+}

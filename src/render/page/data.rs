@@ -1,0 +1,177 @@
+//! `archive.json`: the archive as data, for scripts. Keys may be added, but never changed.
+
+use std::collections::HashSet;
+
+use jiff::Timestamp;
+use serde::Serialize;
+
+use crate::archive::{Archive, Article, Cited, Log, timeline};
+use crate::content::front_matter::{EventKind, Verdict};
+use crate::route;
+use crate::transcript::Number;
+
+#[derive(Serialize)]
+struct Data<'a> {
+    version: u32,
+    title: &'a str,
+    cases: Vec<Case<'a>>,
+    incidents: Vec<Incident<'a>>,
+    transcripts: Vec<Transcript<'a>>,
+}
+
+#[derive(Serialize)]
+struct Common<'a> {
+    slug: &'a str,
+    title: &'a str,
+    url: String,
+    date: Option<jiff::civil::Date>,
+    summary: &'a str,
+    authors: &'a [String],
+    tags: &'a [String],
+    hypotheses: Vec<Hypothesis<'a>>,
+}
+
+#[derive(Serialize)]
+struct Case<'a> {
+    #[serde(flatten)]
+    common: Common<'a>,
+    incident: Option<&'a str>,
+    superseded_by: Option<&'a str>,
+    citations: Vec<Place<'a>>,
+}
+
+#[derive(Serialize)]
+struct Incident<'a> {
+    #[serde(flatten)]
+    common: Common<'a>,
+    status: Option<&'a str>,
+    severity: Option<&'a str>,
+    cases: Vec<&'a str>,
+    timeline: Vec<Event<'a>>,
+}
+
+#[derive(Default, Serialize)]
+struct Place<'a> {
+    transcript: Option<&'a str>,
+    number: Option<Number>,
+    last: Option<Number>,
+    url: Option<String>,
+}
+
+#[derive(Serialize)]
+struct Event<'a> {
+    #[serde(flatten)]
+    place: Place<'a>,
+    time: Option<Timestamp>,
+    kind: Option<EventKind>,
+    note: &'a str,
+}
+
+#[derive(Serialize)]
+struct Hypothesis<'a> {
+    claim: &'a str,
+    verdict: Verdict,
+    why: Option<&'a str>,
+    raised: Option<Place<'a>>,
+    settled: Option<Place<'a>>,
+}
+
+#[derive(Serialize)]
+struct Transcript<'a> {
+    name: &'a str,
+    title: &'a str,
+    url: String,
+    messages: usize,
+    parent: Option<&'a str>,
+}
+
+pub fn archive_json(archive: &Archive) -> Vec<u8> {
+    let data = Data {
+        version: 1,
+        title: &archive.config.title,
+        cases: archive.cases.iter().map(|id| case(archive, &archive[*id])).collect(),
+        incidents: archive.incidents.iter().map(|id| incident(archive, &archive[*id])).collect(),
+        transcripts: archive.logs.iter().map(|log| transcript(archive, log)).collect(),
+    };
+    inert_json(&data).into_bytes()
+}
+
+/// JSON with no `<` in it, so that nothing can mistake it for markup.
+pub fn inert_json(value: &impl Serialize) -> String {
+    serde_json::to_string(value).expect("views have only string keys").replace('<', "\\u003c")
+}
+
+fn common<'a>(archive: &'a Archive, article: &'a Article) -> Common<'a> {
+    let document = &article.document;
+    let stated = timeline::contributors(archive, article)
+        .into_iter()
+        .flat_map(|article| article.document.front.hypotheses.iter().zip(&article.hypotheses));
+    let hypotheses = stated.map(|(hypothesis, trial)| Hypothesis {
+        claim: &hypothesis.claim,
+        verdict: hypothesis.verdict,
+        why: hypothesis.why.as_deref(),
+        raised: trial.raised.map(|cited| place(archive, cited)),
+        settled: trial.settled.map(|cited| place(archive, cited)),
+    });
+    Common {
+        slug: &document.slug,
+        title: &document.title,
+        url: article.address(),
+        date: article.date.map(|when| when.date),
+        summary: document.summary(),
+        authors: &document.front.authors,
+        tags: &document.front.tags,
+        hypotheses: hypotheses.collect(),
+    }
+}
+
+fn case<'a>(archive: &'a Archive, case: &'a Article) -> Case<'a> {
+    let mut seen = HashSet::new();
+    Case {
+        common: common(archive, case),
+        incident: case.incident.map(|id| archive[id].document.slug.as_str()),
+        superseded_by: case.superseded_by.map(|id| archive[id].document.slug.as_str()),
+        citations: case
+            .citations
+            .iter()
+            .flatten()
+            .filter(|cited| seen.insert(**cited))
+            .map(|cited| place(archive, *cited))
+            .collect(),
+    }
+}
+
+fn incident<'a>(archive: &'a Archive, incident: &'a Article) -> Incident<'a> {
+    let event = |entry: timeline::Entry<'a>| Event {
+        place: entry.cited.map(|cited| place(archive, cited)).unwrap_or_default(),
+        time: entry.time,
+        kind: entry.kind(),
+        note: entry.note().unwrap_or_default(),
+    };
+    Incident {
+        common: common(archive, incident),
+        status: incident.document.front.status.as_deref(),
+        severity: incident.document.front.severity.as_deref(),
+        cases: incident.cases.iter().map(|id| archive[*id].document.slug.as_str()).collect(),
+        timeline: timeline::entries(archive, incident).into_iter().map(event).collect(),
+    }
+}
+
+fn place(archive: &Archive, cited: Cited) -> Place<'_> {
+    Place {
+        transcript: cited.log.map(|log| archive[log].name.as_str()),
+        number: Some(cited.range.first),
+        last: cited.range.end(),
+        url: archive.address(cited),
+    }
+}
+
+fn transcript<'a>(archive: &'a Archive, log: &'a Log) -> Transcript<'a> {
+    Transcript {
+        name: &log.name,
+        title: &log.title,
+        url: route::transcript(&log.name),
+        messages: log.len(),
+        parent: log.parent.map(|parent| archive[parent].name.as_str()),
+    }
+}

@@ -1,0 +1,140 @@
+//! Every file of a site, as a value from which it can be rendered alone.
+
+mod article;
+mod data;
+mod hypotheses;
+mod list;
+mod timeline;
+mod transcript;
+
+use serde::Serialize;
+use tera::Context;
+
+use self::list::List;
+use super::view::Viewpoint;
+use super::{File, Rendered, Renderer};
+use crate::archive::{ArticleId, LogId};
+use crate::content::Purpose;
+use crate::load::text;
+use crate::route;
+use crate::transcript::Number;
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Page {
+    Home,
+    /// The number counts from 1.
+    List(List, usize),
+    Article(ArticleId),
+    Transcript(LogId),
+    /// The page that starts at this number, and the files beside it.
+    Messages(LogId, Number),
+    ArchiveJson,
+    Asset(&'static str),
+    /// A static file or a picture, and its path in the output.
+    Copy(crate::load::File, String),
+}
+
+/// What `base.html` needs to know about any page.
+#[derive(Serialize)]
+struct PageView<'a> {
+    title: &'a str,
+    description: &'a str,
+    /// The first folder of its address.
+    section: &'a str,
+}
+
+impl Renderer<'_> {
+    /// A static file replaces the page at its path.
+    pub fn pages(&self) -> Vec<Page> {
+        let archive = self.archive;
+        let mut pages = vec![Page::ArchiveJson, Page::Home];
+        for log in archive.log_ids() {
+            pages.push(Page::Transcript(log));
+            pages.extend(archive[log].pages().into_iter().map(|first| Page::Messages(log, first)));
+        }
+        pages.extend(archive.incidents.iter().chain(&archive.cases).copied().map(Page::Article));
+        pages.extend(
+            List::all(archive)
+                .flat_map(|list| (1..=list.page_count(archive)).map(move |number| Page::List(list, number))),
+        );
+        pages.extend(self.theme.assets.keys().copied().map(Page::Asset));
+        pages.extend(archive.pictures.iter().map(|(path, file)| Page::Copy(file.clone(), path.clone())));
+        if !self.theme.statics.is_empty() {
+            pages.retain(|page| !self.theme.statics.contains_key(&route::file(&self.address(page))));
+        }
+        pages.extend(self.theme.statics.iter().map(|(path, file)| Page::Copy(file.clone(), path.clone())));
+        pages
+    }
+
+    pub fn address(&self, page: &Page) -> String {
+        let archive = self.archive;
+        match page {
+            Page::Home => String::new(),
+            Page::List(list, number) => route::list_page(&list.address(archive), *number),
+            Page::Article(id) => archive[*id].address(),
+            Page::Transcript(log) => route::transcript(&archive[*log].name),
+            Page::Messages(log, first) => route::transcript_page(&archive[*log].name, *first),
+            Page::ArchiveJson => "archive.json".into(),
+            Page::Asset(name) => self.theme.assets[name].path.clone(),
+            Page::Copy(_, path) => path.clone(),
+        }
+    }
+
+    /// The page's own file, and any that lie beside it.
+    pub fn render(&self, page: &Page) -> Rendered<Vec<File>> {
+        let archive = self.archive;
+        let view = Viewpoint::new(self, self.address(page));
+        let mut context = Context::new();
+        let mut files = Vec::new();
+        let description = archive.config.description.as_str();
+        let content = match page {
+            Page::Home => {
+                list::home(&view, &mut context)?;
+                self.html(&view, "home.html", &archive.config.title, description, context)?
+            }
+            Page::List(list, number) => {
+                list.page(&view, *number, &mut context)?;
+                self.html(&view, list.template(), list.title(archive), description, context)?
+            }
+            Page::Article(id) => {
+                let (article, document) = (&archive[*id], &archive[*id].document);
+                let template = match document.purpose {
+                    Purpose::Incident => {
+                        article::incident(&view, article, &mut context).map(|()| "incident.html")?
+                    }
+                    _ => article::case(&view, article, &mut context).map(|()| "case.html")?,
+                };
+                self.html(&view, template, &document.title, document.summary(), context)?
+            }
+            Page::Transcript(log) => {
+                transcript::front(&view, &archive[*log], &mut context);
+                self.html(&view, "transcript.html", &archive[*log].title, "", context)?
+            }
+            Page::Messages(log, first) => {
+                files = transcript::messages(&view, &archive[*log], *first, &mut context);
+                self.html(&view, "messages.html", &archive[*log].title, "", context)?
+            }
+            Page::ArchiveJson => data::archive_json(archive),
+            Page::Asset(name) => self.theme.assets[name].content.to_vec(),
+            Page::Copy(file, _) => text::bytes(file, crate::limits::TRANSCRIPT_BYTES)?,
+        };
+        files.push(File { path: route::file(&view.address), content });
+        Ok(files)
+    }
+
+    fn html(
+        &self,
+        view: &Viewpoint,
+        template: &str,
+        title: &str,
+        description: &str,
+        mut context: Context,
+    ) -> Rendered<Vec<u8>> {
+        let section = view.address.split_once('/').map_or("", |(section, _)| section);
+        context.insert("page", &PageView { title, description, section });
+        context.insert("root", &view.root);
+        context.insert("index", self.index_file());
+        context.insert_value("site", self.site.clone());
+        self.theme.render(template, &context)
+    }
+}

@@ -1,0 +1,219 @@
+//! The body of a case or an incident as HTML.
+
+use std::collections::{HashMap, HashSet};
+
+use pulldown_cmark::{Event, Tag, TagEnd};
+use serde::Serialize;
+
+use super::html::{Html, attribute};
+use super::message::MessageWriter;
+use super::view::Viewpoint;
+use super::{Rendered, markup};
+use crate::archive::{Article, Cited, Destination};
+use crate::content::Form;
+use crate::content::body::{Node, Picture};
+use crate::transcript::Kind;
+use crate::{route, slug};
+
+pub fn html(view: &Viewpoint, article: &Article) -> Rendered<Html> {
+    let mut writer =
+        Writer { view, article, kinds_shown: HashSet::new(), footnotes: HashMap::new(), heading: "" };
+    let (text, footnotes) = set_footnotes_aside(&article.document.body.nodes);
+    let mut events = writer.events(text.into_iter())?;
+    if !footnotes.is_empty() {
+        events.extend(writer.footnotes(footnotes)?);
+    }
+    Ok(markup::write(events.into_iter()))
+}
+
+#[derive(Serialize)]
+struct CitationView {
+    /// Absent when there is no transcript to link to.
+    url: Option<String>,
+    /// Whether the words are `msg 12`, and not the author's.
+    is_label: bool,
+    preview: Option<String>,
+    kind: Option<Kind>,
+    meaning: Option<&'static str>,
+}
+
+/// A footnote's label and its content.
+type Footnote<'a> = (&'a str, Vec<&'a Node>);
+
+fn set_footnotes_aside(nodes: &[Node]) -> (Vec<&Node>, Vec<Footnote<'_>>) {
+    let (mut text, mut footnotes) = (Vec::with_capacity(nodes.len()), Vec::new());
+    let mut open: Vec<Footnote> = Vec::new();
+    for node in nodes {
+        match node {
+            Node::Event(Event::Start(Tag::FootnoteDefinition(label))) => open.push((label, Vec::new())),
+            Node::Event(Event::End(TagEnd::FootnoteDefinition)) => footnotes.extend(open.pop()),
+            _ => open.last_mut().map_or(&mut text, |(_, content)| content).push(node),
+        }
+    }
+    (text, footnotes)
+}
+
+struct Writer<'a> {
+    view: &'a Viewpoint<'a>,
+    article: &'a Article,
+    kinds_shown: HashSet<Cited>,
+    /// The number of each footnote that has been referred to.
+    footnotes: HashMap<String, usize>,
+    heading: &'a str,
+}
+
+fn raw<'a>(html: impl Into<String>) -> Event<'a> {
+    Event::Html(html.into().into())
+}
+
+impl<'a> Writer<'a> {
+    fn events(&mut self, nodes: impl Iterator<Item = &'a Node>) -> Rendered<Vec<Event<'a>>> {
+        let mut events = Vec::new();
+        let mut nodes = nodes.peekable();
+        // For each open link its closing tag, and for each open citation where its words start.
+        let (mut links, mut citations) = (Vec::new(), Vec::new());
+        while let Some(node) = nodes.next() {
+            let event = match node {
+                Node::Event(event) => self.event(event),
+                Node::Tag(tag) => Event::InlineHtml(tag.as_str().into()),
+                Node::Excerpt(text) => raw(self.view.theme.component("excerpt", text, None)?.0),
+                Node::Anchor(id) => raw(
+                    match nodes
+                        .next_if(|next| matches!(next, Node::Event(Event::Start(Tag::Paragraph | Tag::Item))))
+                    {
+                        Some(Node::Event(Event::Start(Tag::Item))) => format!("<li id=\"{id}\">"),
+                        Some(_) => format!("<p id=\"{id}\">"),
+                        None => format!("<span id=\"{id}\"></span>"),
+                    },
+                ),
+                Node::CitationStart(index) => {
+                    citations.push((*index, events.len()));
+                    continue;
+                }
+                Node::CitationEnd => {
+                    let Some((index, start)) = citations.pop() else { continue };
+                    raw(self.citation(index, markup::write(events.drain(start..)))?.0)
+                }
+                Node::Embed(index) => raw(self.embed(*index)?.0),
+                Node::LinkStart(index) => {
+                    let title = attribute("title", &self.article.document.body.links[*index].title);
+                    let href = self.href(*index);
+                    links.push(if href.is_some() { "</a>" } else { "</span>" });
+                    raw(href.map_or("<span class=\"dead-link\">".into(), |href| {
+                        format!("<a{}{title}>", attribute("href", &href))
+                    }))
+                }
+                Node::LinkEnd => raw(links.pop().unwrap_or_default()),
+                Node::Picture(picture) => raw(self.picture(picture)),
+            };
+            events.push(event);
+        }
+        Ok(events)
+    }
+
+    fn event(&mut self, event: &'a Event<'static>) -> Event<'a> {
+        match event {
+            Event::Text(text) => Event::Text((**text).into()),
+            Event::Start(Tag::Heading { id, .. }) => {
+                self.heading = id.as_deref().unwrap_or_default();
+                event.clone()
+            }
+            Event::End(TagEnd::Heading(level)) => raw(format!(
+                "<a class=\"anchor\" href=\"#{}\" aria-label=\"Link to this section\"></a></{level}>\n",
+                self.heading
+            )),
+            Event::FootnoteReference(label) => {
+                let next = self.footnotes.len() + 1;
+                let number = *self.footnotes.entry(slug::fold(label)).or_insert(next);
+                let id =
+                    if number == next { format!(" id=\"footnote-{number}-use\"") } else { String::new() };
+                raw(format!(
+                    "<sup class=\"footnote-reference\"><a{id} href=\"#footnote-{number}\">{number}</a></sup>"
+                ))
+            }
+            other => other.clone(),
+        }
+    }
+
+    fn footnotes(&mut self, footnotes: Vec<Footnote<'a>>) -> Rendered<Vec<Event<'a>>> {
+        let mut written = Vec::new();
+        for (label, content) in footnotes {
+            written.push((label, self.events(content.into_iter())?));
+        }
+        let mut numbered: Vec<_> = written
+            .into_iter()
+            .map(|(label, content)| (self.footnotes.remove(&slug::fold(label)), content))
+            .collect();
+        numbered.sort_by_key(|(number, _)| (number.is_none(), *number));
+
+        let mut events = vec![raw("<ol class=\"footnotes\">")];
+        for (number, content) in numbered {
+            events.push(raw(number.map_or("<li>".into(), |number| format!("<li id=\"footnote-{number}\">"))));
+            events.extend(content);
+            events.extend(number.map(|number| {
+                raw(format!("<a href=\"#footnote-{number}-use\" aria-label=\"Back to the text\">↩</a>"))
+            }));
+            events.push(raw("</li>"));
+        }
+        events.push(raw("</ol>"));
+        Ok(events)
+    }
+
+    fn citation(&mut self, index: usize, words: Html) -> Rendered<Html> {
+        let Some(cited) = self.article.citations[index] else { return Ok(words) };
+        let message = self.view.archive.message(cited).filter(|_| cited.range.end().is_none());
+        let kind = message.and_then(|message| message.kind).filter(|_| self.kinds_shown.insert(cited));
+        let citation = CitationView {
+            url: self.view.cited(cited),
+            is_label: matches!(self.article.document.body.citations[index].form, Form::Label | Form::Embed),
+            preview: preview_id(cited),
+            kind,
+            meaning: kind.map(Kind::meaning),
+        };
+        self.view.theme.component("citation", &citation, Some(&words))
+    }
+
+    fn embed(&mut self, index: usize) -> Rendered<Html> {
+        if let Some(embed) =
+            self.article.citations[index].and_then(|cited| MessageWriter::embed(self.view, cited))
+        {
+            return self.view.theme.component("embed", &embed, None);
+        }
+        let label = self.article.document.body.citations[index].reference.label();
+        Ok(Html(format!("<p>{}</p>\n", self.citation(index, super::html::Marked::plain(label).whole())?.0)))
+    }
+
+    fn href(&self, link: usize) -> Option<String> {
+        match &self.article.links[link] {
+            Destination::AsWritten(url) => Some(url.clone()),
+            Destination::Internal(address) => Some(self.view.href(address)),
+            Destination::Picture(file) => Some(self.view.href(&route::encode(&route::picture(&file.path)))),
+            Destination::Dead => None,
+        }
+    }
+
+    fn picture(&self, picture: &Picture) -> String {
+        let link = &self.article.document.body.links[picture.link];
+        let Some(source) = self.href(picture.link) else {
+            let name =
+                super::html::Marked::plain(if picture.alt.is_empty() { &link.url } else { &picture.alt })
+                    .whole();
+            return format!("<span class=\"missing-picture\">Missing picture: {}</span>", name.0);
+        };
+        let alt =
+            if picture.alt.is_empty() { " alt=\"\"".to_owned() } else { attribute("alt", &picture.alt) };
+        let optional = [
+            ("title", Some(&link.title)),
+            ("width", picture.width.as_ref()),
+            ("height", picture.height.as_ref()),
+        ];
+        let optional: String =
+            optional.into_iter().filter_map(|(name, value)| Some(attribute(name, value?))).collect();
+        format!("<img{}{alt}{optional} loading=\"lazy\">", attribute("src", &source))
+    }
+}
+
+/// The `id` of the element that holds the preview of these messages.
+pub fn preview_id(cited: Cited) -> Option<String> {
+    Some(format!("preview-{}-{}-{}", cited.range.first, cited.range.last, cited.log?.position()))
+}

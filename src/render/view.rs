@@ -1,0 +1,201 @@
+//! The archive as seen from one page, and the small values that many templates share.
+//!
+//! Field names in views are template variables, which sites depend on: add, but never rename.
+
+use jiff::Timestamp;
+use serde::Serialize;
+
+use super::{Renderer, Theme};
+use crate::archive::{Archive, Article, Cited, Origin};
+use crate::content::Purpose;
+use crate::content::front_matter::When;
+use crate::{route, slug};
+
+/// Makes every link relative to the page, so that one build works under any path.
+pub struct Viewpoint<'a> {
+    pub renderer: &'a Renderer<'a>,
+    pub archive: &'a Archive,
+    pub theme: &'a Theme,
+    /// The page's own.
+    pub address: String,
+    /// From the page to the site's root.
+    pub root: String,
+}
+
+#[derive(Serialize)]
+pub struct Link<'a> {
+    pub title: &'a str,
+    pub url: String,
+}
+
+#[derive(Serialize)]
+pub struct Date {
+    /// `2026-03-09`.
+    pub iso: String,
+    /// `9 Mar 2026`.
+    pub text: String,
+}
+
+/// In the site's time zone.
+#[derive(Serialize)]
+pub struct Time {
+    pub iso: String,
+    pub date: String,
+    pub clock: String,
+}
+
+/// A case or an incident in a list.
+#[derive(Serialize)]
+pub struct Card<'a> {
+    pub r#type: &'static str,
+    pub slug: &'a str,
+    pub title: &'a str,
+    pub url: String,
+    pub date: Option<Date>,
+    pub summary: &'a str,
+    pub authors: &'a [String],
+    pub tags: Vec<Link<'a>>,
+    pub status: Option<&'a str>,
+    pub severity: Option<&'a str>,
+    pub draft: bool,
+    pub superseded: bool,
+    pub incident: Option<Link<'a>>,
+    pub case_count: usize,
+}
+
+impl<'a> Viewpoint<'a> {
+    pub fn new(renderer: &'a Renderer<'a>, address: String) -> Self {
+        let root = match address.matches('/').count() {
+            0 => "./".to_owned(),
+            depth => "../".repeat(depth),
+        };
+        Self { renderer, archive: renderer.archive, theme: renderer.theme, address, root }
+    }
+
+    /// A link to `address`, which may have a query and a fragment.
+    pub fn href(&self, address: &str) -> String {
+        let (path, rest) = address.split_at(address.find(['?', '#']).unwrap_or(address.len()));
+        if path == self.address && rest.starts_with('#') {
+            return rest.to_owned();
+        }
+        let index = if path.is_empty() || path.ends_with('/') { self.renderer.index_file() } else { "" };
+        [&self.root, path, index, rest].concat()
+    }
+
+    pub fn cited(&self, cited: Cited) -> Option<String> {
+        self.archive.address(cited).map(|address| self.href(&address))
+    }
+
+    /// `msg 12`, with the transcript's name unless it is the one that `article` is about.
+    pub fn label(&self, cited: Cited, article: Option<&Article>) -> String {
+        match cited.log.filter(|log| article.is_none_or(|article| article.log != Some(*log))) {
+            Some(log) => format!("msg {}:{}", self.archive[log].name, cited.range),
+            None => format!("msg {}", cited.range),
+        }
+    }
+
+    pub fn link(&self, article: &'a Article) -> Link<'a> {
+        Link { title: &article.document.title, url: self.href(&article.address()) }
+    }
+
+    /// A link to the part of an article that refers to a message.
+    pub fn link_to_origin(&self, article: &'a Article, origin: Origin) -> Link<'a> {
+        let anchor = match origin {
+            _ if article.document.purpose == Purpose::Introduction
+                && !matches!(origin, Origin::Citation(_)) =>
+            {
+                return self.link(article);
+            }
+            Origin::Citation(index) => &article.document.body.citations[index].anchor,
+            Origin::Subject => "casebook-subject",
+            Origin::Event(_) => "casebook-timeline",
+            Origin::Hypothesis(_) => "casebook-hypotheses",
+        };
+        Link { title: &article.document.title, url: self.href(&format!("{}#{anchor}", article.address())) }
+    }
+
+    pub fn time(&self, time: Timestamp) -> Time {
+        let local = self.archive.config.timezone.to_datetime(time);
+        Time {
+            iso: format!("{time:.0}"),
+            date: local.strftime("%-d %b %Y").to_string(),
+            clock: format!("{:.0}", local.time()),
+        }
+    }
+
+    pub fn card(&self, article: &'a Article) -> Card<'a> {
+        let (document, front) = (&article.document, &article.document.front);
+        let incident = article.incident.map(|incident| &self.archive[incident]);
+        let tag = |name: &'a String| Link { title: name, url: self.href(&route::tag(&slug::tag(name))) };
+        // An incident with no file of its own borrows the summary of its newest case.
+        let borrowed = || {
+            article
+                .cases
+                .iter()
+                .rev()
+                .map(|case| &self.archive[*case])
+                .find(|case| case.superseded_by.is_none())
+        };
+        Card {
+            r#type: if document.purpose == Purpose::Incident { "incident" } else { "case" },
+            slug: &document.slug,
+            title: &document.title,
+            url: self.href(&article.address()),
+            date: article.date.map(|When { date, .. }| Date {
+                iso: date.to_string(),
+                text: date.strftime("%-d %b %Y").to_string(),
+            }),
+            summary: if document.summary().is_empty() { borrowed().unwrap_or(article) } else { article }
+                .document
+                .summary(),
+            authors: &front.authors,
+            tags: front.tags.iter().map(tag).collect(),
+            status: front.status.as_deref(),
+            severity: front.severity.as_deref(),
+            draft: front.draft,
+            superseded: article.superseded_by.is_some(),
+            incident: incident.map(|incident| self.link(incident)),
+            case_count: article.cases.len(),
+        }
+    }
+}
+
+/// Links to the pages near one in a series, and to the first and the last.
+#[derive(Serialize)]
+pub struct Pager {
+    previous: Option<String>,
+    next: Option<String>,
+    pages: Vec<PagerItem>,
+}
+
+#[derive(Serialize)]
+struct PagerItem {
+    label: String,
+    url: String,
+    current: bool,
+    /// Whether pages were left out before this one.
+    after_gap: bool,
+}
+
+impl Pager {
+    /// `page` gives the label and the link for a position. A single page needs no pager.
+    pub fn new(current: usize, count: usize, page: impl Fn(usize) -> (String, String)) -> Option<Self> {
+        let last = count.checked_sub(1).filter(|last| *last > 0)?;
+        let mut shown = vec![0, current.saturating_sub(1), current, (current + 1).min(last), last];
+        shown.dedup();
+        let item = |(place, &position): (usize, &usize)| {
+            let (label, url) = page(position);
+            PagerItem {
+                label,
+                url,
+                current: position == current,
+                after_gap: place > 0 && position > shown[place - 1] + 1,
+            }
+        };
+        Some(Self {
+            previous: current.checked_sub(1).map(|position| page(position).1),
+            next: (current < last).then(|| page(current + 1).1),
+            pages: shown.iter().enumerate().map(item).collect(),
+        })
+    }
+}

@@ -1,0 +1,79 @@
+//! The address of each page, relative to the site's root. Published links depend on these.
+//!
+//! A page's address ends with `/`, or is empty for the home page.
+
+use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
+
+use crate::content::{Document, Purpose};
+use crate::transcript::{Number, Range};
+
+pub const CASES: &str = "cases/";
+pub const INCIDENTS: &str = "incidents/";
+pub const TRANSCRIPTS: &str = "transcripts/";
+pub const TAGS: &str = "tags/";
+pub const HYPOTHESES: &str = "hypotheses/";
+pub const SEARCH: &str = "search/";
+pub const SECTIONS: [&str; 7] = ["", CASES, INCIDENTS, TRANSCRIPTS, TAGS, HYPOTHESES, SEARCH];
+
+/// Message numbers on one page of a transcript.
+pub const PAGE_WIDTH: Number = 100;
+
+pub fn document(document: &Document) -> String {
+    match document.purpose {
+        Purpose::Case => format!("{CASES}{}/", document.slug),
+        Purpose::Incident => format!("{INCIDENTS}{}/", document.slug),
+        Purpose::Introduction if document.slug.is_empty() => String::new(),
+        Purpose::Introduction => format!("{}/", document.slug),
+    }
+}
+
+pub fn tag(slug: &str) -> String {
+    format!("{TAGS}{slug}/")
+}
+
+/// Page `number` of the list at `base`, counting from 1.
+pub fn list_page(base: &str, number: usize) -> String {
+    if number == 1 { base.to_owned() } else { format!("{base}page/{number}/") }
+}
+
+pub fn transcript(name: &str) -> String {
+    format!("{TRANSCRIPTS}{name}/")
+}
+
+/// The numbers on the page that shows message `number`.
+pub fn page_of(number: Number) -> Range {
+    let first = number - number % PAGE_WIDTH;
+    Range { first, last: first.saturating_add(PAGE_WIDTH - 1) }
+}
+
+pub fn transcript_page(name: &str, number: Number) -> String {
+    format!("{TRANSCRIPTS}{name}/{}/", page_of(number).first)
+}
+
+pub fn messages(name: &str, range: Range) -> String {
+    let page = transcript_page(name, range.first);
+    match range.end() {
+        Some(last) => format!("{page}?to={last}#m{}", range.first),
+        None => format!("{page}#m{}", range.first),
+    }
+}
+
+/// Where a picture under `content/` is copied to.
+pub fn picture(path: &str) -> String {
+    format!("pictures/{}", path.strip_prefix("content/").unwrap_or(path))
+}
+
+/// A file's path, made fit for a URL.
+pub fn encode(path: &str) -> String {
+    const RESERVED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'/').remove(b'-').remove(b'.').remove(b'_');
+    utf8_percent_encode(path, RESERVED).to_string()
+}
+
+/// The file that holds the page at `address`.
+pub fn file(address: &str) -> String {
+    if address.is_empty() || address.ends_with('/') {
+        format!("{address}index.html")
+    } else {
+        address.to_owned()
+    }
+}

@@ -1,0 +1,162 @@
+//! What a tool call does. Every agent has much the same few tools under its own names.
+
+use std::borrow::Cow;
+
+use serde::Serialize;
+use serde_json::Value;
+
+use super::ToolCall;
+
+pub enum Action<'a> {
+    Shell { command: Cow<'a, str>, description: Option<&'a str> },
+    Read { path: &'a str },
+    Write { path: &'a str, content: &'a str },
+    Edit { path: Option<&'a str>, change: Change<'a> },
+    Todos(Vec<Todo<'a>>),
+    Subagent { description: Option<&'a str>, prompt: &'a str },
+    Questions(Vec<Question<'a>>),
+    Other,
+}
+
+pub enum Change<'a> {
+    /// A unified diff, or the `*** Begin Patch` kind.
+    Patch(&'a str),
+    /// Old text and new text.
+    Replacements(Vec<(&'a str, &'a str)>),
+}
+
+#[derive(Serialize)]
+pub struct Todo<'a> {
+    pub text: &'a str,
+    pub status: &'a str,
+}
+
+#[derive(Serialize)]
+pub struct Question<'a> {
+    pub text: &'a str,
+    pub options: Vec<Choice<'a>>,
+    pub answers: &'a [String],
+}
+
+#[derive(Serialize)]
+pub struct Choice<'a> {
+    pub label: &'a str,
+    pub description: Option<&'a str>,
+    pub chosen: bool,
+}
+
+const PATH: &[&str] = &["filePath", "file_path", "path", "absolute_path"];
+
+impl ToolCall {
+    /// A call whose input does not have the usual shape is [`Action::Other`].
+    pub fn action(&self) -> Action<'_> {
+        self.known_action().unwrap_or(Action::Other)
+    }
+
+    fn known_action(&self) -> Option<Action<'_>> {
+        let input = &self.input;
+        let path = string(input, PATH);
+        Some(match self.name.to_ascii_lowercase().replace('_', "").as_str() {
+            "bash" | "shell" | "shellcommand" | "execcommand" | "runshellcommand" | "localshell"
+            | "executebash" | "powershell" => {
+                Action::Shell { command: command(input)?, description: string(input, &["description"]) }
+            }
+            "read" | "readfile" => Action::Read { path: path? },
+            "write" | "writefile" => Action::Write { path: path?, content: string(input, &["content"])? },
+            "edit" | "multiedit" | "replace" | "applypatch" | "patch" => {
+                Action::Edit { path, change: self.change()? }
+            }
+            "todowrite" | "writetodos" | "updateplan" => {
+                Action::Todos(items(input, &["todos", "plan"])?.iter().map(todo).collect::<Option<_>>()?)
+            }
+            "task" | "agent" | "subagent" | "spawnagent" => Action::Subagent {
+                description: string(input, &["description", "task_name", "subagent_type", "agent_type"]),
+                prompt: string(input, &["prompt", "message"])?,
+            },
+            "question" | "askuserquestion" | "requestuserinput" | "askuser" => {
+                let answers = self.answers.iter().map(Vec::as_slice).chain(std::iter::repeat(&[][..]));
+                Action::Questions(
+                    items(input, &["questions"])?.iter().zip(answers).map(question).collect::<Option<_>>()?,
+                )
+            }
+            _ => return None,
+        })
+    }
+
+    fn change(&self) -> Option<Change<'_>> {
+        let input = &self.input;
+        if let Some(patch) = self
+            .diff
+            .as_deref()
+            .or(input.as_str())
+            .or_else(|| string(input, &["patchText", "patch", "input"]))
+        {
+            return Some(Change::Patch(patch));
+        }
+        let edits = items(input, &["edits"]).unwrap_or(std::slice::from_ref(input));
+        let pair = |edit| {
+            Some((string(edit, &["oldString", "old_string"])?, string(edit, &["newString", "new_string"])?))
+        };
+        edits.iter().map(pair).collect::<Option<_>>().map(Change::Replacements)
+    }
+
+    /// What the call is about, in a few words: its command, its file, or what it looks for.
+    pub fn subject(&self) -> Cow<'_, str> {
+        match self.action() {
+            Action::Shell { command, .. } => command,
+            Action::Edit { path: None, change: Change::Patch(patch) } => {
+                patched_files(patch).join(", ").into()
+            }
+            Action::Subagent { description, prompt } => description.unwrap_or(prompt).into(),
+            Action::Questions(questions) => questions.first().map_or("", |question| question.text).into(),
+            _ => string(&self.input, &["pattern", "query", "url", "name", "skill"])
+                .or_else(|| string(&self.input, PATH))
+                .unwrap_or_default()
+                .into(),
+        }
+    }
+}
+
+fn string<'a>(input: &'a Value, keys: &[&str]) -> Option<&'a str> {
+    keys.iter().find_map(|key| input.get(key)?.as_str())
+}
+
+fn items<'a>(input: &'a Value, keys: &[&str]) -> Option<&'a [Value]> {
+    keys.iter().find_map(|key| Some(input.get(key)?.as_array()?.as_slice()))
+}
+
+fn command(input: &Value) -> Option<Cow<'_, str>> {
+    if let Some(line) = input.as_str().or_else(|| string(input, &["command", "cmd"])) {
+        return Some(line.into());
+    }
+    let words: Vec<_> =
+        items(input, &["command", "cmd"])?.iter().map(Value::as_str).collect::<Option<_>>()?;
+    Some(match words[..] {
+        [_, "-c" | "-lc", script] => script.into(),
+        _ => words.join(" ").into(),
+    })
+}
+
+fn todo(item: &Value) -> Option<Todo<'_>> {
+    Some(Todo {
+        text: string(item, &["content", "step", "description"])?,
+        status: string(item, &["status"]).unwrap_or("pending"),
+    })
+}
+
+fn question<'a>((item, answers): (&'a Value, &'a [String])) -> Option<Question<'a>> {
+    let choice = |option: &'a Value| {
+        let label = option.as_str().or_else(|| string(option, &["label"]))?;
+        // Some tools join several chosen labels into one answer.
+        let chosen =
+            answers.iter().any(|answer| answer == label || answer.split(", ").any(|part| part == label));
+        Some(Choice { label, description: string(option, &["description"]), chosen })
+    };
+    let options = items(item, &["options"]).unwrap_or_default().iter().filter_map(choice).collect();
+    Some(Question { text: string(item, &["question"])?, options, answers })
+}
+
+fn patched_files(patch: &str) -> Vec<&str> {
+    let headers = ["*** Update File: ", "*** Add File: ", "*** Delete File: ", "+++ "];
+    patch.lines().filter_map(|line| headers.iter().find_map(|header| line.strip_prefix(header))).collect()
+}

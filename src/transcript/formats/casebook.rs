@@ -1,0 +1,119 @@
+//! casebook's own format: a header line, then one message a line, with explicit numbers.
+
+use std::io::{self, Write};
+
+use jiff::Timestamp;
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+
+use super::{Format, Numbering, Problem, Reading};
+use crate::diagnostic::Code;
+use crate::transcript::{Header, Kind, Message, Number, Part, Role, Transcript, json};
+
+const VERSION: u64 = 1;
+
+pub(super) const FORMAT: Format = Format {
+    name: "casebook's own format",
+    numbering: Numbering::Stored,
+    detect: |text| json::opening(text)["casebook"].exists(),
+    read,
+};
+
+#[derive(Serialize)]
+struct HeaderLine<'a> {
+    casebook: u64,
+    #[serde(flatten)]
+    header: &'a Header,
+}
+
+#[derive(Deserialize)]
+struct MessageLine {
+    number: Option<Number>,
+    id: Option<String>,
+    role: Role,
+    time: Option<Timestamp>,
+    kind: Option<Kind>,
+    model: Option<String>,
+    error: Option<String>,
+    unfinished: Option<bool>,
+    text: Option<String>,
+    parts: Option<Vec<Value>>,
+}
+
+/// Writes a transcript, or some of its messages, in this format.
+pub fn write(out: &mut impl Write, header: &Header, messages: &[Message]) -> io::Result<()> {
+    serde_json::to_writer(&mut *out, &HeaderLine { casebook: VERSION, header })?;
+    writeln!(out)?;
+    for message in messages {
+        serde_json::to_writer(&mut *out, message)?;
+        writeln!(out)?;
+    }
+    Ok(())
+}
+
+fn read(text: &str) -> Result<Reading, Problem> {
+    let mut header = None;
+    let mut messages: Vec<Message> = Vec::new();
+    let warning = json::records(text, |record: Value, offset| {
+        match header {
+            None => header = Some(read_header(record).map_err(|problem| problem.at(offset))?),
+            Some(_) => {
+                let previous = messages.last().map(|message| message.number);
+                messages.push(read_message(record, previous).map_err(|problem| problem.at(offset))?);
+            }
+        }
+        Ok(())
+    })?;
+    Ok(Reading::new(Transcript { header: header.unwrap_or_default(), messages }, warning))
+}
+
+fn read_header(record: Value) -> Result<Header, Problem> {
+    if record["casebook"] != VERSION {
+        let message = format!(
+            "the header gives version {}, and this casebook reads version {VERSION}",
+            record["casebook"]
+        );
+        return Err(Problem::new(Code::UnknownFormat, message)
+            .hint("upgrade casebook, or start the file with `{\"casebook\":1}`"));
+    }
+    serde_json::from_value(record).map_err(|error| {
+        Problem::new(Code::DamagedTranscript, format!("invalid header: {error}"))
+            .hint("a header looks like `{\"casebook\":1,\"title\":\"NCCL hang\"}`")
+    })
+}
+
+fn read_message(record: Value, previous: Option<Number>) -> Result<Message, Problem> {
+    let invalid = |error: serde_json::Error| {
+        Problem::new(Code::DamagedTranscript, format!("invalid message: {error}"))
+            .hint("a message looks like `{\"number\":12,\"role\":\"user\",\"time\":\"2026-03-09T11:02:07Z\",\"text\":\"…\"}`")
+    };
+    let line: MessageLine = serde_json::from_value(record).map_err(invalid)?;
+    let number = line.number.unwrap_or_else(|| previous.map_or(1, |previous| previous.saturating_add(1)));
+    if let Some(previous) = previous.filter(|previous| number <= *previous) {
+        let problem =
+            Problem::new(Code::DamagedTranscript, format!("message {number} comes after message {previous}"));
+        return Err(problem.hint("numbers must rise from line to line; gaps are fine"));
+    }
+
+    let mut parts = Vec::from_iter(line.text.as_deref().and_then(Part::text));
+    for part in line.parts.unwrap_or_default() {
+        let is_known = part["type"].as_str().is_some_and(|name| Part::TYPES.contains(&name));
+        parts.push(if is_known {
+            serde_json::from_value(part).map_err(invalid)?
+        } else {
+            Part::unknown(part)
+        });
+    }
+    let MessageLine { id, role, time, kind, model, error, unfinished, .. } = line;
+    Ok(Message {
+        number,
+        id,
+        role,
+        time,
+        kind,
+        model,
+        error,
+        unfinished: unfinished.unwrap_or_default(),
+        parts,
+    })
+}

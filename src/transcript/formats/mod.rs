@@ -1,0 +1,106 @@
+//! One reader for each format of log, chosen by content and never by file name.
+//!
+//! A reader fixes what counts as one message, and citations depend on that count: no change to a
+//! reader may move a number. Readers count first and interpret second, so a record or part that
+//! they do not understand is never an error. To add a format, write a file that defines a
+//! [`Format`] and name it in [`FORMATS`].
+
+pub mod casebook;
+mod opencode1;
+
+use super::{Transcript, json};
+use crate::diagnostic::Code;
+
+/// In the order in which they are tried: the loosest tests come last.
+const FORMATS: &[Format] = &[casebook::FORMAT, opencode1::FORMAT];
+
+struct Format {
+    /// What users call it.
+    name: &'static str,
+    numbering: Numbering,
+    detect: fn(&str) -> bool,
+    read: fn(&str) -> Result<Reading, Problem>,
+}
+
+/// Where a format's message numbers come from.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Numbering {
+    /// From each message's position, starting at 1 unless the site says otherwise.
+    #[default]
+    Counted,
+    /// From the file itself.
+    Stored,
+}
+
+/// What one file holds.
+#[derive(Debug, Default)]
+pub struct Reading {
+    pub transcript: Transcript,
+    /// Subagents' conversations that the tool wrote into the same file.
+    pub subagents: Vec<Transcript>,
+    pub numbering: Numbering,
+    pub warning: Option<Problem>,
+}
+
+impl Reading {
+    fn new(transcript: Transcript, warning: Option<Problem>) -> Self {
+        Self { transcript, warning, ..Self::default() }
+    }
+}
+
+/// Something wrong in a log. The message may quote the log, so it is not yet fit to show.
+#[derive(Debug)]
+pub struct Problem {
+    pub code: Code,
+    pub message: String,
+    pub hint: Option<String>,
+    pub offset: Option<usize>,
+}
+
+impl Problem {
+    pub fn new(code: Code, message: impl Into<String>) -> Self {
+        Self { code, message: message.into(), hint: None, offset: None }
+    }
+
+    #[must_use]
+    pub fn at(self, offset: usize) -> Self {
+        Self { offset: Some(offset), ..self }
+    }
+
+    #[must_use]
+    pub fn hint(self, hint: impl Into<String>) -> Self {
+        Self { hint: Some(hint.into()), ..self }
+    }
+}
+
+/// Reads a log of any known format.
+pub fn read(text: &str) -> Result<Reading, Problem> {
+    if text.trim().is_empty() {
+        return Err(Problem::new(Code::EmptyTranscript, "the file is empty")
+            .hint("export the conversation again, or delete the file"));
+    }
+    let text = json::mend_surrogates(text);
+    let Some(format) = FORMATS.iter().find(|format| (format.detect)(&text)) else {
+        return Err(unknown(&text));
+    };
+    let mut reading = (format.read)(&text)?;
+    reading.numbering = format.numbering;
+    if format.numbering == Numbering::Counted {
+        reading.transcript.number_from(1);
+        reading.subagents.iter_mut().for_each(|subagent| subagent.number_from(1));
+    }
+    Ok(reading)
+}
+
+/// Explains a file that no reader claims. Damage near the start hides a format, so broken JSON is
+/// reported as such.
+fn unknown(text: &str) -> Problem {
+    if text.trim_start().starts_with('{')
+        && let Err(problem) = json::records(text, |_: serde::de::IgnoredAny, _| Ok(()))
+    {
+        return problem;
+    }
+    let names: Vec<_> = FORMATS.iter().map(|format| format.name).collect();
+    Problem::new(Code::UnknownFormat, "this is not a transcript in a format that casebook reads")
+        .hint(format!("move it out of `content/transcripts/`, or convert it to one of: {}", names.join(", ")))
+}

@@ -1,0 +1,146 @@
+//! `opencode export` from version 1. Each entry of `messages` is one message.
+
+use std::sync::LazyLock;
+
+use regex::Regex;
+use serde::Deserialize;
+
+use super::{Format, Numbering, Problem, Reading};
+use crate::transcript::json::{self, Json};
+use crate::transcript::{Attachment, Header, Kind, Message, Part, Role, Status, ToolCall, Transcript};
+
+pub(super) const FORMAT: Format = Format { name: "opencode 1", numbering: Numbering::Counted, detect, read };
+
+#[derive(Deserialize)]
+struct Export<'a> {
+    #[serde(borrow, default)]
+    info: Json<'a>,
+    messages: Vec<Entry>,
+}
+
+/// Converted as it is parsed, so that a long export is never in memory as a tree.
+struct Entry(Message);
+
+impl<'de> Deserialize<'de> for Entry {
+    fn deserialize<D: serde::Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        Json::deserialize(deserializer).map(|entry| Self(message(&entry["info"], entry["parts"].items())))
+    }
+}
+
+fn detect(text: &str) -> bool {
+    let export = json::opening(&text[export_start(text)..]);
+    let first = &export["messages"][0];
+    first["info"]["role"].exists() || (!first.exists() && export["info"]["id"].text().starts_with("ses_"))
+}
+
+fn read(text: &str) -> Result<Reading, Problem> {
+    let export: Export = json::document(text, export_start(text))?;
+    let messages = export.messages.into_iter().map(|Entry(message)| message).collect();
+    Ok(Reading::new(Transcript { header: header(&export.info), messages }, None))
+}
+
+/// Skips the banner, and whatever plugins printed, when standard error went into the same file.
+pub(super) fn export_start(text: &str) -> usize {
+    static START: LazyLock<Regex> = LazyLock::new(|| {
+        Regex::new(r#"(?m)^(?:Exporting session: [^{\n]*)?(\{\s*"info"\s*:)"#).expect("the pattern is valid")
+    });
+    if text.trim_start().starts_with('{') {
+        return 0;
+    }
+    let head = &text[..text.floor_char_boundary(16 * 1024)];
+    START.captures(head).and_then(|found| found.get(1)).map_or(0, |brace| brace.start())
+}
+
+pub(super) fn header(info: &Json) -> Header {
+    Header {
+        title: info["title"].string(),
+        source: Some("opencode".into()),
+        id: info["id"].string(),
+        parent: info["parentID"].string(),
+    }
+}
+
+fn message(info: &Json, parts: &[Json]) -> Message {
+    let mut message = Message::new(match info["role"].text() {
+        "user" => Role::User,
+        "assistant" => Role::Assistant,
+        _ => Role::System,
+    });
+    message.id = info["id"].string();
+    message.time = info["time"]["created"].time();
+    message.model = info["modelID"].string();
+    for part in parts {
+        add_part(&mut message, part);
+    }
+
+    // On a user message `summary` is an object that says nothing about compaction.
+    if info["summary"].is_true() {
+        message.kind = Some(Kind::Summary);
+    }
+    let error = &info["error"];
+    if error["name"].text() == "MessageAbortedError" {
+        message.kind = Some(Kind::Aborted);
+    } else if error.exists() {
+        message.kind = Some(Kind::Error);
+        // The rest of an API error is response headers and addresses, which are not for publishing.
+        message.error = error["data"]["message"].string().or_else(|| error["name"].string());
+    }
+    message.unfinished =
+        message.role == Role::Assistant && !error.exists() && !info["time"]["completed"].exists();
+    message.mark_if_injected();
+    message.parts.shrink_to_fit();
+    message
+}
+
+fn add_part(message: &mut Message, part: &Json) {
+    let parts = &mut message.parts;
+    match part["type"].text() {
+        "text" if part["synthetic"].is_true() => parts.extend(Part::injected(part["text"].text())),
+        "text" => parts.extend(Part::text(part["text"].text())),
+        "reasoning" => parts.extend(Part::reasoning(part["text"].text())),
+        "tool" => {
+            parts.push(call(part["tool"].text(), &part["state"]).into());
+            parts.extend(part["state"]["attachments"].items().iter().map(file));
+        }
+        "file" => parts.push(file(part)),
+        "subtask" => parts.extend(Part::text(part["prompt"].text())),
+        "compaction" => message.kind = Some(Kind::Compaction),
+        "retry" => {
+            let cause = part["error"]["data"]["message"].text();
+            parts.extend(Part::injected(&format!("The request failed and was retried. {cause}")));
+        }
+        // Bookkeeping, and `agent`, which repeats an @-mention that is in the text.
+        "step-start" | "step-finish" | "snapshot" | "patch" | "agent" => {}
+        _ => parts.push(Part::unknown(part.to_value())),
+    }
+}
+
+fn call(name: &str, state: &Json) -> ToolCall {
+    let metadata = &state["metadata"];
+    let (status, output) = match state["status"].text() {
+        "error" => (
+            Status::Error,
+            [&metadata["output"], &state["error"]].map(Json::display).join("\n").trim_start().to_owned(),
+        ),
+        "pending" | "running" => (Status::Running, metadata["output"].display()),
+        _ => (Status::Completed, state["output"].display()),
+    };
+    ToolCall {
+        name: name.to_owned(),
+        input: state["input"].to_value(),
+        output,
+        status,
+        exit: metadata["exit"].integer(),
+        diff: metadata["diff"].string(),
+        answers: answers(&metadata["answers"]),
+        subagent: metadata["sessionId"].string(),
+    }
+}
+
+pub(super) fn answers(answers: &Json) -> Vec<Vec<String>> {
+    answers.items().iter().map(|chosen| chosen.items().iter().map(Json::display).collect()).collect()
+}
+
+fn file(part: &Json) -> Part {
+    Part::File(Attachment { name: part["filename"].string(), mime: part["mime"].string() })
+}

@@ -1,0 +1,199 @@
+//! The one model of a conversation that every format is read into.
+//!
+//! Only [`formats`] knows how a tool writes its log. The serde attributes here define casebook's
+//! own format, version 1, which users store: fields may be added, but never renamed or removed.
+
+pub mod action;
+pub mod formats;
+pub mod json;
+mod part;
+mod range;
+
+use jiff::Timestamp;
+use serde::{Deserialize, Serialize};
+
+pub use part::{Attachment, Part, Status, ToolCall};
+pub use range::Range;
+
+/// A message's number within its transcript.
+pub type Number = u32;
+
+/// One recorded conversation. Its messages are in rising order of number, perhaps with gaps.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Transcript {
+    pub header: Header,
+    pub messages: Vec<Message>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Header {
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub title: Option<String>,
+    /// The tool that recorded the conversation.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub source: Option<String>,
+    /// The ID that the tool gave the conversation.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub id: Option<String>,
+    /// For a subagent, the ID of the conversation that started it.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub parent: Option<String>,
+}
+
+/// One thing a person sent, or one step of the model with its tool calls and their results.
+#[derive(Clone, Debug, Default, PartialEq, Serialize)]
+pub struct Message {
+    pub number: Number,
+    /// The ID that the tool gave it. Scrubbed logs repeat IDs, so it need not be unique.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub id: Option<String>,
+    pub role: Role,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub time: Option<Timestamp>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub kind: Option<Kind>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub model: Option<String>,
+    /// Why the step failed.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub error: Option<String>,
+    /// The tool was still writing this message when the log was read.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub unfinished: bool,
+    #[serde(flatten, serialize_with = "part::serialize_content")]
+    pub parts: Vec<Part>,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Role {
+    User,
+    Assistant,
+    #[default]
+    System,
+    Tool,
+}
+
+/// What marks a message that nobody typed or that did not finish.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Kind {
+    Compaction,
+    Summary,
+    Synthetic,
+    Aborted,
+    Error,
+}
+
+impl Transcript {
+    pub fn message(&self, number: Number) -> Option<&Message> {
+        self.within(Range::single(number)).first()
+    }
+
+    /// The messages whose numbers are in `range`.
+    pub fn within(&self, range: Range) -> &[Message] {
+        let start = self.messages.partition_point(|message| message.number < range.first);
+        let length = self.messages[start..].partition_point(|message| message.number <= range.last);
+        &self.messages[start..start + length]
+    }
+
+    /// From the first number to the last, unless there are no messages.
+    pub fn extent(&self) -> Option<Range> {
+        Some(Range { first: self.messages.first()?.number, last: self.messages.last()?.number })
+    }
+
+    /// Numbers the messages by position.
+    pub fn number_from(&mut self, first: Number) {
+        for (message, number) in self.messages.iter_mut().zip(first..=Number::MAX) {
+            message.number = number;
+        }
+    }
+
+    /// Every piece of text that came from the log. The patterns are exhaustive, so that a new
+    /// field does not compile until it is either visited or ruled out.
+    pub fn visit_text(&mut self, visit: &mut impl FnMut(Option<Number>, &mut String)) {
+        let Header { title, source, id, parent } = &mut self.header;
+        [title, source, id, parent].into_iter().flatten().for_each(|text| visit(None, text));
+        for message in &mut self.messages {
+            let Message { number, id, model, error, parts, role: _, time: _, kind: _, unfinished: _ } =
+                message;
+            let mut visit = |text: &mut String| visit(Some(*number), text);
+            [id, model, error].into_iter().flatten().for_each(&mut visit);
+            parts.iter_mut().for_each(|part| part.visit_text(&mut visit));
+        }
+    }
+}
+
+impl Message {
+    pub fn new(role: Role) -> Self {
+        Self { role, ..Self::default() }
+    }
+
+    pub fn calls(&self) -> impl Iterator<Item = &ToolCall> {
+        self.parts.iter().filter_map(|part| match part {
+            Part::Tool(call) => Some(&**call),
+            _ => None,
+        })
+    }
+
+    /// What the sender said in words, leaving out reasoning, tools and injected text.
+    pub fn texts(&self) -> impl Iterator<Item = &str> {
+        self.parts.iter().filter_map(|part| match part {
+            Part::Text { text } => Some(text.as_str()),
+            _ => None,
+        })
+    }
+
+    /// Whether a person sent this.
+    pub fn is_prompt(&self) -> bool {
+        self.role == Role::User && self.kind.is_none()
+    }
+
+    /// Whether the step, or a call in it, went wrong.
+    pub fn has_failure(&self) -> bool {
+        matches!(self.kind, Some(Kind::Error | Kind::Aborted)) || self.calls().any(ToolCall::failed)
+    }
+
+    /// Marks a user message as synthetic if a program wrote all of it.
+    pub fn mark_if_injected(&mut self) {
+        let injected =
+            !self.parts.is_empty() && self.parts.iter().all(|part| matches!(part, Part::Injected { .. }));
+        if self.is_prompt() && injected {
+            self.kind = Some(Kind::Synthetic);
+        }
+    }
+}
+
+impl Role {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::User => "user",
+            Self::Assistant => "assistant",
+            Self::System => "system",
+            Self::Tool => "tool",
+        }
+    }
+}
+
+impl Kind {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Compaction => "compaction",
+            Self::Summary => "summary",
+            Self::Synthetic => "synthetic",
+            Self::Aborted => "aborted",
+            Self::Error => "error",
+        }
+    }
+
+    /// What a message of this kind really is, to follow "message 12 is".
+    pub fn meaning(self) -> &'static str {
+        match self {
+            Self::Compaction => "a marker that the tool wrote when it compacted the context; nobody typed it",
+            Self::Summary => "the summary that the model wrote when its context was compacted",
+            Self::Synthetic => "text that the tool inserted; nobody typed it",
+            Self::Aborted => "a step that was interrupted before it finished",
+            Self::Error => "a step that failed",
+        }
+    }
+}

@@ -1,0 +1,156 @@
+//! What a message is made of.
+
+use serde::ser::SerializeMap;
+use serde::{Deserialize, Serialize, Serializer};
+use serde_json::Value;
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(tag = "type", rename_all = "lowercase")]
+pub enum Part {
+    /// What the sender said, in Markdown.
+    Text {
+        text: String,
+    },
+    Reasoning {
+        text: String,
+    },
+    /// Text that a program put into the conversation, whatever role it used.
+    Injected {
+        text: String,
+    },
+    Tool(Box<ToolCall>),
+    File(Attachment),
+    /// A part of a type that casebook does not know, kept whole.
+    Unknown {
+        name: String,
+        data: Box<Value>,
+    },
+}
+
+/// A call together with its result.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct ToolCall {
+    pub name: String,
+    #[serde(default, skip_serializing_if = "Value::is_null")]
+    pub input: Value,
+    /// For a call that failed, the error.
+    #[serde(default, skip_serializing_if = "String::is_empty")]
+    pub output: String,
+    #[serde(default, skip_serializing_if = "Status::is_completed")]
+    pub status: Status,
+    /// A command's exit status.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub exit: Option<i64>,
+    /// The change that the call made, as a unified diff, where the tool recorded one.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub diff: Option<String>,
+    /// What the person chose or typed for each question asked.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub answers: Vec<Vec<String>>,
+    /// The ID of the conversation that the call started.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub subagent: Option<String>,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Status {
+    #[default]
+    Completed,
+    Error,
+    /// The log holds no result.
+    Running,
+}
+
+/// A file or picture in a message.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Attachment {
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub name: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub mime: Option<String>,
+}
+
+impl Part {
+    /// The values of `type` in casebook's own format.
+    pub const TYPES: [&str; 6] = ["text", "reasoning", "injected", "tool", "file", "unknown"];
+
+    /// A text part, unless there is nothing to show. Likewise the next two.
+    pub fn text(text: &str) -> Option<Self> {
+        non_blank(text).map(|text| Self::Text { text })
+    }
+
+    pub fn reasoning(text: &str) -> Option<Self> {
+        non_blank(text).map(|text| Self::Reasoning { text })
+    }
+
+    pub fn injected(text: &str) -> Option<Self> {
+        non_blank(text).map(|text| Self::Injected { text })
+    }
+
+    pub fn unknown(data: Value) -> Self {
+        let name = data["type"].as_str().unwrap_or("untyped").to_owned();
+        Self::Unknown { name, data: Box::new(data) }
+    }
+
+    pub(super) fn visit_text(&mut self, visit: &mut impl FnMut(&mut String)) {
+        match self {
+            Self::Text { text } | Self::Reasoning { text } | Self::Injected { text } => visit(text),
+            Self::Tool(call) => {
+                let ToolCall { name, input, output, diff, answers, subagent, status: _, exit: _ } =
+                    &mut **call;
+                visit(name);
+                visit_json(input, visit);
+                visit(output);
+                diff.iter_mut().chain(answers.iter_mut().flatten()).chain(subagent).for_each(visit);
+            }
+            Self::File(Attachment { name, mime }) => name.iter_mut().chain(mime).for_each(visit),
+            Self::Unknown { name, data } => {
+                visit(name);
+                visit_json(data, visit);
+            }
+        }
+    }
+}
+
+impl From<ToolCall> for Part {
+    fn from(call: ToolCall) -> Self {
+        Self::Tool(Box::new(call))
+    }
+}
+
+impl ToolCall {
+    pub fn failed(&self) -> bool {
+        self.status == Status::Error || self.exit.is_some_and(|exit| exit != 0)
+    }
+}
+
+impl Status {
+    fn is_completed(&self) -> bool {
+        *self == Self::Completed
+    }
+}
+
+fn non_blank(text: &str) -> Option<String> {
+    (!text.trim().is_empty()).then(|| text.to_owned())
+}
+
+fn visit_json(value: &mut Value, visit: &mut impl FnMut(&mut String)) {
+    match value {
+        Value::String(text) => visit(text),
+        Value::Array(items) => items.iter_mut().for_each(|item| visit_json(item, visit)),
+        Value::Object(fields) => fields.values_mut().for_each(|item| visit_json(item, visit)),
+        _ => {}
+    }
+}
+
+/// Writes a lone text part in the short form, `"text":"…"`.
+pub(super) fn serialize_content<S: Serializer>(parts: &[Part], serializer: S) -> Result<S::Ok, S::Error> {
+    let mut map = serializer.serialize_map(None)?;
+    match parts {
+        [] => {}
+        [Part::Text { text }] => map.serialize_entry("text", text)?,
+        _ => map.serialize_entry("parts", parts)?,
+    }
+    map.end()
+}
