@@ -229,7 +229,7 @@ impl<'a, 'sources> Resolver<'a, 'sources> {
                 span,
                 "this file cites messages but has no transcript, so its citations are not linked",
             );
-            let name = self.names.sources.transcripts.first().map_or("NAME", |named| &named.name);
+            let name = if let [only] = &self.names.sources.transcripts[..] { &only.name } else { "NAME" };
             self.problems.push(problem.hint(format!("add `transcript: {name}` to the front matter, or move the file into a folder named like its transcript")));
         }
         self.problems

@@ -154,7 +154,9 @@ impl Passage {
             let rest = self.text[at + stop.len()..].trim_start_matches(['"', '”', '’', '\'', ')']);
             let end = self.text.len() - rest.len();
             let next = self.text.len() - rest.trim_start().len();
-            let is_break = (next > end || stop == "。") && !rest.trim_start().starts_with(char::is_lowercase);
+            let runs_on =
+                rest.trim_start().starts_with(char::is_lowercase) && !covers(&self.code_spans, next);
+            let is_break = (next > end || stop == "。") && !runs_on;
             let is_inside = covers(&self.code_spans, at) || covers(&quoted, end) || at < start;
             let is_abbreviation = || {
                 let word = self.text[start..at].rsplit([' ', '(', '\n']).next().unwrap_or_default();
