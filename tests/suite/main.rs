@@ -2,4 +2,17 @@
 
 #![allow(clippy::unwrap_used, reason = "a panic is how a test's helper fails")]
 
+mod cases;
+mod citations;
+mod cli;
+mod crawl;
+mod diagnostics;
+mod html;
+mod incidents;
+mod links;
+mod lists;
+mod plain_text;
+mod samples;
 mod site;
+mod theme;
+mod transcripts;

@@ -1,0 +1,74 @@
+//! A site's own `templates/` and `static/`.
+
+use crate::html::{links, prose, text};
+use crate::site::{Site, has};
+
+fn with_case() -> Site {
+    let site = Site::new();
+    site.chat("chat", 1).write("content/cases/a.md", "---\ntitle: A <b>\nteam: storage\n---\n[msg chat:1]");
+    site
+}
+
+#[test]
+fn a_template_replaces_only_the_one_of_its_name() {
+    let site = with_case();
+    site.build();
+    let home = site.page("");
+    site.write("templates/case.html", "Ours: {{ case.title }}").build();
+    assert_eq!(site.page("cases/a/"), "Ours: A &lt;b&gt;");
+    assert_eq!(site.page(""), home);
+}
+
+#[test]
+fn a_template_may_extend_the_built_in_base() {
+    let site = with_case();
+    site.write("templates/case.html", "{% extends \"base.html\" %}{% block content %}Ours{% endblock %}")
+        .build();
+    has(&site.page("cases/a/"), "Ours");
+    assert!(links("cases/a/", &site.page("cases/a/")).contains(&"incidents/".into()));
+}
+
+#[test]
+fn extra_keys_reach_templates() {
+    let site = with_case();
+    site.settings("[extra]\nfloor = 3");
+    site.write("templates/case.html", "{{ case.extra.team }} {{ site.extra.floor }}").build();
+    assert_eq!(site.page("cases/a/"), "storage 3");
+}
+
+#[test]
+fn a_component_can_be_replaced() {
+    let site = with_case();
+    let built_in = include_str!("../../templates/components/citation.html");
+    site.write("templates/components/citation.html", built_in.replace("{{ body }}", "«{{ body }}»")).build();
+    assert_eq!(text(&prose(&site, "cases/a/")), "«msg chat:1»");
+}
+
+#[test]
+fn a_stylesheet_replaces_the_built_in_one() {
+    let site = with_case();
+    site.write("static/style.css", "p { color: teal }").build();
+    let sheet = links("cases/a/", &site.page("cases/a/")).into_iter().find(|url| url.ends_with(".css"));
+    assert_eq!(site.read(&format!("public/{}", sheet.unwrap())), "p { color: teal }");
+}
+
+#[test]
+fn other_static_files_are_copied_as_they_are() {
+    let site = with_case();
+    site.write("static/files/a.bin", [0, 255, 13, 10]).build();
+    assert_eq!(site.output()["files/a.bin"], [0, 255, 13, 10]);
+}
+
+#[test]
+fn a_broken_template_is_one_error_with_its_place() {
+    for broken in ["\n{% if %}", "\n{{ nope.x }}"] {
+        let site = with_case();
+        site.write("content/cases/b.md", "Text.").write("templates/case.html", broken);
+        for command in ["check", "build"] {
+            assert_eq!(
+                site.run(&[command]).exits(1).says("templates/case.html:2:").codes(),
+                ["template-error"]
+            );
+        }
+    }
+}
