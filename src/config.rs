@@ -113,29 +113,29 @@ impl Default for Redact {
 }
 
 impl Config {
-    /// Gives a value whenever the settings can be understood, so that the rest of the site is
-    /// still checked after a mistyped key.
+    /// Gives a value unless the file is not TOML at all, so that the rest of the site is still
+    /// checked after a slip.
     pub fn parse(source: &Source, problems: &mut Vec<Diagnostic>) -> Option<Self> {
-        let parsed = DeTable::parse(&source.text).and_then(|table| {
-            check_keys(source, table.get_ref(), "", problems);
-            toml::from_str::<Self>(&source.text)
-        });
-        match parsed {
-            Ok(config) => {
-                if config.title.trim().is_empty() {
-                    let problem = source.diagnostic(Code::InvalidConfig, 0..0, "the site has no `title`");
-                    problems.push(problem.hint("add `title = \"Our casebook\"` as the first line"));
-                }
-                Some(config)
-            }
-            Err(error) => {
-                let problem =
-                    source.diagnostic(Code::InvalidConfig, error.span().unwrap_or(0..0), error.message());
-                problems.push(
-                    problem.hint("write `key = \"text\"`, `key = 3`, `key = true` or `key = [\"a\", \"b\"]`"),
-                );
-                None
-            }
+        let invalid = |error: &toml::de::Error| {
+            let problem =
+                source.diagnostic(Code::InvalidConfig, error.span().unwrap_or(0..0), error.message());
+            problem.hint("write `key = \"text\"`, `key = 3`, `key = true` or `key = [\"a\", \"b\"]`")
+        };
+        let mut table = DeTable::parse(&source.text).map_err(|error| problems.push(invalid(&error))).ok()?;
+        check_keys(source, table.get_ref(), "", problems);
+        let title = table.get_ref().get("title");
+        if title.is_none_or(|title| title.get_ref().as_str().is_some_and(|title| title.trim().is_empty())) {
+            let problem = source.diagnostic(Code::InvalidConfig, 0..0, "the site has no `title`");
+            problems.push(problem.hint("add `title = \"Our casebook\"` as the first line"));
+        }
+        // serde stops at the first bad value, so each is dropped in turn to reach the next.
+        loop {
+            let error = match Self::deserialize(toml::de::Deserializer::from(table.clone())) {
+                Ok(config) => return Some(config),
+                Err(error) => error,
+            };
+            problems.push(invalid(&error));
+            remove_at(table.get_mut(), error.span()?.start)?;
         }
     }
 }
@@ -200,6 +200,18 @@ fn check_keys(source: &Source, table: &DeTable, path: &str, problems: &mut Vec<D
             check_keys(source, inner, &format!("{path}.{name}"), problems);
         }
     }
+}
+
+/// Removes the innermost value that is written at `offset`, if there is one.
+fn remove_at(table: &mut DeTable, offset: usize) -> Option<()> {
+    let mut tables = table.iter_mut().filter_map(|(_, value)| {
+        if let DeValue::Table(inner) = value.get_mut() { Some(inner) } else { None }
+    });
+    if tables.any(|inner| remove_at(inner, offset).is_some()) {
+        return Some(());
+    }
+    let key = table.iter().find(|(_, value)| value.span().contains(&offset))?.0.clone();
+    table.remove(&key).map(drop)
 }
 
 /// Checks a site's public address, and ends it with `/`.

@@ -7,6 +7,7 @@ mod commands;
 mod config;
 mod content;
 mod diagnostic;
+mod import;
 mod limits;
 mod load;
 mod markdown;

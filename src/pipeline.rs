@@ -42,7 +42,9 @@ pub fn prepare(root: &Path, options: &Options) -> (Option<Site>, Vec<Diagnostic>
         let archive = archive::link(&sources, options.drafts, &mut problems);
         let theme = Theme::new(&sources.templates, &sources.statics, &mut problems);
         drop_accepted(&sources, options.drafts, &mut problems);
-        Some(Site { archive, theme: theme?, host: options.host })
+        let site = Site { archive, theme: theme?, host: options.host };
+        problems.extend(site.renderer().clashes());
+        Some(site)
     });
     diagnostic::sort(&mut problems);
     (site, problems)

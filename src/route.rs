@@ -13,6 +13,7 @@ pub const TRANSCRIPTS: &str = "transcripts/";
 pub const TAGS: &str = "tags/";
 pub const HYPOTHESES: &str = "hypotheses/";
 pub const SEARCH: &str = "search/";
+pub const ARCHIVE_JSON: &str = "archive.json";
 pub const SECTIONS: [&str; 7] = ["", CASES, INCIDENTS, TRANSCRIPTS, TAGS, HYPOTHESES, SEARCH];
 
 /// Message numbers on one page of a transcript.

@@ -35,6 +35,14 @@ pub fn status(verb: &str, rest: &str) {
     note(&format!("{GOOD}{verb}{GOOD:#} {rest}"));
 }
 
+/// Asks the person at the terminal, and gives the line that they type.
+pub fn ask(question: &str) -> io::Result<String> {
+    write!(anstream::stderr(), "{STRONG}{question}{STRONG:#} ")?;
+    let mut answer = String::new();
+    io::stdin().read_line(&mut answer)?;
+    Ok(answer.trim().to_owned())
+}
+
 pub fn failure(message: &str) {
     note(&format!("{BAD}error{BAD:#}{STRONG}: {message}{STRONG:#}"));
 }

@@ -26,6 +26,7 @@ pub fn link(sources: &Sources, drafts: Drafts, problems: &mut Vec<Diagnostic>) -
     let names = Names::new(sources);
     let linker = Linker {
         sources,
+        documents: &documents,
         names: &names,
         targets: Targets::new(
             sources,
@@ -122,6 +123,7 @@ fn incident_homes<'a>(sources: &'a Sources, names: &Names) -> HashMap<&'a str, H
 
 struct Linker<'a> {
     sources: &'a Sources,
+    documents: &'a [Arc<Document>],
     names: &'a Names<'a>,
     targets: Targets<'a>,
     ids: HashMap<(Purpose, &'a str), ArticleId>,
@@ -206,7 +208,8 @@ impl Linker<'_> {
         let found = [document.purpose, Purpose::Case, Purpose::Incident]
             .into_iter()
             .filter(|purpose| (*purpose, &slug) != (document.purpose, &document.slug))
-            .find_map(|purpose| self.ids.get(&(purpose, slug.as_str())));
+            .find_map(|purpose| self.ids.get(&(purpose, slug.as_str())))
+            .filter(|id| document.front.draft || !self.documents[id.0].front.draft);
         if found.is_none() {
             let problem = document.source.diagnostic(
                 Code::DeadSuccessor,

@@ -1,13 +1,13 @@
 //! Where an article's links and pictures lead.
 
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap, HashSet};
 
 use percent_encoding::percent_decode_str;
 
-use crate::content::Document;
 use crate::content::body::Link;
+use crate::content::{Document, Purpose};
 use crate::diagnostic::{Code, Diagnostic};
-use crate::load::{self, File, Sources};
+use crate::load::{self, File, Named, Sources};
 use crate::markdown::url;
 use crate::{route, slug};
 
@@ -28,34 +28,48 @@ enum Target<'a> {
     Document(&'a Document),
     Attachment(&'a File),
     Static(&'a File),
-    Transcript(&'a str),
+    Transcript(&'a Named),
 }
 
-/// Everything that a link can lead to, by its folded path in the site and by its address.
+/// Everything that a link can lead to, by its path in the site and by its address.
 pub struct Targets<'a> {
     by_path: HashMap<String, Target<'a>>,
     by_address: HashMap<String, Target<'a>>,
+    /// The addresses of the published tags.
+    tags: HashSet<String>,
 }
 
 impl<'a> Targets<'a> {
     pub fn new(sources: &'a Sources, documents: impl Iterator<Item = &'a Document>) -> Self {
-        let (mut by_path, mut by_address) = (HashMap::new(), HashMap::new());
+        let mut targets = Self { by_path: HashMap::new(), by_address: HashMap::new(), tags: HashSet::new() };
         for document in documents {
-            by_path.insert(slug::fold(&document.source.path), Target::Document(document));
-            by_address.insert(route::document(document), Target::Document(document));
+            targets.add(&document.source.path, Some(route::document(document)), Target::Document(document));
         }
         for named in sources.transcripts.iter().rev() {
-            by_path.insert(slug::fold(&named.path), Target::Transcript(&named.name));
-            by_address.insert(route::transcript(&named.name), Target::Transcript(&named.name));
+            targets.add(&named.path, Some(route::transcript(&named.name)), Target::Transcript(named));
         }
         for file in &sources.statics {
-            by_path.insert(slug::fold(&file.path), Target::Static(file));
-            by_address.insert(slug::fold(&file.path["static/".len()..]), Target::Static(file));
+            targets.add(&file.path, Some(file.path["static/".len()..].to_owned()), Target::Static(file));
         }
-        by_path.extend(
-            sources.attachments.iter().map(|file| (slug::fold(&file.path), Target::Attachment(file))),
-        );
-        Self { by_path, by_address }
+        for file in &sources.attachments {
+            targets.add(&file.path, None, Target::Attachment(file));
+        }
+        let published = sources
+            .documents
+            .iter()
+            .filter(|document| !document.front.draft && document.purpose != Purpose::Introduction);
+        let tags: BTreeSet<_> = published.flat_map(|document| &document.front.tags).collect();
+        targets.tags.extend(tags.into_iter().map(|tag| route::tag(&slug::tag(tag))));
+        targets
+    }
+
+    /// A name works as it is written, and in any letter case unless another file is spelled so.
+    fn add(&mut self, path: &str, address: Option<String>, target: Target<'a>) {
+        for (index, name) in [(&mut self.by_path, Some(path.to_owned())), (&mut self.by_address, address)] {
+            let Some(name) = name else { continue };
+            index.entry(slug::fold(&name)).or_insert(target);
+            index.insert(name, target);
+        }
     }
 
     pub fn resolve(&self, from: &Document, link: &Link, problems: &mut Vec<Diagnostic>) -> Destination {
@@ -80,6 +94,7 @@ impl<'a> Targets<'a> {
             return Destination::Dead;
         }
 
+        let suffix = &link.url[link.url.find(['?', '#']).unwrap_or(link.url.len())..];
         let (path, fragment) = link.url.split_once('#').unwrap_or((&link.url, ""));
         let [path, fragment] = [path.split('?').next().unwrap_or(path), fragment]
             .map(|part| percent_decode_str(part).decode_utf8_lossy());
@@ -118,11 +133,11 @@ impl<'a> Targets<'a> {
                         + &heading.map_or(String::new(), |heading| format!("#{}", heading.id)),
                 );
             }
-            Some(Target::Transcript(name)) if !link.is_picture => {
-                return Destination::Internal(route::transcript(name));
+            Some(Target::Transcript(named)) if !link.is_picture => {
+                return Destination::Internal(route::transcript(&named.name));
             }
             Some(Target::Static(file)) => {
-                return Destination::Internal(route::encode(&file.path["static/".len()..]));
+                return Destination::Internal(route::encode(&file.path["static/".len()..]) + suffix);
             }
             Some(Target::Attachment(file)) if load::is_picture(file) => {
                 return Destination::Picture(file.clone());
@@ -132,31 +147,59 @@ impl<'a> Targets<'a> {
                 "move it to `static/` to publish it as it is, unredacted",
             ),
             None => match join(&route::document(from), &path)
-                .map(as_folder)
-                .filter(|address| route::SECTIONS.contains(&address.as_str()))
+                .and_then(|address| self.generated(address, &fragment))
             {
-                Some(section) => return Destination::Internal(section),
+                Some(address) => return Destination::Internal(address + suffix),
                 None => warn(format!("there is nothing at `{path}`"), "write the path relative to this file"),
             },
         }
         Destination::Dead
     }
 
+    /// The address in full, if it is that of a page that has no file of its own.
+    fn generated(&self, address: String, fragment: &str) -> Option<String> {
+        let is_message = || {
+            let (transcript, page) = address.rsplit_once('/')?;
+            let Some(Target::Transcript(named)) = self.by_address.get(&format!("{transcript}/")) else {
+                return None;
+            };
+            let numbers =
+                page.parse().ok().map(route::page_of).filter(|numbers| numbers.first.to_string() == page)?;
+            Some(
+                named
+                    .transcript
+                    .within(numbers)
+                    .iter()
+                    .any(|message| fragment.is_empty() || fragment == format!("m{}", message.number)),
+            )
+        };
+        if address == route::ARCHIVE_JSON {
+            return Some(address);
+        }
+        let is_message = is_message() == Some(true);
+        Some(as_folder(address)).filter(|folder| {
+            is_message || route::SECTIONS.contains(&folder.as_str()) || self.tags.contains(folder)
+        })
+    }
+
     /// Tries `path` as a file beside the document, then as an address beside its page.
     fn find(&self, from: &Document, path: &str) -> Option<Target<'a>> {
-        let path = slug::fold(&path.replace('\\', "/"));
-        let folder = slug::fold(from.source.path.rsplit_once('/').map_or("", |(folder, _)| folder));
+        let path = path.replace('\\', "/");
+        let folder = from.source.path.rsplit_once('/').map_or("", |(folder, _)| folder);
+        let get = |index: &HashMap<String, Target<'a>>, name: &str| {
+            index.get(name).or_else(|| index.get(&slug::fold(name))).copied()
+        };
         // Zola writes `@/` for the content folder.
         let from_root =
             path.strip_prefix("@/").or_else(|| path.strip_prefix('/')).and_then(|rest| join("content", rest));
-        let as_file = [join(&folder, &path), from_root].into_iter().flatten().find_map(|file| {
-            ["", ".md", "/index.md"].iter().find_map(|ending| self.by_path.get(&format!("{file}{ending}")))
+        let as_file = [join(folder, &path), from_root].into_iter().flatten().find_map(|file| {
+            ["", ".md", "/index.md"].iter().find_map(|ending| get(&self.by_path, &format!("{file}{ending}")))
         });
         let as_address = || {
             let address = join(&route::document(from), &path)?;
-            self.by_address.get(&address).or_else(|| self.by_address.get(&as_folder(address)))
+            get(&self.by_address, &address).or_else(|| get(&self.by_address, &as_folder(address)))
         };
-        as_file.or_else(as_address).copied()
+        as_file.or_else(as_address)
     }
 }
 

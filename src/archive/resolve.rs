@@ -79,7 +79,17 @@ impl<'a> Names<'a> {
         match (&reference.target, home) {
             (_, Home::Broken) => Ok(None),
             (Target::Numbers(range), Home::Nowhere) => Ok(Some(Cited { log: None, range: checked(*range)? })),
-            (Target::Numbers(range), Home::Log(log)) => self.numbers(log, checked(*range)?).map(Some),
+            (Target::Numbers(range), Home::Log(log)) => {
+                // The start of a UUID may be all digits.
+                let as_id = || {
+                    (range.first >= 10_000_000)
+                        .then(|| self.id(&range.to_string().replace('–', "-"), home, true).ok())?
+                };
+                checked(*range)
+                    .and_then(|range| self.numbers(log, range))
+                    .or_else(|failure| as_id().ok_or(failure))
+                    .map(Some)
+            }
             (Target::Id(id), _) => self.id(id, home, reference.transcript.is_some()).map(Some),
         }
     }

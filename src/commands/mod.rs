@@ -3,6 +3,7 @@
 mod build;
 mod check;
 mod completions;
+mod import;
 mod init;
 mod show;
 
@@ -42,6 +43,7 @@ enum Command {
     Init(init::Args),
     Build(build::Args),
     Check(check::Args),
+    Import(import::Args),
     Show(show::Args),
     Completions(completions::Args),
 }
@@ -60,6 +62,7 @@ impl Cli {
             Command::Init(args) => args.run(self.root.as_deref()),
             Command::Build(args) => args.run(&root()?),
             Command::Check(args) => args.run(&root()?),
+            Command::Import(args) => args.run(root()),
             Command::Show(args) => args.run(&root()?),
             Command::Completions(args) => args.run(),
         }

@@ -155,7 +155,7 @@ fn tag(text: &str, start: usize) -> Option<Found> {
 /// Reads the list in the first group. An item with no transcript takes that of the one before.
 fn label(start: usize, parts: &Captures) -> Option<Found> {
     static SEPARATOR: LazyLock<Regex> =
-        LazyLock::new(|| regex(r"(?:\s*[,;]\s*(?:and\s+)?|\s+and\s+)(?:msg\s+)?|$"));
+        LazyLock::new(|| regex(r"(?:\s*[,;]\s*(?:and\s+)?|\s+and\s+)(?i:msg\s+)?|$"));
     let list = parts.get(1)?;
     let mut references: Vec<(Reference, Span)> = Vec::new();
     let mut from = 0;

@@ -10,6 +10,7 @@ use self::body::{Body, Settings, Syntax};
 use self::front_matter::{FrontMatter, When};
 use crate::config::Config;
 use crate::diagnostic::{Code, Diagnostic, Source, Span};
+use crate::redact::Redacted;
 use crate::slug;
 
 /// A value, and where it is written.
@@ -53,14 +54,17 @@ impl Syntax {
 
 impl Document {
     /// Reads as much as can be read. `source.path` starts with `content/`.
-    pub fn parse(source: Source, config: &Config, problems: &mut Vec<Diagnostic>) -> Self {
+    pub fn parse(source: Redacted<Source>, config: &Config, problems: &mut Vec<Diagnostic>) -> Self {
+        let source = source.into_inner();
         let (mut front, start) = front_matter::parse(&source, &config.timezone, problems);
         let syntax = Syntax::of(&source.path).unwrap_or(Syntax::Markdown);
-        let settings =
-            Settings { syntax, title: front.title.as_deref(), prose_citations: config.citations.prose };
+        let (purpose, name) = locate(&source.path);
+        // The page that an introduction is on has a title already.
+        let title =
+            front.title.as_deref().or((purpose == Purpose::Introduction).then_some(config.title.as_str()));
+        let settings = Settings { syntax, title, prose_citations: config.citations.prose };
         let body = Body::parse(&source, start, &settings, problems);
 
-        let (purpose, name) = locate(&source.path);
         let file_name = name.rsplit('/').next().unwrap_or(name);
         let slug = match &front.slug {
             Some(own) if purpose != Purpose::Introduction => slug::path(&own.value),

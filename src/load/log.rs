@@ -1,10 +1,13 @@
 //! One log file read into transcripts. Its problems are made fit to show: a log may hold secrets.
 
+use super::text;
 use crate::diagnostic::{Code, Diagnostic, Excerpt, Place};
+use crate::limits::TRANSCRIPT_BYTES;
 use crate::redact::Redactor;
 use crate::transcript::formats::{self, Problem, Reading};
 
 pub const SQLITE: &[u8] = b"SQLite format 3\0";
+const ZSTD: &[u8] = b"\x28\xb5\x2f\xfd";
 
 pub fn read(
     path: &str,
@@ -24,8 +27,9 @@ fn try_read(
     if bytes.starts_with(SQLITE) {
         return Err(database(path));
     }
+    let bytes = if bytes.starts_with(ZSTD) { decompress(path, &bytes)? } else { bytes };
     let mut encoding = Vec::new();
-    let text = super::text::decode(path, bytes, &mut encoding)?;
+    let text = text::decode(path, bytes, &mut encoding)?;
     let mut reading = formats::read(&text).map_err(|problem| diagnostic(path, &text, problem, redactor))?;
     let warning = reading.warning.take().map(|problem| diagnostic(path, &text, problem, redactor));
 
@@ -34,6 +38,23 @@ fn try_read(
     encoding.retain(|problem| warning.as_ref().is_none_or(|partial| line(partial) != line(problem)));
     problems.extend(encoding.into_iter().chain(warning));
     Ok(reading)
+}
+
+/// A log that was appended to holds several frames.
+fn decompress(path: &str, mut compressed: &[u8]) -> Result<Vec<u8>, Diagnostic> {
+    let damaged = |cause: &dyn std::fmt::Display| {
+        Diagnostic::new(Code::DamagedTranscript, path, format!("the zstd compression is damaged: {cause}"))
+            .hint("copy the log again")
+    };
+    let mut bytes = Vec::new();
+    while !compressed.is_empty() {
+        let frame =
+            ruzstd::decoding::StreamingDecoder::new(&mut compressed).map_err(|error| damaged(&error))?;
+        if !text::read_within(frame, &mut bytes, TRANSCRIPT_BYTES).map_err(|error| damaged(&error))? {
+            return Err(text::too_large(path, TRANSCRIPT_BYTES));
+        }
+    }
+    Ok(bytes)
 }
 
 pub fn database(path: &str) -> Diagnostic {

@@ -23,7 +23,7 @@ pub fn bytes(file: &File, limit: usize) -> Result<Vec<u8>, Diagnostic> {
     read_limited(&file.path, reader, file.length as usize, limit)
 }
 
-/// Reads to the end, but never more than `limit` bytes.
+/// Reads to the end, unless that is more than `limit` bytes away.
 pub fn read_limited(
     path: &str,
     reader: impl Read,
@@ -31,11 +31,28 @@ pub fn read_limited(
     limit: usize,
 ) -> Result<Vec<u8>, Diagnostic> {
     let mut bytes = Vec::with_capacity(expected);
-    reader.take(limit as u64 + 1).read_to_end(&mut bytes).map_err(|error| unreadable(path, &error))?;
-    if bytes.len() > limit { Err(too_large(path, limit)) } else { Ok(bytes) }
+    let fits = read_within(reader, &mut bytes, limit).map_err(|error| unreadable(path, &error))?;
+    if fits { Ok(bytes) } else { Err(too_large(path, limit)) }
 }
 
-fn too_large(path: &str, limit: usize) -> Diagnostic {
+/// Appends what `reader` gives, and says whether it all fitted. The buffer never grows past
+/// `limit`, as one that doubled would.
+pub fn read_within(mut reader: impl Read, bytes: &mut Vec<u8>, limit: usize) -> io::Result<bool> {
+    loop {
+        let room = bytes.capacity().min(limit) - bytes.len();
+        reader.by_ref().take(room as u64).read_to_end(bytes)?;
+        let mut next = [0];
+        if reader.read(&mut next)? == 0 {
+            return Ok(true);
+        } else if bytes.len() == limit {
+            return Ok(false);
+        }
+        bytes.reserve_exact((bytes.len() / 2).max(64 * 1024).min(limit - bytes.len()));
+        bytes.push(next[0]);
+    }
+}
+
+pub fn too_large(path: &str, limit: usize) -> Diagnostic {
     Diagnostic::new(
         Code::LimitExceeded,
         path,
@@ -55,9 +72,10 @@ pub fn unreadable(path: impl Into<String>, cause: &io::Error) -> Diagnostic {
 
 pub fn decode(path: &str, mut bytes: Vec<u8>, problems: &mut Vec<Diagnostic>) -> Result<String, Diagnostic> {
     let (encoding, mark) = Encoding::for_bom(&bytes).unwrap_or_else(|| (unmarked_encoding(&bytes), 0));
+    let mut warning = Vec::new();
     let text = if encoding == UTF_8 {
         bytes.drain(..mark);
-        String::from_utf8(bytes).unwrap_or_else(|error| mend(path, error.as_bytes(), problems))
+        String::from_utf8(bytes).unwrap_or_else(|error| mend(path, error.as_bytes(), &mut warning))
     } else {
         encoding.decode_without_bom_handling(&bytes[mark..]).0.into_owned()
     };
@@ -65,6 +83,7 @@ pub fn decode(path: &str, mut bytes: Vec<u8>, problems: &mut Vec<Diagnostic>) ->
         return Err(Diagnostic::new(Code::NotText, path, "this is not a text file")
             .hint("save it as UTF-8 text, or move it out of the site"));
     }
+    problems.append(&mut warning);
     Ok(if text.contains('\r') { text.replace("\r\n", "\n").replace('\r', "\n") } else { text })
 }
 

@@ -7,8 +7,8 @@ use super::{File, log, text};
 use crate::config::{self, Config};
 use crate::diagnostic::{Code, Diagnostic};
 use crate::redact::{Redacted, Redactor};
-use crate::transcript::Transcript;
 use crate::transcript::formats::Numbering;
+use crate::transcript::{Attachment, Part, Picture, Transcript};
 use crate::{content, limits, slug};
 
 pub const FOLDER: &str = "content/transcripts/";
@@ -22,6 +22,8 @@ pub struct Named {
     pub path: String,
     pub parent: Option<String>,
     pub numbering: Numbering,
+    /// The IDs of the conversations that its calls started.
+    started: Arc<[String]>,
     pub transcript: Arc<Redacted<Transcript>>,
 }
 
@@ -52,19 +54,43 @@ pub fn read(file: &File, config: &Config, redactor: &Redactor, problems: &mut Ve
         return Vec::new();
     };
     let name = name_of(file.name());
-    let named = |transcript| {
+    let named = |mut transcript: Transcript| {
+        load_pictures(file, &mut transcript);
         let mut named = Named {
             name: name.clone(),
             file_name: name.clone(),
             path: file.path.clone(),
             parent: None,
             numbering: reading.numbering,
+            started: transcript.subagents().map(str::to_owned).collect(),
             transcript: Arc::new(redactor.transcript(transcript)),
         };
         named.apply_first(config);
         named
     };
     std::iter::once(reading.transcript).chain(reading.subagents).map(named).collect()
+}
+
+/// Reads the pictures that `import` put beside a transcript. One that is missing, or is not in the
+/// transcript's folder, shows as left out.
+fn load_pictures(file: &File, transcript: &mut Transcript) {
+    let load = |path: &str| {
+        let folder = file.location.parent()?.canonicalize().ok()?;
+        let location = folder
+            .join(path)
+            .canonicalize()
+            .ok()
+            .filter(|location| location.starts_with(&folder) && location.is_file())?;
+        Picture::new(
+            text::read_limited(path, std::fs::File::open(location).ok()?, 0, limits::TRANSCRIPT_BYTES)
+                .ok()?,
+        )
+    };
+    for part in transcript.messages.iter_mut().flat_map(|message| &mut message.parts) {
+        if let Part::File(Attachment { file: Some(path), picture, .. }) = part {
+            *picture = load(path);
+        }
+    }
 }
 
 impl Named {
@@ -105,18 +131,17 @@ pub fn name_all(mut all: Vec<Named>, config: &Config, problems: &mut Vec<Diagnos
 
 /// For each transcript, the index of the one that started it, if that is in the site.
 fn parents(all: &[Named]) -> Vec<Option<usize>> {
-    let mut by_id: HashMap<&str, Vec<usize>> = HashMap::new();
+    let (mut by_id, mut by_call) = (HashMap::<&str, Vec<usize>>::new(), HashMap::<&str, Vec<usize>>::new());
     for (index, named) in all.iter().enumerate() {
-        if let Some(id) = &named.transcript.header.id {
-            by_id.entry(id).or_default().push(index);
-        }
+        named.transcript.header.id.iter().for_each(|id| by_id.entry(id).or_default().push(index));
+        named.started.iter().for_each(|id| by_call.entry(id).or_default().push(index));
     }
     let parent = |(index, child): (usize, &Named)| {
-        let candidates = by_id
-            .get(child.transcript.header.parent.as_deref()?)?
-            .iter()
-            .copied()
-            .filter(|parent| *parent != index);
+        let header = &child.transcript.header;
+        let (id, parent) = header.id.as_deref().zip(header.parent.as_deref())?;
+        // The call is the better witness: a subagent's subagent may name the topmost conversation.
+        let candidates =
+            by_call.get(id).or_else(|| by_id.get(parent))?.iter().copied().filter(|parent| *parent != index);
         // One conversation may be in the site twice. Its subagents' files are named after it.
         let shared = |parent: &usize| {
             stem(&all[*parent].path).bytes().zip(child.path.bytes()).take_while(|(a, b)| a == b).count()

@@ -38,12 +38,15 @@ fn is_literal(tag: &Tag, source: &str, span: Span) -> bool {
     match tag {
         // `~/a:~/b`. Real strikethrough has two tildes.
         Tag::Strikethrough => !written.starts_with("~~"),
-        // `src/**/*.rs`, `*.log,*.tmp` and `2*3*4`.
+        // `src/**/*.rs`, `*.log,*.tmp` and `2*3*4`, and the stars of `*p = a*b`.
         _ if written.starts_with('*') => {
             let inside = written.trim_matches('*');
             let before = source[..span.start].chars().next_back();
             before == Some('/')
                 || (*tag == Tag::Emphasis && inside.starts_with(['.', '/']))
+                || (*tag == Tag::Emphasis
+                    && source[span.end..].starts_with(|c: char| c.is_ascii_alphanumeric())
+                    && inside.contains(' '))
                 || (*tag == Tag::Emphasis && before.is_some_and(|c| c.is_ascii_alphanumeric()))
         }
         // `__init__`.

@@ -24,6 +24,7 @@ pub fn find(text: &str) -> impl Iterator<Item = Span> {
         let start = resume + before.strip_suffix("https").or_else(|| before.strip_suffix("http"))?.len();
         let ends = |c: char| c.is_whitespace() || "<>\"`“”，。、（）".contains(c);
         let mut url = text[start..].split(ends).next()?;
+        url = url.split("[msg").next()?;
         resume = start + url.len();
         let mut unopened = url.matches([')', ']']).count().saturating_sub(url.matches(['(', '[']).count());
         loop {

@@ -19,7 +19,7 @@ pub struct Theme {
     sources: BTreeMap<String, Source>,
     /// The theme's styles and scripts, by name.
     pub assets: BTreeMap<&'static str, Asset>,
-    /// The site's other static files, by their path in the output.
+    /// The site's static files, by their path in the output.
     pub statics: BTreeMap<String, File>,
     /// Whether any template differs from the built-in ones, which are known to render.
     pub is_customised: bool,
@@ -53,11 +53,11 @@ impl Theme {
             is_customised |= replaced.is_none_or(|built_in| built_in.text != source.text);
         }
 
-        let mut statics: BTreeMap<_, _> =
+        let statics: BTreeMap<_, _> =
             statics.iter().map(|file| (file.path["static/".len()..].to_owned(), file.clone())).collect();
         let asset = |(name, content): (&'static str, &'static [u8])| {
-            let own = statics.remove(name).and_then(|file| {
-                text::bytes(&file, crate::limits::DOCUMENT_BYTES)
+            let own = statics.get(name).and_then(|file| {
+                text::bytes(file, crate::limits::DOCUMENT_BYTES)
                     .map_err(|problem| problems.push(problem))
                     .ok()
             });

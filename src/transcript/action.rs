@@ -9,7 +9,7 @@ use super::ToolCall;
 
 pub enum Action<'a> {
     Shell { command: Cow<'a, str>, description: Option<&'a str> },
-    Read { path: &'a str },
+    Read,
     Write { path: &'a str, content: &'a str },
     Edit { path: Option<&'a str>, change: Change<'a> },
     Todos(Vec<Todo<'a>>),
@@ -61,7 +61,7 @@ impl ToolCall {
             | "executebash" | "powershell" => {
                 Action::Shell { command: command(input)?, description: string(input, &["description"]) }
             }
-            "read" | "readfile" => Action::Read { path: path? },
+            "read" | "readfile" => path.map(|_| Action::Read)?,
             "write" | "writefile" => Action::Write { path: path?, content: string(input, &["content"])? },
             "edit" | "multiedit" | "replace" | "applypatch" | "patch" => {
                 Action::Edit { path, change: self.change()? }
@@ -73,7 +73,7 @@ impl ToolCall {
                 description: string(input, &["description", "task_name", "subagent_type", "agent_type"]),
                 prompt: string(input, &["prompt", "message"])?,
             },
-            "question" | "askuserquestion" | "requestuserinput" | "askuser" => {
+            "question" | "askuserquestion" | "requestuserinput" | "requestuserinputasync" | "askuser" => {
                 let answers = self.answers.iter().map(Vec::as_slice).chain(std::iter::repeat(&[][..]));
                 Action::Questions(
                     items(input, &["questions"])?.iter().zip(answers).map(question).collect::<Option<_>>()?,
@@ -153,7 +153,7 @@ fn question<'a>((item, answers): (&'a Value, &'a [String])) -> Option<Question<'
         Some(Choice { label, description: string(option, &["description"]), chosen })
     };
     let options = items(item, &["options"]).unwrap_or_default().iter().filter_map(choice).collect();
-    Some(Question { text: string(item, &["question"])?, options, answers })
+    Some(Question { text: string(item, &["question", "title"])?, options, answers })
 }
 
 fn patched_files(patch: &str) -> Vec<&str> {

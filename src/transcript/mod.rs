@@ -7,12 +7,15 @@ pub mod action;
 pub mod formats;
 pub mod json;
 mod part;
+mod picture;
 mod range;
+mod visit;
 
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
 pub use part::{Attachment, Part, Status, ToolCall};
+pub use picture::Picture;
 pub use range::Range;
 
 /// A message's number within its transcript.
@@ -35,7 +38,7 @@ pub struct Header {
     /// The ID that the tool gave the conversation.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub id: Option<String>,
-    /// For a subagent, the ID of the conversation that started it.
+    /// For a subagent, the ID of the conversation that started it, or empty if the log does not say.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub parent: Option<String>,
 }
@@ -102,24 +105,15 @@ impl Transcript {
         Some(Range { first: self.messages.first()?.number, last: self.messages.last()?.number })
     }
 
+    /// The IDs of the conversations that its calls started.
+    pub fn subagents(&self) -> impl Iterator<Item = &str> {
+        self.messages.iter().flat_map(Message::calls).filter_map(|call| call.subagent.as_deref())
+    }
+
     /// Numbers the messages by position.
     pub fn number_from(&mut self, first: Number) {
         for (message, number) in self.messages.iter_mut().zip(first..=Number::MAX) {
             message.number = number;
-        }
-    }
-
-    /// Every piece of text that came from the log. The patterns are exhaustive, so that a new
-    /// field does not compile until it is either visited or ruled out.
-    pub fn visit_text(&mut self, visit: &mut impl FnMut(Option<Number>, &mut String)) {
-        let Header { title, source, id, parent } = &mut self.header;
-        [title, source, id, parent].into_iter().flatten().for_each(|text| visit(None, text));
-        for message in &mut self.messages {
-            let Message { number, id, model, error, parts, role: _, time: _, kind: _, unfinished: _ } =
-                message;
-            let mut visit = |text: &mut String| visit(Some(*number), text);
-            [id, model, error].into_iter().flatten().for_each(&mut visit);
-            parts.iter_mut().for_each(|part| part.visit_text(&mut visit));
         }
     }
 }
@@ -152,15 +146,6 @@ impl Message {
     /// Whether the step, or a call in it, went wrong.
     pub fn has_failure(&self) -> bool {
         matches!(self.kind, Some(Kind::Error | Kind::Aborted)) || self.calls().any(ToolCall::failed)
-    }
-
-    /// Marks a user message as synthetic if a program wrote all of it.
-    pub fn mark_if_injected(&mut self) {
-        let injected =
-            !self.parts.is_empty() && self.parts.iter().all(|part| matches!(part, Part::Injected { .. }));
-        if self.is_prompt() && injected {
-            self.kind = Some(Kind::Synthetic);
-        }
     }
 }
 

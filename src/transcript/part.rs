@@ -4,6 +4,8 @@ use serde::ser::SerializeMap;
 use serde::{Deserialize, Serialize, Serializer};
 use serde_json::Value;
 
+use super::Picture;
+
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(tag = "type", rename_all = "lowercase")]
 pub enum Part {
@@ -16,6 +18,10 @@ pub enum Part {
     },
     /// Text that a program put into the conversation, whatever role it used.
     Injected {
+        text: String,
+    },
+    /// Something that the person typed during a step, and that has no number of its own.
+    Interjection {
         text: String,
     },
     Tool(Box<ToolCall>),
@@ -69,11 +75,17 @@ pub struct Attachment {
     pub name: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub mime: Option<String>,
+    /// Where an imported picture is kept, relative to the transcript's file.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub file: Option<String>,
+    /// The picture itself. It cannot be redacted, so it is never written as text.
+    #[serde(skip)]
+    pub picture: Option<Picture>,
 }
 
 impl Part {
     /// The values of `type` in casebook's own format.
-    pub const TYPES: [&str; 6] = ["text", "reasoning", "injected", "tool", "file", "unknown"];
+    pub const TYPES: [&str; 7] = ["text", "reasoning", "injected", "interjection", "tool", "file", "unknown"];
 
     /// A text part, unless there is nothing to show. Likewise the next two.
     pub fn text(text: &str) -> Option<Self> {
@@ -93,23 +105,12 @@ impl Part {
         Self::Unknown { name, data: Box::new(data) }
     }
 
-    pub(super) fn visit_text(&mut self, visit: &mut impl FnMut(&mut String)) {
-        match self {
-            Self::Text { text } | Self::Reasoning { text } | Self::Injected { text } => visit(text),
-            Self::Tool(call) => {
-                let ToolCall { name, input, output, diff, answers, subagent, status: _, exit: _ } =
-                    &mut **call;
-                visit(name);
-                visit_json(input, visit);
-                visit(output);
-                diff.iter_mut().chain(answers.iter_mut().flatten()).chain(subagent).for_each(visit);
-            }
-            Self::File(Attachment { name, mime }) => name.iter_mut().chain(mime).for_each(visit),
-            Self::Unknown { name, data } => {
-                visit(name);
-                visit_json(data, visit);
-            }
-        }
+    /// An attachment. `source` is base64 or a `data:` URL, or else says only where the file was.
+    pub fn file(name: Option<String>, mime: Option<String>, source: &str) -> Self {
+        let picture = Picture::decode(source);
+        let mime = picture.as_ref().map(Picture::mime).or(mime);
+        let address = || (source.contains("://") && source.len() < 2048).then(|| source.to_owned());
+        Self::File(Attachment { name: name.or_else(address), mime, file: None, picture })
     }
 }
 
@@ -120,6 +121,9 @@ impl From<ToolCall> for Part {
 }
 
 impl ToolCall {
+    /// The name of a result whose call is not in the log.
+    pub const ORPHAN: &str = "result";
+
     pub fn failed(&self) -> bool {
         self.status == Status::Error || self.exit.is_some_and(|exit| exit != 0)
     }
@@ -133,15 +137,6 @@ impl Status {
 
 fn non_blank(text: &str) -> Option<String> {
     (!text.trim().is_empty()).then(|| text.to_owned())
-}
-
-fn visit_json(value: &mut Value, visit: &mut impl FnMut(&mut String)) {
-    match value {
-        Value::String(text) => visit(text),
-        Value::Array(items) => items.iter_mut().for_each(|item| visit_json(item, visit)),
-        Value::Object(fields) => fields.values_mut().for_each(|item| visit_json(item, visit)),
-        _ => {}
-    }
 }
 
 /// Writes a lone text part in the short form, `"text":"…"`.

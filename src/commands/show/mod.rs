@@ -32,8 +32,8 @@ impl Args {
     pub fn run(&self, root: &Path) -> Result<Outcome> {
         let Some((named, range)) = select(root, &self.messages)? else { return Ok(Outcome::SiteHasErrors) };
         let messages = named.transcript.within(range);
-        terminal::results(|mut out| match self.json {
-            true => casebook::write(&mut out, &named.transcript.header, messages),
+        terminal::results(|out| match self.json {
+            true => casebook::write(out, &named.transcript.header, messages),
             false => {
                 messages.iter().try_for_each(|message| print::message(out, &named.name, message, &named.zone))
             }

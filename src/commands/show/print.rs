@@ -30,6 +30,7 @@ pub fn message(out: &mut dyn Write, transcript: &str, message: &Message, zone: &
             Part::Text { text } => lines(out, PLAIN, "", text)?,
             Part::Reasoning { text } => lines(out, QUIET, "", &format!("(reasoning) {text}"))?,
             Part::Injected { text } => lines(out, QUIET, "", &format!("(inserted by the tool) {text}"))?,
+            Part::Interjection { text } => lines(out, GOOD, "user: ", text)?,
             Part::Tool(tool) => call(out, tool)?,
             Part::File(file) => lines(
                 out,
@@ -61,7 +62,7 @@ fn call(out: &mut dyn Write, call: &ToolCall) -> io::Result<()> {
             lines(out, STRONG, "▸ ", &heading)?;
             lines(out, QUIET, "│ ", text)?;
         }
-        Action::Read { .. } => lines(out, STRONG, "▸ ", &heading)?,
+        Action::Read => lines(out, STRONG, "▸ ", &heading)?,
         Action::Todos(_) | Action::Questions(_) | Action::Other => {
             lines(out, STRONG, "▸ ", &format!("{} {}", call.name, call.input))?
         }

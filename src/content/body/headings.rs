@@ -19,8 +19,9 @@ pub fn take_title(nodes: &mut Vec<Spanned>, given: Option<&str>) -> Option<Strin
         nodes[start..start + length].iter().any(|(node, _)| !matches!(node, Node::Event(_) | Node::Tag(_)));
     let cites =
         has_link || citation::scan(&text, false).iter().any(|found| matches!(found, Found::Label { .. }));
-    if start == 0 && is_title && !cites {
-        nodes.drain(..length);
+    let opens = nodes[..start].iter().all(|(node, _)| matches!(node, Node::Excerpt(_)));
+    if opens && is_title && !cites {
+        nodes.drain(start..start + length);
     }
     Some(text).filter(|text| given.is_none() && !text.is_empty())
 }

@@ -33,7 +33,7 @@ pub fn read(source: &Source, start: usize, problems: &mut Vec<Diagnostic>) -> Ve
     let node = |(event, span): (Event, crate::diagnostic::Span)| {
         let next = excerpts.get(excerpts.partition_point(|(whole, _)| whole.start < span.start));
         let node = match next.filter(|(whole, _)| event == Event::Rule && span.contains(&whole.start)) {
-            Some((_, content)) => excerpt(&text[(*content).clone()]),
+            Some((whole, content)) => excerpt(&outdented(text, whole.start, &text[(*content).clone()])),
             None => Node::Event(event.into_static()),
         };
         (node, start + span.start..start + span.end)
@@ -43,4 +43,16 @@ pub fn read(source: &Source, start: usize, problems: &mut Vec<Diagnostic>) -> Ve
 
 pub fn excerpt(content: &str) -> Node {
     Node::Excerpt(content.trim_end().trim_start_matches('\n').to_owned())
+}
+
+/// `content` without the quote marks and indentation of the block that opens at `start`.
+fn outdented(text: &str, start: usize, content: &str) -> String {
+    let margin = text[..start].rsplit('\n').next().unwrap_or_default().replace(|c| c != '>', " ");
+    let outdent = |line| {
+        [margin.as_str(), margin.trim_end()]
+            .iter()
+            .find_map(|margin| str::strip_prefix(line, margin))
+            .unwrap_or(line)
+    };
+    content.split('\n').map(outdent).collect::<Vec<_>>().join("\n")
 }

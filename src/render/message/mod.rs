@@ -76,9 +76,15 @@ enum PartView<'a> {
         block: Block,
     },
     Tool(Box<ToolView<'a>>),
+    Interjection {
+        html: Html,
+    },
+    /// `url` is set for a picture that is published, and `withheld` for one that could be.
     File {
         name: Option<&'a str>,
         mime: Option<&'a str>,
+        url: Option<String>,
+        withheld: bool,
     },
     Unknown {
         name: &'a str,
@@ -158,9 +164,13 @@ impl<'a> MessageWriter<'a> {
                 let text = Marked::terminal(text);
                 PartView::Injected { start: words::clip(&text.text, 90), block: self.block(&text) }
             }
-            Part::Tool(call) => PartView::Tool(Box::new(self.tool(call))),
-            Part::File(Attachment { name, mime }) => {
-                PartView::File { name: name.as_deref(), mime: mime.as_deref() }
+            Part::Tool(call) => PartView::Tool(Box::new(self.tool(call, role))),
+            Part::Interjection { text } => PartView::Interjection { html: text::html(text) },
+            Part::File(Attachment { name, mime, file, picture }) => {
+                let published = picture.as_ref().filter(|_| self.log.exposure.images);
+                let url = published.map(|picture| self.store(picture.extension, picture.bytes.to_vec()));
+                let withheld = url.is_none() && (picture.is_some() || file.is_some());
+                PartView::File { name: name.as_deref(), mime: mime.as_deref(), url, withheld }
             }
             Part::Unknown { name, data } => {
                 PartView::Unknown { name, block: tool::json(data).map(|json| self.block(&json)) }

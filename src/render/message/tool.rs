@@ -9,7 +9,7 @@ use crate::render::code::{self, diff};
 use crate::render::html::{Html, Marked};
 use crate::render::view::Link;
 use crate::transcript::action::{Action, Question, Todo};
-use crate::transcript::{Status, ToolCall};
+use crate::transcript::{Role, Status, ToolCall};
 use crate::{ansi, route, words};
 
 #[derive(Serialize)]
@@ -39,7 +39,7 @@ pub struct ToolView<'a> {
 }
 
 impl<'a> MessageWriter<'a> {
-    pub(super) fn tool(&mut self, call: &'a ToolCall) -> ToolView<'a> {
+    pub(super) fn tool(&mut self, call: &'a ToolCall, role: Role) -> ToolView<'a> {
         let (mut todos, mut questions) = (Vec::new(), Vec::new());
         let mut subject = call.subject();
         let (form, input) = match call.action() {
@@ -47,7 +47,7 @@ impl<'a> MessageWriter<'a> {
                 subject = description.unwrap_or_default().into();
                 ("shell", Some(code::highlight(ansi::plain(&command).into_owned(), "sh")))
             }
-            Action::Read { .. } => ("read", None),
+            Action::Read => ("read", None),
             Action::Write { path, content } => {
                 ("write", Some(code::highlight(content, path.rsplit(['.', '/']).next().unwrap_or_default())))
             }
@@ -67,6 +67,8 @@ impl<'a> MessageWriter<'a> {
         let is_report =
             form == "subagent" && !call.failed() && call.output.len() <= super::fold::INLINE_BYTES;
         let has_output = !call.output.trim().is_empty();
+        // A result that is a message of its own is shown with its call as well.
+        let is_repeat = role == Role::Tool && call.input.is_null() && call.name != ToolCall::ORPHAN;
         let is_answered = form == "question" && !call.answers.is_empty();
         ToolView {
             name: &call.name,
@@ -77,7 +79,8 @@ impl<'a> MessageWriter<'a> {
             failed: call.failed(),
             input: input.map(|input| self.block(&input)),
             output: (has_output && !is_report).then(|| self.block(&Marked::terminal(&call.output))),
-            quiet: !call.failed() && (is_answered || ["read", "write", "edit", "todos"].contains(&form)),
+            quiet: is_repeat
+                || (!call.failed() && (is_answered || ["read", "write", "edit", "todos"].contains(&form))),
             todos,
             questions,
             subagent: call.subagent.as_deref().and_then(|id| self.subagent(id)),

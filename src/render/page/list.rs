@@ -146,15 +146,7 @@ fn tags<'a>(view: &Viewpoint, tags: impl Iterator<Item = &'a crate::archive::Tag
 
 fn introduce(view: &Viewpoint, context: &mut Context) -> Rendered<()> {
     let introduction = view.archive.introduction(&view.address);
-    let heading = introduction.and_then(|article| {
-        article.document.front.title.as_ref().or(article
-            .document
-            .body
-            .title
-            .as_ref()
-            .filter(|_| article.document.body.headings.is_empty()))
-    });
-    context.insert("heading", &heading);
+    context.insert("heading", &introduction.and_then(|article| article.document.front.title.as_ref()));
     context.insert("introduction", &introduction.map(|article| prose::html(view, article)).transpose()?);
     Ok(())
 }

@@ -7,6 +7,8 @@ mod list;
 mod timeline;
 mod transcript;
 
+use std::collections::BTreeSet;
+
 use serde::Serialize;
 use tera::Context;
 
@@ -15,6 +17,7 @@ use super::view::Viewpoint;
 use super::{File, Rendered, Renderer};
 use crate::archive::{ArticleId, LogId};
 use crate::content::Purpose;
+use crate::diagnostic::{Code, Diagnostic};
 use crate::load::text;
 use crate::route;
 use crate::transcript::Number;
@@ -66,6 +69,29 @@ impl Renderer<'_> {
         pages
     }
 
+    /// The static files that need a name as a file which the site needs as a folder, or the reverse.
+    pub fn clashes(&self) -> Vec<Diagnostic> {
+        if self.theme.statics.is_empty() {
+            return Vec::new();
+        }
+        let paths: BTreeSet<_> = self.pages().iter().map(|page| route::file(&self.address(page))).collect();
+        let clash = |(path, file): (&String, &crate::load::File)| {
+            let folder = format!("{path}/");
+            let below = paths.range(folder.clone()..).next().filter(|other| other.starts_with(&folder));
+            let other =
+                below.or_else(|| path.match_indices('/').find_map(|(end, _)| paths.get(&path[..end])))?;
+            Some(
+                Diagnostic::new(
+                    Code::DuplicateSlug,
+                    &file.path,
+                    format!("`{path}` and `{other}` cannot both be in the output"),
+                )
+                .hint("rename the static file"),
+            )
+        };
+        self.theme.statics.iter().filter_map(clash).collect()
+    }
+
     pub fn address(&self, page: &Page) -> String {
         let archive = self.archive;
         match page {
@@ -74,7 +100,7 @@ impl Renderer<'_> {
             Page::Article(id) => archive[*id].address(),
             Page::Transcript(log) => route::transcript(&archive[*log].name),
             Page::Messages(log, first) => route::transcript_page(&archive[*log].name, *first),
-            Page::ArchiveJson => "archive.json".into(),
+            Page::ArchiveJson => route::ARCHIVE_JSON.into(),
             Page::Asset(name) => self.theme.assets[name].path.clone(),
             Page::Copy(_, path) => path.clone(),
         }

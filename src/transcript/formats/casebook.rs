@@ -20,10 +20,10 @@ pub(super) const FORMAT: Format = Format {
 };
 
 #[derive(Serialize)]
-struct HeaderLine<'a> {
+struct HeaderLine<H> {
     casebook: u64,
     #[serde(flatten)]
-    header: &'a Header,
+    header: H,
 }
 
 #[derive(Deserialize)]
@@ -41,14 +41,18 @@ struct MessageLine {
 }
 
 /// Writes a transcript, or some of its messages, in this format.
-pub fn write(out: &mut impl Write, header: &Header, messages: &[Message]) -> io::Result<()> {
-    serde_json::to_writer(&mut *out, &HeaderLine { casebook: VERSION, header })?;
-    writeln!(out)?;
-    for message in messages {
-        serde_json::to_writer(&mut *out, message)?;
-        writeln!(out)?;
-    }
-    Ok(())
+pub fn write(out: &mut dyn Write, header: &Header, messages: &[Message]) -> io::Result<()> {
+    writeln!(out, "{}", header_line(header))?;
+    messages.iter().try_for_each(|message| writeln!(out, "{}", message_line(message)))
+}
+
+/// `header` is a [`Header`], perhaps with more fields.
+pub fn header_line(header: impl Serialize) -> String {
+    serde_json::to_string(&HeaderLine { casebook: VERSION, header }).expect("a header has only string keys")
+}
+
+pub fn message_line(message: &Message) -> String {
+    serde_json::to_string(message).expect("a message has only string keys")
 }
 
 fn read(text: &str) -> Result<Reading, Problem> {

@@ -6,13 +6,29 @@
 //! [`Format`] and name it in [`FORMATS`].
 
 pub mod casebook;
+mod claude_code;
+mod codex;
+mod common;
+mod gemini;
+mod messages;
 mod opencode1;
+mod opencode2;
+mod plain_text;
 
-use super::{Transcript, json};
+use super::{Kind, Part, Status, Transcript, json};
 use crate::diagnostic::Code;
 
 /// In the order in which they are tried: the loosest tests come last.
-const FORMATS: &[Format] = &[casebook::FORMAT, opencode1::FORMAT];
+const FORMATS: &[Format] = &[
+    casebook::FORMAT,
+    opencode1::FORMAT,
+    opencode2::FORMAT,
+    codex::FORMAT,
+    gemini::FORMAT,
+    claude_code::FORMAT,
+    messages::FORMAT,
+    plain_text::FORMAT,
+];
 
 struct Format {
     /// What users call it.
@@ -86,10 +102,27 @@ pub fn read(text: &str) -> Result<Reading, Problem> {
     let mut reading = (format.read)(&text)?;
     reading.numbering = format.numbering;
     if format.numbering == Numbering::Counted {
-        reading.transcript.number_from(1);
-        reading.subagents.iter_mut().for_each(|subagent| subagent.number_from(1));
+        std::iter::once(&mut reading.transcript).chain(&mut reading.subagents).for_each(finish);
     }
     Ok(reading)
+}
+
+/// What is true of every tool's log.
+fn finish(transcript: &mut Transcript) {
+    transcript.number_from(1);
+    transcript.messages.shrink_to_fit();
+    for message in &mut transcript.messages {
+        // A subagent's prompts come from the agent that started it.
+        let is_typed = transcript.header.parent.is_none()
+            && (message.parts.is_empty()
+                || !message.parts.iter().all(|part| matches!(part, Part::Injected { .. })));
+        if message.is_prompt() && !is_typed {
+            message.kind = Some(Kind::Synthetic);
+        }
+        let is_waiting = message.calls().any(|call| call.status == Status::Running);
+        message.unfinished |= is_waiting;
+        message.parts.shrink_to_fit();
+    }
 }
 
 /// Explains a file that no reader claims. Damage near the start hides a format, so broken JSON is

@@ -7,7 +7,7 @@ use serde::Deserialize;
 
 use super::{Format, Numbering, Problem, Reading};
 use crate::transcript::json::{self, Json};
-use crate::transcript::{Attachment, Header, Kind, Message, Part, Role, Status, ToolCall, Transcript};
+use crate::transcript::{Header, Kind, Message, Part, Role, Status, ToolCall, Transcript};
 
 pub(super) const FORMAT: Format = Format { name: "opencode 1", numbering: Numbering::Counted, detect, read };
 
@@ -87,8 +87,6 @@ fn message(info: &Json, parts: &[Json]) -> Message {
     }
     message.unfinished =
         message.role == Role::Assistant && !error.exists() && !info["time"]["completed"].exists();
-    message.mark_if_injected();
-    message.parts.shrink_to_fit();
     message
 }
 
@@ -142,5 +140,5 @@ pub(super) fn answers(answers: &Json) -> Vec<Vec<String>> {
 }
 
 fn file(part: &Json) -> Part {
-    Part::File(Attachment { name: part["filename"].string(), mime: part["mime"].string() })
+    Part::file(part["filename"].string(), part["mime"].string(), part["url"].text())
 }

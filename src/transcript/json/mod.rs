@@ -46,6 +46,16 @@ pub fn records<'a, T: Deserialize<'a>>(
     }
 }
 
+/// The first few records, as far as they parse.
+pub fn first_records(text: &str, count: usize) -> impl Iterator<Item = Json<'_>> {
+    serde_json::Deserializer::from_str(text).into_iter().map_while(Result::ok).take(count)
+}
+
+/// JSON that a log holds inside a string, or the string itself if it is not JSON.
+pub fn embedded(text: &str) -> serde_json::Value {
+    serde_json::from_str(&mend_surrogates(text)).unwrap_or_else(|_| text.into())
+}
+
 /// Explains why the record at `start` did not parse.
 fn diagnose<'a, T: Deserialize<'a>>(
     text: &'a str,

@@ -20,13 +20,21 @@ use crate::markdown::{Fence, Special};
 pub fn read(source: &str, start: usize, title: Option<&str>) -> Vec<Spanned> {
     let lines = line::split(source, start);
     let mut reader = Reader { source, nodes: Vec::new() };
-    let mut at = lines.iter().take_while(|line| line.is_blank()).count();
+    let mut at = 0;
+    while lines
+        .get(at)
+        .is_some_and(|line| line.is_blank() || Special::excerpt(source, line.span.start).is_some())
+    {
+        at += reader.block(&lines[at..], false);
+    }
     if let Some(first) = lines.get(at).filter(|first| title.is_none_or(|title| title == first.text)) {
         at += reader.heading(HeadingLevel::H1, first.hashes().map_or(0, |(_, length)| length), &lines[at..]);
     }
     while at < lines.len() {
-        let follows_blank = at == 0 || lines[at - 1].is_blank();
-        at += reader.block(&lines[at..], follows_blank);
+        // What follows "The output was:" is that output, however short.
+        let is_announced = at >= 2 && lines[at - 2].text.ends_with(':');
+        let may_head = (at == 0 || lines[at - 1].is_blank()) && !is_announced;
+        at += reader.block(&lines[at..], may_head);
     }
     reader.nodes
 }
@@ -38,7 +46,7 @@ struct Reader<'a> {
 
 /// Each method that takes lines reads one block from their start, and says how many it used.
 impl Reader<'_> {
-    fn block(&mut self, lines: &[Line], follows_blank: bool) -> usize {
+    fn block(&mut self, lines: &[Line], may_head: bool) -> usize {
         let first = &lines[0];
         if first.is_blank() {
             1
@@ -56,7 +64,7 @@ impl Reader<'_> {
             1
         } else if let Some((level, length)) = first.hashes() {
             self.heading(HeadingLevel::try_from(level.max(2)).unwrap_or(HeadingLevel::H6), length, lines)
-        } else if follows_blank && is_heading(lines) {
+        } else if may_head && is_heading(lines) {
             self.heading(HeadingLevel::H2, 0, lines)
         } else if first.marker().is_some() {
             self.list(lines, 0)
@@ -107,10 +115,8 @@ impl Reader<'_> {
                     break;
                 };
                 // The browser numbers the items, so a number out of sequence starts a new list.
-                if marker.number != expected
-                    || line.indent < indent
-                    || (at > used && is_heading(&lines[at..]))
-                {
+                let starts_section = at > used && is_heading(&lines[at..]) && !lines[0].reads_as_heading();
+                if marker.number != expected || line.indent < indent || starts_section {
                     break;
                 }
                 expected = expected.map(|number| number + 1);
@@ -161,11 +167,16 @@ impl Reader<'_> {
         for (position, line) in lines.iter().enumerate() {
             self.inline(line.span.clone());
             if let Some(next) = lines.get(position + 1) {
-                let is_wrapped = line.text.len() >= WRAPPED
-                    && next.text.starts_with(|c: char| c.is_alphabetic() || "(\"“".contains(c))
-                    || line.text.ends_with("message");
+                let is_long = line.text.len() >= WRAPPED
+                    && next.text.starts_with(|c: char| c.is_alphabetic() || "(\"“".contains(c));
+                let is_wrapped =
+                    (is_long && next.indent <= line.indent + 3) || ends_inside_citation(line.text);
                 let event = if is_wrapped { Event::SoftBreak } else { Event::HardBreak };
                 self.nodes.push((Node::Event(event), line.span.end..next.span.start));
+                if !is_wrapped && next.indent > 0 {
+                    // A stack trace or a column of figures is unreadable without its indentation.
+                    self.nodes.push((text("\u{a0}".repeat(next.indent)), next.span.start..next.span.start));
+                }
             }
         }
     }
@@ -226,4 +237,14 @@ fn is_heading(lines: &[Line]) -> bool {
 /// An indented line is code, unless it is plainly the first line of a paragraph.
 fn reads_as_prose(line: &Line) -> bool {
     line.text.starts_with(char::is_uppercase) && line.text.ends_with('.') && line.text.split(' ').count() > 12
+}
+
+fn ends_inside_citation(line: &str) -> bool {
+    static OPEN: LazyLock<Regex> = LazyLock::new(|| {
+        Regex::new(
+            r"(?i)(?:\[msg[^\]]*|<msg[^>]*|messages?(?: \(?(?:at )?index| at| [0-9]+ (?:through|and))?)$",
+        )
+        .expect("the pattern is valid")
+    });
+    OPEN.is_match(line)
 }

@@ -1,0 +1,240 @@
+use std::io::{self, IsTerminal};
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, bail};
+
+use super::Outcome;
+use crate::config::Config;
+use crate::diagnostic::Diagnostic;
+use crate::import::catalogue::{Catalogue, Location, Session};
+use crate::import::{Importer, Report};
+use crate::load::transcripts::{self, FOLDER};
+use crate::load::{self, scan};
+use crate::redact::{Redactor, placeholder};
+use crate::transcript::{Range, json};
+use crate::{ansi, content, slug, terminal, words};
+
+/// Copy a log into the site, redacted, with its numbers frozen
+#[derive(clap::Args)]
+#[command(after_help = "\
+Examples:
+  casebook import claude --list
+  casebook import opencode --session ses_4f2 --name gpu-hang
+  casebook import session.json --name gpu-hang --range 6100-6300
+  ssh build cat rollout.jsonl | casebook import - --name flaky-ci
+
+Import again under the same name to add what is new. No number ever moves.")]
+pub struct Args {
+    /// A log, a folder of logs, an opencode database, - for standard input, or one of opencode,
+    /// claude, codex and gemini for that tool's usual folder [default: all four]
+    source: Option<PathBuf>,
+    /// What citations will call it [default: from the file's name or the conversation's title]
+    #[arg(long)]
+    name: Option<String>,
+    /// The conversation's ID, or the start of it
+    #[arg(long, value_name = "ID")]
+    session: Option<String>,
+    /// List the conversations, newest first, and import nothing
+    #[arg(long, conflicts_with_all = ["name", "session", "range"])]
+    list: bool,
+    /// Keep only these messages, under their own numbers
+    #[arg(long, value_name = "A-B")]
+    range: Option<Range>,
+}
+
+impl Args {
+    /// Listing needs no site.
+    pub fn run(&self, root: Result<PathBuf>) -> Result<Outcome> {
+        let mut problems = Vec::new();
+        let (root, config) = match root {
+            Ok(root) => (root.clone(), load::config(&root, &mut problems)),
+            Err(_) if self.list => (PathBuf::new(), Some(Config::default())),
+            Err(error) => return Err(error),
+        };
+        // A mistyped key may have been meant to redact something.
+        let Some(config) = config.filter(|_| !problems.iter().any(Diagnostic::is_error)) else {
+            return Ok(refuse(&problems));
+        };
+        let redactor = Redactor::new(&config.redact);
+        let catalogue = Catalogue::open(self.source.as_deref(), &redactor)?;
+        if catalogue.offered().is_empty() && !catalogue.problems.is_empty() {
+            return Ok(refuse(&catalogue.problems));
+        }
+        let rows = || rows(&catalogue.offered(), &config, &redactor);
+        if self.list {
+            terminal::diagnostics(&catalogue.problems);
+            terminal::results(|out| rows().iter().try_for_each(|row| writeln!(out, "{row}")))?;
+            return Ok(Outcome::Success);
+        }
+
+        let session = match (&self.session, &catalogue.offered()[..]) {
+            (Some(id), _) => {
+                catalogue.find(id).inspect_err(|_| terminal::diagnostics(&catalogue.problems))?
+            }
+            (None, []) => bail!("there are no conversations there"),
+            (None, [only]) => only,
+            (None, many) => many[pick(&rows())?],
+        }
+        .clone();
+        let name = self.name(&root, &session, catalogue.is_single_log(), &redactor)?;
+        let raw = raw_namesake(&root, &name, &session)?;
+        let (conversation, problems) = catalogue.read(&session)?;
+        let Some(conversation) = conversation else { return Ok(refuse(&problems)) };
+        terminal::diagnostics(&problems);
+
+        let reports = Importer::new(&root, &config, &redactor).import(&name, conversation, self.range)?;
+        tell(&name, &reports);
+        raw.into_iter().for_each(|raw| {
+            terminal::note(&format!(
+                "Now move `{raw}` out of the site: it is not redacted, and it has the same name."
+            ))
+        });
+        Ok(Outcome::Success)
+    }
+
+    fn name(
+        &self,
+        root: &Path,
+        session: &Session,
+        is_single_log: bool,
+        redactor: &Redactor,
+    ) -> Result<String> {
+        let from_title = || {
+            slug::segment(&words::clip(
+                &placeholder::replace(&redactor.text(&session.title), |_| " ".into()),
+                48,
+            ))
+        };
+        let name = match (&self.name, &session.location) {
+            (Some(name), _) => slug::segment(name),
+            (None, Location::File(path)) if path == "-" => {
+                bail!("standard input has no name; give one with `--name`")
+            }
+            (None, Location::File(path)) if is_single_log => {
+                transcripts::name_of(&path.file_name().unwrap_or_default().to_string_lossy())
+            }
+            (None, _) => earlier_name(root, &session.id)
+                .or(Some(from_title()).filter(|name| !name.is_empty()))
+                .unwrap_or(slug::segment(&session.id)),
+        };
+        content::slug_fault(&name).map_or(Ok(name), |fault| bail!("{fault}; choose another with `--name`"))
+    }
+}
+
+fn refuse(problems: &[Diagnostic]) -> Outcome {
+    terminal::diagnostics(problems);
+    terminal::failure("nothing was imported");
+    Outcome::SiteHasErrors
+}
+
+fn logs(root: &Path) -> impl Iterator<Item = load::File> {
+    scan::files(root, FOLDER, &mut Vec::new()).into_iter().filter(|file| !transcripts::is_side_file(file))
+}
+
+/// The name under which a conversation was imported before. Its title may have changed since.
+fn earlier_name(root: &Path, id: &str) -> Option<String> {
+    let holds_it = |file: &load::File| {
+        let first = std::fs::File::open(&file.location)
+            .ok()
+            .and_then(|file| io::BufRead::lines(io::BufReader::new(file)).next()?.ok());
+        first.is_some_and(|line| {
+            json::opening(&line)["casebook"].exists() && json::opening(&line)["id"].text() == id
+        })
+    };
+    logs(root)
+        .filter(|file| file.extension() == "jsonl")
+        .find(holds_it)
+        .map(|file| transcripts::name_of(file.name()))
+}
+
+/// Another file that would have the same name. It is allowed only if it is the log being imported.
+fn raw_namesake(root: &Path, name: &str, session: &Session) -> Result<Option<String>> {
+    let is_namesake = |file: &load::File| {
+        transcripts::name_of(file.name()) == name && file.path != format!("{FOLDER}{name}.jsonl")
+    };
+    match (logs(root).find(is_namesake), &session.location) {
+        (None, _) => Ok(None),
+        (Some(file), Location::File(source))
+            if source.canonicalize().ok() == file.location.canonicalize().ok() =>
+        {
+            Ok(Some(file.path))
+        }
+        (Some(file), _) => bail!(
+            "`{}` is the transcript `{name}` already; remove it, or choose another name with `--name`",
+            file.path
+        ),
+    }
+}
+
+fn rows(sessions: &[&Session], config: &Config, redactor: &Redactor) -> Vec<String> {
+    let width = sessions.iter().map(|session| session.id.len()).max().unwrap_or(0);
+    let row = |session: &&Session| {
+        let date = session
+            .updated
+            .map(|time| config.timezone.to_datetime(time).strftime("%F %R").to_string())
+            .unwrap_or_default();
+        let [id, title] =
+            [&session.id, &session.title].map(|text| words::clip(&ansi::plain(&redactor.text(text)), 70));
+        format!("{id:width$}  {date:16}  {:>6}  {title}", session.messages)
+    };
+    sessions.iter().map(row).collect()
+}
+
+/// Asks which of several conversations is meant, and gives its position.
+fn pick(rows: &[String]) -> Result<usize> {
+    const SHOWN: usize = 20;
+    if !io::stdin().is_terminal() || !io::stderr().is_terminal() {
+        bail!(
+            "there are {}; see them with `--list`, and choose one with `--session ID`",
+            words::count(rows.len(), "conversation")
+        );
+    }
+    let mut filter = String::new();
+    loop {
+        let matching = rows.iter().enumerate().filter(|(_, row)| row.to_lowercase().contains(&filter));
+        matching
+            .take(SHOWN)
+            .for_each(|(position, row)| terminal::note(&format!("{:>4}  {row}", position + 1)));
+        let answer = terminal::ask("Type a number to import, words to narrow the list, or nothing to stop:")
+            .context("cannot read the answer")?;
+        match answer.parse::<usize>() {
+            _ if answer.is_empty() => bail!("nothing was chosen"),
+            Ok(number) if (1..=rows.len()).contains(&number) => return Ok(number - 1),
+            _ => filter = answer.to_lowercase(),
+        }
+    }
+}
+
+fn tell(name: &str, reports: &[Report]) {
+    for report in reports {
+        let extras = [
+            (report.completed, "completed message"),
+            (report.redactions, "redaction"),
+            (report.pictures_stored, "picture"),
+        ];
+        let extras: String = extras
+            .iter()
+            .filter(|(number, _)| *number > 0)
+            .map(|(number, noun)| format!(", {}", words::count(*number, noun)))
+            .collect();
+        terminal::status(
+            "Imported",
+            &format!(
+                "{}: {} ({} new{extras})",
+                report.path,
+                words::count(report.messages, "message"),
+                report.added
+            ),
+        );
+    }
+    let left_out = reports.iter().map(|report| report.pictures_left_out).sum();
+    if left_out > 0 {
+        let pictures = words::count(left_out, "picture");
+        terminal::note(&format!(
+            "Left out {pictures}, since pictures cannot be redacted. To keep them, set `images = true` under `[transcripts]` and import again."
+        ));
+    }
+    terminal::note(&format!(
+        "Read it with `casebook show {name}` before you commit it: redaction cannot catch everything."
+    ));
+}

@@ -1,0 +1,149 @@
+//! opencode's database, turned into the exports that opencode itself would write.
+//!
+//! The file also holds credentials. It is opened read-only and in place, so that rows still in its
+//! write-ahead log are seen, and only the tables of conversations are ever queried.
+
+use std::path::Path;
+use std::sync::LazyLock;
+
+use anyhow::{Context, Result, bail};
+use base64::Engine;
+use regex::Regex;
+use rusqlite::{Connection, OpenFlags};
+use serde_json::json;
+
+use super::catalogue::{Location, Session};
+
+pub struct Database {
+    connection: Connection,
+}
+
+const SESSIONS_1: &str = "SELECT id, title, parent_id, time_updated, (SELECT count(*) FROM message WHERE session_id = session.id) FROM session";
+const SESSIONS_2: &str = "SELECT id, title, parent_id, time_updated, (SELECT count(*) FROM session_message \
+                          WHERE session_id = session_v2.id AND type != 'idle' AND type NOT LIKE '%-switched') FROM session_v2";
+
+impl Database {
+    pub fn open(path: &Path) -> Result<Self> {
+        let open = |name: &Path, flags| {
+            let connection = Connection::open_with_flags(name, OpenFlags::SQLITE_OPEN_READ_ONLY | flags)?;
+            // One transaction, so that a running opencode cannot change it between two queries.
+            connection.execute_batch("BEGIN; SELECT count(*) FROM sqlite_master;").map(|()| connection)
+        };
+        // In a folder that may not be written to, SQLite needs a promise that there is no log.
+        let has_log = Path::new(&format!("{}-wal", path.display())).exists();
+        let unchanging = format!("file:{}?immutable=1", crate::route::encode(&path.to_string_lossy()));
+        let connection = open(path, OpenFlags::empty()).or_else(|error| {
+            if has_log { Err(error) } else { open(Path::new(&unchanging), OpenFlags::SQLITE_OPEN_URI) }
+        });
+        let database = Self {
+            connection: connection
+                .with_context(|| format!("cannot read the database `{}`", path.display()))?,
+        };
+        if !database.has("session")? && !database.has("session_v2")? {
+            bail!("`{}` is a database, but not opencode's: it has no table of sessions", path.display());
+        }
+        Ok(database)
+    }
+
+    fn has(&self, table: &str) -> Result<bool> {
+        Ok(self
+            .connection
+            .prepare("SELECT 1 FROM sqlite_master WHERE type = 'table' AND name = ?")?
+            .exists([table])?)
+    }
+
+    /// An upgrade copies each session to the version 2 tables, and only those grow afterwards.
+    pub fn sessions(&self, path: &Path) -> Result<Vec<Session>> {
+        let mut sessions = Vec::new();
+        let mut seen = std::collections::HashSet::new();
+        for (table, query, is_version_2) in [("session_v2", SESSIONS_2, true), ("session", SESSIONS_1, false)]
+        {
+            if !self.has(table)? {
+                continue;
+            }
+            let mut statement = self.connection.prepare(query)?;
+            let rows = statement.query_map([], |row| {
+                Ok(Session {
+                    id: row.get(0)?,
+                    title: row.get::<_, Option<String>>(1)?.unwrap_or_default(),
+                    parent: row.get(2)?,
+                    updated: jiff::Timestamp::from_millisecond(row.get(3)?).ok(),
+                    messages: row.get::<_, u32>(4)? as usize,
+                    location: Location::Database { path: path.to_owned(), is_version_2 },
+                })
+            })?;
+            sessions.extend(
+                rows.collect::<Result<Vec<_>, _>>()?
+                    .into_iter()
+                    .filter(|session| seen.insert(session.id.clone())),
+            );
+        }
+        Ok(sessions)
+    }
+
+    pub fn export(&self, session: &Session, is_version_2: bool) -> Result<String> {
+        let messages =
+            if is_version_2 { self.messages_2(&session.id)? } else { self.messages_1(&session.id)? };
+        let info = json!({ "id": session.id, "title": session.title, "parentID": session.parent });
+        Ok(format!("{{\"info\":{info},\"messages\":[\n{}\n]}}", messages.join(",\n")))
+    }
+
+    /// IDs wrap around every two years, so messages are ordered by time first. Parts that were
+    /// migrated carry the time of the migration, so they are not.
+    fn messages_1(&self, session: &str) -> Result<Vec<String>> {
+        let mut parts = self.connection.prepare("SELECT data FROM part WHERE message_id = ? ORDER BY id")?;
+        let mut messages = self
+            .connection
+            .prepare("SELECT id, data FROM message WHERE session_id = ? ORDER BY time_created, id")?;
+        let entries = messages.query_map([session], |row| {
+            let id: String = row.get(0)?;
+            let parts: Vec<String> = parts.query_map([&id], |row| row.get(0))?.collect::<Result<_, _>>()?;
+            Ok(format!(
+                "{{\"info\":{},\"parts\":[{}]}}",
+                with_fields(&json!({ "id": id }), &row.get::<_, String>(1)?),
+                parts.join(",")
+            ))
+        })?;
+        Ok(entries.collect::<Result<_, _>>()?)
+    }
+
+    fn messages_2(&self, session: &str) -> Result<Vec<String>> {
+        let mut messages = self
+            .connection
+            .prepare("SELECT id, type, data FROM session_message WHERE session_id = ? ORDER BY seq")?;
+        let entries = messages.query_map([session], |row| {
+            let columns = json!({ "id": row.get::<_, String>(0)?, "type": row.get::<_, String>(1)? });
+            Ok(with_fields(&columns, &self.with_media(&row.get::<_, String>(2)?)))
+        })?;
+        Ok(entries.collect::<Result<_, _>>()?)
+    }
+
+    /// Puts in the pictures that are stored apart and named by their hash.
+    fn with_media(&self, data: &str) -> String {
+        static MEDIA: LazyLock<Regex> = LazyLock::new(|| {
+            Regex::new(r#""(data|uri)":"media:([0-9a-f]{64})""#).expect("the pattern is valid")
+        });
+        let inline = |found: &regex::Captures| match self.connection.query_row(
+            "SELECT data FROM blob WHERE hash = ?",
+            [&found[2]],
+            |row| row.get::<_, Vec<u8>>(0),
+        ) {
+            Ok(bytes) => {
+                format!("\"{}\":\"{}\"", &found[1], base64::engine::general_purpose::STANDARD.encode(bytes))
+            }
+            Err(_) => found[0].to_owned(),
+        };
+        MEDIA.replace_all(data, inline).into_owned()
+    }
+}
+
+/// Joins two JSON objects as text, so that the reader is the first to parse a row and meets any
+/// lone surrogate or damage in it.
+fn with_fields(columns: &serde_json::Value, data: &str) -> String {
+    let rest = data.trim_start().strip_prefix('{').unwrap_or(data).trim_start();
+    format!(
+        "{}{}{rest}",
+        columns.to_string().trim_end_matches('}'),
+        if rest.starts_with('}') { "" } else { "," }
+    )
+}

@@ -1,0 +1,146 @@
+//! `opencode session export` from version 2. Each entry of `messages` is one message, except
+//! `idle` and `*-switched`.
+
+use serde::Deserialize;
+
+use super::common::split_injected;
+use super::opencode1::{answers, export_start, header};
+use super::{Format, Numbering, Problem, Reading};
+use crate::transcript::json::{self, Json};
+use crate::transcript::{Kind, Message, Part, Role, Status, ToolCall, Transcript};
+
+pub(super) const FORMAT: Format = Format { name: "opencode 2", numbering: Numbering::Counted, detect, read };
+
+#[derive(Deserialize)]
+struct Export<'a> {
+    #[serde(borrow, default)]
+    info: Json<'a>,
+    messages: Vec<Entry>,
+}
+
+/// Converted as it is parsed, so that a long export is never in memory as a tree.
+struct Entry(Option<Message>);
+
+impl<'de> Deserialize<'de> for Entry {
+    fn deserialize<D: serde::Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        Json::deserialize(deserializer).map(|entry| Self(message(&entry)))
+    }
+}
+
+fn detect(text: &str) -> bool {
+    let export = json::opening(&text[export_start(text)..]);
+    let first = &export["messages"][0];
+    first["type"].exists()
+        && (first["time"]["created"].exists() || export["info"]["id"].text().starts_with("ses_"))
+}
+
+fn read(text: &str) -> Result<Reading, Problem> {
+    let export: Export = json::document(text, export_start(text))?;
+    let messages = export.messages.into_iter().filter_map(|Entry(message)| message).collect();
+    Ok(Reading::new(Transcript { header: header(&export.info), messages }, None))
+}
+
+fn message(entry: &Json) -> Option<Message> {
+    let mut message =
+        Message { id: entry["id"].string(), time: entry["time"]["created"].time(), ..Message::default() };
+    let (text, error) = (entry["text"].text(), &entry["error"]);
+    let parts = &mut message.parts;
+    (message.role, message.kind) = match entry["type"].text() {
+        name if name == "idle" || name.ends_with("-switched") => return None,
+        "user" => {
+            parts.extend(
+                split_injected(text, &["file"]).into_iter().chain(entry["files"].items().iter().map(file)),
+            );
+            (Role::User, None)
+        }
+        "assistant" => {
+            entry["content"].items().iter().for_each(|content| add_content(parts, content));
+            message.model = entry["model"]["id"].string();
+            message.unfinished = !error.exists() && !entry["time"]["completed"].exists();
+            let failure = if error["type"].text() == "aborted" { Kind::Aborted } else { Kind::Error };
+            (Role::Assistant, error.exists().then_some(failure))
+        }
+        "compaction" => {
+            parts.extend(Part::text(entry["summary"].text()));
+            message.unfinished = entry["status"].text() == "running";
+            (Role::System, Some(Kind::Compaction))
+        }
+        "shell" => {
+            parts.push(shell(entry).into());
+            (Role::User, None)
+        }
+        name @ ("synthetic" | "system" | "skill") => {
+            parts.extend(Part::injected(text));
+            (if name == "system" { Role::System } else { Role::User }, Some(Kind::Synthetic))
+        }
+        _ => {
+            parts.push(Part::unknown(entry.to_value()));
+            (Role::System, None)
+        }
+    };
+    message.error = cause(error).filter(|_| message.kind != Some(Kind::Aborted));
+    Some(message)
+}
+
+/// The rest of an error is the provider's response, which is not for publishing.
+fn cause(error: &Json) -> Option<String> {
+    error["message"].string().or_else(|| error.string())
+}
+
+fn add_content(parts: &mut Vec<Part>, content: &Json) {
+    match content["type"].text() {
+        "text" => parts.extend(Part::text(content["text"].text())),
+        "reasoning" => parts.extend(Part::reasoning(content["text"].text())),
+        "tool" => {
+            let state = &content["state"];
+            parts.push(call(content["name"].text(), state).into());
+            parts.extend(
+                state["content"].items().iter().filter(|item| item["type"].text() == "file").map(file),
+            );
+        }
+        _ => parts.push(Part::unknown(content.to_value())),
+    }
+}
+
+fn call(name: &str, state: &Json) -> ToolCall {
+    let metadata = &state["metadata"];
+    let items = state["content"].items().iter().filter(|item| item["type"].text() != "file");
+    let texts =
+        items.map(|item| if item["type"].text() == "text" { item["text"].display() } else { item.display() });
+    let patches: String = metadata["files"].items().iter().map(|file| file["patch"].text()).collect();
+    ToolCall {
+        name: name.to_owned(),
+        input: state["input"].to_value(),
+        output: texts.chain(cause(&state["error"])).collect::<Vec<_>>().join("\n"),
+        status: match state["status"].text() {
+            "error" => Status::Error,
+            "streaming" | "running" => Status::Running,
+            _ => Status::Completed,
+        },
+        exit: metadata["exit"].integer(),
+        diff: Some(patches).filter(|patches| !patches.is_empty()).or_else(|| metadata["diff"].string()),
+        answers: answers(&metadata["answers"]),
+        // A session that version 1 recorded keeps its spelling.
+        subagent: metadata["sessionID"].string().or_else(|| metadata["sessionId"].string()),
+    }
+}
+
+/// A command that the person ran.
+fn shell(entry: &Json) -> ToolCall {
+    ToolCall {
+        name: "shell".into(),
+        input: serde_json::json!({ "command": entry["command"].text() }),
+        output: entry["output"].as_str().unwrap_or(entry["output"]["output"].text()).to_owned(),
+        status: if entry["status"].text() == "running" { Status::Running } else { Status::Completed },
+        exit: entry["exit"].integer(),
+        ..ToolCall::default()
+    }
+}
+
+fn file(file: &Json) -> Part {
+    Part::file(
+        file["name"].string(),
+        file["mime"].string(),
+        file["data"].as_str().unwrap_or(file["uri"].text()),
+    )
+}

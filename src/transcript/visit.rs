@@ -1,0 +1,107 @@
+//! Walks over every piece of text that came from a log.
+//!
+//! The patterns are exhaustive, so that a new field does not compile until it is either visited,
+//! and so redacted, or ruled out.
+
+use serde_json::Value;
+
+use super::{Attachment, Header, Message, Part, ToolCall, Transcript};
+
+/// Takes a piece of text, and what stands before it in JSON: a key as `name: `, or the earlier
+/// words of a command. A password is often known only by that.
+pub trait Visitor: FnMut(&mut String, &str) {}
+
+impl<F: FnMut(&mut String, &str)> Visitor for F {}
+
+impl Transcript {
+    pub fn visit_text(&mut self, visit: &mut impl Visitor) {
+        self.header.visit_text(visit);
+        self.messages.iter_mut().for_each(|message| message.visit_text(visit));
+    }
+}
+
+impl Header {
+    pub fn visit_text(&mut self, visit: &mut impl Visitor) {
+        let Self { title, source, id, parent } = self;
+        [title, source, id, parent].into_iter().flatten().for_each(|text| visit(text, ""));
+    }
+}
+
+impl Message {
+    pub fn visit_text(&mut self, visit: &mut impl Visitor) {
+        let Self { id, model, error, parts, number: _, role: _, time: _, kind: _, unfinished: _ } = self;
+        [id, model, error].into_iter().flatten().for_each(|text| visit(text, ""));
+        parts.iter_mut().for_each(|part| part.visit_text(visit));
+    }
+}
+
+impl Part {
+    fn visit_text(&mut self, visit: &mut impl Visitor) {
+        match self {
+            Self::Text { text }
+            | Self::Reasoning { text }
+            | Self::Injected { text }
+            | Self::Interjection { text } => visit(text, ""),
+            Self::Tool(call) => {
+                let ToolCall { name, input, output, diff, answers, subagent, status: _, exit: _ } =
+                    &mut **call;
+                visit_json(input, "", visit);
+                [name, output]
+                    .into_iter()
+                    .chain(diff)
+                    .chain(answers.iter_mut().flatten())
+                    .chain(subagent)
+                    .for_each(|text| visit(text, ""));
+            }
+            Self::File(Attachment { name, mime, file, picture: _ }) => {
+                [name, mime, file].into_iter().flatten().for_each(|text| visit(text, ""))
+            }
+            Self::Unknown { name, data } => {
+                visit(name, "");
+                visit_json(data, "", visit);
+            }
+        }
+    }
+}
+
+fn visit_json(value: &mut Value, lead: &str, visit: &mut impl Visitor) {
+    /// Enough for a program's name and its options.
+    const LONGEST_LEAD: usize = 400;
+    match value {
+        Value::String(text) => visit(text, lead),
+        Value::Number(number) if !lead.is_empty() => {
+            let mut text = number.to_string();
+            visit(&mut text, lead);
+            if text != number.to_string() {
+                *value = text.into();
+            }
+        }
+        Value::Array(items) => {
+            let mut words = String::new();
+            for item in items {
+                visit_json(item, if words.is_empty() { lead } else { &words }, visit);
+                let word = item.as_str().filter(|word| words.len() + word.len() < LONGEST_LEAD);
+                match word {
+                    Some(word) => words.extend([word, " "]),
+                    None => words.clear(),
+                }
+            }
+        }
+        Value::Object(fields) => {
+            // `{"name": "DB_PASSWORD", "value": "…"}` is an assignment too.
+            let name = ["name", "key"]
+                .iter()
+                .find_map(|key| fields.get(*key)?.as_str())
+                .filter(|name| name.len() < LONGEST_LEAD)
+                .map(str::to_owned);
+            let visited = std::mem::take(fields).into_iter().map(|(mut key, mut item)| {
+                let lead = [name.as_ref().filter(|_| key == "value").unwrap_or(&key), ": "].concat();
+                visit_json(&mut item, &lead, visit);
+                visit(&mut key, "");
+                (key, item)
+            });
+            *fields = visited.collect();
+        }
+        Value::Null | Value::Bool(_) | Value::Number(_) => {}
+    }
+}
