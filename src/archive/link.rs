@@ -269,7 +269,7 @@ impl Archive {
                 }
             }
         }
-        self.logs.par_iter_mut().for_each(|log| log.backlinks.sort_unstable());
+        self.logs.par_iter_mut().for_each(log::Log::sort_backlinks);
     }
 
     fn gather_tags(&mut self) {

@@ -18,6 +18,8 @@ pub struct Log {
     pub subagents: Vec<LogId>,
     /// In order of range.
     pub backlinks: Vec<Backlink>,
+    /// How far the widest of them reaches past its first message.
+    widest: Number,
 }
 
 /// A place in an article that refers to some of a transcript's messages.
@@ -40,6 +42,7 @@ pub fn all(transcripts: &[Named], names: &Names, config: &Config) -> Vec<Log> {
             parent: named.parent.as_deref().and_then(|parent| names.find(parent)),
             subagents: Vec::new(),
             backlinks: Vec::new(),
+            widest: 0,
         }
     };
     let mut logs: Vec<_> = transcripts.iter().map(log).collect();
@@ -74,9 +77,24 @@ impl Log {
             .collect()
     }
 
+    pub(super) fn sort_backlinks(&mut self) {
+        self.backlinks.sort_unstable();
+        self.widest = self
+            .backlinks
+            .iter()
+            .map(|backlink| backlink.range.last - backlink.range.first)
+            .max()
+            .unwrap_or(0);
+    }
+
+    /// The backlinks to any message in `range`.
     pub fn backlinks(&self, range: Range) -> impl Iterator<Item = &Backlink> {
-        let end = self.backlinks.partition_point(|backlink| backlink.range.first <= range.last);
-        self.backlinks[..end].iter().filter(move |backlink| backlink.range.overlaps(range))
+        let start = self
+            .backlinks
+            .partition_point(|backlink| backlink.range.first < range.first.saturating_sub(self.widest));
+        let near =
+            self.backlinks[start..].iter().take_while(move |backlink| backlink.range.first <= range.last);
+        near.filter(move |backlink| backlink.range.overlaps(range))
     }
 
     /// The message whose call started the conversation with this ID.

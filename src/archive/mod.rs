@@ -2,13 +2,14 @@
 //!
 //! This stage does no I/O and makes no HTML. Any one page can be rendered from an [`Archive`].
 
+pub mod figures;
 mod link;
 mod links;
 mod log;
 mod resolve;
 pub mod timeline;
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Index;
 use std::sync::Arc;
 
@@ -115,6 +116,30 @@ impl Archive {
 
     pub fn address(&self, cited: Cited) -> Option<String> {
         Some(route::messages(&self[cited.log?].name, cited.range))
+    }
+
+    /// The other cases that cite messages which `article` cites, with how many of its references
+    /// each shares, most first.
+    pub fn citing_the_same(&self, article: &Article) -> Vec<(ArticleId, usize)> {
+        let own: BTreeSet<_> = article.references().map(|(_, cited)| cited).collect();
+        let mut shared = BTreeMap::<ArticleId, usize>::new();
+        for cited in own {
+            let citing: BTreeSet<_> = cited
+                .log
+                .iter()
+                .flat_map(|log| self[*log].backlinks(cited.range))
+                .map(|backlink| backlink.article)
+                .collect();
+            for other in citing
+                .into_iter()
+                .filter(|other| *other != article.id && self[*other].document.purpose == Purpose::Case)
+            {
+                *shared.entry(other).or_default() += 1;
+            }
+        }
+        let mut shared: Vec<_> = shared.into_iter().collect();
+        shared.sort_by_key(|(_, count)| std::cmp::Reverse(*count));
+        shared
     }
 
     /// The text that introduces the page at `address`.

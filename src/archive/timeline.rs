@@ -29,6 +29,11 @@ pub struct Mention<'a> {
 }
 
 impl<'a> Entry<'a> {
+    fn bare(archive: &Archive, cited: Cited) -> Self {
+        let time = archive.message(cited).and_then(|message| message.time);
+        Self { cited: Some(cited), time, marks: Vec::new(), mentions: Vec::new() }
+    }
+
     pub fn kind(&self) -> Option<EventKind> {
         self.marks.iter().find_map(|mark| mark.kind)
     }
@@ -59,20 +64,28 @@ pub fn contributors<'a>(archive: &'a Archive, article: &'a Article) -> Vec<&'a A
 
 /// The entries in order of time across transcripts, and always in order of number within one.
 pub fn entries<'a>(archive: &'a Archive, article: &'a Article) -> Vec<Entry<'a>> {
-    let mut by_message = BTreeMap::new();
+    merge(archive, article, BTreeMap::new())
+}
+
+/// The same, with a bare entry wherever a hypothesis was raised or settled.
+pub fn entries_and_trials<'a>(archive: &'a Archive, article: &'a Article) -> Vec<Entry<'a>> {
+    let trials = contributors(archive, article).into_iter().flat_map(|article| &article.hypotheses);
+    let ends = trials.flat_map(|trial| [trial.raised, trial.settled]).flatten();
+    merge(archive, article, ends.map(|cited| (cited, Entry::bare(archive, cited))).collect())
+}
+
+fn merge<'a>(
+    archive: &'a Archive,
+    article: &'a Article,
+    mut by_message: BTreeMap<Cited, Entry<'a>>,
+) -> Vec<Entry<'a>> {
     let mut moments = Vec::new();
     for article in contributors(archive, article) {
-        let blank = |cited| Entry {
-            cited: Some(cited),
-            time: archive.message(cited).and_then(|message| message.time),
-            marks: Vec::new(),
-            mentions: Vec::new(),
-        };
         for (event, cited) in article.document.front.timeline.iter().zip(&article.timeline) {
             let mark = Mark { article, kind: event.kind, note: event.note.as_deref() };
             match *cited {
                 Some(cited) => {
-                    let entry = by_message.entry(cited).or_insert_with(|| blank(cited));
+                    let entry = by_message.entry(cited).or_insert_with(|| Entry::bare(archive, cited));
                     entry.time = event.at.or(entry.time);
                     entry.marks.push(mark);
                 }
@@ -87,7 +100,8 @@ pub fn entries<'a>(archive: &'a Archive, article: &'a Article) -> Vec<Entry<'a>>
         for (origin, cited) in
             article.references().filter(|(origin, _)| matches!(origin, Origin::Citation(_) | Origin::Subject))
         {
-            let mentions = &mut by_message.entry(cited).or_insert_with(|| blank(cited)).mentions;
+            let mentions =
+                &mut by_message.entry(cited).or_insert_with(|| Entry::bare(archive, cited)).mentions;
             match mentions.last_mut().filter(|last| last.article.id == article.id) {
                 None => mentions.push(Mention { article, origin }),
                 // An embed has no sentence, so a later citation that has one says more.

@@ -11,6 +11,8 @@ mod prose;
 mod theme;
 mod view;
 
+use std::sync::OnceLock;
+
 pub use code::diff;
 pub use theme::Theme;
 
@@ -41,6 +43,7 @@ pub struct Renderer<'a> {
     host: Host,
     /// The `site` variable, converted once.
     site: tera::Value,
+    overviews: Vec<OnceLock<tera::Value>>,
 }
 
 impl<'a> Renderer<'a> {
@@ -53,7 +56,13 @@ impl<'a> Renderer<'a> {
             "timezone": config.timezone.iana_name().unwrap_or("UTC"),
             "extra": Tree::from_toml(&config.extra.clone().into()).to_json(),
         });
-        Self { archive, theme, host, site: tera::Value::from_serializable(&site) }
+        Self {
+            archive,
+            theme,
+            host,
+            site: tera::Value::from_serializable(&site),
+            overviews: vec![OnceLock::new(); archive.logs.len()],
+        }
     }
 
     /// What a link to a folder must end with.

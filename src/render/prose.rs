@@ -7,7 +7,7 @@ use serde::Serialize;
 
 use super::html::{Html, attribute};
 use super::message::MessageWriter;
-use super::view::Viewpoint;
+use super::view::{Viewpoint, preview_id};
 use super::{Rendered, markup};
 use crate::archive::{Article, Cited, Destination};
 use crate::content::Form;
@@ -211,9 +211,4 @@ impl<'a> Writer<'a> {
             optional.into_iter().filter_map(|(name, value)| Some(attribute(name, value?))).collect();
         format!("<img{}{alt}{optional} loading=\"lazy\">", attribute("src", &source))
     }
-}
-
-/// The `id` of the element that holds the preview of these messages.
-pub fn preview_id(cited: Cited) -> Option<String> {
-    Some(format!("preview-{}-{}-{}", cited.range.first, cited.range.last, cited.log?.position()))
 }

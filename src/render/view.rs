@@ -28,6 +28,14 @@ pub struct Link<'a> {
     pub url: String,
 }
 
+/// Cited messages, outside any prose.
+#[derive(Serialize)]
+pub struct Reference {
+    pub label: String,
+    pub url: Option<String>,
+    pub preview: Option<String>,
+}
+
 #[derive(Serialize)]
 pub struct Date {
     /// `2026-03-09`.
@@ -92,6 +100,10 @@ impl<'a> Viewpoint<'a> {
             Some(log) => format!("msg {}:{}", self.archive[log].name, cited.range),
             None => format!("msg {}", cited.range),
         }
+    }
+
+    pub fn reference(&self, cited: Cited, article: Option<&Article>) -> Reference {
+        Reference { label: self.label(cited, article), url: self.cited(cited), preview: preview_id(cited) }
     }
 
     pub fn link(&self, article: &'a Article) -> Link<'a> {
@@ -198,4 +210,9 @@ impl Pager {
             pages: shown.iter().enumerate().map(item).collect(),
         })
     }
+}
+
+/// The `id` of the element that holds the preview of these messages.
+pub fn preview_id(cited: Cited) -> Option<String> {
+    Some(format!("preview-{}-{}-{}", cited.range.first, cited.range.last, cited.log?.position()))
 }

@@ -1,13 +1,18 @@
 //! The page of a case or an incident.
 
+use std::collections::BTreeSet;
+
 use serde::Serialize;
 use tera::Context;
 
-use super::{hypotheses, timeline};
-use crate::archive::{self, Article};
+use super::{drawing, hypotheses, timeline};
+use crate::archive::timeline::Entry;
+use crate::archive::{self, Article, Cited, Origin};
+use crate::content::front_matter::EventKind;
 use crate::render::html::Html;
 use crate::render::message::MessageWriter;
-use crate::render::view::{Card, Link, Viewpoint};
+use crate::render::message::gist::{Gist, Length};
+use crate::render::view::{Card, Link, Reference, Time, Viewpoint};
 use crate::render::{Rendered, prose};
 
 #[derive(Serialize)]
@@ -29,11 +34,30 @@ struct TocItem<'a> {
     text: &'a str,
 }
 
+/// What a citation shows on hover. It is in the page, so that showing it needs no request.
+#[derive(Serialize)]
+pub struct Preview<'a> {
+    #[serde(flatten)]
+    reference: Reference,
+    time: Option<Time>,
+    /// The first few, for a range.
+    messages: Vec<Gist<'a>>,
+    more: usize,
+}
+
+#[derive(Serialize)]
+struct Related<'a> {
+    #[serde(flatten)]
+    link: Link<'a>,
+    shared: usize,
+}
+
 /// Adds what cases and incidents share, with the article itself under `name`.
 fn common<'a>(
     view: &'a Viewpoint<'a>,
     article: &'a Article,
     name: &'static str,
+    entries: &[Entry<'a>],
     context: &mut Context,
 ) -> Rendered<()> {
     let document = &article.document;
@@ -58,21 +82,69 @@ fn common<'a>(
         "hypotheses",
         &hypotheses::rows(view, &archive::timeline::contributors(view.archive, article), Some(article)),
     );
-    context.insert(
-        "timeline",
-        &timeline::list(view, article, &archive::timeline::entries(view.archive, article)),
-    );
+    context.insert("timeline", &timeline::list(view, article, entries));
+    context.insert("previews", &previews(view, article));
     Ok(())
 }
 
+pub fn previews<'a>(view: &Viewpoint<'a>, article: &'a Article) -> Vec<Preview<'a>> {
+    const MOST_OF_A_RANGE: usize = 3;
+    let of_cases = article
+        .cases
+        .iter()
+        .flat_map(|case| view.archive[*case].references())
+        .filter(|(origin, _)| !matches!(origin, Origin::Citation(_)));
+    let cited: BTreeSet<_> = article.references().chain(of_cases).map(|(_, cited)| cited).collect();
+    let preview = |cited: Cited| {
+        let log = &view.archive[cited.log?];
+        let length = if cited.range.end().is_some() { Length::BRIEF } else { Length::PREVIEW };
+        let messages: Vec<_> = log
+            .messages(cited.range)
+            .take(MOST_OF_A_RANGE)
+            .map(|message| Gist::new(message, length))
+            .collect();
+        Some(Preview {
+            reference: view.reference(cited, None),
+            time: view.archive.message(cited)?.time.map(|time| view.time(time)),
+            more: log.transcript.within(cited.range).len() - messages.len(),
+            messages,
+        })
+    };
+    cited.into_iter().filter_map(preview).collect()
+}
+
 pub fn case<'a>(view: &'a Viewpoint<'a>, case: &'a Article, context: &mut Context) -> Rendered<()> {
-    common(view, case, "case", context)
+    const MOST_RELATED: usize = 10;
+    let archive = view.archive;
+    let siblings = case
+        .incident
+        .iter()
+        .flat_map(|incident| &archive[*incident].cases)
+        .filter(|other| **other != case.id);
+    let related = archive
+        .citing_the_same(case)
+        .into_iter()
+        .take(MOST_RELATED)
+        .map(|(other, shared)| Related { link: view.link(&archive[other]), shared });
+    context.insert("siblings", &siblings.map(|other| view.link(&archive[*other])).collect::<Vec<_>>());
+    context.insert("related", &related.collect::<Vec<_>>());
+    common(view, case, "case", &archive::timeline::entries(archive, case), context)
 }
 
 pub fn incident<'a>(view: &'a Viewpoint<'a>, incident: &'a Article, context: &mut Context) -> Rendered<()> {
+    let entries = archive::timeline::entries(view.archive, incident);
+    let kinds: BTreeSet<_> = entries.iter().filter_map(Entry::kind).collect();
     context.insert(
         "cases",
         &incident.cases.iter().map(|case| view.card(&view.archive[*case])).collect::<Vec<_>>(),
     );
-    common(view, incident, "incident", context)
+    context.insert("root_causes", &timeline::findings(view, incident, &entries, EventKind::RootCause));
+    context.insert("fixes", &timeline::findings(view, incident, &entries, EventKind::Fix));
+    context.insert(
+        "figures",
+        &timeline::figures(view.archive, &entries, &archive::timeline::contributors(view.archive, incident)),
+    );
+    context.insert("drawing", &drawing::draw(view, incident, &entries));
+    context.insert("kinds", &kinds);
+    common(view, incident, "incident", &entries, context)
 }

@@ -4,23 +4,17 @@ use serde::Serialize;
 
 use crate::archive::{Article, Cited};
 use crate::content::front_matter::Verdict;
-use crate::render::view::{Link, Viewpoint};
+use crate::render::view::{Link, Reference, Viewpoint};
 
 #[derive(Serialize)]
 pub struct HypothesisView<'a> {
     claim: &'a str,
     verdict: Verdict,
     why: Option<&'a str>,
-    raised: Option<Evidence>,
-    settled: Option<Evidence>,
+    raised: Option<Reference>,
+    settled: Option<Reference>,
     /// The article that states it, unless that is the page's own.
     source: Option<Link<'a>>,
-}
-
-#[derive(Serialize)]
-struct Evidence {
-    label: String,
-    url: Option<String>,
 }
 
 /// The hypotheses of `articles`, as shown on the page of `host`.
@@ -31,10 +25,7 @@ pub fn rows<'a>(
 ) -> Vec<HypothesisView<'a>> {
     let mut rows = Vec::new();
     for &article in articles {
-        let evidence = |cited: Cited| Evidence {
-            label: view.label(cited, host.or(Some(article))),
-            url: view.cited(cited),
-        };
+        let evidence = |cited: Cited| view.reference(cited, host.or(Some(article)));
         rows.extend(article.document.front.hypotheses.iter().zip(&article.hypotheses).map(
             |(hypothesis, trial)| HypothesisView {
                 claim: &hypothesis.claim,

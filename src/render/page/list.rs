@@ -103,6 +103,8 @@ impl List {
             ((position + 1).to_string(), view.href(&route::list_page(&self.address(archive), position + 1)))
         };
         context.insert("pager", &Pager::new(number - 1, self.page_count(archive), link));
+        context
+            .insert("facet", &matches!(self, Self::Tag(_)).then(|| crate::slug::fold(self.title(archive))));
         context.insert("total", &self.len(archive));
         context.insert("tag", &matches!(self, Self::Tag(_)).then(|| self.title(archive)));
         introduce(view, context)
@@ -147,6 +149,7 @@ fn tags<'a>(view: &Viewpoint, tags: impl Iterator<Item = &'a crate::archive::Tag
 fn introduce(view: &Viewpoint, context: &mut Context) -> Rendered<()> {
     let introduction = view.archive.introduction(&view.address);
     context.insert("heading", &introduction.and_then(|article| article.document.front.title.as_ref()));
+    context.insert("previews", &introduction.map(|article| super::article::previews(view, article)));
     context.insert("introduction", &introduction.map(|article| prose::html(view, article)).transpose()?);
     Ok(())
 }

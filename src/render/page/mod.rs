@@ -1,9 +1,12 @@
 //! Every file of a site, as a value from which it can be rendered alone.
 
 mod article;
+mod catalogue;
 mod data;
+mod drawing;
 mod hypotheses;
 mod list;
+mod overview;
 mod timeline;
 mod transcript;
 
@@ -31,6 +34,9 @@ pub enum Page {
     Transcript(LogId),
     /// The page that starts at this number, and the files beside it.
     Messages(LogId, Number),
+    Hypotheses,
+    Facets,
+    Cards,
     ArchiveJson,
     Asset(&'static str),
     /// A static file or a picture, and its path in the output.
@@ -50,7 +56,7 @@ impl Renderer<'_> {
     /// A static file replaces the page at its path.
     pub fn pages(&self) -> Vec<Page> {
         let archive = self.archive;
-        let mut pages = vec![Page::ArchiveJson, Page::Home];
+        let mut pages = vec![Page::ArchiveJson, Page::Cards, Page::Facets, Page::Hypotheses, Page::Home];
         for log in archive.log_ids() {
             pages.push(Page::Transcript(log));
             pages.extend(archive[log].pages().into_iter().map(|first| Page::Messages(log, first)));
@@ -100,6 +106,9 @@ impl Renderer<'_> {
             Page::Article(id) => archive[*id].address(),
             Page::Transcript(log) => route::transcript(&archive[*log].name),
             Page::Messages(log, first) => route::transcript_page(&archive[*log].name, *first),
+            Page::Hypotheses => route::HYPOTHESES.into(),
+            Page::Facets => catalogue::FACETS.into(),
+            Page::Cards => catalogue::CARDS.into(),
             Page::ArchiveJson => route::ARCHIVE_JSON.into(),
             Page::Asset(name) => self.theme.assets[name].path.clone(),
             Page::Copy(_, path) => path.clone(),
@@ -134,18 +143,35 @@ impl Renderer<'_> {
             }
             Page::Transcript(log) => {
                 transcript::front(&view, &archive[*log], &mut context);
+                context.insert_value("overview", self.overview(*log));
                 self.html(&view, "transcript.html", &archive[*log].title, "", context)?
             }
             Page::Messages(log, first) => {
                 files = transcript::messages(&view, &archive[*log], *first, &mut context);
+                context.insert_value("overview", self.overview(*log));
                 self.html(&view, "messages.html", &archive[*log].title, "", context)?
             }
+            Page::Hypotheses => {
+                let articles: Vec<_> =
+                    archive.incidents.iter().chain(&archive.cases).map(|id| &archive[*id]).collect();
+                context.insert("hypotheses", &hypotheses::rows(&view, &articles, None));
+                self.html(&view, "hypotheses.html", "Hypotheses", description, context)?
+            }
+            Page::Facets => catalogue::facets(archive),
+            Page::Cards => catalogue::cards(&view)?,
             Page::ArchiveJson => data::archive_json(archive),
             Page::Asset(name) => self.theme.assets[name].content.to_vec(),
             Page::Copy(file, _) => text::bytes(file, crate::limits::TRANSCRIPT_BYTES)?,
         };
         files.push(File { path: route::file(&view.address), content });
         Ok(files)
+    }
+
+    /// Every page of a transcript shows it, so it is worked out once.
+    fn overview(&self, log: LogId) -> tera::Value {
+        self.overviews[log.position()]
+            .get_or_init(|| tera::Value::from_serializable(&overview::of(&self.archive[log])))
+            .clone()
     }
 
     fn html(

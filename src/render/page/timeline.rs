@@ -2,18 +2,19 @@
 
 use serde::Serialize;
 
-use crate::archive::Article;
 use crate::archive::timeline::Entry;
+use crate::archive::{Archive, Article, figures};
 use crate::content::front_matter::EventKind;
 use crate::render::message::gist::{Gist, Length};
-use crate::render::view::{Link, Time, Viewpoint};
+use crate::render::view::{Link, Reference, Time, Viewpoint};
+use crate::words;
 
 #[derive(Serialize)]
 pub struct EntryView<'a> {
     id: String,
-    /// `msg 12`, unless the entry is a moment outside any transcript.
-    label: Option<String>,
-    url: Option<String>,
+    /// Absent for a moment outside any transcript.
+    #[serde(flatten)]
+    reference: Option<Reference>,
     time: Option<Time>,
     kind: Option<EventKind>,
     authored: bool,
@@ -23,6 +24,8 @@ pub struct EntryView<'a> {
     message: Option<Gist<'a>>,
     /// The articles that mark or cite it.
     sources: Vec<Link<'a>>,
+    /// How far it is from the entry before, if that is far: `212 messages, 3 h`.
+    gap: Option<String>,
 }
 
 pub fn entry_id(position: usize) -> String {
@@ -46,8 +49,7 @@ pub fn list<'a>(view: &Viewpoint<'a>, article: &'a Article, entries: &[Entry<'a>
         );
         EntryView {
             id: entry_id(position),
-            label: entry.cited.map(|cited| view.label(cited, Some(article))),
-            url: entry.cited.and_then(|cited| view.cited(cited)),
+            reference: entry.cited.map(|cited| view.reference(cited, Some(article))),
             time: entry.time.map(|time| view.time(time)),
             kind: entry.kind(),
             authored: !entry.marks.is_empty(),
@@ -58,7 +60,72 @@ pub fn list<'a>(view: &Viewpoint<'a>, article: &'a Article, entries: &[Entry<'a>
                 .and_then(|cited| view.archive.message(cited))
                 .map(|message| Gist::new(message, Length::BRIEF)),
             sources,
+            gap: position.checked_sub(1).and_then(|previous| gap(&entries[previous..=position])),
         }
     };
     entries.iter().enumerate().map(entry).collect()
+}
+
+fn gap(pair: &[Entry]) -> Option<String> {
+    const FEWEST_MESSAGES: u32 = 10;
+    const FEWEST_SECONDS: u64 = 20 * 60;
+    let figures::Distance { seconds, messages } = figures::distance(pair);
+    let parts = [
+        messages.filter(|messages| *messages > 1).map(|messages| words::count(messages as usize, "message")),
+        seconds.map(words::duration),
+    ];
+    (messages >= Some(FEWEST_MESSAGES) || seconds >= Some(FEWEST_SECONDS))
+        .then(|| parts.into_iter().flatten().collect::<Vec<_>>().join(", "))
+}
+
+/// A root cause or a fix, for the top of the page.
+#[derive(Serialize)]
+pub struct Finding<'a> {
+    note: Option<&'a str>,
+    #[serde(flatten)]
+    reference: Option<Reference>,
+    /// The `id` of its entry.
+    id: String,
+}
+
+#[derive(Serialize)]
+pub struct Figure {
+    label: &'static str,
+    value: String,
+    detail: Option<String>,
+}
+
+pub fn findings<'a>(
+    view: &Viewpoint,
+    article: &Article,
+    entries: &[Entry<'a>],
+    kind: EventKind,
+) -> Vec<Finding<'a>> {
+    let finding = |(position, note): (usize, _)| Finding {
+        note,
+        reference: entries[position].cited.map(|cited| view.reference(cited, Some(article))),
+        id: entry_id(position),
+    };
+    figures::marked(entries, kind).into_iter().map(finding).collect()
+}
+
+/// `articles` are those whose hypotheses count.
+pub fn figures(archive: &Archive, entries: &[Entry], articles: &[&Article]) -> Vec<Figure> {
+    let messages = |count: u32| words::count(count as usize, "message");
+    let until = |label, kind| {
+        let (position, _) = figures::marked(entries, kind).into_iter().next()?;
+        let distance = figures::distance(&entries[..=position]);
+        let mut values =
+            [distance.seconds.map(words::duration), distance.messages.map(messages)].into_iter().flatten();
+        Some(Figure { label, value: values.next()?, detail: values.next() })
+    };
+    let spent = figures::spent_on_ruled_out(archive, articles).map(|count| Figure {
+        label: "On ruled-out hypotheses",
+        value: messages(count),
+        detail: None,
+    });
+    [until("To root cause", EventKind::RootCause), until("To fix", EventKind::Fix), spent]
+        .into_iter()
+        .flatten()
+        .collect()
 }

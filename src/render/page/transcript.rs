@@ -121,6 +121,7 @@ pub fn messages<'a>(view: &'a Viewpoint<'a>, log: &'a Log, page: Number, context
     };
     context.insert("pager", &Pager::new(position, pages.len(), link));
     context.insert("range", &shown(log, page).to_string());
+    context.insert("shown", &shown(log, page));
     context.insert("transcript", &describe(view, log));
     writer.files
 }

@@ -1,0 +1,79 @@
+//! What a timeline says about how long an investigation took. A figure that the data does not
+//! support is absent, never zero.
+
+use std::collections::BTreeMap;
+
+use super::timeline::Entry;
+use super::{Archive, Article, Cited, LogId};
+use crate::content::front_matter::{EventKind, Verdict};
+use crate::transcript::{Number, Range};
+
+/// How far one point of an investigation is from an earlier one.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Distance {
+    pub seconds: Option<u64>,
+    pub messages: Option<Number>,
+}
+
+/// From the first of `entries` to the last. Messages add up across transcripts.
+pub fn distance(entries: &[Entry]) -> Distance {
+    let mut lanes: BTreeMap<Option<LogId>, Range> = BTreeMap::new();
+    for cited in entries.iter().filter_map(|entry| entry.cited) {
+        lanes.entry(cited.log).or_insert(cited.range).last = cited.range.first;
+    }
+    let times = entries.first().and_then(|first| first.time).zip(entries.last().and_then(|last| last.time));
+    let ends_in_a_transcript = entries.last().is_some_and(|last| last.cited.is_some());
+    Distance {
+        seconds: times
+            .and_then(|(first, last)| u64::try_from(last.as_second() - first.as_second()).ok())
+            .filter(|seconds| *seconds > 0),
+        messages: Some(
+            lanes.values().fold(0, |sum: Number, lane| sum.saturating_add(lane.last - lane.first)),
+        )
+        .filter(|sum| *sum > 0 && ends_in_a_transcript),
+    }
+}
+
+/// The positions of the entries marked as `kind`, with their notes. What a superseded case marked
+/// has been shown wrong, and does not count.
+pub fn marked<'a>(entries: &[Entry<'a>], kind: EventKind) -> Vec<(usize, Option<&'a str>)> {
+    let note = |(position, entry): (usize, &Entry<'a>)| {
+        let mark = entry
+            .marks
+            .iter()
+            .find(|mark| mark.kind == Some(kind) && mark.article.superseded_by.is_none())?;
+        Some((position, mark.note.or_else(|| entry.note())))
+    };
+    entries.iter().enumerate().filter_map(note).collect()
+}
+
+/// The messages during which some hypothesis was open that was later ruled out, each counted once.
+/// One that outlived its transcript counts to the end of that one, and from the start of the next.
+pub fn spent_on_ruled_out(archive: &Archive, articles: &[&Article]) -> Option<Number> {
+    let stated =
+        articles.iter().flat_map(|article| article.document.front.hypotheses.iter().zip(&article.hypotheses));
+    let ruled_out = stated.filter(|(hypothesis, _)| hypothesis.verdict == Verdict::RuledOut);
+    let extent = |cited: Cited| archive[cited.log?].transcript.extent();
+    let mut stretches = Vec::new();
+    for (raised, settled) in ruled_out.filter_map(|(_, trial)| trial.raised.zip(trial.settled)) {
+        if raised.log == settled.log {
+            stretches.push((raised.log, raised.range.first, settled.range.last));
+        } else if let Some((earlier, later)) = extent(raised).zip(extent(settled)) {
+            stretches.extend([
+                (raised.log, raised.range.first, earlier.last),
+                (settled.log, later.first, settled.range.last),
+            ]);
+        }
+    }
+    stretches.sort_unstable();
+
+    let mut spent: Number = 0;
+    for lane in stretches.chunk_by(|a, b| a.0 == b.0) {
+        let mut reached = 0;
+        for &(_, raised, settled) in lane {
+            spent = spent.saturating_add(settled.saturating_sub(raised.max(reached)));
+            reached = reached.max(settled);
+        }
+    }
+    Some(spent).filter(|spent| *spent > 0)
+}

@@ -1,0 +1,74 @@
+// Filters the cases and incidents of the whole archive by tag, status and author.
+"use strict";
+
+(async () => {
+  /** @typedef {"tag" | "status" | "author"} Facet */
+  /** @typedef {Record<Facet, string[]> & {section: string, html: string}} Card */
+
+  /** @type {Facet[]} */
+  const FACETS = ["tag", "status", "author"];
+  const CARDS = "catalogue/cards.js";
+  const BATCH = 40;
+
+  const form = document.getElementById("casebook-filters");
+  if (!(form instanceof HTMLFormElement)) return;
+  const results = casebook.one("#casebook-filtered", HTMLElement);
+  const list = casebook.one(".cards", HTMLElement, results);
+  const more = casebook.one("button", HTMLButtonElement, results);
+  const tally = casebook.one("output", HTMLOutputElement, form);
+  const { section = "", tag = "" } = form.dataset;
+
+  /** @type {Promise<Card[]> | undefined} */
+  let cards;
+  /** @type {Card[]} */
+  let matches = [];
+  /** @type {URLSearchParams | undefined} */
+  let latest;
+
+  /** @returns {void} */
+  function showMore() {
+    // The markup is casebook's own, and was escaped when the site was built.
+    const batch = document.createElement("template");
+    batch.innerHTML = matches.slice(list.childElementCount, list.childElementCount + BATCH).map((card) => card.html).join("");
+    for (const link of casebook.all("a[href]", HTMLAnchorElement, batch.content)) {
+      link.href = new URL(link.getAttribute("href") ?? "", casebook.href(CARDS)).href;
+    }
+    list.append(batch.content);
+    more.hidden = list.childElementCount >= matches.length;
+  }
+
+  /**
+   * @param {URLSearchParams} state
+   * @returns {Promise<void>}
+   */
+  async function apply(state) {
+    latest = state;
+    const chosen = FACETS.filter((facet) => state.has(facet));
+    const loaded = chosen.length === 0 ? [] : await (cards ??= casebook.load(CARDS, "cards"));
+    if (state !== latest) return;
+    const isOnThisList = (/** @type {Card} */ card) => (tag ? card.tag.includes(tag) : !section || card.section === section);
+    matches = loaded.filter((card) => isOnThisList(card) && chosen.every((facet) => card[facet].includes(state.get(facet) ?? "")));
+    list.replaceChildren();
+    showMore();
+    results.hidden = chosen.length === 0;
+    casebook.one("#casebook-unfiltered", HTMLElement).hidden = !results.hidden;
+    casebook.one("#casebook-filters [type=reset]", HTMLElement).hidden = results.hidden;
+    casebook.one(".empty", HTMLElement, results).hidden = matches.length > 0;
+    tally.value = results.hidden ? "" : `${matches.length} found`;
+  }
+
+  /** @type {Partial<Record<Facet, [string, string][]>>} */
+  const choices = await casebook.load("catalogue/facets.js", "facets");
+  for (const facet of FACETS) {
+    const select = casebook.one(`[name=${facet}]`, HTMLSelectElement, form);
+    select.append(...(choices[facet] ?? []).map(([value, label]) => new Option(label, value)));
+    select.disabled = select.length === 1;
+  }
+  more.addEventListener("click", showMore);
+  casebook.bindToAddress(form, (state) =>
+    apply(state).catch(() => {
+      cards = undefined;
+      tally.value = "The list could not be loaded.";
+    }),
+  );
+})();

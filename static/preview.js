@@ -1,0 +1,93 @@
+// Shows a cited message beside its citation, on hover, focus or a first tap.
+"use strict";
+
+(() => {
+  const GAP = 8;
+  const HOVER_DELAY = 150;
+  const LEAVE_DELAY = 250;
+  const card = Object.assign(document.createElement("div"), { id: "casebook-preview", className: "preview", hidden: true });
+  card.setAttribute("role", "tooltip");
+  document.body.append(card);
+
+  /** @type {HTMLElement | null} */
+  let shownFor = null;
+  /** The citation that a finger has just come down on, if its preview was not yet open. @type {HTMLElement | null} */
+  let firstTap = null;
+  let timer = 0;
+
+  /**
+   * @param {Event} event
+   * @returns {HTMLElement | null}
+   */
+  function citationOf(event) {
+    const link = event.target instanceof Element ? event.target.closest("a[data-preview]") : null;
+    return link instanceof HTMLElement && document.getElementById(link.dataset.preview ?? "") ? link : null;
+  }
+
+  /**
+   * @param {Event} event
+   * @returns {boolean}
+   */
+  function isInCard(event) {
+    return event.target instanceof Node && card.contains(event.target);
+  }
+
+  /** @returns {void} */
+  function hide() {
+    clearTimeout(timer);
+    shownFor?.removeAttribute("aria-describedby");
+    shownFor = null;
+    card.hidden = true;
+  }
+
+  /**
+   * @param {HTMLElement} citation
+   * @returns {void}
+   */
+  function show(citation) {
+    const template = document.getElementById(citation.dataset.preview ?? "");
+    hide();
+    if (!(template instanceof HTMLTemplateElement)) return;
+    shownFor = citation;
+    citation.setAttribute("aria-describedby", card.id);
+    card.replaceChildren(template.content.cloneNode(true));
+    card.hidden = false;
+    place();
+  }
+
+  /** @returns {void} */
+  function place() {
+    if (!shownFor) return;
+    const anchor = shownFor.getBoundingClientRect();
+    const fitsBelow = anchor.bottom + GAP + card.offsetHeight <= innerHeight || anchor.top < innerHeight / 2;
+    const rightmost = document.documentElement.clientWidth - card.offsetWidth - GAP;
+    card.style.top = `${fitsBelow ? anchor.bottom + GAP : anchor.top - GAP - card.offsetHeight}px`;
+    card.style.left = `${Math.max(GAP, Math.min(anchor.left - GAP, rightmost))}px`;
+  }
+
+  document.addEventListener("pointerover", (event) => {
+    if (event.pointerType === "touch") return;
+    const citation = citationOf(event);
+    clearTimeout(timer);
+    if (citation) timer = setTimeout(() => show(citation), HOVER_DELAY);
+    else if (!isInCard(event) && shownFor !== document.activeElement) timer = setTimeout(hide, LEAVE_DELAY);
+  });
+  document.addEventListener("pointerdown", (event) => {
+    const citation = citationOf(event);
+    firstTap = event.pointerType === "touch" && citation !== shownFor ? citation : null;
+    if (!citation && !isInCard(event)) hide();
+  });
+  document.addEventListener("click", (event) => {
+    if (!firstTap || citationOf(event) !== firstTap) return;
+    event.preventDefault();
+    show(firstTap);
+    firstTap = null;
+  });
+  document.addEventListener("focusin", (event) => {
+    const citation = citationOf(event);
+    if (citation) show(citation);
+    else if (!isInCard(event)) hide();
+  });
+  document.addEventListener("keydown", (event) => event.key === "Escape" && hide());
+  document.addEventListener("scroll", place, { capture: true, passive: true });
+})();
