@@ -44,6 +44,7 @@
   async function apply(state) {
     latest = state;
     const chosen = FACETS.filter((facet) => state.has(facet));
+    /** @type {Card[]} */
     const loaded = chosen.length === 0 ? [] : await (cards ??= casebook.load(CARDS, "cards"));
     if (state !== latest) return;
     const isOnThisList = (/** @type {Card} */ card) => (tag ? card.tag.includes(tag) : !section || card.section === section);

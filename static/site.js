@@ -70,7 +70,7 @@ const casebook = (() => {
    * @returns {T[]}
    */
   function all(selector, type, within = document) {
-    return [...within.querySelectorAll(selector)].filter((element) => element instanceof type);
+    return [...within.querySelectorAll(selector)].flatMap((element) => (element instanceof type ? [element] : []));
   }
 
   /**
