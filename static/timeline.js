@@ -20,12 +20,11 @@
     casebook.one("output", HTMLOutputElement, form).value = shown < entries.length ? `${shown} of ${entries.length}` : "";
   });
 
-  // A marker must lead to its entry even when a filter hides it.
-  for (const marker of markers.values()) {
-    marker.addEventListener("click", () => {
-      if (!marker.classList.contains("faded")) return;
-      form.reset();
-      form.dispatchEvent(new Event("input"));
-    });
-  }
+  // A marker or a finding must lead to its entry even when a filter hides it.
+  document.addEventListener("click", (event) => {
+    const target = event.target instanceof Element ? event.target.closest("a")?.getAttribute("href") : null;
+    if (!entries.some((entry) => entry.hidden && target === `#${entry.id}`)) return;
+    form.reset();
+    form.dispatchEvent(new Event("input"));
+  });
 })();

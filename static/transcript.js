@@ -94,12 +94,13 @@
    * @returns {void}
    */
   function addCopyButton(message) {
-    const label = "Copy citation";
+    const label = () => ["Copy", Object.assign(document.createElement("span"), { textContent: " citation" })];
     const citation = `[msg ${name}:${numberOf(message)}]`;
-    const button = Object.assign(document.createElement("button"), { type: "button", className: "copy", textContent: label, title: citation });
+    const button = Object.assign(document.createElement("button"), { type: "button", className: "copy", title: citation });
+    button.append(...label());
     button.addEventListener("click", async () => {
       button.textContent = (await copy(citation)) ? "Copied" : citation;
-      setTimeout(() => (button.textContent = label), 2000);
+      setTimeout(() => button.replaceChildren(...label()), 2000);
     });
     const header = casebook.one("header", HTMLElement, message);
     header.insertBefore(button, header.querySelector("time"));
@@ -123,7 +124,11 @@
       next.focus({ preventScroll: true });
       next.scrollIntoView();
     } else {
-      casebook.all(`.pager [rel=${step > 0 ? "next" : "prev"}]`, HTMLAnchorElement)[0]?.click();
+      const [link] = casebook.all(`.pager [rel=${step > 0 ? "next" : "prev"}]`, HTMLAnchorElement);
+      const here = pageStarts.findLastIndex((start) => start <= numberOf(messages[0]));
+      // Naming a message would lift a filter that hides it.
+      const nearest = link?.search ? "" : `#m${pageStarts[here + step] + (step > 0 ? 0 : PAGE_WIDTH - 1)}`;
+      if (link) location.assign(link.href + nearest);
     }
   }
 

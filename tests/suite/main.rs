@@ -12,6 +12,7 @@ mod incidents;
 mod links;
 mod lists;
 mod plain_text;
+mod reading;
 mod samples;
 mod site;
 mod theme;

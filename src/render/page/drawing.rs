@@ -3,7 +3,7 @@
 //! Horizontal positions are percentages and vertical ones pixels, so the drawing stretches with
 //! the page while its markers and labels keep their size.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use serde::Serialize;
 
@@ -26,6 +26,8 @@ const DENSE: usize = 50;
 pub struct Drawing {
     height: u32,
     dense: bool,
+    /// Those of its markers, for the legend.
+    kinds: BTreeSet<Option<EventKind>>,
     lanes: Vec<Lane>,
     bars: Vec<Bar>,
     /// Idle stretches that were shortened.
@@ -47,6 +49,8 @@ struct Marker {
     x: f64,
     y: u32,
     scale: f64,
+    /// Whether the Tab key stops at it. The list has the others.
+    is_stop: bool,
     kind: Option<EventKind>,
     /// The `id` of its entry in the list.
     target: String,
@@ -87,6 +91,7 @@ pub fn draw(view: &Viewpoint, article: &Article, entries: &[Entry]) -> Option<Dr
     Some(Drawing {
         height: y + LABEL_HEIGHT + 4,
         dense: entries.len() > DENSE,
+        kinds: entries.iter().map(Entry::kind).collect(),
         lanes,
         bars,
         breaks,
@@ -158,8 +163,8 @@ fn positions(points: &[Entry]) -> (Vec<f64>, Vec<Label>) {
 
 /// A lane for each transcript, in order of first appearance. Markers that would overlap stack up.
 fn lanes(view: &Viewpoint, entries: &[Entry], x_of: impl Fn(&Entry) -> f64, y: &mut u32) -> Vec<Lane> {
-    const MOST_ROWS: usize = 12;
-    let (size, scale) = if entries.len() > DENSE { (12, 0.7) } else { (18, 1.0) };
+    let is_dense = entries.len() > DENSE;
+    let size: u32 = if is_dense { 12 } else { 18 };
     let mut groups: Vec<(Option<Option<LogId>>, Vec<usize>)> = Vec::new();
     for (position, entry) in entries.iter().enumerate() {
         let lane = entry.cited.map(|cited| cited.log);
@@ -170,24 +175,14 @@ fn lanes(view: &Viewpoint, entries: &[Entry], x_of: impl Fn(&Entry) -> f64, y: &
     }
 
     let lane = |(lane, members): (Option<Option<LogId>>, Vec<usize>)| {
-        // The position of the last marker in each row.
-        let mut rows: Vec<f64> = Vec::new();
-        let mut place = |x: f64| {
-            let free = rows.iter().position(|last| (x - last) / 100.0 * NOMINAL_WIDTH >= f64::from(size));
-            let emptiest = || {
-                (0..rows.len())
-                    .min_by(|a, b| rows[*a].total_cmp(&rows[*b]))
-                    .filter(|_| rows.len() == MOST_ROWS)
-            };
-            let row = free.or_else(emptiest).unwrap_or(rows.len());
-            rows.resize(rows.len().max(row + 1), x);
-            rows[row] = x;
-            row as u32
-        };
+        let xs: Vec<_> = members.iter().map(|position| x_of(&entries[*position])).collect();
+        let weights: Vec<_> = members.iter().map(|position| Weight::of(&entries[*position])).collect();
+        let rows = stack(&xs, &weights, f64::from(size) / NOMINAL_WIDTH * 100.0);
         let label_y = *y + LABEL_HEIGHT - 7;
         let line = *y + LABEL_HEIGHT + size / 2;
-        let marker = |position: usize| {
-            let (entry, x) = (&entries[position], x_of(&entries[position]));
+        let marker = |(member, position): (usize, usize)| {
+            let entry = &entries[position];
+            let is_small = is_dense && weights[member] != Weight::Finding;
             let parts = [
                 entry.cited.map(|cited| view.label(cited, None)),
                 entry.note().map(|note| words::clip(note, 140)),
@@ -195,16 +190,17 @@ fn lanes(view: &Viewpoint, entries: &[Entry], x_of: impl Fn(&Entry) -> f64, y: &
             let title = Some(parts.into_iter().flatten().collect::<Vec<_>>().join(": "))
                 .filter(|title| !title.is_empty());
             Marker {
-                x,
-                y: line + place(x) * size,
-                scale,
+                x: xs[member],
+                y: line + rows[member] * size,
+                scale: if is_small { 0.7 } else { 1.0 },
+                is_stop: !is_small && weights[member] != Weight::Cited,
                 kind: entry.kind(),
                 target: entry_id(position),
                 title: title.unwrap_or_else(|| "Event".into()),
             }
         };
-        let markers = members.into_iter().map(marker).collect();
-        *y += LABEL_HEIGHT + rows.len() as u32 * size + 6;
+        let markers = members.into_iter().enumerate().map(marker).collect();
+        *y += LABEL_HEIGHT + rows.iter().max().map_or(0, |last| last + 1) * size + 6;
         let name = match lane {
             Some(Some(log)) => &view.archive[log].name,
             Some(None) => "messages",
@@ -213,6 +209,48 @@ fn lanes(view: &Viewpoint, entries: &[Entry], x_of: impl Fn(&Entry) -> f64, y: &
         Lane { name: name.to_owned(), label_y, y: line, markers }
     };
     groups.into_iter().map(lane).collect()
+}
+
+/// How much a marker matters, most first.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Weight {
+    Finding,
+    Marked,
+    Cited,
+}
+
+impl Weight {
+    fn of(entry: &Entry) -> Self {
+        match entry.kind() {
+            Some(EventKind::RootCause | EventKind::Fix) => Self::Finding,
+            Some(_) => Self::Marked,
+            None => Self::Cited,
+        }
+    }
+}
+
+/// The row of each marker. Those that matter most choose first, and so sit on the lane's line.
+/// Once every row is taken, a marker goes where it overlaps least.
+fn stack(xs: &[f64], weights: &[Weight], width: f64) -> Vec<u32> {
+    const MOST_ROWS: usize = 12;
+    let mut order: Vec<_> = (0..xs.len()).collect();
+    order.sort_by_key(|marker| weights[*marker]);
+    // The positions in each row, from left to right.
+    let mut taken: [Vec<f64>; MOST_ROWS] = Default::default();
+    let mut rows = vec![0; xs.len()];
+    for marker in order {
+        let x = xs[marker];
+        let place_in = |row: &[f64]| row.partition_point(|other| *other < x);
+        let overlap = |row: &[f64]| {
+            let neighbours = row[place_in(row).saturating_sub(1)..].iter().take(2);
+            neighbours.map(|other| width - (x - other).abs()).fold(0.0, f64::max)
+        };
+        let row =
+            (0..MOST_ROWS).min_by(|a, b| overlap(&taken[*a]).total_cmp(&overlap(&taken[*b]))).unwrap_or(0);
+        taken[row].insert(place_in(&taken[row]), x);
+        rows[marker] = row as u32;
+    }
+    rows
 }
 
 /// A bar for each hypothesis that has a place. One that is still open runs to the edge.
@@ -232,10 +270,13 @@ fn bars(view: &Viewpoint, article: &Article, x_of: impl Fn(Cited) -> f64, y: &mu
             Verdict::RuledOut => "Ruled out",
             Verdict::Confirmed => "Confirmed",
         };
-        // The label runs towards the wider side, and is cut to fit it on the narrowest drawing.
-        let (label_x, anchor, room) =
-            if x <= 100.0 - end { (x, "start", 100.0 - x) } else { (end, "end", end) };
-        let text = words::clip(&format!("{verdict}: {}", hypothesis.claim), (room * 0.95) as usize);
+        // The label starts with the bar if it fits there on the narrowest drawing. If not, it runs
+        // towards the wider side, and is cut to fit that.
+        let text = format!("{verdict}: {}", hypothesis.claim);
+        let characters_in = |room: f64| (room * 0.95) as usize;
+        let runs_right = text.chars().count() <= characters_in(100.0 - x) || x <= 100.0 - end;
+        let (label_x, anchor, room) = if runs_right { (x, "start", 100.0 - x) } else { (end, "end", end) };
+        let text = words::clip(&text, characters_in(room));
         *y += BAR_ROW;
         let label = Label { x: rounded(label_x), text, anchor };
         bars.push(Bar {

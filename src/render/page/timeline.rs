@@ -16,6 +16,8 @@ pub struct EntryView<'a> {
     #[serde(flatten)]
     reference: Option<Reference>,
     time: Option<Time>,
+    /// Whether its date differs from that of the last entry with a time.
+    starts_day: bool,
     kind: Option<EventKind>,
     authored: bool,
     note: Option<&'a str>,
@@ -33,7 +35,11 @@ pub fn entry_id(position: usize) -> String {
 }
 
 pub fn list<'a>(view: &Viewpoint<'a>, article: &'a Article, entries: &[Entry<'a>]) -> Vec<EntryView<'a>> {
+    let mut day = None;
     let entry = |(position, entry): (usize, &Entry<'a>)| {
+        let time = entry.time.map(|time| view.time(time));
+        let starts_day =
+            time.as_ref().is_some_and(|time| day.replace(time.date.clone()).as_ref() != Some(&time.date));
         let mut notes: Vec<_> = entry.marks.iter().filter_map(|mark| mark.note).collect();
         notes.dedup();
         let mut sources: Vec<_> = entry
@@ -50,7 +56,8 @@ pub fn list<'a>(view: &Viewpoint<'a>, article: &'a Article, entries: &[Entry<'a>
         EntryView {
             id: entry_id(position),
             reference: entry.cited.map(|cited| view.reference(cited, Some(article))),
-            time: entry.time.map(|time| view.time(time)),
+            time,
+            starts_day,
             kind: entry.kind(),
             authored: !entry.marks.is_empty(),
             note: entry.note(),

@@ -1,0 +1,92 @@
+import assert from "node:assert/strict";
+import { test } from "node:test";
+
+import { Site, eventually, open, texts } from "./harness.mjs";
+
+const base = await new Site({
+  "content/incidents/hang.md": `---
+transcript: chat
+timeline:
+  - { msg: 1, kind: symptom, note: It hangs }
+  - { msg: 20, kind: root-cause, note: The pipe is full }
+  - { msg: 30, kind: fix, note: Drain it }
+hypotheses:
+  - { claim: The disk is slow, raised: 1, settled: 20, verdict: ruled-out, why: It is idle }
+  - { claim: The café feed is too big, verdict: ruled-out }
+  - { claim: The pipe is too small, verdict: confirmed }
+---
+
+A remark [msg 5].
+`,
+})
+  .chat("chat", 30)
+  .publish();
+const INCIDENT = `${base}incidents/hang/`;
+const entries = (page) => texts(page, ".entry .meta .citation");
+const claims = (page) => texts(page, ".hypotheses tbody th").then((cells) => cells.map((cell) => cell.replace(/hang$/i, "")));
+
+test("a marker leads to its entry, and a bar to its hypothesis", async (t) => {
+  const page = await open(t, INCIDENT);
+  await page.click(".drawing a[data-kind=root-cause]");
+  assert.match(await page.textContent(".entry:target"), /The pipe is full/);
+  await page.click(".drawing .bar");
+  assert.match(await page.textContent("tr:target"), /The disk is slow/);
+});
+
+test("the Tab key stops at marked events only", async (t) => {
+  const page = await open(t, INCIDENT);
+  await page.focus(".drawing");
+  for (const key of ["Tab", "Tab", "Enter"]) await page.keyboard.press(key);
+  assert.match(await page.textContent(".entry:target"), /The pipe is full/);
+});
+
+test("the timeline filters by kind, and the address keeps the choice", async (t) => {
+  const page = await open(t, INCIDENT);
+  await page.check("[name=kind][value=symptom]");
+  await page.check("[name=kind][value=fix]");
+  assert.equal(page.url(), `${INCIDENT}?kind=symptom&kind=fix`);
+  await page.reload();
+  assert.deepEqual(await entries(page), ["msg 1", "msg 30"]);
+  assert.deepEqual(await texts(page, "#casebook-kinds output"), ["2 of 4"]);
+  assert.deepEqual(await texts(page, ".interval"), []);
+  assert.equal(await page.locator(".drawing .faded").count(), 2);
+});
+
+test("the timeline filters to authored entries, until a hidden one's marker is chosen", async (t) => {
+  const page = await open(t, INCIDENT);
+  await page.check("[name=authored]");
+  assert.deepEqual(await entries(page), ["msg 1", "msg 20", "msg 30"]);
+  await page.click(".drawing a[data-kind=cited]");
+  await eventually(() => texts(page, ".entry:target .citation"), ["msg 5"]);
+  assert.equal(await page.isChecked("[name=authored]"), false);
+});
+
+test("a finding leads to its entry when a filter hides that", async (t) => {
+  const page = await open(t, `${INCIDENT}?kind=symptom`);
+  await page.click(".finding[data-kind=fix] a");
+  await eventually(() => texts(page, ".entry:target .citation"), ["msg 30"]);
+});
+
+test("the drawing says that it scrolls only when it does", async (t) => {
+  const page = await open(t, INCIDENT);
+  const state = async () => [await page.isVisible(".sideways"), await page.$eval(".drawing", (box) => box.scrollWidth > box.clientWidth)];
+  assert.deepEqual(await state(), [false, false]);
+  await page.setViewportSize({ width: 360, height: 700 });
+  assert.deepEqual(await state(), [true, true]);
+});
+
+test("hypotheses filter as one types, by every word, whatever its case and accents", async (t) => {
+  const page = await open(t, `${base}hypotheses/`);
+  await page.locator("[name=q]").pressSequentially("too CAFE");
+  assert.deepEqual(await claims(page), ["The café feed is too big"]);
+  await page.fill("[name=q]", "idle");
+  assert.deepEqual(await claims(page), ["The disk is slow"]);
+  await page.fill("[name=q]", "gremlins");
+  assert.equal(await page.isVisible("#casebook-none"), true);
+});
+
+test("hypotheses filter by the words and the verdict in the address", async (t) => {
+  const page = await open(t, `${base}hypotheses/?q=too&verdict=confirmed`);
+  assert.deepEqual(await claims(page), ["The pipe is too small"]);
+  assert.equal(await page.inputValue("[name=q]"), "too");
+});

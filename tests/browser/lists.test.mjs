@@ -1,0 +1,65 @@
+import assert from "node:assert/strict";
+import { test } from "node:test";
+
+import { Site, eventually, open, texts } from "./harness.mjs";
+
+// Newest first, Case 1 and Case 2 fall on the last of three pages.
+const site = new Site({ "content/incidents/hang.md": "---\ntitle: Hang\nstatus: Open\ntags: [C++]\n---\n" });
+for (let number = 1; number <= 45; number++) {
+  const date = new Date(Date.UTC(2026, 0, number)).toISOString().slice(0, 10);
+  const own = { 1: "tags: [all, C++]\nauthors: [Storage]\nincident: hang", 2: "tags: [all, C++]" }[number] ?? "tags: [all]";
+  site.write(`content/cases/${number}.md`, `---\ntitle: Case ${number}\ndate: ${date}\n${own}\n---\nText.`);
+}
+const base = await site.publish("/team/archive/");
+const titles = (page) => texts(page, ".card :is(h2, h3)");
+
+test("a filter finds cases on other pages, and its results lead to them", async (t) => {
+  const page = await open(t, `${base}cases/`);
+  assert.ok(!(await titles(page)).includes("Case 1"));
+  await page.selectOption("[name=tag]", { label: "C++" });
+  await eventually(() => titles(page), ["Case 2", "Case 1"]);
+  assert.equal(page.url(), `${base}cases/?tag=c%2B%2B`);
+  await page.click("#casebook-filtered >> text=Case 1");
+  await page.waitForURL(`${base}cases/1/`);
+  await page.goBack();
+  await eventually(() => titles(page), ["Case 2", "Case 1"]);
+});
+
+test("filters in the address combine on any page of a list, until they are cleared", async (t) => {
+  const page = await open(t, `${base}cases/page/2/?tag=all&author=Storage`);
+  await eventually(() => titles(page), ["Case 1"]);
+  await page.click("[type=reset]");
+  await eventually(async () => (await titles(page))[0], "Case 25");
+  assert.equal(page.url(), `${base}cases/page/2/`);
+});
+
+test("the home page filters incidents and cases, and a case has its incident's status", async (t) => {
+  const page = await open(t, `${base}?status=open`);
+  await eventually(() => titles(page), ["Hang", "Case 1"]);
+});
+
+test("a tag's page filters within the tag", async (t) => {
+  const page = await open(t, `${base}tags/c-plus-plus/?tag=all`);
+  await eventually(() => titles(page), ["Case 2", "Case 1"]);
+});
+
+test("many results come in batches", async (t) => {
+  const page = await open(t, `${base}cases/?tag=all`);
+  await page.click("text=Show more");
+  assert.equal(new Set(await titles(page)).size, 45);
+  assert.equal(await page.isVisible("text=Show more"), false);
+});
+
+test("a value that nothing has says so", async (t) => {
+  const page = await open(t, `${base}cases/?tag=gone`);
+  await page.waitForSelector("#casebook-filtered .empty");
+  assert.deepEqual(await titles(page), []);
+});
+
+test("filters work with no server", async (t) => {
+  const folder = new Site({ "content/cases/a.md": "---\ntitle: A\ntags: [x]\n---\n", "content/cases/b.md": "# B" }).offline();
+  const page = await open(t, `${folder}cases/index.html?tag=x`);
+  await eventually(() => titles(page), ["A"]);
+  await page.click("#casebook-filtered h2 a");
+  await page.waitForURL(`${folder}cases/a/index.html`);
+});
