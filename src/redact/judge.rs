@@ -66,91 +66,180 @@ pub fn option(text: &str, found: &Captures) -> Option<Span> {
     (is_secret && !is_help && !text[..span.start].ends_with("  ")).then_some(span)
 }
 
+/// A value beside a name that only hints at a secret, as in `STRIPE_KEY=VALUE`, or that is only
+/// near one, as in `Setenv("API_KEY", "VALUE")`. It must look as if a machine made it up.
+pub fn generated(text: &str, found: &Captures) -> Option<Span> {
+    const HARMLESS: &str = "ADDRESS ARN CACHE DIGEST FILE FINGERPRINT GPG HASH HOST ID IDEMPOTENCY NAME PARTITION PATH PRIMARY \
+                            PUB PUBLIC PUBLISHABLE SHA SHA256 SORT URL UUID VERSION";
+    let span = without_closing_punctuation(text, literal(text, found)?);
+    let value = &text[span.clone()];
+    let name = found.name("name").map_or("", |name| &text[name.range()]);
+    let is_harmless = name.split('_').any(|word| HARMLESS.split(' ').any(|harmless| word == harmless));
+    let is_scrambled = value.split(['-', '_', '.']).any(|run| {
+        run.as_bytes().windows(2).filter(|pair| pair[0].is_ascii_digit() != pair[1].is_ascii_digit()).count()
+            >= 4
+    });
+    // "Refresh the token 3fce3b5b8f2d" is a commit.
+    let is_hash_in_prose = value.chars().all(|c| c.is_ascii_hexdigit() || c == '-')
+        && line_before(text, span.start).trim_end().ends_with(char::is_lowercase)
+        && !text[found.get_match().start()..span.start].contains('_');
+    (is_scrambled && !is_harmless && !is_hash_in_prose && !is_path(value)).then_some(span)
+}
+
 /// `DB_PASSWORD=VALUE`, `"api_key": "VALUE"` and the like.
 pub fn assigned(text: &str, found: &Captures) -> Option<Span> {
-    let start = found.get_match().start();
-    let name_start = text[..start]
-        .rfind(|c: char| !c.is_ascii_alphanumeric() && !"_-".contains(c))
-        .map_or(0, |at| text.ceil_char_boundary(at + 1));
-    let name = text[name_start..]
-        .split(|c: char| !c.is_ascii_alphanumeric() && !"_-;.".contains(c))
-        .next()
-        .unwrap_or_default();
-    let is_password = found.name("password").is_some() && name != "OLDPWD";
-    let separator = found.name("separator").map_or("", |separator| &text[separator.range()]);
+    Assignment::new(text, found).filter(Assignment::is_secret).map(|assignment| assignment.span)
+}
 
-    let mut span = whole(text, found)?;
-    let is_bare = found.name("bare").is_some();
-    if is_bare {
-        let stop: &[char] = if text[..name_start].ends_with(['?', '&']) {
-            &['&', '#']
-        } else if text[..=start].contains(';') && separator == "=" {
-            &[';']
+struct Assignment<'a> {
+    /// The line up to the name.
+    before: &'a str,
+    name: &'a str,
+    separator: &'a str,
+    /// The mark that opens the value, if it is not bare.
+    quote: Option<char>,
+    value: &'a str,
+    span: Span,
+    /// The line from the end of the value.
+    after: &'a str,
+    is_password: bool,
+    is_name_quoted: bool,
+}
+
+impl<'a> Assignment<'a> {
+    fn new(text: &'a str, found: &Captures) -> Option<Self> {
+        // The match starts at the telling end of the name, not at its start.
+        let start = found.get_match().start();
+        let line = line_before(text, start);
+        let before = line.trim_end_matches(|c: char| c.is_ascii_alphanumeric() || "_-".contains(c));
+        let name = text[start - (line.len() - before.len())..]
+            .split(|c: char| !c.is_ascii_alphanumeric() && !"_-;.".contains(c))
+            .next()?;
+        let separator = found.name("separator").map_or("", |separator| &text[separator.range()]);
+
+        let mut span = whole(text, found)?;
+        let quote = text.get(..span.start)?.chars().next_back().filter(|_| found.name("bare").is_none());
+        if quote.is_none() {
+            let is_connection_string = separator == "=" && (before.contains(';') || name.contains(';'));
+            let stops: &[char] = if before.ends_with(['?', '&']) {
+                &['&', '#']
+            } else if is_connection_string {
+                &[';']
+            } else {
+                &[]
+            };
+            span.end = text.get(span.clone())?.find(stops).map_or(span.end, |end| span.start + end);
+            span = without_closing_punctuation(text, span);
+        }
+        Some(Self {
+            value: text.get(span.clone())?,
+            after: line_after(text, span.end),
+            is_password: found.name("password").is_some() && name != "OLDPWD",
+            is_name_quoted: found.name("closing").is_some(),
+            before,
+            name,
+            separator,
+            quote,
+            span,
+        })
+    }
+
+    fn is_secret(&self) -> bool {
+        if self.points_elsewhere() || self.is_between_strings() {
+            return false;
+        }
+        match (self.is_literal(), self.is_password) {
+            (true, true) => self.is_literal_password(),
+            (true, false) => self.is_literal_key(),
+            (false, _) if self.is_code() => false,
+            (false, true) => self.is_bare_password(),
+            (false, false) => self.is_bare_key(),
+        }
+    }
+
+    /// Whether the value only says where the secret is.
+    fn points_elsewhere(&self) -> bool {
+        let value = self.value;
+        is_stand_in(value)
+            || is_path(value)
+            || (value.get(..4).is_some_and(|start| start.eq_ignore_ascii_case("http"))
+                && value.contains("://"))
+            || (self.names_itself() && is_constant_name(value))
+    }
+
+    /// In `"password: " + x + "."` and `hidden ? "password" : "text"`, nothing is assigned.
+    fn is_between_strings(&self) -> bool {
+        let Some(quote) = self.quote else { return self.value.starts_with('|') };
+        let Some((outside, inside)) = self.before.rsplit_once(quote) else { return false };
+        let is_open = !outside.ends_with(char::is_alphanumeric) && !inside.starts_with([' ', ',', ';']);
+        (is_open && !self.is_name_quoted && self.value.starts_with([' ', '+', ')', ']', '}', ',', ';']))
+            || (outside.ends_with("? ") && self.separator == " : ")
+    }
+
+    /// In a shell, a `.env` file or a URL a bare word is a value. In code it is a variable or a type.
+    fn is_literal(&self) -> bool {
+        self.quote.is_some()
+            || (self.separator == "="
+                && (self.is_variable() || self.name.starts_with("--") || self.before.ends_with(['?', '&'])))
+    }
+
+    fn is_code(&self) -> bool {
+        is_expression(self.value)
+            || is_common_word(self.value)
+            || self.value.starts_with(['=', ':', '&', '*', '[', '{', '!'])
+    }
+
+    fn is_literal_password(&self) -> bool {
+        let value = self.value;
+        let is_label = value.starts_with(' ')
+            || (value.contains(' ') && self.names_itself() && !value.split(' ').any(looks_random));
+        // A password may hold a bracket, but seldom a pair.
+        let has_arguments = value.ends_with(['(', '['])
+            || value.contains([')', ']', '>'])
+            || self.after.contains([')', ']', '>']);
+        value.len() >= 3 && !is_label && !(self.quote.is_none() && is_call(value) && has_arguments)
+    }
+
+    fn is_literal_key(&self) -> bool {
+        let value = self.value;
+        // A lexer has tokens too, and they are words.
+        let is_word_enough =
+            self.is_variable() || !(self.names_itself() || self.name.eq_ignore_ascii_case("token"));
+        value.len() >= 8
+            && !value.contains(' ')
+            && !is_common_word(value)
+            && (self.quote.is_some() || !is_expression(value))
+            && (is_word_enough || has_digit(value) || looks_random(value))
+    }
+
+    fn is_bare_password(&self) -> bool {
+        let value = self.value;
+        let ends_line = self.after.trim().is_empty() || self.after.starts_with(" #");
+        let is_plausible = if is_identifier(value) {
+            ends_line && !self.names_itself() && !value.contains('_')
         } else {
-            &[]
+            ends_line || value.is_ascii()
         };
-        span.end = text.get(span.clone())?.find(stop).map_or(span.end, |end| span.start + end);
-        span = without_closing_punctuation(text, span);
-    }
-    let value = text.get(span.clone())?;
-    let lower = value.to_ascii_lowercase();
-    let names_itself = ["password", "passwd", "secret", "token", "key", "credential"]
-        .iter()
-        .any(|word| lower.contains(word));
-    if is_stand_in(value)
-        || is_path(value)
-        || lower.starts_with("http") && lower.contains("://")
-        || (names_itself && is_constant_name(value))
-    {
-        return None;
+        value.len() >= 4 && is_plausible
     }
 
-    // In a shell or a `.env` file a bare word is a value. In code it is a variable or a type.
-    let is_variable_name = !name.contains(char::is_lowercase);
-    let is_setting = !is_bare
-        || (separator == "="
-            && (is_variable_name || name.starts_with("--") || text[..name_start].ends_with(['?', '&'])));
-    let is_secret = match (is_setting, is_password) {
-        (true, true) => {
-            value.len() >= 3
-                && !(value.contains(' ') && (names_itself || value.starts_with(' ')))
-                && !(is_bare && is_call(value))
-        }
-        (true, false) => {
-            value.len() >= 8
-                && !value.contains(' ')
-                && !(is_bare && is_expression(value))
-                && (has_digit(value)
-                    || is_variable_name
-                    || looks_random(value)
-                    || !names_itself && !lower.contains("token") && name.to_ascii_lowercase() != "token")
-        }
-        (false, _)
-            if is_expression(value)
-                || is_common_word(value)
-                || value.starts_with(['=', ':', '&', '*', '[', '{', '!']) =>
-        {
-            false
-        }
-        (false, true) => {
-            let ends_line = text[span.end..]
-                .lines()
-                .next()
-                .is_none_or(|rest| rest.trim().is_empty() || rest.starts_with(" #"));
-            value.len() >= 4
-                && if is_identifier(value) {
-                    !names_itself && !value.contains('_') && ends_line
-                } else {
-                    value.is_ascii() || ends_line
-                }
-        }
-        (false, false) => {
-            value.len() >= 8
-                && (has_digit(value) && value.contains(char::is_alphabetic)
-                    || looks_random(value) && !names_itself)
-        }
-    };
-    is_secret.then_some(span)
+    fn is_bare_key(&self) -> bool {
+        let value = self.value;
+        let is_count = value.parse::<u32>().is_ok();
+        let is_mixed = has_digit(value) && value.contains(char::is_alphabetic);
+        value.len() >= 8 && !is_count && (is_mixed || (looks_random(value) && !self.names_itself()))
+    }
+
+    /// Whether the name is written as an environment variable's is.
+    fn is_variable(&self) -> bool {
+        !self.name.contains(char::is_lowercase)
+    }
+
+    /// `password=new_password`, `"password": "Enter your password"`.
+    fn names_itself(&self) -> bool {
+        let value = self.value.to_ascii_lowercase();
+        ["password", "passwd", "secret", "token", "key", "credential"].iter().any(|word| value.contains(word))
+    }
 }
 
 pub fn user(text: &str, found: &Captures) -> Option<Span> {
@@ -160,13 +249,11 @@ pub fn user(text: &str, found: &Captures) -> Option<Span> {
         .split(|c: char| !c.is_alphanumeric() && !"._- ".contains(c))
         .next()?
         .trim_end_matches(['.', '-']);
-    let start = found.get_match().start();
+    let before = line_before(text, found.get_match().start());
     // `src/home/page` and `https://example.org/home/page` are nobody's home. `a/home/x` is a diff's.
-    let above = text[..start]
-        .rsplit(|c: char| !c.is_ascii_alphanumeric() && !"._-/".contains(c))
-        .next()
-        .unwrap_or_default();
-    let is_web = text[..start - above.len()].ends_with(':')
+    let above =
+        before.rsplit(|c: char| !c.is_ascii_alphanumeric() && !"._-/".contains(c)).next().unwrap_or_default();
+    let is_web = before[..before.len() - above.len()].ends_with(':')
         && above.starts_with("//")
         && above.len() > 2
         && !above.starts_with("///");
@@ -208,6 +295,18 @@ pub fn ipv4(text: &str, found: &Captures) -> Option<Span> {
 pub fn ipv6(text: &str, found: &Captures) -> Option<Span> {
     Some(found.get_match().range())
         .filter(|span| text[span.clone()].parse::<Ipv6Addr>().is_ok() && !text[..span.start].ends_with(':'))
+}
+
+/// How far along its line a judge looks. One line may run to megabytes and match thousands of times.
+const REACH: usize = 256;
+
+fn line_before(text: &str, at: usize) -> &str {
+    let near = &text[text.ceil_char_boundary(at.saturating_sub(REACH))..at];
+    near.rsplit('\n').next().unwrap_or(near)
+}
+
+fn line_after(text: &str, at: usize) -> &str {
+    text[at..text.floor_char_boundary(at + REACH)].lines().next().unwrap_or_default()
 }
 
 fn without_closing_punctuation(text: &str, span: Span) -> Span {
@@ -297,7 +396,7 @@ fn is_expression(value: &str) -> bool {
 /// Types, keywords, and the words that follow "password:" in prose and in prompts.
 fn is_common_word(value: &str) -> bool {
     const WORDS: &str = "and any argument await bool boolean bytes denied empty expired failed field flag for from incorrect input int int32 \
-                         int64 invalid missing new number object option optional parameter required set str string text the uint32 uint64 \
+                         int64 invalid missing new number object option optional parameter required same-origin set str string text the uint32 uint64 \
                          unknown unset value when with wrong";
     WORDS.split(' ').any(|word| value.eq_ignore_ascii_case(word))
 }

@@ -23,7 +23,7 @@ pub const PRIVATE_ADDRESS: &str = "private-address";
 pub const USER: &str = "user";
 
 /// Byte 1 stands where a placeholder is, so no value runs into one.
-pub const VALUE: &str = r#"(?:"(?<double>(?:[^"\\\n\x01]|\\[^\n])*)|'(?<single>[^'\n\x01]*)|(?<bare>(?:[^\x00-\x20"'`\\]|\\[^\x00-\x20nrtu"'\\])+))"#;
+pub const VALUE: &str = r#"(?:[br]?"(?<double>(?:[^"\\\n\x01]|\\[^\n])*)|[br]?'(?<single>[^'\n\x01]*)|(?<bare>(?:[^\x00-\x20"'`\\]|\\[^\x00-\x20nrtu"'\\])+))"#;
 pub const NAME: &str = r"(?i:(?<password>pass(?:word|wd|phrase)|[a-z0-9][_.-]pass|[a-z0-9_;.-]pwd)|secret|token|credentials?|[_-]auth|(?:api|access|secret|private|signing|encryption|master|license|account|auth|client|app|subscription)[_-]?key)(?i:[_-]?(?:[0-9]+|base|b64|base64|value|prod|production|staging|dev|test|live|old|new))?";
 const NAMES: &[&str] = &["pass", "pwd", "secret", "token", "credential", "_auth", "-auth", "key"];
 
@@ -89,7 +89,7 @@ pub const RULES: &[Rule] = &[
     Rule {
         kind: "authorization",
         keywords: &["authorization"],
-        pattern: r#"(?i)authorization["']?\]?[ \t]*(?:[:=]|=>|,)[ \t]*["'`]?(?:(?:digest|oauth|aws4-hmac-sha256) +(?<secret>\w+=[^\n'`\x01]*[\w=])|(?<scheme>(?:bearer|basic|token|negotiate|ntlm|api-?key|bot|key|sso-key) +)?(?<bare>[^\x00-\x20"'`\\,;]+))"#,
+        pattern: r#"(?i)authorization["']?\]?[ \t]*(?:[:=]|=>|,)[ \t]*\[?["'`]?(?:(?:digest|oauth|aws4-hmac-sha256) +(?<secret>\w+=[^\n'`\x01]*[\w=])|(?<scheme>(?:bearer|basic|token|negotiate|ntlm|api-?key|bot|key|sso-key) +)?(?<bare>[^\x00-\x20"'`\\,;]+))"#,
         judge: judge::authorization,
     },
     Rule {
@@ -101,13 +101,20 @@ pub const RULES: &[Rule] = &[
     Rule {
         kind: "cookie",
         keywords: &["cookie", "curl "],
-        pattern: r#"(?:(?i:cookie)["']?[ \t]*:[ \t]*|(?:--cookie|curl [^\n|]*?-b)[ =])["']?(?<secret>[\w.%-]+=(?:[^\x00-\x20"'`\\;]|"[^"\s]+")+(?:; ?[\w.%-]+=(?:[^\x00-\x20"'`\\;]|"[^"\s]+")*)*)"#,
+        pattern: r#"(?:(?i:cookie)["']?[ \t]*:[ \t]*\[?|(?:--cookie|curl [^\n|]*?-b)[ =])["']?(?<secret>[\w.%-]+=(?:[^\x00-\x20"'`\\;]|"[^"\s]+")+(?:; ?[\w.%-]+=(?:[^\x00-\x20"'`\\;]|"[^"\s]+")*)*)"#,
         judge: judge::cookie,
     },
     Rule {
         kind: "password",
         keywords: &["://"],
         pattern: r#"://[^\s/:@"'`]*:(?<bare>[^\x00-\x20/"`]+)@[\w\[\x01$]"#,
+        judge: judge::literal,
+    },
+    // Go's MySQL driver writes an address with no scheme.
+    Rule {
+        kind: "password",
+        keywords: &["@tcp(", "@unix("],
+        pattern: r#"\w:(?<bare>[^\x00-\x20"'`:]+)@(?:tcp|unix)\("#,
         judge: judge::literal,
     },
     // A `/` in a password is not legal in a URL, but people paste them in all the same.
@@ -135,8 +142,12 @@ pub const RULES: &[Rule] = &[
             "sqlcmd",
             "ipmitool",
             "pass:",
+            "ldap",
+            "htpasswd",
+            "requirepass",
+            "gh secret",
         ],
-        pattern: r"(?:\b(?:mysql|mariadb)\w* (?:[^\n|;&]*? )?-p|\bsshpass +-p *|\bredis-cli (?:[^\n|;&]*? )?-a +|(?:\b(?:docker|podman|helm|az|oc|registry) login|\bmongo\w*) (?:[^\n|;&]*? )?-p +|\b(?:sqlcmd|ipmitool) (?:[^\n|;&]*? )?-P *|-pass(?:in|out)? +pass:)VALUE",
+        pattern: r"(?:\b(?:mysql|mariadb)\w* (?:[^\n|;&]*? )?-p|\bsshpass +-p *|\bredis-cli (?:[^\n|;&]*? )?-a +|(?:\b(?:docker|podman|helm|az|oc|registry) login|\bmongo\w*) (?:[^\n|;&]*? )?-p +|\b(?:sqlcmd|ipmitool) (?:[^\n|;&]*? )?-P *|-pass(?:in|out)? +pass:|\bldap[a-z]+ (?:[^\n|;&]*? )?-w +|\bhtpasswd -[a-mo-zA-Z]*b[a-mo-zA-Z]* \S+ \S+ +|(?:(?m:^)|--)requirepass +|\bgh secret set (?:[^\n|;&]*? )?(?:-b|--body)[ =])VALUE",
         judge: judge::literal,
     },
     Rule {
@@ -147,8 +158,8 @@ pub const RULES: &[Rule] = &[
     },
     Rule {
         kind: "password",
-        keywords: &["sudo -s"],
-        pattern: r"\becho +VALUE[\x22']? *\| *sudo -S",
+        keywords: &["sudo -s", "--password-stdin"],
+        pattern: r"\becho +(?:-n +)?VALUE[\x22']? *\| *(?:sudo -S|[^\n|;&]*--password-stdin)",
         judge: judge::literal,
     },
     Rule {
@@ -184,8 +195,22 @@ pub const RULES: &[Rule] = &[
     Rule {
         kind: "secret",
         keywords: NAMES,
-        pattern: r#"NAME(?:["'`]\]?|\*\*)?(?<separator>[ \t]*(?:: *&?[A-Za-z]+ = |=>|:=|=|:(?:\*\*)?)[ \t]*)`?VALUE"#,
+        pattern: r#"NAME(?<closing>["'`]\]?|\*\*)?(?<separator>[ \t]*(?:: *&?[A-Za-z]+ = |=>|:=|=|:(?:\*\*)?)[ \t]*)`?VALUE"#,
         judge: judge::assigned,
+    },
+    // Names that only hint at a secret.
+    Rule {
+        kind: "secret",
+        keywords: &["pass", "secret_", "token_", "_key", "key=", "key-data", "auth", "sig=", "signature="],
+        pattern: r#"(?:\b(?<name>[A-Z0-9_]+_KEY|[A-Z0-9_]*(?:PASSWORD|SECRET|TOKEN|API_KEY)_[A-Z0-9_]+|(?<pass>pass)|auth|key-data)["']? ?[:=] *["']?|\bPASS=["']?|[?&](?i:key|sig|(?:x-amz-|x-goog-)?signature)=)(?<secret>[\w+/%.~-]{12,}=*)"#,
+        judge: judge::generated,
+    },
+    // A name, and its value joined to it in some other way than by assignment.
+    Rule {
+        kind: "secret",
+        keywords: NAMES,
+        pattern: r#"(?:NAME|(?i:api key))(?:["'], ?["']|["']? value=["']|[ \t]+(?:(?:\|\|?|\?\?|is|string =) +)?["'`]?|["']?:(?: [|>]-?)?\n[ \t]+["']?| ?= ?Secret\w*\(["']|%3[Dd]|&quot;: ?&quot;|\xef\xbc\x9a ?)(?<secret>[\w+/.~-]{12,}=*)"#,
+        judge: judge::generated,
     },
     Rule {
         kind: USER,

@@ -97,6 +97,28 @@ fn a_value_is_known_by_its_place() {
         "PGPASSWORD=@ psql",
         "token=get(password=\"@\")",
         "**Password:** `@`",
+        "PASS=@",
+        "{\"pass\": \"@\"}",
+        "{\"auth\": \"@\"}",
+        "STRIPE_KEY=@",
+        "GITHUB_TOKEN_CI=@",
+        "client-key-data: @",
+        "https://x.example/?v=1&sig=@&a=1",
+        "ENV DB_PASSWORD @",
+        "aws configure set aws_secret_access_key @",
+        "os.Setenv(\"API_KEY\", \"@\")",
+        "process.env.API_KEY || '@'",
+        "<add key=\"Password\" value=\"@\"/>",
+        "| DB_PASSWORD | @ |",
+        "password: |\n  @",
+        "password = b\"@\"",
+        "my API key is @.",
+        "map[Authorization:[Basic @]]",
+        "app:@@tcp(db:3306)/shop",
+        "echo @ | docker login --password-stdin",
+        "ldapsearch -D cn=a -w @ -b x",
+        "htpasswd -bc users ann @",
+        "requirepass @",
     ] {
         let (before, after) = template.split_once('@').unwrap();
         let redacted = redact(&format!("{before}{}{after}", random(14)));
@@ -105,6 +127,21 @@ fn a_value_is_known_by_its_place() {
     assert_eq!(redact("Cookie: sid=abc123; theme=dark\nHost: a"), "Cookie: ‹redacted:cookie:1›\nHost: a");
     assert_eq!(redact("POSTGRES_PASSWORD: swordfish\n"), "POSTGRES_PASSWORD: ‹redacted:password:1›\n");
     assert_eq!(redact("password = \"correct horse battery\""), "password = \"‹redacted:password:1›\"");
+}
+
+#[test]
+fn punctuation_in_a_password_is_part_of_it() {
+    for (before, value, after) in [
+        ("cd a; ls\nDB_PASSWORD=", "ab;cd9", ""),
+        ("DB_PASSWORD=", "ab(cd9", ""),
+        ("{\"password\": \"", ")abcd9", "\"}"),
+        ("user=\"a\" password=\"", ",abcd9", "\""),
+    ] {
+        assert_eq!(
+            redact(&[before, value, after].concat()),
+            [before, "‹redacted:password:1›", after].concat()
+        );
+    }
 }
 
 #[test]
@@ -161,6 +198,20 @@ fn what_debugging_needs_is_spared() {
         "next_token: abc",
         "\"password\": \"Enter your password\"",
         "git@github.com:a/b.git",
+        "assert.Contains(t, output, \"password=\")",
+        "fail(\"unexpected password: \" + x + \".\")",
+        "has(output, \"password=\"+expected)",
+        "print('password: ', typed, 'was refused')",
+        "hidden ? \"password\" : \"text\"",
+        "grep -E 'password=|token=' log",
+        "credentials: \"same-origin\"",
+        "max_new_token: 12345678",
+        "CACHE_KEY=linux-x64-3fce3b5b8f2d",
+        "TOKEN_ID=3fce3b5b8f2d4e6a",
+        "Refresh the token 3fce3b5b8f2d",
+        "fields = (\"api_key\", \"created_at_2024\")",
+        "PASS=120 FAIL=0",
+        "PASSWORD=getpass()",
     ] {
         assert_eq!(redact(text), text);
     }
