@@ -114,8 +114,8 @@ impl Rollout {
                 let texts: Vec<_> = item["content"].items().iter().filter_map(blocks::text).collect();
                 self.recorder.hold(Part::injected(&texts.join("\n")));
             }
-            // Developer instructions, and what only the provider can read.
-            ("message" | "compaction" | "ghost_snapshot", _) => {}
+            // Developer instructions and tool definitions, and what only the provider can read.
+            ("message" | "compaction" | "ghost_snapshot", _) | ("additional_tools", "developer") => {}
             (name, _) if name.ends_with("_call") => self.call(item, name),
             (name, _) if name.ends_with("_output") => self.output(item),
             _ => self.recorder.hold([Part::unknown(item.to_value())]),
