@@ -191,15 +191,21 @@ fn pick(rows: &[String]) -> Result<usize> {
     }
     let mut filter = String::new();
     loop {
-        let matching = rows.iter().enumerate().filter(|(_, row)| row.to_lowercase().contains(&filter));
-        matching
-            .take(SHOWN)
-            .for_each(|(position, row)| terminal::note(&format!("{:>4}  {row}", position + 1)));
+        let matching: Vec<_> =
+            (0..rows.len()).filter(|row| rows[*row].to_lowercase().contains(&filter)).collect();
+        let (shown, hidden) = matching.split_at(SHOWN.min(matching.len()));
+        shown.iter().for_each(|row| terminal::note(&format!("{:>4}  {}", row + 1, rows[*row])));
+        if shown.is_empty() {
+            terminal::note(&format!("No conversation has `{filter}` in its ID, date or title."));
+        } else if !hidden.is_empty() {
+            terminal::note(&format!("      and {} more", hidden.len()));
+        }
         let answer = terminal::ask("Type a number to import, words to narrow the list, or nothing to stop:")
             .context("cannot read the answer")?;
         match answer.parse::<usize>() {
             _ if answer.is_empty() => bail!("nothing was chosen"),
-            Ok(number) if (1..=rows.len()).contains(&number) => return Ok(number - 1),
+            // A number that is not on the screen is a slip, or part of a date.
+            Ok(number) if shown.iter().any(|row| row + 1 == number) => return Ok(number - 1),
             _ => filter = answer.to_lowercase(),
         }
     }
@@ -226,6 +232,10 @@ fn tell(name: &str, reports: &[Report]) {
                 report.added
             ),
         );
+    }
+    if let Some(report) = reports.first().filter(|report| report.outside_range > 0) {
+        let messages = words::count(report.outside_range, "message");
+        terminal::note(&format!("Left out {messages} outside the range. Another `--range` widens it."));
     }
     let left_out = reports.iter().map(|report| report.pictures_left_out).sum();
     if left_out > 0 {

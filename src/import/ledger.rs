@@ -33,8 +33,8 @@ fn short<const N: usize>(text: &str) -> [u8; N] {
 
 impl Key {
     /// `message` is not redacted, so that the key does not change with the rules. Only short plain
-    /// words and small numbers are hashed, which leaves out what a guess at a secret could be
-    /// tested against. Only the first part counts, since a step grows.
+    /// words, small numbers and letters outside ASCII are hashed, which leaves out most of what a guess
+    /// at a secret could be tested against. Only the first part counts, since a step grows.
     pub fn of(message: &Message) -> Self {
         let own = message
             .parts
@@ -51,14 +51,22 @@ impl Key {
             Some(Part::Tool(call)) => format!("{} {}", call.name, call.input).replace(['"', '{', '}'], " "),
             Some(Part::File(_) | Part::Unknown { .. }) | None => String::new(),
         };
-        let is_plain = |word: &&str| {
+        let is_plain = |word: &str| {
             (word.len() <= 12 && word.chars().all(char::is_alphabetic))
                 || (word.len() <= 4 && word.chars().all(|c| c.is_ascii_digit()))
         };
         let words: Vec<_> = text
             .split_whitespace()
             .map(|word| word.trim_end_matches(['.', ',', '?', '!', ':']))
-            .filter(is_plain)
+            // Scripts that put no spaces between words would otherwise leave nothing.
+            .map(|word| {
+                if is_plain(word) {
+                    word.to_owned()
+                } else {
+                    word.replace(|c: char| c.is_ascii() || !c.is_alphabetic(), "")
+                }
+            })
+            .filter(|word| !word.is_empty())
             .collect();
         let role = message.role.name();
         Self {

@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use anyhow::{Context, Result, bail};
 
 use super::ledger::Key;
-use super::stored::{Line, Stored};
+use super::stored::Stored;
 use crate::redact::Redactor;
 use crate::redact::placeholder::{self, Counters, Placeholder};
 use crate::transcript::formats::{Numbering, casebook};
@@ -24,6 +24,8 @@ pub struct Numbered {
 pub struct Changes {
     pub added: Vec<Number>,
     pub completed: Vec<Number>,
+    /// How many messages the ranges left out.
+    pub outside: usize,
 }
 
 /// Redacts a log, and gives each message the number that it had or else the next free one.
@@ -45,8 +47,15 @@ pub fn number(
             .is_some_and(|line| comparable(&line.message) == comparable(&messages[position]))
     };
     let mut numbers = stored.ledger.recognise(&keys, is_same);
-    recognise_grown(stored, &messages, &mut numbers);
-    check_identity(stored, &header, &numbers)?;
+    let mut matched = numbers.iter().flatten().count();
+    if let Some((position, number)) = find_grown(stored, &messages, &numbers) {
+        numbers[position] = Some(number);
+        // Its place alone does not show that this is the same conversation.
+        matched += usize::from(
+            stored.lines.get(&number).is_none_or(|old| extends(&old.message, &messages[position])),
+        );
+    }
+    check_identity(stored, &header, matched, messages.len())?;
 
     let mut highest = stored.ledger.highest();
     let mut numbered = Vec::with_capacity(messages.len());
@@ -67,35 +76,25 @@ pub fn number(
     Ok(Numbered { header, messages: numbered, keys })
 }
 
-/// With no ID and no time, a message that was still being written is known by its place.
-fn recognise_grown(stored: &Stored, messages: &[Message], numbers: &mut [Option<Number>]) {
-    let Some(Line { message: last, .. }) = stored
-        .lines
-        .values()
-        .next_back()
-        .filter(|line| line.message.unfinished && line.message.time.is_none())
-    else {
-        return;
+/// With no ID and no time, a message that was still being written is known by its place, even if
+/// it was deleted since. Gives its position in the log, and its number.
+fn find_grown(stored: &Stored, messages: &[Message], numbers: &[Option<Number>]) -> Option<(usize, Number)> {
+    let last =
+        *stored.record.unfinished.keys().next_back().filter(|last| !numbers.contains(&Some(**last)))?;
+    let position = match stored.ledger.0.range(..last).next_back() {
+        Some((before, _)) => numbers.iter().position(|number| *number == Some(*before))? + 1,
+        None => 0,
     };
-    let before = stored.ledger.0.range(..last.number).next_back().map(|(number, _)| *number);
-    let position =
-        before.map_or(Some(0), |before| Some(numbers.iter().position(|number| *number == Some(before))? + 1));
-    let fits = |position: &usize| {
-        numbers.get(*position) == Some(&None)
-            && messages[*position].role == last.role
-            && (before.is_some() || extends(last, &messages[0]))
-    };
-    if let Some(position) = position.filter(fits).filter(|_| !numbers.contains(&Some(last.number))) {
-        numbers[position] = Some(last.number);
-    }
+    let new = messages.get(position).filter(|new| new.time.is_none() && numbers[position].is_none())?;
+    stored.lines.get(&last).is_none_or(|old| old.message.role == new.role).then_some((position, last))
 }
 
 fn extends(old: &Message, new: &Message) -> bool {
     old.texts().zip(new.texts()).any(|(old, new)| new.starts_with(old))
 }
 
-fn check_identity(stored: &Stored, header: &Header, numbers: &[Option<Number>]) -> Result<()> {
-    let (matched, possible) = (numbers.iter().flatten().count(), numbers.len().min(stored.ledger.0.len()));
+fn check_identity(stored: &Stored, header: &Header, matched: usize, messages: usize) -> Result<()> {
+    let possible = messages.min(stored.ledger.0.len());
     let is_same = match stored.header.id.as_ref().zip(header.id.as_ref()) {
         // A scrubber may have given both the same ID.
         Some((old, new)) => old == new && (matched > 0 || possible == 0 || old != "REDACTED"),
@@ -128,9 +127,10 @@ pub fn store(
     for (((mut message, _), key), was_kept) in messages.into_iter().zip(keys).zip(was_kept) {
         let number = message.number;
         stored.ledger.0.insert(number, key);
+        changes.outside += usize::from(!stored.record.keeps(number));
         let old = stored.lines.get(&number).map(|line| &line.message);
         // One that was kept before and is gone now was deleted on purpose.
-        let is_wanted = old.map_or(!was_kept && stored.record.keeps(number), |old| old.unfinished);
+        let is_wanted = old.map_or(!was_kept && stored.record.keeps(number), |old| stored.may_complete(old));
         if !is_wanted {
             continue;
         }
@@ -146,7 +146,7 @@ pub fn store(
             }
             Some(_) => continue,
         };
-        stored.lines.insert(number, Line::new(message));
+        stored.put(message);
     }
     changes
 }

@@ -38,6 +38,7 @@ pub struct Report {
     pub messages: usize,
     pub added: usize,
     pub completed: usize,
+    pub outside_range: usize,
     /// Placeholders in the lines that were written.
     pub redactions: usize,
     pub pictures_stored: usize,
@@ -91,6 +92,7 @@ impl<'a> Importer<'a> {
             messages: stored.lines.len(),
             added: changes.added.len(),
             completed: changes.completed.len(),
+            outside_range: changes.outside,
             redactions: written().map(|number| placeholder::find(&stored.lines[number].text).count()).sum(),
             path,
             ..Report::default()

@@ -38,6 +38,10 @@ pub struct Record {
     /// Whether pictures were being stored.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub pictures: bool,
+    /// The length of each unfinished message as it was written, which shows whether the owner has
+    /// edited it since. A hash would let a guess at what they took out be tested.
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    pub unfinished: BTreeMap<Number, usize>,
     /// Fields that the owner added.
     #[serde(flatten)]
     others: Map<String, Value>,
@@ -52,7 +56,7 @@ impl Record {
 }
 
 impl Line {
-    pub fn new(message: Message) -> Self {
+    fn new(message: Message) -> Self {
         Self { text: casebook::message_line(&message), message }
     }
 }
@@ -89,12 +93,34 @@ impl Stored {
         })?;
         let line = |(message, text): (Message, String)| {
             ledger.0.entry(message.number).or_insert_with(|| Key::of(&message));
+            if message.unfinished {
+                record
+                    .unfinished
+                    .entry(message.number)
+                    .or_insert_with(|| casebook::message_line(&message).len());
+            }
             // A line with no number of its own would move if one were put in before it.
             let has_number = json::opening(&text)["number"].exists();
             (message.number, if has_number { Line { message, text } } else { Line::new(message) })
         };
         let lines = reading.transcript.messages.into_iter().zip(lines).map(line).collect();
         Ok(Self { header: reading.transcript.header, record, ledger, lines })
+    }
+
+    /// Adds or replaces a message.
+    pub fn put(&mut self, message: Message) {
+        let line = Line::new(message);
+        let number = line.message.number;
+        self.record.unfinished.remove(&number);
+        self.record.unfinished.extend(line.message.unfinished.then_some((number, line.text.len())));
+        self.lines.insert(number, line);
+    }
+
+    /// Whether a message is unfinished and still as it was written. To finish one that was cut
+    /// short by hand would bring back what was cut.
+    pub fn may_complete(&self, message: &Message) -> bool {
+        message.unfinished
+            && self.record.unfinished.get(&message.number) == Some(&casebook::message_line(message).len())
     }
 
     pub fn into_text(mut self) -> String {
