@@ -87,7 +87,7 @@ impl Args {
         raw.into_iter().for_each(|raw| {
             terminal::note(&format!(
                 "Now move `{raw}` out of the site: it is not redacted, and it has the same name."
-            ))
+            ));
         });
         Ok(Outcome::Success)
     }

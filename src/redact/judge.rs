@@ -353,13 +353,13 @@ fn is_stand_in(value: &str) -> bool {
 }
 
 fn is_path(value: &str) -> bool {
-    let is_plain = !value.contains(['+', '='])
-        && !(value.len() >= 30
+    let is_base64 = value.contains(['+', '='])
+        || (value.len() >= 30
             && value.contains(char::is_uppercase)
             && has_digit(value)
             && !value.contains('.'));
     ["./", "../", "~/"].iter().any(|start| value.starts_with(start))
-        || (value.starts_with('/') && value[1..].contains('/') && is_plain)
+        || (value.starts_with('/') && value[1..].contains('/') && !is_base64)
 }
 
 fn is_identifier(value: &str) -> bool {
