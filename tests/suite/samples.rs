@@ -1,11 +1,11 @@
 //! Real cases and logs, which cannot be in the repository. `CASEBOOK_SAMPLES` names their folder.
 
 use std::collections::BTreeSet;
-use std::path::Path;
 
 use crate::crawl::assert_no_dead_links;
 use crate::html::{links, message, prose, text, texts};
-use crate::site::{Site, has};
+use crate::logs::{messages, outline};
+use crate::site::{Site, files_in, has};
 
 /// Each case's name, how many sections it has, and what it cites.
 const CASES: [(&str, usize, &str); 3] = [
@@ -14,8 +14,13 @@ const CASES: [(&str, usize, &str); 3] = [
     ("bf16-corruption", 6, "13352 13353 13354"),
 ];
 
+fn location(path: &str) -> String {
+    let folder = std::path::absolute(std::env::var_os("CASEBOOK_SAMPLES").unwrap()).unwrap();
+    folder.join(path).to_str().unwrap().to_owned()
+}
+
 fn sample(path: &str) -> String {
-    std::fs::read_to_string(Path::new(&std::env::var_os("CASEBOOK_SAMPLES").unwrap()).join(path)).unwrap()
+    std::fs::read_to_string(location(path)).unwrap()
 }
 
 /// Builds the three cases, unedited, in a folder named `long`. Gives the codes of the warnings.
@@ -84,16 +89,63 @@ fn a_real_compaction_reads_as_one() {
 
 #[test]
 #[ignore = "needs CASEBOOK_SAMPLES"]
-fn every_opencode_1_export_has_its_count() {
+fn every_log_has_its_count_raw_and_imported() {
     let counts = sample("transcripts/COUNTS.tsv");
-    let rows = counts.lines().filter_map(|line| line.split_once('\t'));
-    let rows: Vec<_> =
-        rows.filter(|(path, _)| path.starts_with("opencode/") || path.contains("opencode-1/")).collect();
+    let rows: Vec<_> = counts.lines().skip(1).filter_map(|line| line.split_once('\t')).collect();
     assert!(!rows.is_empty());
     for (path, count) in rows {
         let site = Site::new();
-        site.write("content/transcripts/log.json", sample(&format!("transcripts/{path}"))).build();
+        site.write("content/transcripts/raw.json", sample(&format!("transcripts/{path}"))).build();
         assert_eq!(site.archive()["transcripts"][0]["messages"].to_string(), count, "{path}");
         assert_no_dead_links(&site.path("public"));
+
+        let import =
+            || site.run(&["import", &location(&format!("transcripts/{path}")), "--name", "log"]).exits(0);
+        import();
+        assert_eq!(outline(&site, "log"), outline(&site, "raw"), "{path}");
+        let stored = files_in(&site.path("content"));
+        import();
+        assert!(files_in(&site.path("content")) == stored, "{path} changed on a second import");
+    }
+}
+
+/// Imports a session from a copy of a recorded database, beside which SQLite may leave files.
+fn import_recorded(site: &Site, database: &str, session: &str) {
+    site.write("../copy.db", std::fs::read(location(&format!("transcripts/recorded/{database}"))).unwrap());
+    site.run(&["import", "../copy.db", "--session", session, "--name", "log"]).exits(0);
+}
+
+fn session_of(export: &str) -> String {
+    let export: serde_json::Value = serde_json::from_str(&sample(export)).unwrap();
+    export["info"]["id"].as_str().unwrap().to_owned()
+}
+
+#[test]
+#[ignore = "needs CASEBOOK_SAMPLES"]
+fn each_recorded_database_gives_what_its_exports_do() {
+    for folder in ["opencode-1", "opencode-2"] {
+        for name in ["parent", "child", "second"] {
+            let export = format!("transcripts/recorded/{folder}/export-{name}.json");
+            let (from_database, from_export) = (Site::new(), Site::new());
+            import_recorded(&from_database, &format!("{folder}/opencode.db"), &session_of(&export));
+            from_export.run(&["import", &location(&export), "--name", "log"]).exits(0);
+            assert_eq!(messages(&from_database, "log"), messages(&from_export, "log"), "{export}");
+        }
+    }
+}
+
+#[test]
+#[ignore = "needs CASEBOOK_SAMPLES"]
+fn a_real_upgrade_moves_no_number() {
+    // The upgrade itself adds a record to each, and a turn was added to the second afterwards.
+    for (name, added) in [("parent", 1), ("second", 3)] {
+        let session = session_of(&format!("transcripts/recorded/opencode-1/export-{name}.json"));
+        let site = Site::new();
+        import_recorded(&site, "opencode-1/opencode.db", &session);
+        let before = messages(&site, "log");
+        import_recorded(&site, "opencode-2/upgraded-from-1.db", &session);
+        let after = messages(&site, "log");
+        assert!(after.starts_with(&before));
+        assert_eq!(after.len(), before.len() + added);
     }
 }
