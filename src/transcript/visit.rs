@@ -54,7 +54,7 @@ impl Part {
                     .for_each(|text| visit(text, ""));
             }
             Self::File(Attachment { name, mime, file, picture: _ }) => {
-                [name, mime, file].into_iter().flatten().for_each(|text| visit(text, ""))
+                [name, mime, file].into_iter().flatten().for_each(|text| visit(text, ""));
             }
             Self::Unknown { name, data } => {
                 visit(name, "");

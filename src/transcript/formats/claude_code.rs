@@ -112,7 +112,7 @@ impl Thread {
                 }
             }
             "system" if line["subtype"].text() == "local_command" => {
-                self.recorder.hold(user_text(line["content"].text()).into_iter().map(interjected))
+                self.recorder.hold(user_text(line["content"].text()).into_iter().map(interjected));
             }
             "system" if line["subtype"].text() == "turn_duration" => self.is_open = false,
             _ => {}

@@ -144,10 +144,10 @@ impl Rollout {
                     if text == "</image>"
                         || (text.starts_with("<image") && text.ends_with('>') && !text.contains('\n')) => {}
                 Some(text) if is_injected || text.starts_with("# AGENTS.md instructions") => {
-                    message.parts.extend(Part::injected(text))
+                    message.parts.extend(Part::injected(text));
                 }
                 Some(text) if text.starts_with('<') => {
-                    message.parts.extend(split_injected(text, INJECTED_TAGS))
+                    message.parts.extend(split_injected(text, INJECTED_TAGS));
                 }
                 _ => message.parts.extend(blocks::part(block)),
             }
@@ -202,13 +202,13 @@ impl Rollout {
         let item = &event["item"];
         match (event["type"].text(), item["type"].text()) {
             ("thread_name_updated", _) => {
-                self.header.title = event["thread_name"].string().or_else(|| event["name"].string())
+                self.header.title = event["thread_name"].string().or_else(|| event["name"].string());
             }
             ("thread_rolled_back", _) => self.recorder.hold(Part::injected(
                 "The conversation was rolled back here: the last turns before this were withdrawn.",
             )),
             ("task_complete", _) => {
-                self.end_turn(event["error"]["message"].string().map(|cause| (Kind::Error, Some(cause))))
+                self.end_turn(event["error"]["message"].string().map(|cause| (Kind::Error, Some(cause))));
             }
             ("error", _) => self.end_turn(Some((Kind::Error, event["message"].string()))),
             ("turn_aborted", _) => self.end_turn(Some((Kind::Aborted, None))),

@@ -89,10 +89,10 @@ fn add(recorder: &mut Recorder, element: &Json) {
             _ if blocks::is_result(block) => result(recorder, position, block["tool_use_id"].text(), block),
             // Agent frameworks hand a command's output back under the user's role.
             (_, Some(text)) if role == Role::User && text.starts_with("<returncode>") => {
-                recorder.extend(Some(position), Part::injected(text))
+                recorder.extend(Some(position), Part::injected(text));
             }
             (_, Some(text)) if role == Role::User => {
-                recorder.extend(Some(position), split_injected(text, &["system-reminder"]))
+                recorder.extend(Some(position), split_injected(text, &["system-reminder"]));
             }
             _ => recorder.extend(Some(position), blocks::part(block)),
         }

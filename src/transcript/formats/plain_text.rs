@@ -25,7 +25,7 @@ fn read(text: &str) -> Result<Reading, Problem> {
     for line in text.split_inclusive('\n') {
         match marker(line) {
             Some((role, rest)) => {
-                turns.push((role, rest.strip_prefix(':').unwrap_or(rest).trim_start_matches(' ').to_owned()))
+                turns.push((role, rest.strip_prefix(':').unwrap_or(rest).trim_start_matches(' ').to_owned()));
             }
             None => turns.last_mut().map_or(&mut preamble, |(_, said)| said).push_str(line),
         }
