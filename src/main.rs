@@ -7,6 +7,7 @@ mod commands;
 mod config;
 mod content;
 mod diagnostic;
+mod fingerprint;
 mod import;
 mod limits;
 mod load;
@@ -19,6 +20,7 @@ mod route;
 mod slug;
 mod terminal;
 mod transcript;
+mod watch;
 mod words;
 
 use std::process::ExitCode;

@@ -47,7 +47,7 @@ pub fn failure(message: &str) {
     note(&format!("{BAD}error{BAD:#}{STRONG}: {message}{STRONG:#}"));
 }
 
-pub fn diagnostics(problems: &[Diagnostic]) {
+pub fn diagnostics<'a>(problems: impl IntoIterator<Item = &'a Diagnostic>) {
     for problem in problems {
         note(&(report::human(problem) + "\n"));
     }

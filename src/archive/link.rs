@@ -8,21 +8,33 @@ use rayon::prelude::*;
 
 use super::links::Targets;
 use super::resolve::{Home, Resolver};
-use super::{Archive, Article, ArticleId, Backlink, Destination, Names, Tag, Trial, log};
+use super::{
+    Archive, Article, ArticleId, Backlink, Destination, Memo, Names, Tag, Trial, checks, log, quotes,
+};
 use crate::content::front_matter::When;
 use crate::content::{self, Document, Purpose};
 use crate::diagnostic::{Code, Diagnostic};
 use crate::load::Sources;
 use crate::{route, slug};
 
+/// Who an archive is for, which decides what is in it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Drafts {
-    Include,
-    Exclude,
+pub enum Audience {
+    Public,
+    /// As the public would see it if the drafts were published.
+    Reviewer,
+    /// Drafts and every message, with those marked that the public would not see.
+    Author,
 }
 
-pub fn link(sources: &Sources, drafts: Drafts, problems: &mut Vec<Diagnostic>) -> Archive {
-    let documents = documents(sources, drafts, problems);
+/// `memo` carries what was learnt from one link to the next.
+pub fn link(
+    sources: &Sources,
+    audience: Audience,
+    memo: &mut Memo,
+    problems: &mut Vec<Diagnostic>,
+) -> Archive {
+    let documents = documents(sources, audience, problems);
     let names = Names::new(sources);
     let linker = Linker {
         sources,
@@ -54,19 +66,23 @@ pub fn link(sources: &Sources, drafts: Drafts, problems: &mut Vec<Diagnostic>) -
         logs: log::all(&sources.transcripts, &names, &sources.config),
         tags: Vec::new(),
         pictures: BTreeMap::new(),
+        revision: sources.revision,
     };
     archive.gather_incidents();
     archive.gather_references();
     archive.gather_tags();
+    archive.limit_to_published(audience);
+    checks::run(&archive, problems);
+    quotes::verify(&mut archive, memo, problems);
     archive
 }
 
 /// The documents that get a page, with the incidents that are only named.
-fn documents(sources: &Sources, drafts: Drafts, problems: &mut Vec<Diagnostic>) -> Vec<Arc<Document>> {
+fn documents(sources: &Sources, audience: Audience, problems: &mut Vec<Diagnostic>) -> Vec<Arc<Document>> {
     let mut documents: Vec<Arc<Document>> = Vec::new();
     let mut taken: HashMap<(Purpose, String), usize> = HashMap::new();
     for document in
-        sources.documents.iter().filter(|document| drafts == Drafts::Include || !document.front.draft)
+        sources.documents.iter().filter(|document| audience != Audience::Public || !document.front.draft)
     {
         let first = *taken.entry((document.purpose, document.slug.clone())).or_insert(documents.len());
         if let Some(other) = documents
@@ -148,6 +164,7 @@ impl Linker<'_> {
                 .iter()
                 .map(|link| self.targets.resolve(document, link, &mut problems))
                 .collect(),
+            quotes: vec![None; document.body.quotes.len()],
             subject: resolver.key(front.subject.as_ref()),
             timeline: front.timeline.iter().map(|event| resolver.key(event.message.as_ref())).collect(),
             hypotheses: front
@@ -270,6 +287,27 @@ impl Archive {
             }
         }
         self.logs.par_iter_mut().for_each(log::Log::sort_backlinks);
+    }
+
+    fn limit_to_published(&mut self, audience: Audience) {
+        let counts = |backlink: &Backlink| {
+            audience != Audience::Author || !self.articles[backlink.article.0].document.front.draft
+        };
+        self.logs.iter_mut().for_each(|log| log.limit_to_published(audience, counts));
+
+        // A link is not a citation, and publishes nothing.
+        let is_withheld = |address: &str| {
+            let limited = self.logs.iter().filter(|log| log.len() < log.transcript.messages.len());
+            limited.into_iter().any(|log| {
+                address.strip_prefix(&route::transcript(&log.name)).is_some_and(|rest| !log.has_page(rest))
+            })
+        };
+        for link in self.articles.iter_mut().flat_map(|article| &mut article.links) {
+            if matches!(link, Destination::Internal(address) if address.starts_with(route::TRANSCRIPTS) && is_withheld(address))
+            {
+                *link = Destination::Dead;
+            }
+        }
     }
 
     fn gather_tags(&mut self) {

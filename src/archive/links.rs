@@ -11,7 +11,7 @@ use crate::load::{self, File, Named, Sources};
 use crate::markdown::url;
 use crate::{route, slug};
 
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum Destination {
     /// Another site, or a place on the same page.
     AsWritten(String),

@@ -2,8 +2,8 @@
 
 use std::sync::Arc;
 
-use super::{ArticleId, LogId, Names, Origin};
-use crate::config::{Config, Exposure};
+use super::{ArticleId, Audience, LogId, Names, Origin};
+use crate::config::{Config, Exposure, Publish};
 use crate::load::Named;
 use crate::redact::Redacted;
 use crate::route;
@@ -20,6 +20,14 @@ pub struct Log {
     pub backlinks: Vec<Backlink>,
     /// How far the widest of them reaches past its first message.
     widest: Number,
+    /// The numbers that go out, in order and not touching.
+    published: Vec<Range>,
+    /// The numbers that this archive shows, likewise.
+    shown: Vec<Range>,
+    /// Changes whenever its messages, or which of them go out, may have.
+    pub revision: u64,
+    /// Changes whenever its messages may have.
+    pub(super) transcript_revision: u64,
 }
 
 /// A place in an article that refers to some of a transcript's messages.
@@ -43,6 +51,10 @@ pub fn all(transcripts: &[Named], names: &Names, config: &Config) -> Vec<Log> {
             subagents: Vec::new(),
             backlinks: Vec::new(),
             widest: 0,
+            published: vec![Range::ALL],
+            shown: vec![Range::ALL],
+            revision: named.revision,
+            transcript_revision: named.revision,
         }
     };
     let mut logs: Vec<_> = transcripts.iter().map(log).collect();
@@ -55,14 +67,64 @@ pub fn all(transcripts: &[Named], names: &Names, config: &Config) -> Vec<Log> {
 }
 
 impl Log {
-    /// The messages in `range` that the site shows.
-    pub fn messages(&self, range: Range) -> impl DoubleEndedIterator<Item = &Message> {
-        self.transcript.within(range).iter()
+    /// With `publish = "cited"`, keeps what the backlinks that count lead to, and its neighbours.
+    pub(super) fn limit_to_published(&mut self, audience: Audience, counts: impl Fn(&Backlink) -> bool) {
+        let Exposure { publish: Publish::Cited, context, .. } = self.exposure else { return };
+        let widened = |Backlink { range, .. }: &Backlink| Range {
+            first: range.first.saturating_sub(context),
+            last: range.last.saturating_add(context),
+        };
+        self.published = self.backlinks.iter().filter(|backlink| counts(backlink)).map(widened).collect();
+        Range::join(&mut self.published);
+        if audience != Audience::Author {
+            self.shown.clone_from(&self.published);
+        }
+        self.revision = crate::fingerprint::of(&(self.revision, &self.published));
     }
 
-    /// How many messages the site shows.
+    /// The messages in `range` that the archive shows. Pages and the index get them only from here.
+    pub fn messages(&self, range: Range) -> impl DoubleEndedIterator<Item = &Message> {
+        self.runs(&self.shown, range).flatten()
+    }
+
+    /// The runs of messages that the public sees.
+    pub fn published(&self) -> impl Iterator<Item = &[Message]> {
+        self.runs(&self.published, Range::ALL).filter(|run| !run.is_empty())
+    }
+
+    fn runs<'a>(
+        &'a self,
+        ranges: &'a [Range],
+        within: Range,
+    ) -> impl DoubleEndedIterator<Item = &'a [Message]> {
+        let ranges = &ranges[ranges.partition_point(|range| range.last < within.first)..];
+        let ranges = &ranges[..ranges.partition_point(|range| range.first <= within.last)];
+        ranges.iter().map(move |range| {
+            self.transcript
+                .within(Range { first: range.first.max(within.first), last: range.last.min(within.last) })
+        })
+    }
+
+    pub fn is_published(&self, number: Number) -> bool {
+        self.runs(&self.published, Range::single(number)).next().is_some()
+    }
+
+    /// How many messages the archive shows.
     pub fn len(&self) -> usize {
-        self.transcript.messages.len()
+        self.runs(&self.shown, Range::ALL).map(<[Message]>::len).sum()
+    }
+
+    /// Of a transcript that publishes nothing, not even the title goes out.
+    pub fn is_listed(&self) -> bool {
+        !self.shown.is_empty()
+    }
+
+    /// Whether an address below the transcript's own, such as `100/#m160`, leads somewhere.
+    pub(super) fn has_page(&self, address: &str) -> bool {
+        let number = |digits: &str| digits.parse::<Number>().ok();
+        let message = address.rsplit_once("#m").and_then(|(_, digits)| number(digits)).map(Range::single);
+        let page = || address.split('/').next().and_then(number).map(route::page_of);
+        message.or_else(page).map_or(self.is_listed(), |range| self.messages(range).next().is_some())
     }
 
     /// The first number of each page that has a message on it.

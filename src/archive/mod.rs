@@ -2,10 +2,12 @@
 //!
 //! This stage does no I/O and makes no HTML. Any one page can be rendered from an [`Archive`].
 
+mod checks;
 pub mod figures;
 mod link;
 mod links;
 mod log;
+mod quotes;
 mod resolve;
 pub mod timeline;
 
@@ -13,9 +15,10 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Index;
 use std::sync::Arc;
 
-pub use link::{Drafts, link};
+pub use link::{Audience, link};
 pub use links::Destination;
 pub use log::{Backlink, Log};
+pub use quotes::Memo;
 pub use resolve::{Failure, Home, Names};
 
 use crate::config::Config;
@@ -37,6 +40,8 @@ pub struct Archive {
     pub tags: Vec<Tag>,
     /// The pictures that articles show, by their path in the output.
     pub pictures: BTreeMap<String, File>,
+    /// Changes whenever the settings or the theme do.
+    pub revision: u64,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -56,6 +61,8 @@ pub struct Article {
     /// `None` for a prose mention that turned out to be no citation.
     pub citations: Vec<Option<Cited>>,
     pub links: Vec<Destination>,
+    /// The message in which each was found.
+    pub quotes: Vec<Option<Cited>>,
     pub subject: Option<Cited>,
     pub timeline: Vec<Option<Cited>>,
     pub hypotheses: Vec<Trial>,
@@ -74,7 +81,7 @@ pub struct Cited {
 }
 
 /// Where a hypothesis was raised and settled.
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Copy, Debug, Default, Hash)]
 pub struct Trial {
     pub raised: Option<Cited>,
     pub settled: Option<Cited>,
@@ -105,8 +112,9 @@ impl LogId {
 }
 
 impl Archive {
-    pub fn log_ids(&self) -> impl Iterator<Item = LogId> + use<> {
-        (0..self.logs.len()).map(LogId)
+    /// The transcripts that have a page.
+    pub fn listed_logs(&self) -> impl Iterator<Item = LogId> {
+        (0..self.logs.len()).map(LogId).filter(|log| self[*log].is_listed())
     }
 
     /// The first of the cited messages.
@@ -116,6 +124,14 @@ impl Archive {
 
     pub fn address(&self, cited: Cited) -> Option<String> {
         Some(route::messages(&self[cited.log?].name, cited.range))
+    }
+
+    /// `msg 12`, with the transcript's name unless it is the one that `article` is about.
+    pub fn label(&self, cited: Cited, article: Option<&Article>) -> String {
+        match cited.log.filter(|log| article.is_none_or(|article| article.log != Some(*log))) {
+            Some(log) => format!("msg {}:{}", self[log].name, cited.range),
+            None => format!("msg {}", cited.range),
+        }
     }
 
     /// The other cases that cite messages which `article` cites, with how many of its references

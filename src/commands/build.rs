@@ -4,12 +4,13 @@ use std::time::Instant;
 use anyhow::Result;
 
 use super::Outcome;
-use crate::archive::Drafts;
+use crate::archive::Audience;
 use crate::diagnostic::report;
-use crate::output::Output;
-use crate::pipeline::{self, Options};
+use crate::load::Listing;
+use crate::pipeline::{Options, Pipeline};
 use crate::render::Host;
-use crate::{config, terminal};
+use crate::watch::{Method, Watcher};
+use crate::{config, terminal, words};
 
 /// Write the archive
 #[derive(clap::Args)]
@@ -34,43 +35,55 @@ pub struct Args {
     /// Make a folder that works from file://, with no server
     #[arg(long)]
     offline: bool,
+    /// Build again on every save, until Ctrl-C
+    #[arg(long)]
+    watch: bool,
 }
 
 impl Args {
     pub fn run(&self, root: &Path) -> Result<Outcome> {
-        let started = Instant::now();
         let folder = self.out.clone().unwrap_or_else(|| root.join("public"));
         let options = Options {
-            drafts: if self.drafts { Drafts::Include } else { Drafts::Exclude },
+            audience: if self.drafts { Audience::Reviewer } else { Audience::Public },
             host: if self.offline { Host::Disk } else { Host::Server },
             base_url: self.base_url.clone(),
         };
-        let (site, mut problems) = pipeline::prepare(root, &options);
-        let mut output = None;
-        match &site {
-            Some(site) if !super::fails(&problems, self.strict) => {
-                let output = output.insert(Output::open(root, &folder)?);
-                site.render(&mut problems, |file| output.stage(file.path, &file.content))?;
-            }
-            Some(site) => site.try_templates(&mut problems)?,
-            None => {}
+        let mut pipeline = Pipeline::new(root, options);
+        if !self.watch {
+            return self.build(&pipeline.scan(), &mut pipeline, &folder);
         }
+        crate::output::check_folder(root, &folder)?;
+        Watcher::new(root, Method::Events)?.run(|listing| {
+            if let Err(error) = self.build(listing, &mut pipeline, &folder) {
+                terminal::failure(&format!("{error:#}"));
+            }
+        });
+        Ok(Outcome::Success)
+    }
 
-        terminal::diagnostics(&problems);
-        let tally = report::tally(&problems);
-        let Some((site, output)) = site.zip(output).filter(|_| !super::fails(&problems, self.strict)) else {
+    fn build(&self, listing: &Listing, pipeline: &mut Pipeline, folder: &Path) -> Result<Outcome> {
+        let started = Instant::now();
+        let mut prepared = pipeline.prepare(listing);
+        let written = pipeline.write(&mut prepared, folder, self.strict);
+        terminal::diagnostics(&prepared.problems);
+        let tally = report::tally(&prepared.problems);
+        let Some((site, written)) = prepared.site.as_ref().zip(written?) else {
             terminal::failure(&format!("nothing was written, because of {}", tally.unwrap_or_default()));
             return Ok(Outcome::SiteHasErrors);
         };
-        output.commit()?;
+        let changed = if self.watch {
+            format!(" ({} changed)", words::count(written.changed, "file"))
+        } else {
+            String::new()
+        };
         let warnings = tally.map(|tally| format!(", with {tally}")).unwrap_or_default();
         let seconds = started.elapsed().as_secs_f64();
         terminal::status(
             "Built",
             &format!(
-                "{} into {} in {seconds:.2} s{warnings}",
+                "{} into {} in {seconds:.2} s{changed}{warnings}",
                 super::contents(&site.archive),
-                super::shown(&folder)
+                super::shown(folder)
             ),
         );
         Ok(Outcome::Success)

@@ -48,7 +48,7 @@ impl Args {
         }
         terminal::status(
             "Created",
-            &format!("a site in {0}; build it with `casebook build --root {0}`", named.display()),
+            &format!("a site in {0}; see it with `casebook serve --root {0}`", named.display()),
         );
         Ok(Outcome::Success)
     }

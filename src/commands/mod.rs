@@ -5,6 +5,8 @@ mod check;
 mod completions;
 mod import;
 mod init;
+mod new;
+mod serve;
 mod show;
 
 use std::path::{Path, PathBuf};
@@ -13,7 +15,6 @@ use anyhow::{Context, Result, bail};
 use clap::{Parser, Subcommand};
 
 use crate::archive::Archive;
-use crate::diagnostic::Diagnostic;
 use crate::{config, words};
 
 /// Builds a static archive of debugging case studies, with every citation linked to its message
@@ -25,6 +26,7 @@ use crate::{config, words};
     after_help = "\
 Examples:
   casebook init kb               Start a site in kb/
+  casebook serve --root kb       Read it in a browser while you write
   casebook build --root kb       Write the archive to kb/public/
   casebook show gpu-hang:6191    Print a message with its number
 
@@ -42,8 +44,10 @@ pub struct Cli {
 enum Command {
     Init(init::Args),
     Build(build::Args),
+    Serve(serve::Args),
     Check(check::Args),
     Import(import::Args),
+    New(new::Args),
     Show(show::Args),
     Completions(completions::Args),
 }
@@ -63,6 +67,8 @@ impl Cli {
             Command::Build(args) => args.run(&root()?),
             Command::Check(args) => args.run(&root()?),
             Command::Import(args) => args.run(root()),
+            Command::Serve(args) => args.run(&root()?),
+            Command::New(args) => args.run(&root()?),
             Command::Show(args) => args.run(&root()?),
             Command::Completions(args) => args.run(),
         }
@@ -84,11 +90,6 @@ fn find_root(given: Option<&Path>) -> Result<PathBuf> {
             "there is no `site.toml` in this folder or above it; name a site with `--root`, or start one with `casebook init`"
         ),
     }
-}
-
-/// Whether these problems fail a command.
-fn fails(problems: &[Diagnostic], strict: bool) -> bool {
-    problems.iter().any(|problem| strict || problem.is_error())
 }
 
 /// `5 cases, 3 incidents and 114 messages`.

@@ -3,6 +3,7 @@
 pub mod body;
 mod citation;
 pub mod front_matter;
+pub mod scaffold;
 
 pub use citation::{Form, Reference, Target};
 
@@ -39,6 +40,8 @@ pub struct Document {
     pub date: Option<When>,
     pub front: FrontMatter,
     pub body: Body,
+    /// Changes whenever its path or its text does.
+    pub revision: u64,
 }
 
 impl Syntax {
@@ -84,7 +87,8 @@ impl Document {
         let title =
             front.title.clone().or_else(|| body.title.clone()).unwrap_or_else(|| file_name.to_owned());
         let date = front.date.or_else(|| When::in_file_name(file_name, &config.timezone));
-        Self { source, purpose, slug, title, date, front, body }
+        let revision = crate::fingerprint::of(&(&source.path, &source.text));
+        Self { source, purpose, slug, title, date, front, body, revision }
     }
 
     /// An incident that cases name but that has no file.
@@ -97,6 +101,7 @@ impl Document {
             date: None,
             front: FrontMatter::default(),
             body: Body::default(),
+            revision: crate::fingerprint::of(&name),
         }
     }
 

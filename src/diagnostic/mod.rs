@@ -53,6 +53,11 @@ impl Diagnostic {
     }
 }
 
+/// Whether these problems fail a command. With `strict`, warnings do too.
+pub fn fail(problems: &[Diagnostic], strict: bool) -> bool {
+    problems.iter().any(|problem| strict || problem.is_error())
+}
+
 /// Puts diagnostics in reading order and drops repeats.
 pub fn sort(diagnostics: &mut Vec<Diagnostic>) {
     fn key(diagnostic: &Diagnostic) -> impl Ord {

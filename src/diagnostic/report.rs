@@ -40,3 +40,28 @@ pub fn tally(diagnostics: &[Diagnostic]) -> Option<String> {
         (errors, warnings) => Some(format!("{} and {}", count(errors, "error"), count(warnings, "warning"))),
     }
 }
+
+/// An array of objects with `code`, `severity`, `message`, `hint`, `file`, `line` and `column`.
+pub fn json(diagnostics: &[Diagnostic]) -> String {
+    let object = |Diagnostic { code, message, hint, file, place }: &Diagnostic| {
+        let (line, column) = place.as_ref().map(|place| (place.line, place.column)).unzip();
+        let (code, severity) = (code.name(), code.severity().name());
+        serde_json::json!({ "code": code, "severity": severity, "message": message, "hint": hint, "file": file, "line": line, "column": column })
+    };
+    format!("{:#}", diagnostics.iter().map(object).collect::<serde_json::Value>())
+}
+
+/// A GitHub Actions workflow command. `path` is the file's, from the root of its repository.
+pub fn github(Diagnostic { code, message, hint, place, .. }: &Diagnostic, path: &str) -> String {
+    let escaped = |text: &str| text.replace('%', "%25").replace('\r', "%0D").replace('\n', "%0A");
+    let path = escaped(path).replace(':', "%3A").replace(',', "%2C");
+    let place =
+        place.as_ref().map(|place| format!(",line={},col={}", place.line, place.column)).unwrap_or_default();
+    let hint = hint.as_ref().map(|hint| format!("\nhelp: {hint}")).unwrap_or_default();
+    format!(
+        "::{} file={path}{place},title={}::{}",
+        code.severity().name(),
+        code.name(),
+        escaped(&format!("{message}{hint}"))
+    )
+}

@@ -6,12 +6,13 @@ pub mod scan;
 pub mod text;
 pub mod transcripts;
 
+use std::collections::HashMap;
 use std::path::Path;
 use std::sync::Arc;
 
 use rayon::prelude::*;
 
-pub use scan::File;
+pub use scan::{File, Listing};
 pub use transcripts::Named;
 
 use crate::config::{self, Config};
@@ -34,9 +35,12 @@ pub struct Sources {
     pub attachments: Vec<File>,
     pub templates: Vec<Source>,
     pub statics: Vec<File>,
+    /// Changes whenever the settings or the theme do.
+    pub revision: u64,
 }
 
 /// What one file under `content/` turned out to be.
+#[derive(Clone)]
 enum Loaded {
     Document(Arc<Document>),
     Transcripts(Vec<Named>),
@@ -44,52 +48,94 @@ enum Loaded {
     Unreadable,
 }
 
+/// The settings alone. `root` is canonical.
 pub fn config(root: &Path, problems: &mut Vec<Diagnostic>) -> Option<Config> {
-    let file = scan::files(root, config::FILE, problems).pop();
-    if file.is_none() && problems.is_empty() {
-        problems.push(text::unreadable(config::FILE, &std::io::ErrorKind::NotFound.into()));
-    }
-    Config::parse(&text::source(&file?, problems)?, problems)
+    let listed = scan::files(root, config::FILE, problems);
+    read_config(&listed, problems)
 }
 
-/// Reads the site at `root`, which is canonical.
-pub fn site(root: &Path, config: Config, problems: &mut Vec<Diagnostic>) -> Sources {
-    let redactor = Redactor::new(&config.redact);
-    let files = scan::files(root, "content", problems);
-    let read = |file: &File| {
-        let mut problems = Vec::new();
-        (read(file, &config, &redactor, &mut problems), problems)
-    };
-    // One file a task, since sizes differ by orders of magnitude.
-    let results: Vec<_> = files.par_iter().with_max_len(1).map(read).collect();
-
-    let mut sources = Sources::default();
-    for (file, (loaded, found)) in files.into_iter().zip(results) {
-        problems.extend(found);
-        match loaded {
-            Loaded::Document(document) => sources.documents.push(document),
-            Loaded::Transcripts(none) if none.is_empty() => {
-                sources.unreadable.push(transcripts::name_of(file.name()))
-            }
-            Loaded::Transcripts(some) => sources.transcripts.extend(some),
-            Loaded::Attachment => sources.attachments.push(file),
-            Loaded::Unreadable => {}
-        }
+fn read_config(listed: &[File], problems: &mut Vec<Diagnostic>) -> Option<Config> {
+    if listed.is_empty() && !problems.iter().any(|problem| problem.file == config::FILE) {
+        problems.push(text::unreadable(config::FILE, &std::io::ErrorKind::NotFound.into()));
     }
-    sources.transcripts = transcripts::name_all(sources.transcripts, &config, problems);
-    let names: Vec<_> = sources
-        .transcripts
-        .iter()
-        .map(|named| &named.name)
-        .chain(&sources.unreadable)
-        .map(String::as_str)
-        .collect();
-    transcripts::check_settings(&config, &names, problems);
+    Config::parse(&text::source(listed.first()?, problems)?, problems)
+}
 
-    let templates = scan::files(root, "templates", problems);
-    sources.templates = templates.iter().filter_map(|file| text::source(file, problems)).collect();
-    sources.statics = scan::files(root, "static", problems);
-    Sources { config: Arc::new(config), ..sources }
+/// Reads a site, and remembers each file so that reading it again costs only what has changed.
+#[derive(Default)]
+pub struct Loader {
+    /// The settings that the files were read with.
+    settings: Vec<File>,
+    files: HashMap<File, (Loaded, Vec<Diagnostic>)>,
+}
+
+impl Loader {
+    /// `base_url` replaces the one in the settings.
+    pub fn load(
+        &mut self,
+        listing: &Listing,
+        base_url: Option<&str>,
+        problems: &mut Vec<Diagnostic>,
+    ) -> Option<Sources> {
+        problems.extend(listing.problems.iter().cloned());
+        let mut config = read_config(&listing.settings, problems)?;
+        config.base_url = base_url.map(str::to_owned).or(config.base_url);
+        self.refresh(listing, &config);
+        Some(self.assemble(listing, config, problems))
+    }
+
+    fn refresh(&mut self, listing: &Listing, config: &Config) {
+        if self.settings != listing.settings {
+            *self = Self { settings: listing.settings.clone(), files: HashMap::new() };
+        }
+        let mut changed: Vec<_> =
+            listing.content.iter().filter(|file| !self.files.contains_key(file)).collect();
+        if self.files.len() + changed.len() > listing.content.len() {
+            let current: std::collections::HashSet<_> = listing.content.iter().collect();
+            self.files.retain(|file, _| current.contains(file));
+        }
+        // Sizes differ by orders of magnitude, so the largest start first and threads take one at a time.
+        changed.sort_by_key(|file| std::cmp::Reverse(file.length));
+        let redactor = Redactor::new(&config.redact);
+        let read = |file: &File| {
+            let mut problems = Vec::new();
+            (file.clone(), (read(file, config, &redactor, &mut problems), problems))
+        };
+        self.files.par_extend(changed.into_iter().par_bridge().map(read));
+    }
+
+    fn assemble(&self, listing: &Listing, config: Config, problems: &mut Vec<Diagnostic>) -> Sources {
+        let mut sources = Sources::default();
+        for file in &listing.content {
+            let (loaded, found) = self.files[file].clone();
+            problems.extend(found);
+            match loaded {
+                Loaded::Document(document) => sources.documents.push(document),
+                Loaded::Transcripts(none) if none.is_empty() => {
+                    sources.unreadable.push(transcripts::name_of(file.name()))
+                }
+                Loaded::Transcripts(some) => sources.transcripts.extend(some),
+                Loaded::Attachment => sources.attachments.push(file.clone()),
+                Loaded::Unreadable => {}
+            }
+        }
+        sources.transcripts =
+            transcripts::name_all(sources.transcripts, &config, &listing.settings, problems);
+        let names: Vec<_> = sources
+            .transcripts
+            .iter()
+            .map(|named| &named.name)
+            .chain(&sources.unreadable)
+            .map(String::as_str)
+            .collect();
+        transcripts::check_settings(&config, &names, problems);
+
+        sources.templates =
+            listing.templates.iter().filter_map(|file| text::source(file, problems)).collect();
+        sources.statics.clone_from(&listing.statics);
+        sources.revision = crate::fingerprint::of(&(&listing.settings, &listing.templates, &listing.statics));
+        Sources { config: Arc::new(config), ..sources }
+    }
 }
 
 fn read(file: &File, config: &Config, redactor: &Redactor, problems: &mut Vec<Diagnostic>) -> Loaded {

@@ -1,19 +1,42 @@
 //! Lists a site's files, in the same order on every machine.
 
+use std::fs::Metadata;
 use std::path::{Path, PathBuf};
-use std::time::SystemTime;
 
 use walkdir::WalkDir;
 
 use crate::diagnostic::{Code, Diagnostic};
 
-#[derive(Clone, Debug, PartialEq, Eq)]
+/// Every file that a site is made from. Two listings are equal only if no file has changed.
+#[derive(Debug, PartialEq, Eq)]
+pub struct Listing {
+    pub settings: Vec<File>,
+    pub content: Vec<File>,
+    pub templates: Vec<File>,
+    pub statics: Vec<File>,
+    pub problems: Vec<Diagnostic>,
+}
+
+impl Listing {
+    pub const FOLDERS: [&str; 3] = ["content", "templates", "static"];
+
+    /// `root` is canonical.
+    pub fn scan(root: &Path) -> Self {
+        let mut problems = Vec::new();
+        let settings = files(root, crate::config::FILE, &mut problems);
+        let [content, templates, statics] = Self::FOLDERS.map(|folder| files(root, folder, &mut problems));
+        Self { settings, content, templates, statics, problems }
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct File {
     /// Relative to the site's root, with `/` between folders.
     pub path: String,
     pub location: PathBuf,
     pub length: u64,
-    pub modified: Option<SystemTime>,
+    /// Changes whenever the file does.
+    pub stamp: u64,
 }
 
 impl File {
@@ -63,13 +86,25 @@ pub fn files(root: &Path, path: &str, problems: &mut Vec<Diagnostic>) -> Vec<Fil
                     path,
                     location: entry.into_path(),
                     length: about.len(),
-                    modified: about.modified().ok(),
+                    stamp: stamp(&about),
                 }),
                 Err(error) => problems.push(unreadable(path, &error)),
             }
         }
     }
     files
+}
+
+fn stamp(about: &Metadata) -> u64 {
+    // A checkout or a copy can keep the time of modification, but not that of the inode's change.
+    #[cfg(unix)]
+    let identity = {
+        use std::os::unix::fs::MetadataExt;
+        (about.ino(), about.ctime(), about.ctime_nsec())
+    };
+    #[cfg(not(unix))]
+    let identity = about.created().ok();
+    crate::fingerprint::of(&(about.len(), about.modified().ok(), identity))
 }
 
 pub fn relative(root: &Path, path: &Path) -> String {

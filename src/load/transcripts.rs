@@ -22,6 +22,8 @@ pub struct Named {
     pub path: String,
     pub parent: Option<String>,
     pub numbering: Numbering,
+    /// Changes whenever its messages or their numbers may have.
+    pub revision: u64,
     /// The IDs of the conversations that its calls started.
     started: Arc<[String]>,
     pub transcript: Arc<Redacted<Transcript>>,
@@ -62,6 +64,7 @@ pub fn read(file: &File, config: &Config, redactor: &Redactor, problems: &mut Ve
             path: file.path.clone(),
             parent: None,
             numbering: reading.numbering,
+            revision: crate::fingerprint::of(&(file, &transcript.header.id)),
             started: transcript.subagents().map(str::to_owned).collect(),
             transcript: Arc::new(redactor.transcript(transcript)),
         };
@@ -105,7 +108,12 @@ impl Named {
 }
 
 /// Names each subagent after its parent, and sorts by name.
-pub fn name_all(mut all: Vec<Named>, config: &Config, problems: &mut Vec<Diagnostic>) -> Vec<Named> {
+pub fn name_all(
+    mut all: Vec<Named>,
+    config: &Config,
+    settings: &[File],
+    problems: &mut Vec<Diagnostic>,
+) -> Vec<Named> {
     let parents = parents(&all);
     let names: Vec<_> = (0..all.len()).map(|index| full_name(&all, &parents, index, 0)).collect();
     let mut by_name = BTreeMap::<String, Named>::new();
@@ -113,6 +121,7 @@ pub fn name_all(mut all: Vec<Named>, config: &Config, problems: &mut Vec<Diagnos
         named.name.clone_from(&names[index]);
         named.parent = parents[index].map(|parent| names[parent].clone());
         named.apply_first(config);
+        named.revision = crate::fingerprint::of(&(named.revision, settings, &named.name));
         if let Some(fault) = content::slug_fault(&named.name) {
             problems.push(Diagnostic::new(Code::InvalidSlug, &named.path, fault).hint("rename the file"));
         } else if let Some(other) = by_name.get(&named.name) {

@@ -15,6 +15,8 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 
 use anyhow::{Context, Result, bail};
 
+pub use guard::check as check_folder;
+
 /// Marks the folder as casebook's, and is locked during a build.
 const LOCK: &str = ".casebook-lock";
 /// The files that casebook wrote, as a JSON array.
@@ -105,6 +107,21 @@ impl Output {
             staged,
         });
         Ok(())
+    }
+
+    /// Keeps the files that an earlier build wrote for a page, if they are all still there.
+    pub fn keep(&self, files: &[(String, u64)]) -> bool {
+        let is_there = |(path, length): &(String, u64)| {
+            self.owned.contains(path)
+                && self.folder.join(path).metadata().is_ok_and(|about| about.len() == *length)
+        };
+        let kept =
+            files.iter().map(|(path, length)| Entry { path: path.clone(), length: *length, staged: None });
+        files
+            .iter()
+            .all(is_there)
+            .then(|| self.files.lock().expect("no thread panics with the lock").extend(kept))
+            .is_some()
     }
 
     /// Moves the build into place, and removes what earlier builds wrote and this one did not.

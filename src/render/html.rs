@@ -79,7 +79,11 @@ fn classes(style: Style) -> String {
 }
 
 /// Escapes text for use between tags.
-pub fn push_text(html: &mut String, text: &str) {
+pub fn escape(text: &str) -> String {
+    Marked::plain(text).whole().0
+}
+
+fn push_text(html: &mut String, text: &str) {
     let mut from = 0;
     for at in memchr::memchr3_iter(b'<', b'>', b'&', text.as_bytes()) {
         html.push_str(&text[from..at]);

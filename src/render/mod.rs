@@ -14,6 +14,8 @@ mod view;
 use std::sync::OnceLock;
 
 pub use code::diff;
+pub use html::escape;
+pub use page::Page;
 pub use theme::Theme;
 
 use crate::archive::Archive;

@@ -5,7 +5,7 @@ use std::collections::{HashMap, HashSet};
 use pulldown_cmark::{Event, Tag, TagEnd};
 use serde::Serialize;
 
-use super::html::{Html, attribute};
+use super::html::{Html, attribute, escape};
 use super::message::MessageWriter;
 use super::view::{Viewpoint, preview_id};
 use super::{Rendered, markup};
@@ -104,6 +104,14 @@ impl<'a> Writer<'a> {
                     }))
                 }
                 Node::LinkEnd => raw(links.pop().unwrap_or_default()),
+                Node::QuoteEnd(index) => match self.article.quotes[*index] {
+                    Some(found) => raw(self
+                        .view
+                        .theme
+                        .component("verified", &self.view.label(found, Some(self.article)), None)?
+                        .0),
+                    None => continue,
+                },
                 Node::Picture(picture) => raw(self.picture(picture)),
             };
             events.push(event);
@@ -180,7 +188,7 @@ impl<'a> Writer<'a> {
             return self.view.theme.component("embed", &embed, None);
         }
         let label = self.article.document.body.citations[index].reference.label();
-        Ok(Html(format!("<p>{}</p>\n", self.citation(index, super::html::Marked::plain(label).whole())?.0)))
+        Ok(Html(format!("<p>{}</p>\n", self.citation(index, Html(escape(&label)))?.0)))
     }
 
     fn href(&self, link: usize) -> Option<String> {
@@ -195,10 +203,8 @@ impl<'a> Writer<'a> {
     fn picture(&self, picture: &Picture) -> String {
         let link = &self.article.document.body.links[picture.link];
         let Some(source) = self.href(picture.link) else {
-            let name =
-                super::html::Marked::plain(if picture.alt.is_empty() { &link.url } else { &picture.alt })
-                    .whole();
-            return format!("<span class=\"missing-picture\">Missing picture: {}</span>", name.0);
+            let name = escape(if picture.alt.is_empty() { &link.url } else { &picture.alt });
+            return format!("<span class=\"missing-picture\">Missing picture: {name}</span>");
         };
         let alt =
             if picture.alt.is_empty() { " alt=\"\"".to_owned() } else { attribute("alt", &picture.alt) };

@@ -94,12 +94,8 @@ impl<'a> Viewpoint<'a> {
         self.archive.address(cited).map(|address| self.href(&address))
     }
 
-    /// `msg 12`, with the transcript's name unless it is the one that `article` is about.
     pub fn label(&self, cited: Cited, article: Option<&Article>) -> String {
-        match cited.log.filter(|log| article.is_none_or(|article| article.log != Some(*log))) {
-            Some(log) => format!("msg {}:{}", self.archive[log].name, cited.range),
-            None => format!("msg {}", cited.range),
-        }
+        self.archive.label(cited, article)
     }
 
     pub fn reference(&self, cited: Cited, article: Option<&Article>) -> Reference {

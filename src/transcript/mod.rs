@@ -9,6 +9,7 @@ pub mod json;
 mod part;
 mod picture;
 mod range;
+mod text;
 mod visit;
 
 use jiff::Timestamp;

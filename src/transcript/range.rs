@@ -30,6 +30,16 @@ impl Range {
         (self.first..=self.last).contains(&number)
     }
 
+    /// Sorts ranges, and makes one of any that overlap or touch.
+    pub fn join(ranges: &mut Vec<Self>) {
+        ranges.sort_unstable();
+        ranges.dedup_by(|next, kept| {
+            let touches = next.first <= kept.last.saturating_add(1);
+            kept.last = if touches { kept.last.max(next.last) } else { kept.last };
+            touches
+        });
+    }
+
     pub fn overlaps(self, other: Self) -> bool {
         self.first <= other.last && other.first <= self.last
     }

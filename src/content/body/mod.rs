@@ -9,6 +9,7 @@ mod links;
 mod markdown;
 mod passages;
 mod plain_text;
+mod quotes;
 mod raw_html;
 
 use pulldown_cmark::Event;
@@ -30,6 +31,7 @@ pub struct Body {
     pub headings: Vec<Heading>,
     pub citations: Vec<Citation>,
     pub links: Vec<Link>,
+    pub quotes: Vec<Quote>,
     /// The first heading, when the front matter gives no title.
     pub title: Option<String>,
     /// The start of the first paragraph.
@@ -53,6 +55,7 @@ pub enum Node {
     LinkStart(usize),
     LinkEnd,
     Picture(Box<Picture>),
+    QuoteEnd(usize),
 }
 
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -79,6 +82,16 @@ pub struct Citation {
     pub anchor: String,
     /// The sentence that holds it.
     pub sentence: String,
+}
+
+/// Words that the text attributes to messages.
+#[derive(Debug)]
+pub struct Quote {
+    pub text: String,
+    pub citations: Vec<usize>,
+    pub span: Span,
+    /// The text says that these words were *not* said, so not finding them is no fault.
+    pub is_denied: bool,
 }
 
 /// The destination of a link or a picture, as written.
@@ -113,7 +126,9 @@ impl Body {
         body.headings = headings::identify(&mut nodes);
         let nodes = citations::apply(nodes, source, settings.prose_citations, &mut body, problems);
         body.nodes = citations::anchor(nodes, &mut body.citations);
-        passages::describe(&mut body);
+        let passages = body.passages();
+        passages::describe(&mut body, &passages);
+        quotes::apply(&mut body, &passages, source);
         body
     }
 

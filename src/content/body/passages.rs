@@ -15,8 +15,12 @@ pub struct Passage {
     pub heading: Option<String>,
     pub is_code: bool,
     /// Each citation's index, and its words in `text`.
-    citations: Vec<(usize, Span)>,
+    pub(super) citations: Vec<(usize, Span)>,
     code_spans: Vec<Span>,
+    /// Where each node's text starts in `text`, and that node's index.
+    pub(super) pieces: Vec<(usize, usize)>,
+    /// The index of the node that opens the block quote that it is in. An alert is not one.
+    pub(super) block_quote: Option<usize>,
 }
 
 pub fn split(nodes: &[Node]) -> Vec<Passage> {
@@ -26,8 +30,20 @@ pub fn split(nodes: &[Node]) -> Vec<Passage> {
         let passage = std::mem::take(current);
         passages.extend((!passage.text.trim().is_empty()).then_some(passage));
     };
-    for node in nodes {
+    let mut block_quotes = Vec::new();
+    for (index, node) in nodes.iter().enumerate() {
         let at = current.text.len();
+        match node {
+            Node::Event(Event::Start(Tag::BlockQuote(alert))) => {
+                block_quotes.push(alert.is_none().then_some(index))
+            }
+            Node::Event(Event::End(TagEnd::BlockQuote(_))) => drop(block_quotes.pop()),
+            Node::Event(Event::Text(_) | Event::Code(_)) => {
+                current.pieces.push((at, index));
+                current.block_quote = block_quotes.first().copied().flatten();
+            }
+            _ => {}
+        }
         match node {
             Node::Event(Event::Text(text)) => current.text.push_str(text),
             Node::Event(Event::Code(text)) => {
@@ -69,10 +85,10 @@ pub fn split(nodes: &[Node]) -> Vec<Passage> {
 }
 
 /// Gives each citation its sentence, and the body its opening.
-pub fn describe(body: &mut Body) {
+pub fn describe(body: &mut Body, passages: &[Passage]) {
     const SENTENCE_BYTES: usize = 320;
     const OPENING_BYTES: usize = 220;
-    for passage in split(&body.nodes) {
+    for passage in passages {
         if body.opening.is_empty() && passage.heading.is_none() && !passage.is_code {
             body.opening = words::clip(&passage.bracketed(body, 0..passage.text.len()), OPENING_BYTES);
         }
@@ -101,7 +117,7 @@ pub fn describe(body: &mut Body) {
 
 impl Passage {
     /// The citations whose words lie in `span`.
-    fn citations_in(&self, span: &Span) -> impl Iterator<Item = &(usize, Span)> {
+    pub(super) fn citations_in(&self, span: &Span) -> impl Iterator<Item = &(usize, Span)> {
         let first = self.citations.partition_point(|(_, words)| words.start < span.start);
         self.citations[first..].iter().take_while(|(_, words)| words.end <= span.end)
     }
@@ -120,7 +136,7 @@ impl Passage {
     }
 
     /// The text between each pair of double quotation marks, outside code.
-    fn quoted(&self) -> Vec<Span> {
+    pub(super) fn quoted(&self) -> Vec<Span> {
         let mut spans = Vec::new();
         let mut open = None;
         for (at, mark) in
@@ -145,7 +161,7 @@ impl Passage {
 
     /// The sentences, which between them cover the text. A full stop in quotation marks or in code
     /// does not end one, and a citation that stands after the full stop stays with its sentence.
-    fn sentences(&self) -> Vec<Span> {
+    pub(super) fn sentences(&self) -> Vec<Span> {
         const ABBREVIATIONS: [&str; 8] = ["e.g", "i.e", "vs", "cf", "esp", "approx", "fig", "no"];
         let quoted = self.quoted();
         let mut sentences = Vec::new();

@@ -24,6 +24,8 @@ pub struct MessageView<'a> {
     /// What that kind means.
     meaning: Option<&'static str>,
     is_prompt: bool,
+    /// Only `serve` shows a message that is not.
+    published: bool,
     time: Option<Time>,
     model: Option<&'a str>,
     error: Option<&'a str>,
@@ -50,9 +52,12 @@ pub struct Gap {
 }
 
 impl Gap {
-    pub fn between(before: Number, after: Number) -> Option<Self> {
-        let count = after.checked_sub(before)?.checked_sub(1).filter(|count| *count > 0)?;
-        Some(Self { range: Range { first: before + 1, last: after - 1 }.to_string(), count })
+    /// The numbers from `first` to `last`, if there are any.
+    pub fn new(first: Number, last: Number) -> Option<Self> {
+        Some(Self {
+            count: last.checked_sub(first)?.saturating_add(1),
+            range: Range { first, last }.to_string(),
+        })
     }
 }
 
@@ -139,6 +144,7 @@ impl<'a> MessageWriter<'a> {
             kind: message.kind,
             meaning: message.kind.map(Kind::meaning),
             is_prompt: message.is_prompt(),
+            published: self.log.is_published(message.number),
             time: message.time.map(|time| self.view.time(time)),
             model: message.model.as_deref(),
             error: message.error.as_deref(),

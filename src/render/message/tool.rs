@@ -95,7 +95,7 @@ impl<'a> MessageWriter<'a> {
             .subagents
             .iter()
             .map(|log| &archive[*log])
-            .find(|log| log.transcript.header.id.as_deref() == Some(id))?;
+            .find(|log| log.is_listed() && log.transcript.header.id.as_deref() == Some(id))?;
         Some(Link { title: &log.title, url: self.view.href(&route::transcript(&log.name)) })
     }
 }

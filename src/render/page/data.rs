@@ -91,7 +91,7 @@ pub fn archive_json(archive: &Archive) -> Vec<u8> {
         title: &archive.config.title,
         cases: archive.cases.iter().map(|id| case(archive, &archive[*id])).collect(),
         incidents: archive.incidents.iter().map(|id| incident(archive, &archive[*id])).collect(),
-        transcripts: archive.logs.iter().map(|log| transcript(archive, log)).collect(),
+        transcripts: archive.listed_logs().map(|log| transcript(archive, &archive[log])).collect(),
     };
     inert_json(&data).into_bytes()
 }
@@ -172,6 +172,10 @@ fn transcript<'a>(archive: &'a Archive, log: &'a Log) -> Transcript<'a> {
         title: &log.title,
         url: route::transcript(&log.name),
         messages: log.len(),
-        parent: log.parent.map(|parent| archive[parent].name.as_str()),
+        parent: log
+            .parent
+            .map(|parent| &archive[parent])
+            .filter(|parent| parent.is_listed())
+            .map(|parent| parent.name.as_str()),
     }
 }

@@ -72,7 +72,7 @@ impl List {
 
     fn len(self, archive: &Archive) -> usize {
         match self {
-            Self::Transcripts => archive.logs.len(),
+            Self::Transcripts => archive.listed_logs().count(),
             Self::Tags => archive.tags.len(),
             _ => self.articles(archive).len(),
         }
@@ -94,7 +94,12 @@ impl List {
         match self {
             Self::Transcripts => context.insert(
                 "items",
-                &archive.logs[shown].iter().map(|log| transcript::describe(view, log)).collect::<Vec<_>>(),
+                &archive
+                    .listed_logs()
+                    .skip(shown.start)
+                    .take(shown.len())
+                    .map(|log| transcript::describe(view, &archive[log]))
+                    .collect::<Vec<_>>(),
             ),
             Self::Tags => context.insert("items", &tags(view, archive.tags[shown].iter())),
             _ => context.insert("items", &cards(view, &self.articles(archive)[shown])),
@@ -126,7 +131,7 @@ pub fn home(view: &Viewpoint, context: &mut Context) -> Rendered<()> {
         &serde_json::json!({
             "cases": archive.cases.len(),
             "incidents": archive.incidents.len(),
-            "transcripts": archive.logs.len(),
+            "transcripts": archive.listed_logs().count(),
             "messages": archive.logs.iter().map(crate::archive::Log::len).sum::<usize>(),
         }),
     );

@@ -5,6 +5,7 @@ mod catalogue;
 mod data;
 mod drawing;
 mod hypotheses;
+mod inputs;
 mod list;
 mod overview;
 mod timeline;
@@ -57,7 +58,7 @@ impl Renderer<'_> {
     pub fn pages(&self) -> Vec<Page> {
         let archive = self.archive;
         let mut pages = vec![Page::ArchiveJson, Page::Cards, Page::Facets, Page::Hypotheses, Page::Home];
-        for log in archive.log_ids() {
+        for log in archive.listed_logs() {
             pages.push(Page::Transcript(log));
             pages.extend(archive[log].pages().into_iter().map(|first| Page::Messages(log, first)));
         }
@@ -165,6 +166,13 @@ impl Renderer<'_> {
         };
         files.push(File { path: route::file(&view.address), content });
         Ok(files)
+    }
+
+    /// A host shows this page at any depth, so its links start from `root` and not from itself.
+    pub fn not_found(&self, root: &str) -> Rendered<Vec<u8>> {
+        let mut view = Viewpoint::new(self, route::NOT_FOUND.into());
+        root.clone_into(&mut view.root);
+        self.html(&view, "404.html", "Not found", "", Context::new())
     }
 
     /// Every page of a transcript shows it, so it is worked out once.

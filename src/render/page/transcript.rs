@@ -36,14 +36,14 @@ struct PageRow {
 }
 
 pub fn describe<'a>(view: &Viewpoint<'a>, log: &'a Log) -> TranscriptView<'a> {
-    let parent = log.parent.map(|parent| {
-        let parent = &view.archive[parent];
-        let call = log.transcript.header.id.as_deref().and_then(|id| parent.call_of(id));
-        let address = call.map_or(route::transcript(&parent.name), |call| {
-            route::messages(&parent.name, Range::single(call.number))
+    let parent =
+        log.parent.map(|parent| &view.archive[parent]).filter(|parent| parent.is_listed()).map(|parent| {
+            let call = log.transcript.header.id.as_deref().and_then(|id| parent.call_of(id));
+            let address = call.map_or(route::transcript(&parent.name), |call| {
+                route::messages(&parent.name, Range::single(call.number))
+            });
+            Link { title: &parent.title, url: view.href(&address) }
         });
-        Link { title: &parent.title, url: view.href(&address) }
-    });
     TranscriptView {
         name: &log.name,
         title: &log.title,
@@ -79,7 +79,12 @@ pub fn front<'a>(view: &Viewpoint<'a>, log: &'a Log, context: &mut Context) {
     let mut citing: Vec<_> = log.backlinks.iter().map(|backlink| backlink.article).collect();
     citing.sort_unstable();
     citing.dedup();
-    let subagents = log.subagents.iter().map(|subagent| describe(view, &view.archive[*subagent]));
+    let subagents = log
+        .subagents
+        .iter()
+        .map(|subagent| &view.archive[*subagent])
+        .filter(|subagent| subagent.is_listed())
+        .map(|subagent| describe(view, subagent));
 
     context.insert("transcript", &describe(view, log));
     context.insert("pages", &log.pages().into_iter().map(row).collect::<Vec<_>>());
@@ -97,12 +102,13 @@ pub fn messages<'a>(view: &'a Viewpoint<'a>, log: &'a Log, page: Number, context
     backlinks.sort_unstable_by_key(|backlink| (backlink.article, backlink.origin));
 
     let mut writer = MessageWriter::new(view, log);
-    let mut previous =
-        page.checked_sub(1).and_then(|last| log.messages(Range { first: 0, last }).next_back());
+    let extent = log.transcript.extent().unwrap_or(range);
+    let earlier = page.checked_sub(1).and_then(|last| log.messages(Range { first: 0, last }).next_back());
+    let mut expected = earlier.map_or(extent.first, |earlier| earlier.number + 1);
     let message = |message: &'a Message| {
         let mut shown = writer.message(message);
-        shown.gap =
-            previous.replace(message).and_then(|previous| Gap::between(previous.number, message.number));
+        shown.gap = message.number.checked_sub(1).and_then(|last| Gap::new(expected, last));
+        expected = message.number.saturating_add(1);
         shown.backlinks = backlink_views(
             view,
             backlinks.iter().copied().filter(|backlink| backlink.range.contains(message.number)),
@@ -119,6 +125,9 @@ pub fn messages<'a>(view: &'a Viewpoint<'a>, log: &'a Log, page: Number, context
             view.href(&route::transcript_page(&log.name, pages[position])),
         )
     };
+    let is_last = position + 1 == pages.len() && shown(log, page).last < extent.last;
+    context
+        .insert("gap", &Gap::new(shown(log, page).last.saturating_add(1), extent.last).filter(|_| is_last));
     context.insert("pager", &Pager::new(position, pages.len(), link));
     context.insert("range", &shown(log, page).to_string());
     context.insert("shown", &shown(log, page));

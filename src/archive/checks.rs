@@ -1,0 +1,66 @@
+//! Warnings about claims that are well formed, and probably wrong.
+
+use super::{Archive, Article, Cited, Trial};
+use crate::diagnostic::{Code, Diagnostic};
+use crate::transcript::Kind;
+
+pub fn run(archive: &Archive, problems: &mut Vec<Diagnostic>) {
+    for article in &archive.articles {
+        problems.extend(subject(archive, article));
+        problems.extend(compaction(archive, article));
+        problems.extend(hypotheses(archive, article));
+    }
+}
+
+/// The kind of the one message that is cited. A range may pass over anything.
+fn kind(archive: &Archive, cited: Cited) -> Option<Kind> {
+    archive.message(cited).filter(|_| cited.range.end().is_none())?.kind
+}
+
+fn subject(archive: &Archive, article: &Article) -> Option<Diagnostic> {
+    let (cited, written) = article.subject.zip(article.document.front.subject.as_ref())?;
+    let kind = kind(archive, cited).filter(|kind| matches!(kind, Kind::Compaction | Kind::Synthetic))?;
+    let message = format!("the subject, {}, is {}", archive.label(cited, Some(article)), kind.meaning());
+    let problem = article.document.source.diagnostic(Code::SubjectNotTyped, written.span.clone(), message);
+    Some(
+        problem
+            .hint("choose the message that a person or the model wrote, or add `allow: [subject-not-typed]`"),
+    )
+}
+
+/// Once is enough for an author to see the mistake.
+fn compaction(archive: &Archive, article: &Article) -> Option<Diagnostic> {
+    let mut citations = article
+        .citations
+        .iter()
+        .zip(&article.document.body.citations)
+        .filter_map(|(cited, citation)| Some(((*cited)?, citation)));
+    let (cited, citation) = citations.find(|(cited, _)| kind(archive, *cited) == Some(Kind::Compaction))?;
+    let message = format!("{} is {}", archive.label(cited, Some(article)), Kind::Compaction.meaning());
+    let problem = article.document.source.diagnostic(Code::CitesCompaction, citation.span.clone(), message);
+    Some(problem.hint("it may look like a person's empty message, but says nothing of what anyone meant; to keep it, add `allow: [cites-compaction]`"))
+}
+
+fn hypotheses<'a>(archive: &'a Archive, article: &'a Article) -> impl Iterator<Item = Diagnostic> {
+    article.hypotheses.iter().zip(&article.document.front.hypotheses).filter_map(
+        |(Trial { raised, settled }, hypothesis)| {
+            let (raised, settled) = raised.zip(*settled)?;
+            let time = |cited| archive.message(cited)?.time;
+            let is_backwards = if raised.log == settled.log {
+                settled.range.last < raised.range.first
+            } else {
+                time(settled)? < time(raised)?
+            };
+            let [raised, settled] = [raised, settled].map(|cited| archive.label(cited, Some(article)));
+            let message = is_backwards.then(|| {
+                format!("this hypothesis is settled at {settled}, before it is raised at {raised}")
+            })?;
+            let problem = article.document.source.diagnostic(
+                Code::SettledBeforeRaised,
+                hypothesis.settled.as_ref()?.span.clone(),
+                message,
+            );
+            Some(problem.hint("swap `raised` and `settled`"))
+        },
+    )
+}

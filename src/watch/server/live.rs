@@ -1,0 +1,116 @@
+//! The site as it is being served. Pages are rendered when they are asked for and never written,
+//! so a save costs one link and one page, and drafts cannot reach the output folder.
+
+use std::collections::HashMap;
+use std::sync::Arc;
+
+use crate::diagnostic::{self, Diagnostic, report};
+use crate::pipeline::{Prepared, Site};
+use crate::render::{self, Page, Rendered};
+use crate::route;
+
+#[derive(Clone, Default)]
+pub struct Snapshot {
+    /// Differs after each rebuild, and between runs of the server.
+    pub version: String,
+    /// The last site that had no errors.
+    good: Option<Arc<Routed>>,
+    problems: Arc<[Diagnostic]>,
+}
+
+struct Routed {
+    site: Site,
+    /// By the path of its file.
+    pages: HashMap<String, Page>,
+}
+
+pub enum Answer {
+    File(Vec<u8>),
+    /// The address is a page's, but for its last `/`.
+    AddSlash,
+    Missing(Vec<u8>),
+    /// There is nothing to show but problems.
+    Broken(Vec<u8>),
+}
+
+impl Snapshot {
+    pub fn next(&self, version: String, Prepared { site, problems }: Prepared) -> Self {
+        let routed = site.filter(|_| !diagnostic::fail(&problems, false)).map(|site| {
+            let renderer = site.renderer();
+            let pages = renderer
+                .pages()
+                .into_iter()
+                .map(|page| (route::file(&renderer.address(&page)), page))
+                .collect();
+            Arc::new(Routed { site, pages })
+        });
+        Self { version, good: routed.or_else(|| self.good.clone()), problems: problems.into() }
+    }
+
+    /// `address` is decoded, and has no leading `/`. Only the site's own files can be named by it.
+    pub fn answer(&self, address: &str) -> Answer {
+        let Some(good) = &self.good else {
+            return Answer::Broken(self.decorate(BLANK.into(), &self.problems));
+        };
+        let path = route::file(address);
+        match good.file(&path) {
+            Ok(Some(page)) if path.ends_with(".html") => Answer::File(self.decorate(page, &self.problems)),
+            Ok(Some(file)) => Answer::File(file),
+            Ok(None) if good.pages.contains_key(&format!("{path}/index.html")) => Answer::AddSlash,
+            Ok(None) => {
+                let renderer = good.site.renderer();
+                Answer::Missing(
+                    self.decorate(renderer.not_found("/").unwrap_or_else(|_| BLANK.into()), &self.problems),
+                )
+            }
+            Err(problem) => {
+                crate::terminal::diagnostics(std::slice::from_ref(&problem));
+                Answer::Broken(self.decorate(BLANK.into(), &[problem]))
+            }
+        }
+    }
+
+    /// Adds the reload script, and the problems if there are any.
+    fn decorate(&self, mut page: Vec<u8>, problems: &[Diagnostic]) -> Vec<u8> {
+        const MOST_SHOWN: usize = 50;
+        let mut extra =
+            format!("<script src=\"/__casebook/reload.js\" data-version=\"{}\"></script>", self.version);
+        if let Some(tally) = report::tally(problems) {
+            let has_errors = diagnostic::fail(problems, false);
+            let (errors, warnings): (Vec<_>, Vec<_>) =
+                problems.iter().partition(|problem| problem.is_error());
+            let reports: Vec<_> =
+                errors.into_iter().chain(warnings).take(MOST_SHOWN).map(report::human).collect();
+            let (state, note) = if has_errors {
+                (" class=\"errors\" open", "; the site will update when they are fixed")
+            } else {
+                ("", "")
+            };
+            extra += &format!(
+                "<link rel=\"stylesheet\" href=\"/__casebook/reload.css\"><details id=\"casebook-problems\"{state}><summary>{tally}{note}</summary><pre>{}</pre></details>",
+                render::escape(&crate::ansi::plain(&reports.join("\n\n")))
+            );
+        }
+        let end = memchr::memmem::rfind(&page, b"</body>").unwrap_or(page.len());
+        page.splice(end..end, extra.into_bytes());
+        page
+    }
+}
+
+const BLANK: &str =
+    "<!doctype html><html lang=\"en\"><meta charset=\"utf-8\"><title>casebook</title><body></body></html>";
+
+impl Routed {
+    /// A file that is not a page may be one that lies beside a page, and is made with it.
+    fn file(&self, path: &str) -> Rendered<Option<Vec<u8>>> {
+        let beside = || self.pages.get(&format!("{}/index.html", path.rsplit_once('/')?.0));
+        let Some(page) = self.pages.get(path).or_else(beside) else { return Ok(None) };
+        Ok(self
+            .site
+            .renderer()
+            .render(page)?
+            .into_iter()
+            .find(|file| file.path == path)
+            .map(|file| file.content))
+    }
+}
