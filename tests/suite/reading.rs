@@ -242,3 +242,11 @@ fn a_bar_runs_from_raised_to_settled_or_to_the_edge() {
     assert_eq!([span("#claim-1"), span("#claim-2")], [[1, 50], [50, 100]]);
     has(element(&page, "tr", "id=\"claim-2\""), "The cable");
 }
+
+#[test]
+fn the_overview_counts_a_summary_with_the_largest_number() {
+    let site = Site::new();
+    site.transcript("chat", [json!({"number": u32::MAX, "role": "user", "kind": "summary", "text": "text"})]);
+    site.build();
+    has(&text(element(&site.page("transcripts/chat/"), "figure", "casebook-overview")), "Compactions 1");
+}

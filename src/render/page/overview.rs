@@ -50,9 +50,9 @@ pub fn of(log: &Log) -> Option<Overview> {
     };
     // Claude Code records a compaction only as its summary.
     let follows_marker = |message: &Message| {
-        message.number.checked_sub(1).into_iter().flat_map(|near| [near, near + 2]).any(|near| {
-            log.transcript.message(near).is_some_and(|other| other.kind == Some(Kind::Compaction))
-        })
+        message.number.checked_sub(1).into_iter().flat_map(|near| [near, near.saturating_add(2)]).any(
+            |near| log.transcript.message(near).is_some_and(|other| other.kind == Some(Kind::Compaction)),
+        )
     };
     let is_compaction = |message: &Message| {
         message.kind == Some(Kind::Compaction)
