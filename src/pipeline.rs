@@ -2,15 +2,18 @@
 
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
+use std::sync::Mutex;
 
 use anyhow::Result;
+use rayon::iter::Either;
 use rayon::prelude::*;
 
 use crate::archive::{self, Archive, Audience, Memo};
 use crate::diagnostic::{self, Diagnostic};
 use crate::load::{Listing, Loader, Sources};
 use crate::output::{Output, Written};
-use crate::render::{Host, Page, Renderer, Theme};
+use crate::render::{File, Host, Page, Renderer, Theme};
+use crate::route;
 
 #[derive(Clone, Debug)]
 pub struct Options {
@@ -32,8 +35,24 @@ pub struct Pipeline {
     options: Options,
     loader: Loader,
     memo: Memo,
-    /// By address, the fingerprint of each page that the last build wrote, and its files.
-    written: HashMap<String, (u64, Vec<(String, u64)>)>,
+    /// By address, the pages that the last build wrote.
+    written: HashMap<String, Record>,
+}
+
+#[derive(Clone)]
+struct Record {
+    fingerprint: Option<u64>,
+    files: Vec<(String, u64)>,
+}
+
+/// Where and how to write.
+#[derive(Clone, Copy)]
+pub struct Target<'a> {
+    pub folder: &'a Path,
+    /// Warnings fail the build too.
+    pub strict: bool,
+    /// Keeps the search index of the last build, so that pages need not wait for a new one.
+    pub index_may_lag: bool,
 }
 
 /// Everything that pages are made from.
@@ -81,54 +100,60 @@ impl Pipeline {
         Prepared { site, problems }
     }
 
+    /// Whether an earlier [`Pipeline::write`] has left a search index.
+    pub fn has_index(&self) -> bool {
+        self.written.contains_key(route::SEARCH)
+    }
+
     /// Writes the site to `folder`, unless it has or turns out to have problems that fail it.
-    pub fn write(&mut self, prepared: &mut Prepared, folder: &Path, strict: bool) -> Result<Option<Written>> {
-        let Some(site) = prepared.site.as_ref().filter(|_| !diagnostic::fail(&prepared.problems, strict))
+    pub fn write(&mut self, prepared: &mut Prepared, target: Target) -> Result<Option<Written>> {
+        let Some(site) =
+            prepared.site.as_ref().filter(|_| !diagnostic::fail(&prepared.problems, target.strict))
         else {
             prepared.try_templates();
             return Ok(None);
         };
-        let output = Output::open(&self.root, folder)?;
+        let output = Output::open(&self.root, target.folder)?;
         let renderer = site.renderer();
-        // Each file is staged as soon as it is made, so the whole site is never in memory.
         let write = |page: &Page| {
             let (address, fingerprint) = (renderer.address(page), renderer.fingerprint(page));
+            let may_lag = target.index_may_lag && *page == Page::Search;
             let earlier = self
                 .written
                 .get(&address)
-                .filter(|(earlier, files)| Some(*earlier) == fingerprint && output.keep(files));
-            let files = match earlier
-                .map_or_else(|| renderer.render(page).map(Err), |(_, files)| Ok(Ok(files.clone())))
-            {
-                Ok(Ok(kept)) => kept,
-                Ok(Err(made)) => made
-                    .into_iter()
-                    .map(|file| {
-                        output
-                            .stage(file.path.clone(), &file.content)
-                            .map(|()| (file.path, file.content.len() as u64))
-                    })
-                    .collect::<Result<_>>()?,
-                Err(problem) => return Ok(Err(problem)),
-            };
-            Ok(Ok(fingerprint.map(|fingerprint| (address, (fingerprint, files)))))
+                .filter(|earlier| may_lag || (fingerprint.is_some() && earlier.fingerprint == fingerprint));
+            if let Some(earlier) = earlier.filter(|earlier| output.keep(&earlier.files)) {
+                return Ok((address, earlier.clone()));
+            }
+            // Each file is staged as soon as it is made, so the whole site is never in memory.
+            let files = Mutex::new(Vec::new());
+            renderer.render(page, &|File { path, content }| {
+                files
+                    .lock()
+                    .expect("no thread panics with the lock")
+                    .push((path.clone(), content.len() as u64));
+                output.stage(path, &content);
+            })?;
+            Ok((
+                address,
+                Record { fingerprint, files: files.into_inner().expect("no thread panics with the lock") },
+            ))
         };
-        let results: Vec<_> =
-            renderer.pages().par_iter().with_max_len(4).map(write).collect::<Result<_>>()?;
-
-        let mut written = HashMap::new();
-        for result in results {
-            result.map(|page| written.extend(page)).unwrap_or_else(|problem| prepared.problems.push(problem));
-        }
+        let (records, failures): (HashMap<_, _>, Vec<_>) =
+            renderer.pages().par_iter().with_max_len(4).map(write).partition_map(|result| match result {
+                Ok(record) => Either::Left(record),
+                Err(problem) => Either::Right(problem),
+            });
+        prepared.problems.extend::<Vec<Diagnostic>>(failures);
         diagnostic::sort(&mut prepared.problems);
-        if diagnostic::fail(&prepared.problems, strict) {
+        if diagnostic::fail(&prepared.problems, target.strict) {
             return Ok(None);
         }
         // If the commit fails half way, nothing is known about the folder.
         self.written.clear();
-        let report = output.commit()?;
-        self.written = written;
-        Ok(Some(report))
+        let written = output.commit()?;
+        self.written = records;
+        Ok(Some(written))
     }
 }
 
@@ -158,7 +183,7 @@ impl Prepared {
     pub fn try_templates(&mut self) {
         let Some(site) = self.site.as_ref().filter(|site| site.theme.is_customised) else { return };
         let renderer = site.renderer();
-        self.problems.par_extend(renderer.pages().par_iter().filter_map(|page| renderer.render(page).err()));
+        self.problems.par_extend(renderer.pages().par_iter().filter_map(|page| renderer.try_out(page).err()));
         diagnostic::sort(&mut self.problems);
     }
 

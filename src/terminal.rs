@@ -11,6 +11,7 @@ pub const STRONG: Style = Style::new().bold();
 pub const QUIET: Style = Style::new().dimmed();
 pub const GOOD: Style = AnsiColor::Green.on_default().bold();
 pub const BAD: Style = AnsiColor::Red.on_default().bold();
+pub const MARKED: Style = AnsiColor::Yellow.on_default().bold();
 pub const ACCENT: Style = AnsiColor::Cyan.on_default().bold();
 
 /// Writes results. Unlike `println!`, it returns an error when the reader has gone away.

@@ -104,6 +104,13 @@ pub struct Tag {
     pub articles: Vec<ArticleId>,
 }
 
+impl ArticleId {
+    /// Its place in [`Archive::articles`].
+    pub fn position(self) -> usize {
+        self.0
+    }
+}
+
 impl LogId {
     /// Its place in [`Archive::logs`].
     pub fn position(self) -> usize {

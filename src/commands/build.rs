@@ -7,7 +7,7 @@ use super::Outcome;
 use crate::archive::Audience;
 use crate::diagnostic::report;
 use crate::load::Listing;
-use crate::pipeline::{Options, Pipeline};
+use crate::pipeline::{Options, Pipeline, Target};
 use crate::render::Host;
 use crate::watch::{Method, Watcher};
 use crate::{config, terminal, words};
@@ -64,7 +64,8 @@ impl Args {
     fn build(&self, listing: &Listing, pipeline: &mut Pipeline, folder: &Path) -> Result<Outcome> {
         let started = Instant::now();
         let mut prepared = pipeline.prepare(listing);
-        let written = pipeline.write(&mut prepared, folder, self.strict);
+        let target = Target { folder, strict: self.strict, index_may_lag: pipeline.has_index() };
+        let written = pipeline.write(&mut prepared, target);
         terminal::diagnostics(&prepared.problems);
         let tally = report::tally(&prepared.problems);
         let Some((site, written)) = prepared.site.as_ref().zip(written?) else {
@@ -86,6 +87,9 @@ impl Args {
                 super::shown(folder)
             ),
         );
+        if target.index_may_lag {
+            pipeline.write(&mut prepared, Target { index_may_lag: false, ..target })?;
+        }
         Ok(Outcome::Success)
     }
 }

@@ -6,6 +6,7 @@ mod completions;
 mod import;
 mod init;
 mod new;
+mod search;
 mod serve;
 mod show;
 
@@ -49,6 +50,7 @@ enum Command {
     Import(import::Args),
     New(new::Args),
     Show(show::Args),
+    Search(search::Args),
     Completions(completions::Args),
 }
 
@@ -70,6 +72,7 @@ impl Cli {
             Command::Serve(args) => args.run(&root()?),
             Command::New(args) => args.run(&root()?),
             Command::Show(args) => args.run(&root()?),
+            Command::Search(args) => args.run(&root()?),
             Command::Completions(args) => args.run(),
         }
     }

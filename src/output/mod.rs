@@ -10,8 +10,8 @@ use std::collections::BTreeSet;
 use std::fs;
 use std::io::{self, ErrorKind};
 use std::path::{Path, PathBuf};
-use std::sync::Mutex;
 use std::sync::atomic::{AtomicUsize, Ordering};
+use std::sync::{Mutex, OnceLock};
 
 use anyhow::{Context, Result, bail};
 
@@ -30,6 +30,7 @@ pub struct Output {
     owned: BTreeSet<String>,
     files: Mutex<Vec<Entry>>,
     next_name: AtomicUsize,
+    failure: OnceLock<anyhow::Error>,
     _lock: fs::File,
 }
 
@@ -75,11 +76,27 @@ impl Output {
             })?,
             Err(error) => missing_is_fine(Err(error)).map(|()| BTreeSet::new()).with_context(failed)?,
         };
-        Ok(Self { folder, owned, files: Mutex::default(), next_name: AtomicUsize::new(0), _lock: lock })
+        Ok(Self {
+            folder,
+            owned,
+            files: Mutex::default(),
+            next_name: AtomicUsize::new(0),
+            failure: OnceLock::new(),
+            _lock: lock,
+        })
     }
 
-    /// Adds a file to this build. `path` is relative, with `/` between folders.
-    pub fn stage(&self, path: String, content: &[u8]) -> Result<()> {
+    /// Adds a file to this build. `path` is relative, with `/` between folders. After a failure
+    /// nothing more is written, and [`Output::commit`] reports it.
+    pub fn stage(&self, path: String, content: &[u8]) {
+        if self.failure.get().is_none()
+            && let Err(error) = self.try_stage(path, content)
+        {
+            let _ = self.failure.set(error);
+        }
+    }
+
+    fn try_stage(&self, path: String, content: &[u8]) -> Result<()> {
         if !guard::stays_inside(&path) {
             bail!("refusing to write `{path}`, which is not a path inside the output folder");
         }
@@ -126,6 +143,7 @@ impl Output {
 
     /// Moves the build into place, and removes what earlier builds wrote and this one did not.
     pub fn commit(mut self) -> Result<Written> {
+        self.failure.take().map_or(Ok(()), Err)?;
         let mut files = std::mem::take(self.files.get_mut().expect("no thread panics with the lock"));
         // Pages go last, so that none refers to a script or a picture that is not there yet.
         files.sort_unstable_by(|a, b| {

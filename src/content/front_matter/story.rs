@@ -48,6 +48,16 @@ pub enum Verdict {
     Confirmed,
 }
 
+impl Verdict {
+    pub fn label(self) -> &'static str {
+        match self {
+            Self::Open => "Open",
+            Self::RuledOut => "Ruled out",
+            Self::Confirmed => "Confirmed",
+        }
+    }
+}
+
 const KINDS: [(&str, EventKind); 7] = [
     ("symptom", EventKind::Symptom),
     ("evidence", EventKind::Evidence),

@@ -96,10 +96,7 @@ pub fn archive_json(archive: &Archive) -> Vec<u8> {
     inert_json(&data).into_bytes()
 }
 
-/// JSON with no `<` in it, so that nothing can mistake it for markup.
-pub fn inert_json(value: &impl Serialize) -> String {
-    serde_json::to_string(value).expect("views have only string keys").replace('<', "\\u003c")
-}
+pub use crate::json::to_string as inert_json;
 
 fn common<'a>(archive: &'a Archive, article: &'a Article) -> Common<'a> {
     let document = &article.document;

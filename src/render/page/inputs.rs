@@ -27,6 +27,10 @@ impl Renderer<'_> {
                 let cited: BTreeSet<_> = log.backlinks.iter().map(|backlink| backlink.range).collect();
                 fingerprint::of(&(self.log_inputs(log), citing.collect::<Vec<_>>(), cited))
             }
+            Page::Search => {
+                let articles: Vec<_> = archive.articles.iter().map(resolution).collect();
+                fingerprint::of(&(articles, archive.logs.iter().map(|log| log.revision).collect::<Vec<_>>()))
+            }
             Page::Copy(file, _) => file.stamp,
             _ => return None,
         };

@@ -23,8 +23,8 @@ use crate::archive::{ArticleId, LogId};
 use crate::content::Purpose;
 use crate::diagnostic::{Code, Diagnostic};
 use crate::load::text;
-use crate::route;
 use crate::transcript::Number;
+use crate::{route, search};
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Page {
@@ -36,6 +36,8 @@ pub enum Page {
     /// The page that starts at this number, and the files beside it.
     Messages(LogId, Number),
     Hypotheses,
+    /// The search page, and the index beside it.
+    Search,
     Facets,
     Cards,
     ArchiveJson,
@@ -57,7 +59,8 @@ impl Renderer<'_> {
     /// A static file replaces the page at its path.
     pub fn pages(&self) -> Vec<Page> {
         let archive = self.archive;
-        let mut pages = vec![Page::ArchiveJson, Page::Cards, Page::Facets, Page::Hypotheses, Page::Home];
+        let mut pages =
+            vec![Page::Search, Page::ArchiveJson, Page::Cards, Page::Facets, Page::Hypotheses, Page::Home];
         for log in archive.listed_logs() {
             pages.push(Page::Transcript(log));
             pages.extend(archive[log].pages().into_iter().map(|first| Page::Messages(log, first)));
@@ -108,6 +111,7 @@ impl Renderer<'_> {
             Page::Transcript(log) => route::transcript(&archive[*log].name),
             Page::Messages(log, first) => route::transcript_page(&archive[*log].name, *first),
             Page::Hypotheses => route::HYPOTHESES.into(),
+            Page::Search => route::SEARCH.into(),
             Page::Facets => catalogue::FACETS.into(),
             Page::Cards => catalogue::CARDS.into(),
             Page::ArchiveJson => route::ARCHIVE_JSON.into(),
@@ -116,12 +120,11 @@ impl Renderer<'_> {
         }
     }
 
-    /// The page's own file, and any that lie beside it.
-    pub fn render(&self, page: &Page) -> Rendered<Vec<File>> {
+    /// Hands the page's own file, and any that lie beside it, to `emit`.
+    pub fn render(&self, page: &Page, emit: &(dyn Fn(File) + Sync)) -> Rendered<()> {
         let archive = self.archive;
         let view = Viewpoint::new(self, self.address(page));
         let mut context = Context::new();
-        let mut files = Vec::new();
         let description = archive.config.description.as_str();
         let content = match page {
             Page::Home => {
@@ -148,7 +151,7 @@ impl Renderer<'_> {
                 self.html(&view, "transcript.html", &archive[*log].title, "", context)?
             }
             Page::Messages(log, first) => {
-                files = transcript::messages(&view, &archive[*log], *first, &mut context);
+                transcript::messages(&view, &archive[*log], *first, &mut context).into_iter().for_each(emit);
                 context.insert_value("overview", self.overview(*log));
                 self.html(&view, "messages.html", &archive[*log].title, "", context)?
             }
@@ -158,14 +161,31 @@ impl Renderer<'_> {
                 context.insert("hypotheses", &hypotheses::rows(&view, &articles, None));
                 self.html(&view, "hypotheses.html", "Hypotheses", description, context)?
             }
+            Page::Search => self
+                .search_page(&search::write_index(archive, &|path, content| emit(File { path, content })))?,
             Page::Facets => catalogue::facets(archive),
             Page::Cards => catalogue::cards(&view)?,
             Page::ArchiveJson => data::archive_json(archive),
             Page::Asset(name) => self.theme.assets[name].content.to_vec(),
             Page::Copy(file, _) => text::bytes(file, crate::limits::TRANSCRIPT_BYTES)?,
         };
-        files.push(File { path: route::file(&view.address), content });
-        Ok(files)
+        emit(File { path: route::file(&view.address), content });
+        Ok(())
+    }
+
+    /// Runs a page's templates, to see whether they fail.
+    pub fn try_out(&self, page: &Page) -> Rendered<()> {
+        match page {
+            Page::Search => self.search_page("").map(drop),
+            Page::Copy(..) => Ok(()),
+            _ => self.render(page, &drop),
+        }
+    }
+
+    fn search_page(&self, manifest: &str) -> Rendered<Vec<u8>> {
+        let mut context = Context::new();
+        context.insert("manifest", manifest);
+        self.html(&Viewpoint::new(self, route::SEARCH.into()), "search.html", "Search", "", context)
     }
 
     /// A host shows this page at any depth, so its links start from `root` and not from itself.

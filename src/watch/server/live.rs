@@ -2,11 +2,11 @@
 //! so a save costs one link and one page, and drafts cannot reach the output folder.
 
 use std::collections::HashMap;
-use std::sync::Arc;
+use std::sync::{Arc, Mutex, OnceLock};
 
 use crate::diagnostic::{self, Diagnostic, report};
 use crate::pipeline::{Prepared, Site};
-use crate::render::{self, Page, Rendered};
+use crate::render::{self, File, Page, Rendered};
 use crate::route;
 
 #[derive(Clone, Default)]
@@ -22,6 +22,8 @@ struct Routed {
     site: Site,
     /// By the path of its file.
     pages: HashMap<String, Page>,
+    /// Made when search is first used, and then kept, since it is the one costly page.
+    search: OnceLock<Rendered<HashMap<String, Vec<u8>>>>,
 }
 
 pub enum Answer {
@@ -42,7 +44,7 @@ impl Snapshot {
                 .into_iter()
                 .map(|page| (route::file(&renderer.address(&page)), page))
                 .collect();
-            Arc::new(Routed { site, pages })
+            Arc::new(Routed { site, pages, search: OnceLock::new() })
         });
         Self { version, good: routed.or_else(|| self.good.clone()), problems: problems.into() }
     }
@@ -105,12 +107,24 @@ impl Routed {
     fn file(&self, path: &str) -> Rendered<Option<Vec<u8>>> {
         let beside = || self.pages.get(&format!("{}/index.html", path.rsplit_once('/')?.0));
         let Some(page) = self.pages.get(path).or_else(beside) else { return Ok(None) };
-        Ok(self
-            .site
-            .renderer()
-            .render(page)?
-            .into_iter()
-            .find(|file| file.path == path)
-            .map(|file| file.content))
+        let render = || {
+            let files = Mutex::new(HashMap::new());
+            let keep = |file: File| {
+                drop(files.lock().expect("no thread panics with the lock").insert(file.path, file.content))
+            };
+            self.site
+                .renderer()
+                .render(page, &keep)
+                .map(|()| files.into_inner().expect("no thread panics with the lock"))
+        };
+        match page {
+            Page::Search => self
+                .search
+                .get_or_init(render)
+                .as_ref()
+                .map(|files| files.get(path).cloned())
+                .map_err(Clone::clone),
+            _ => Ok(render()?.remove(path)),
+        }
     }
 }

@@ -1,0 +1,91 @@
+use std::io::{self, Write};
+use std::path::Path;
+
+use anyhow::Result;
+
+use super::Outcome;
+use crate::archive::Audience;
+use crate::load::transcripts;
+use crate::pipeline::Pipeline;
+use crate::search::{self, Found};
+use crate::terminal::{self, ACCENT, QUIET, STRONG};
+use crate::{config, words};
+
+/// Search as the site does, built or not
+#[derive(clap::Args)]
+#[command(after_help = "\
+Examples:
+  casebook search IO_PAGE_FAULT
+  casebook search --all 'permission denied'    Find a message's number, to cite it
+  casebook search --json -- --no-verify")]
+pub struct Args {
+    /// Words, an identifier, or a whole line of an error
+    #[arg(required = true)]
+    query: Vec<String>,
+    /// Search drafts and unpublished messages too
+    #[arg(long)]
+    all: bool,
+    /// Print an array of objects with url, title, transcript and number
+    #[arg(long)]
+    json: bool,
+    /// The most results to print
+    #[arg(long, value_name = "N", default_value_t = 50)]
+    limit: u16,
+}
+
+impl Args {
+    pub fn run(&self, root: &Path) -> Result<Outcome> {
+        let mut pipeline = Pipeline::new(root, if self.all { Audience::Author } else { Audience::Public });
+        let prepared = pipeline.prepare(&pipeline.scan());
+        // A wrong citation is often why someone is searching, so only what hides text is reported.
+        let hides_text = |file: &str| {
+            prepared.site.is_none() || file == config::FILE || file.starts_with(transcripts::FOLDER)
+        };
+        let obstacles: Vec<_> = prepared
+            .problems
+            .iter()
+            .filter(|problem| problem.is_error() && hides_text(&problem.file))
+            .collect();
+        terminal::diagnostics(obstacles.iter().copied());
+        // Mistyped settings may have been meant to redact or withhold something.
+        let Some(site) =
+            prepared.site.as_ref().filter(|_| obstacles.iter().all(|problem| problem.file != config::FILE))
+        else {
+            return Ok(Outcome::SiteHasErrors);
+        };
+
+        let results = search::find(&site.archive, &self.query.join(" "), self.limit.into());
+        match results.first() {
+            None if self.all => terminal::note("Nothing matches."),
+            None => terminal::note(
+                "Nothing that is published matches. `--all` searches drafts and unpublished messages too.",
+            ),
+            Some(first) if first.partial => {
+                terminal::note("Nothing has all of those words. These are partial matches.")
+            }
+            Some(_) => {}
+        }
+        terminal::results(|out| match self.json {
+            true => writeln!(out, "{:#}", serde_json::json!(results)),
+            false => results.iter().try_for_each(|found| print(out, found)),
+        })?;
+        Ok(if obstacles.is_empty() { Outcome::Success } else { Outcome::SiteHasErrors })
+    }
+}
+
+fn print(out: &mut dyn Write, found: &Found) -> io::Result<()> {
+    let label = found
+        .transcript
+        .zip(found.number)
+        .map_or(found.r#type.to_owned(), |(name, number)| format!("[msg {name}:{number}]"));
+    let title = words::clip(&found.title.replace(char::is_control, " "), 100);
+    write!(out, "{ACCENT}{label}{ACCENT:#} {STRONG}{title}{STRONG:#}\n  {QUIET}{}{QUIET:#}\n  ", found.url)?;
+    if found.through.is_some() {
+        return writeln!(out, "Cites the message above.\n");
+    }
+    for (piece, is_match) in &found.snippet {
+        let style = if *is_match { terminal::MARKED } else { anstyle::Style::new() };
+        write!(out, "{style}{piece}{style:#}")?;
+    }
+    writeln!(out, "\n")
+}

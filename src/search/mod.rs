@@ -1,0 +1,72 @@
+//! Search over everything that an archive shows: as files for the browser, and in the terminal.
+//!
+//! The index is built from the [`Archive`], so it holds only what is published, after redaction.
+
+mod corpus;
+mod files;
+mod index;
+mod postings;
+mod query;
+mod snippet;
+mod tokens;
+
+use serde::Serialize;
+
+use self::corpus::{Corpus, Item};
+use self::index::Index;
+use crate::archive::Archive;
+use crate::transcript::Number;
+
+/// One result. These fields are the output of `casebook search --json`.
+#[derive(Serialize)]
+pub struct Found<'a> {
+    /// Relative to the site's root.
+    pub url: String,
+    pub title: String,
+    pub transcript: Option<&'a str>,
+    pub number: Option<Number>,
+    pub r#type: &'static str,
+    /// Nothing had all the words, and this has some.
+    pub partial: bool,
+    /// For a case that matches only through a message that it cites, that message's URL.
+    pub through: Option<String>,
+    /// Stretches of text, and whether each is a match.
+    #[serde(serialize_with = "joined")]
+    pub snippet: Vec<(String, bool)>,
+}
+
+/// Hands each file of the index to `emit`, and gives the hash by which the search page finds them.
+pub fn write_index(archive: &Archive, emit: &(impl Fn(String, Vec<u8>) + Sync)) -> String {
+    files::write(&Corpus::new(archive), emit)
+}
+
+pub fn find<'a>(archive: &'a Archive, query: &str, limit: usize) -> Vec<Found<'a>> {
+    let corpus = Corpus::new(archive);
+    let (index, _) = Index::build(&corpus, |_, _| ());
+    let results = query::run(&corpus, &index, query, limit);
+    let describe = |hit: &query::Hit| {
+        let item = corpus.item(hit.id);
+        let snippet = snippet::cut(&item.sections(), &results.terms);
+        let (transcript, number) = if let Item::Message(log, message) = item {
+            Some((archive[log].name.as_str(), message.number))
+        } else {
+            None
+        }
+        .unzip();
+        Found {
+            url: corpus.address(item) + if snippet.anchor.is_empty() { "" } else { "#" } + &snippet.anchor,
+            title: corpus.title(item).into_owned(),
+            transcript,
+            number,
+            r#type: item.type_name(),
+            partial: results.is_partial,
+            through: hit.through.map(|message| corpus.address(corpus.item(message))),
+            snippet: snippet.pieces,
+        }
+    };
+    results.hits.iter().map(describe).collect()
+}
+
+fn joined<S: serde::Serializer>(pieces: &[(String, bool)], serializer: S) -> Result<S::Ok, S::Error> {
+    serializer.serialize_str(&pieces.iter().map(|(piece, _)| piece.as_str()).collect::<String>())
+}

@@ -1,0 +1,56 @@
+//! The part of a result that shows why it is one.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use super::corpus::Section;
+use super::tokens::Tokenizer;
+use crate::diagnostic::Span;
+
+const BEFORE: usize = 60;
+const LENGTH: usize = 200;
+
+pub struct Snippet {
+    /// That of its section.
+    pub anchor: String,
+    /// Stretches of text, and whether each is a match.
+    pub pieces: Vec<(String, bool)>,
+}
+
+/// Cuts from the first section that has the most telling terms, at the most telling of those.
+pub fn cut(sections: &[Section], terms: &BTreeMap<String, u32>) -> Snippet {
+    let mut tokenizer = Tokenizer::default();
+    let matches = |section: &Section| {
+        let text = section.text();
+        let mut found: Vec<(Span, &String, u32)> = Vec::new();
+        tokenizer.split(&text, |term, _, span| {
+            found.extend(terms.get_key_value(term).map(|(term, weight)| (span, term, *weight)))
+        });
+        let distinct: BTreeSet<_> = found.iter().map(|(_, term, weight)| (*term, *weight)).collect();
+        (distinct.iter().map(|(_, weight)| weight).sum::<u32>(), section.anchor.clone(), text, found)
+    };
+    let (_, anchor, text, mut found) =
+        sections.iter().map(matches).rev().max_by_key(|(weight, ..)| *weight).unwrap_or_default();
+
+    let centre = found.iter().rev().max_by_key(|(.., weight)| *weight).map_or(0, |(span, ..)| span.start);
+    let start = text.floor_char_boundary(centre.saturating_sub(BEFORE));
+    let start = text[start..centre]
+        .find(char::is_whitespace)
+        .filter(|_| start > 0)
+        .map_or(start, |space| start + space);
+    let end = text.floor_char_boundary(start + LENGTH);
+    let mut pieces = Vec::from_iter((start > 0).then(|| ("…".to_owned(), false)));
+    let mut from = start;
+    found.sort_by_key(|(span, ..)| (span.start, std::cmp::Reverse(span.end)));
+    for (span, ..) in found.iter().filter(|(span, ..)| span.start >= start && span.start < end) {
+        if span.end > from {
+            pieces.extend([
+                (text[from..span.start.max(from)].to_owned(), false),
+                (text[span.start.max(from)..span.end].to_owned(), true),
+            ]);
+            from = span.end;
+        }
+    }
+    pieces.push((text[from..end.max(from)].to_owned() + if end < text.len() { "…" } else { "" }, false));
+    pieces.iter_mut().for_each(|(piece, _)| *piece = piece.replace(char::is_control, " "));
+    Snippet { anchor, pieces }
+}

@@ -1,0 +1,259 @@
+//! Text split into search terms. `static/search-engine.js` does the same in the browser, and
+//! `tests/search-cases.json` keeps the two in step.
+//!
+//! An identifier gives its parts and then itself, so `IO_PAGE_FAULT` is found by `page fault` and
+//! ranks first for its own name.
+
+use unicode_normalization::char::{decompose_compatible, is_combining_mark};
+
+use crate::diagnostic::Span;
+
+/// In characters. A longer part is cut to this, and a longer whole is left out.
+const LONGEST: usize = 64;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Kind {
+    /// A word, a part of an identifier, or one character of Chinese or Japanese.
+    Part,
+    /// An identifier or a dotted name, after its parts.
+    Whole,
+    /// Two neighbouring characters of Chinese or Japanese.
+    Pair,
+}
+
+const OTHER: u8 = 0;
+const PLAIN: u8 = 1;
+const UPPER: u8 = 2;
+const UNDERSCORE: u8 = 4;
+const WIDE: u8 = 8;
+
+const CLASSES: [u8; 256] = {
+    let mut classes = [WIDE; 256];
+    let mut byte = 0_u8;
+    while byte < 128 {
+        classes[byte as usize] = match byte {
+            b'a'..=b'z' | b'0'..=b'9' => PLAIN,
+            b'A'..=b'Z' => UPPER,
+            b'_' => UNDERSCORE,
+            _ => OTHER,
+        };
+        byte += 1;
+    }
+    classes
+};
+
+/// Keeps its buffers from one text to the next.
+#[derive(Default)]
+pub struct Tokenizer {
+    lower: String,
+    folded: String,
+}
+
+impl Tokenizer {
+    pub fn split(&mut self, text: &str, emit: impl FnMut(&str, Kind, Span)) {
+        text.clone_into(&mut self.lower);
+        self.lower.make_ascii_lowercase();
+        Splitter { text, lower: &self.lower, folded: &mut self.folded, emit }.run();
+    }
+}
+
+struct Splitter<'a, F> {
+    text: &'a str,
+    /// `text` with its ASCII in lower case, and so with the same offsets.
+    lower: &'a str,
+    folded: &'a mut String,
+    emit: F,
+}
+
+impl<F: FnMut(&str, Kind, Span)> Splitter<'_, F> {
+    fn run(&mut self) {
+        let mut at = 0;
+        while let Some(&byte) = self.text.as_bytes().get(at) {
+            at = match CLASSES[usize::from(byte)] {
+                OTHER => at + 1,
+                WIDE if !self.char_at(at).is_some_and(is_letter) => self.unspaced(at),
+                _ => self.name(at),
+            };
+        }
+    }
+
+    fn char_at(&self, at: usize) -> Option<char> {
+        self.text[at..].chars().next()
+    }
+
+    /// Words joined by `.`, `-` or `::`. Gives the offset after them.
+    fn name(&mut self, start: usize) -> usize {
+        let (mut from, mut classes) = (start, 0);
+        loop {
+            let (end, own) = self.word_end(from);
+            let end = self.word(from..end, own);
+            classes |= own;
+            let next = match self.text.as_bytes()[end..] {
+                [b'.' | b'-', ..] => end + 1,
+                [b':', b':', ..] => end + 2,
+                _ => end,
+            };
+            if next == end || !self.char_at(next).is_some_and(|c| c == '_' || is_letter(c)) {
+                if from > start {
+                    self.term(start..end, Kind::Whole, classes);
+                }
+                return end;
+            }
+            from = next;
+        }
+    }
+
+    /// Where a run of letters, digits and underscores ends, and the classes of all but a capital
+    /// that starts it.
+    #[inline]
+    fn word_end(&self, start: usize) -> (usize, u8) {
+        let bytes = self.text.as_bytes();
+        let mut at = start + usize::from(bytes[start].is_ascii_uppercase());
+        let mut classes = 0;
+        while let Some(class) =
+            bytes.get(at).map(|byte| CLASSES[usize::from(*byte)]).filter(|class| *class != OTHER)
+        {
+            at += match class {
+                WIDE => match self.char_at(at).filter(|c| is_letter(*c)) {
+                    Some(letter) => letter.len_utf8(),
+                    None => break,
+                },
+                _ => 1,
+            };
+            classes |= class;
+        }
+        (at, classes)
+    }
+
+    /// Gives the offset after the word, which is later than its end for `C++` and `C#`.
+    #[inline]
+    fn word(&mut self, span: Span, classes: u8) -> usize {
+        let bytes = self.text.as_bytes();
+        let suffix = match bytes[span.start..] {
+            [b'a'..=b'z' | b'A'..=b'Z', b'+', b'+', ..] => 2,
+            [b'a'..=b'z' | b'A'..=b'Z', b'#', ..] => 1,
+            _ => 0,
+        };
+        if span.len() >= 8
+            && self.lower[span.start..].starts_with("0x")
+            && bytes[span.start + 2..span.end].iter().all(u8::is_ascii_hexdigit)
+        {
+            self.term(span.start + 2..span.end, Kind::Part, classes);
+            self.term(span.clone(), Kind::Whole, classes);
+        } else if classes & (UPPER | UNDERSCORE) == 0 {
+            self.term(span.start..span.end + suffix, Kind::Part, classes);
+        } else {
+            self.identifier(span.clone(), classes);
+        }
+        span.end + suffix
+    }
+
+    fn identifier(&mut self, span: Span, classes: u8) {
+        let bytes = &self.text.as_bytes()[..span.end];
+        let (mut whole, mut parts) = (span.end..span.start, 0);
+        let mut from = span.start;
+        for at in span.start..=span.end {
+            let is_hump = || {
+                let before_lower = bytes.get(at + 1).is_some_and(u8::is_ascii_lowercase);
+                at > from
+                    && !bytes[from].is_ascii_digit()
+                    && (bytes[at - 1].is_ascii_lowercase()
+                        || (before_lower && bytes[at - 1].is_ascii() && bytes[at + 1..] != *b"s"))
+            };
+            let next = match bytes.get(at) {
+                None | Some(b'_') => at + 1,
+                Some(b'A'..=b'Z') if is_hump() => at,
+                Some(_) => continue,
+            };
+            if at > from {
+                self.term(from..at, Kind::Part, classes);
+                (whole, parts) = (whole.start.min(from)..at, parts + 1);
+            }
+            from = next;
+        }
+        if parts > 1 {
+            self.term(whole, Kind::Whole, classes);
+        }
+    }
+
+    /// Chinese and Japanese, or else one character that is no letter. Gives the offset after it.
+    fn unspaced(&mut self, start: usize) -> usize {
+        let mut previous = None;
+        let mut end = self.text.ceil_char_boundary(start + 1);
+        for (offset, c) in self.text[start..].char_indices().take_while(|(_, c)| is_unspaced(*c)) {
+            let at = start + offset;
+            end = at + c.len_utf8();
+            (self.emit)(&self.text[at..end], Kind::Part, at..end);
+            if let Some(previous) = previous.replace(at) {
+                (self.emit)(&self.text[previous..end], Kind::Pair, previous..end);
+            }
+        }
+        end
+    }
+
+    #[inline]
+    fn term(&mut self, span: Span, kind: Kind, classes: u8) {
+        let mut term = &self.lower[span.clone()];
+        if classes & WIDE != 0 {
+            fold(term, self.folded);
+            term = self.folded;
+        }
+        if term.len() > LONGEST
+            && let Some((cut, _)) = term.char_indices().nth(LONGEST)
+        {
+            term = if kind == Kind::Part { &term[..cut] } else { "" };
+        }
+        if !term.is_empty() {
+            (self.emit)(term, kind, span);
+        }
+    }
+}
+
+fn is_unspaced(c: char) -> bool {
+    matches!(c, '\u{3041}'..='\u{30fa}' | '\u{30fc}'..='\u{30ff}' | '\u{3400}'..='\u{4dbf}' | '\u{4e00}'..='\u{9fff}' | '\u{f900}'..='\u{faff}' | '\u{20000}'..='\u{2fa1f}')
+}
+
+fn is_letter(c: char) -> bool {
+    c.is_ascii_alphanumeric()
+        || (!c.is_ascii()
+            && (c.is_alphanumeric() || is_combining_mark(c))
+            && !is_unspaced(c)
+            && !('\u{fe00}'..='\u{fe0f}').contains(&c))
+}
+
+/// Lower case, without accents.
+fn fold(word: &str, folded: &mut String) {
+    folded.clear();
+    for c in word.chars() {
+        decompose_compatible(c, |c| {
+            for c in c.to_lowercase() {
+                match c {
+                    '\u{300}'..='\u{36f}' => {}
+                    'ß' => folded.push_str("ss"),
+                    'ø' => folded.push('o'),
+                    'ł' => folded.push('l'),
+                    'đ' => folded.push('d'),
+                    'ı' => folded.push('i'),
+                    'ς' => folded.push('σ'),
+                    _ => folded.push(c),
+                }
+            }
+        });
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_shared_cases_split_as_listed() {
+        let cases: serde_json::Value =
+            serde_json::from_str(&std::fs::read_to_string("tests/search-cases.json").unwrap()).unwrap();
+        for (text, expected) in cases["tokens"].as_object().unwrap() {
+            let mut terms = Vec::new();
+            Tokenizer::default().split(text, |term, _, _| terms.push(term.to_owned()));
+            assert_eq!(terms.join(" "), *expected, "{text}");
+        }
+    }
+}
