@@ -3,11 +3,13 @@
 
 mod ansi;
 mod archive;
+mod audit;
 mod commands;
 mod config;
 mod content;
 mod diagnostic;
 mod fingerprint;
+mod git;
 mod import;
 mod json;
 mod limits;

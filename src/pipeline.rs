@@ -11,7 +11,7 @@ use rayon::prelude::*;
 use crate::archive::{self, Archive, Audience, Memo};
 use crate::diagnostic::{self, Diagnostic};
 use crate::load::{Listing, Loader, Sources};
-use crate::output::{Output, Written};
+use crate::output::{Output, Written, hosts};
 use crate::render::{File, Host, Page, Renderer, Theme};
 use crate::route;
 
@@ -91,10 +91,10 @@ impl Pipeline {
             self.loader.load(listing, self.options.base_url.as_deref(), &mut problems).and_then(|sources| {
                 let archive = archive::link(&sources, self.options.audience, &mut self.memo, &mut problems);
                 let theme = Theme::new(&sources.templates, &sources.statics, &mut problems);
+                let site = theme.map(|theme| Site { archive, theme, host: self.options.host });
+                site.iter().for_each(|site| site.renderer().check_paths(&mut problems));
                 drop_accepted(&sources, self.options.audience, &mut problems);
-                let site = Site { archive, theme: theme?, host: self.options.host };
-                problems.extend(site.renderer().clashes());
-                Some(site)
+                site
             });
         diagnostic::sort(&mut problems);
         Prepared { site, problems }
@@ -139,12 +139,13 @@ impl Pipeline {
                 Record { fingerprint, files: files.into_inner().expect("no thread panics with the lock") },
             ))
         };
-        let (records, failures): (HashMap<_, _>, Vec<_>) =
+        let (records, failures): (Vec<(String, Record)>, Vec<Diagnostic>) =
             renderer.pages().par_iter().with_max_len(4).map(write).partition_map(|result| match result {
                 Ok(record) => Either::Left(record),
                 Err(problem) => Either::Right(problem),
             });
-        prepared.problems.extend::<Vec<Diagnostic>>(failures);
+        prepared.problems.extend(failures);
+        prepared.problems.extend(hosts::warnings(records.iter().flat_map(|(_, record)| &record.files)));
         diagnostic::sort(&mut prepared.problems);
         if diagnostic::fail(&prepared.problems, target.strict) {
             return Ok(None);
@@ -152,7 +153,7 @@ impl Pipeline {
         // If the commit fails half way, nothing is known about the folder.
         self.written.clear();
         let written = output.commit()?;
-        self.written = records;
+        self.written.extend(records);
         Ok(Some(written))
     }
 }

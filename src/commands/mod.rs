@@ -1,11 +1,13 @@
 //! The command line: a thin file for each command.
 
+mod audit;
 mod build;
 mod check;
 mod completions;
 mod import;
 mod init;
 mod new;
+mod publish;
 mod search;
 mod serve;
 mod show;
@@ -51,6 +53,8 @@ enum Command {
     New(new::Args),
     Show(show::Args),
     Search(search::Args),
+    Audit(audit::Args),
+    Publish(publish::Args),
     Completions(completions::Args),
 }
 
@@ -73,6 +77,8 @@ impl Cli {
             Command::New(args) => args.run(&root()?),
             Command::Show(args) => args.run(&root()?),
             Command::Search(args) => args.run(&root()?),
+            Command::Audit(args) => args.run(&root()?),
+            Command::Publish(args) => args.run(&root()?),
             Command::Completions(args) => args.run(),
         }
     }

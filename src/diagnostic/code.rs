@@ -54,6 +54,7 @@ codes! {
     Error UnknownConfigKey "unknown-config-key"
     Warning UnusedConfig "unused-config"
     Error TemplateError "template-error"
+    Warning HostLimit "host-limit"
 
     Error InvalidFrontMatter "invalid-front-matter"
     Error InvalidValue "invalid-value"
@@ -63,8 +64,9 @@ codes! {
     Error DuplicateSlug "duplicate-slug"
     Warning UnknownKey "unknown-key"
     Warning IgnoredValue "ignored-value"
+    Warning IgnoredAlias "ignored-alias"
     Warning TruncatedValue "truncated-value"
-    Warning UnknownCode "unknown-code"
+    Warning NotAllowable "unknown-code"
     Warning UnknownKind "unknown-kind"
     Warning UnknownVerdict "unknown-verdict"
 

@@ -158,12 +158,7 @@ fn widen(stored: &mut Stored, range: Option<Range>) {
         ranges.extend(stored.ledger.highest().map(|last| Range { first: 0, last }));
     }
     ranges.push(range);
-    ranges.sort_unstable();
-    ranges.dedup_by(|next, kept| {
-        let touches = next.first <= kept.last.saturating_add(1);
-        kept.last = if touches { kept.last.max(next.last) } else { kept.last };
-        touches
-    });
+    Range::join(ranges);
 }
 
 /// `new`, but with whatever `old` had finished left as it is stored, in case it was scrubbed.

@@ -6,7 +6,7 @@ use std::path::{Component, Path, PathBuf};
 
 use anyhow::{Context, Result, bail};
 
-use super::LOCK;
+use super::{LOCK, MANIFEST};
 
 /// What hosting and file managers keep in an output folder. These are never deleted, and a folder
 /// that holds nothing else counts as empty.
@@ -40,7 +40,7 @@ pub fn check(root: &Path, folder: &Path) -> Result<PathBuf> {
         .filter(|name| !KEPT.iter().any(|kept| name == kept))
         .min();
     match foreign {
-        Some(name) if !real.join(LOCK).exists() => {
+        Some(name) if ![LOCK, MANIFEST].iter().any(|mark| real.join(mark).exists()) => {
             refuse(&format!("casebook did not make it, and it holds `{}`", name.display()))
         }
         _ => Ok(real),

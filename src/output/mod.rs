@@ -5,6 +5,7 @@
 //! a file before it is moved in, so after a crash the next build still knows what is its own.
 
 mod guard;
+pub mod hosts;
 
 use std::collections::BTreeSet;
 use std::fs;
@@ -18,9 +19,9 @@ use anyhow::{Context, Result, bail};
 pub use guard::check as check_folder;
 
 /// Marks the folder as casebook's, and is locked during a build.
-const LOCK: &str = ".casebook-lock";
+pub const LOCK: &str = ".casebook-lock";
 /// The files that casebook wrote, as a JSON array.
-const MANIFEST: &str = ".casebook-manifest";
+pub const MANIFEST: &str = ".casebook-manifest";
 const STAGING: &str = ".casebook-staging";
 
 /// An output folder, locked for one build. Dropping it without [`Output::commit`] changes nothing.
@@ -36,16 +37,14 @@ pub struct Output {
 
 struct Entry {
     path: String,
-    length: u64,
     /// Where the new content waits, unless the file is unchanged.
     staged: Option<PathBuf>,
 }
 
-/// What a build left in the folder.
-#[derive(Debug, Default)]
+/// What a build did to the folder.
+#[derive(Debug)]
 pub struct Written {
-    /// Each file and its length, in order of path.
-    pub files: Vec<(String, u64)>,
+    /// Files written or removed.
     pub changed: usize,
 }
 
@@ -118,11 +117,7 @@ impl Output {
             .then(|| self.write_staged(content))
             .transpose()
             .with_context(|| format!("cannot write `{}`", target.display()))?;
-        self.files.lock().expect("no thread panics with the lock").push(Entry {
-            path,
-            length: content.len() as u64,
-            staged,
-        });
+        self.files.lock().expect("no thread panics with the lock").push(Entry { path, staged });
         Ok(())
     }
 
@@ -132,8 +127,7 @@ impl Output {
             self.owned.contains(path)
                 && self.folder.join(path).metadata().is_ok_and(|about| about.len() == *length)
         };
-        let kept =
-            files.iter().map(|(path, length)| Entry { path: path.clone(), length: *length, staged: None });
+        let kept = files.iter().map(|(path, _)| Entry { path: path.clone(), staged: None });
         files
             .iter()
             .all(is_there)
@@ -177,10 +171,7 @@ impl Output {
             self.write_manifest(current)?;
         }
 
-        let changed = changed.len() + stale.len();
-        let mut files: Vec<_> = files.into_iter().map(|file| (file.path, file.length)).collect();
-        files.sort_unstable();
-        Ok(Written { files, changed })
+        Ok(Written { changed: changed.len() + stale.len() })
     }
 
     fn write_staged(&self, content: &[u8]) -> io::Result<PathBuf> {

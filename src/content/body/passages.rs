@@ -89,8 +89,11 @@ pub fn describe(body: &mut Body, passages: &[Passage]) {
     const SENTENCE_BYTES: usize = 320;
     const OPENING_BYTES: usize = 220;
     for passage in passages {
-        if body.opening.is_empty() && passage.heading.is_none() && !passage.is_code {
-            body.opening = words::clip(&passage.bracketed(body, 0..passage.text.len()), OPENING_BYTES);
+        // A line that only names the subject, or leads into something else, sums nothing up.
+        let is_lead_in = passage.text.trim_end().ends_with(':')
+            || (passage.text.starts_with("Subject") && !passage.citations.is_empty());
+        if body.opening.is_empty() && passage.heading.is_none() && !passage.is_code && !is_lead_in {
+            body.opening = words::clip(&passage.without_labels(body, 0..passage.text.len()), OPENING_BYTES);
         }
         if passage.citations.is_empty() {
             continue;
@@ -105,7 +108,7 @@ pub fn describe(body: &mut Body, passages: &[Passage]) {
                 .floor_char_boundary(words.start.saturating_sub(SENTENCE_BYTES * 3 / 4))
                 .max(sentence.start);
             let end = passage.text.floor_char_boundary(start + 2 * SENTENCE_BYTES).min(sentence.end);
-            let text = passage.bracketed(body, start..end);
+            let text = passage.without_labels(body, start..end);
             let text = match text.split_once(' ') {
                 Some((_, rest)) if start > sentence.start => format!("…{rest}"),
                 _ => text,
@@ -122,14 +125,33 @@ impl Passage {
         self.citations[first..].iter().take_while(|(_, words)| words.end <= span.end)
     }
 
-    /// Part of the text, with brackets around labels that would otherwise run into the sentence.
-    fn bracketed(&self, body: &Body, span: Span) -> String {
+    /// Part of the text, for use away from the page. A label that only closes a clause is dropped,
+    /// and one that the sentence needs gets brackets.
+    fn without_labels(&self, body: &Body, span: Span) -> String {
+        const LEADS: [&str; 12] =
+            ["in", "at", "of", "by", "to", "from", "and", "or", "see", "with", "after", "before"];
         let mut text = String::new();
         let mut from = span.start;
-        for (index, words) in self.citations_in(&span) {
-            if body.citations[*index].form == Form::Label && !self.text[..words.start].ends_with('(') {
-                text.extend([&self.text[from..words.start], "[", &self.text[words.clone()], "]"]);
-                from = words.end;
+        for (_, words) in
+            self.citations_in(&span).filter(|(index, _)| body.citations[*index].form == Form::Label)
+        {
+            text.push_str(&self.text[from.min(words.start)..words.start]);
+            from = words.end;
+            let after = &self.text[from..span.end];
+            let last_word = text.trim_end().rsplit(' ').next().unwrap_or_default();
+            let is_needed = last_word.is_empty()
+                || last_word.ends_with([',', ':', '('])
+                || LEADS.iter().any(|lead| last_word.eq_ignore_ascii_case(lead));
+            if text.ends_with(" (") && after.starts_with(')') {
+                text.truncate(text.len() - 2);
+                from += 1;
+            } else if !is_needed
+                && (after.trim().is_empty() || after.starts_with(['.', ',', ';', ':']))
+                && !after.starts_with(", msg")
+            {
+                text.truncate(text.trim_end().len());
+            } else {
+                text.extend(["[", &self.text[words.clone()], "]"]);
             }
         }
         text + &self.text[from..span.end]

@@ -239,7 +239,7 @@ fn allowed_codes(field: &Field, problems: &mut Vec<Diagnostic>) -> Vec<Code> {
             Some(code) if code.severity() == Severity::Warning => codes.push(code),
             _ => {
                 let problem = field.source.diagnostic(
-                    Code::UnknownCode,
+                    Code::NotAllowable,
                     span,
                     format!("`{value}` is not the code of a warning"),
                 );

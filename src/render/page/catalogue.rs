@@ -7,7 +7,6 @@ use std::collections::BTreeMap;
 use serde::Serialize;
 use serde_json::json;
 
-use super::data::inert_json;
 use crate::archive::{Archive, Article};
 use crate::render::Rendered;
 use crate::render::view::Viewpoint;
@@ -65,5 +64,5 @@ pub fn cards(view: &Viewpoint) -> Rendered<Vec<u8>> {
 }
 
 fn script(name: &str, data: &impl Serialize) -> Vec<u8> {
-    format!("casebook.receive({},{});\n", json!(name), inert_json(data)).into_bytes()
+    format!("casebook.receive({},{});\n", json!(name), crate::json::to_string(data)).into_bytes()
 }

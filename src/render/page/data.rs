@@ -93,10 +93,8 @@ pub fn archive_json(archive: &Archive) -> Vec<u8> {
         incidents: archive.incidents.iter().map(|id| incident(archive, &archive[*id])).collect(),
         transcripts: archive.listed_logs().map(|log| transcript(archive, &archive[log])).collect(),
     };
-    inert_json(&data).into_bytes()
+    crate::json::to_string(&data).into_bytes()
 }
-
-pub use crate::json::to_string as inert_json;
 
 fn common<'a>(archive: &'a Archive, article: &'a Article) -> Common<'a> {
     let document = &article.document;

@@ -4,24 +4,24 @@ mod article;
 mod catalogue;
 mod data;
 mod drawing;
+mod hosting;
 mod hypotheses;
 mod inputs;
 mod list;
 mod overview;
+mod paths;
 mod timeline;
 mod transcript;
-
-use std::collections::BTreeSet;
 
 use serde::Serialize;
 use tera::Context;
 
 use self::list::List;
 use super::view::Viewpoint;
-use super::{File, Rendered, Renderer};
+use super::{File, Host, Rendered, Renderer};
 use crate::archive::{ArticleId, LogId};
 use crate::content::Purpose;
-use crate::diagnostic::{Code, Diagnostic};
+use crate::diagnostic::Diagnostic;
 use crate::load::text;
 use crate::transcript::Number;
 use crate::{route, search};
@@ -41,6 +41,13 @@ pub enum Page {
     Facets,
     Cards,
     ArchiveJson,
+    NotFound,
+    Feed,
+    Sitemap,
+    Llms,
+    NoJekyll,
+    /// An alias of an article, and its address.
+    Redirect(ArticleId, String),
     Asset(&'static str),
     /// A static file or a picture, and its path in the output.
     Copy(crate::load::File, String),
@@ -53,14 +60,30 @@ struct PageView<'a> {
     description: &'a str,
     /// The first folder of its address.
     section: &'a str,
+    /// In full, if the site has a `base_url`.
+    url: Option<String>,
 }
 
 impl Renderer<'_> {
-    /// A static file replaces the page at its path.
+    /// The costliest come first, so that no thread is left with one at the end.
     pub fn pages(&self) -> Vec<Page> {
+        let mut pages = self.own_pages();
+        pages.extend(self.redirects(&pages, &mut Vec::new()));
+        pages
+    }
+
+    /// Reports the aliases and static files that cannot have the paths that they ask for.
+    pub fn check_paths(&self, problems: &mut Vec<Diagnostic>) {
+        self.redirects(&self.own_pages(), problems);
+    }
+
+    /// All but the redirects. A static file replaces the page at its path.
+    fn own_pages(&self) -> Vec<Page> {
         let archive = self.archive;
         let mut pages =
             vec![Page::Search, Page::ArchiveJson, Page::Cards, Page::Facets, Page::Hypotheses, Page::Home];
+        pages.extend([Page::NotFound, Page::Llms, Page::NoJekyll]);
+        pages.extend([Page::Feed, Page::Sitemap].into_iter().filter(|_| archive.config.base_url.is_some()));
         for log in archive.listed_logs() {
             pages.push(Page::Transcript(log));
             pages.extend(archive[log].pages().into_iter().map(|first| Page::Messages(log, first)));
@@ -79,29 +102,6 @@ impl Renderer<'_> {
         pages
     }
 
-    /// The static files that need a name as a file which the site needs as a folder, or the reverse.
-    pub fn clashes(&self) -> Vec<Diagnostic> {
-        if self.theme.statics.is_empty() {
-            return Vec::new();
-        }
-        let paths: BTreeSet<_> = self.pages().iter().map(|page| route::file(&self.address(page))).collect();
-        let clash = |(path, file): (&String, &crate::load::File)| {
-            let folder = format!("{path}/");
-            let below = paths.range(folder.clone()..).next().filter(|other| other.starts_with(&folder));
-            let other =
-                below.or_else(|| path.match_indices('/').find_map(|(end, _)| paths.get(&path[..end])))?;
-            Some(
-                Diagnostic::new(
-                    Code::DuplicateSlug,
-                    &file.path,
-                    format!("`{path}` and `{other}` cannot both be in the output"),
-                )
-                .hint("rename the static file"),
-            )
-        };
-        self.theme.statics.iter().filter_map(clash).collect()
-    }
-
     pub fn address(&self, page: &Page) -> String {
         let archive = self.archive;
         match page {
@@ -116,7 +116,12 @@ impl Renderer<'_> {
             Page::Cards => catalogue::CARDS.into(),
             Page::ArchiveJson => route::ARCHIVE_JSON.into(),
             Page::Asset(name) => self.theme.assets[name].path.clone(),
-            Page::Copy(_, path) => path.clone(),
+            Page::NotFound => route::NOT_FOUND.into(),
+            Page::Feed => hosting::FEED.into(),
+            Page::Sitemap => hosting::SITEMAP.into(),
+            Page::Llms => hosting::LLMS.into(),
+            Page::NoJekyll => hosting::NO_JEKYLL.into(),
+            Page::Redirect(_, path) | Page::Copy(_, path) => path.clone(),
         }
     }
 
@@ -143,6 +148,7 @@ impl Renderer<'_> {
                     }
                     _ => article::case(&view, article, &mut context).map(|()| "case.html")?,
                 };
+                context.insert("policy", &hosting::content_security_policy(self.host, Some(article)));
                 self.html(&view, template, &document.title, document.summary(), context)?
             }
             Page::Transcript(log) => {
@@ -166,6 +172,27 @@ impl Renderer<'_> {
             Page::Facets => catalogue::facets(archive),
             Page::Cards => catalogue::cards(&view)?,
             Page::ArchiveJson => data::archive_json(archive),
+            Page::NotFound => {
+                self.not_found(if self.host == Host::Disk { "./" } else { hosting::root_path(archive) })?
+            }
+            Page::Feed => {
+                hosting::feed(archive, &mut context);
+                hosting::well_formed(self.html(&view, hosting::FEED, "", "", context)?)
+            }
+            Page::Sitemap => {
+                hosting::sitemap(self, &mut context);
+                self.html(&view, hosting::SITEMAP, "", "", context)?
+            }
+            Page::Llms => {
+                hosting::llms(archive, &mut context);
+                self.html(&view, hosting::LLMS, "", "", context)?
+            }
+            Page::NoJekyll => Vec::new(),
+            Page::Redirect(id, _) => {
+                context.insert("target", &view.link(&archive[*id]));
+                context.insert("canonical", &hosting::absolute(archive, &archive[*id].address()));
+                self.html(&view, "redirect.html", &archive[*id].document.title, "", context)?
+            }
             Page::Asset(name) => self.theme.assets[name].content.to_vec(),
             Page::Copy(file, _) => text::bytes(file, crate::limits::TRANSCRIPT_BYTES)?,
         };
@@ -211,7 +238,14 @@ impl Renderer<'_> {
         mut context: Context,
     ) -> Rendered<Vec<u8>> {
         let section = view.address.split_once('/').map_or("", |(section, _)| section);
-        context.insert("page", &PageView { title, description, section });
+        let url = hosting::absolute(self.archive, &view.address).filter(|_| view.address != route::NOT_FOUND);
+        context.insert("page", &PageView { title, description, section, url });
+        if !context.contains_key("policy") {
+            let introduction = route::SECTIONS
+                .contains(&view.address.as_str())
+                .then(|| self.archive.introduction(&view.address));
+            context.insert("policy", &hosting::content_security_policy(self.host, introduction.flatten()));
+        }
         context.insert("root", &view.root);
         context.insert("index", self.index_file());
         context.insert_value("site", self.site.clone());

@@ -1,0 +1,99 @@
+use std::io::{self, IsTerminal};
+use std::path::Path;
+
+use anyhow::{Context, Result, bail};
+
+use super::Outcome;
+use crate::archive::Audience;
+use crate::audit::Audit;
+use crate::diagnostic::report;
+use crate::git::Branch;
+use crate::pipeline::{Pipeline, Target};
+use crate::{terminal, words};
+
+/// Build without drafts, and push the output to a git branch
+#[derive(clap::Args)]
+#[command(after_help = "\
+Examples:
+  casebook publish --dry-run
+  casebook publish
+  casebook publish --remote pages --branch site --yes
+
+It never force-pushes, and leaves your working tree, index and current branch alone.")]
+pub struct Args {
+    /// The remote's name or address
+    #[arg(long, value_name = "R", default_value = "origin")]
+    remote: String,
+    /// The branch that the host serves
+    #[arg(long, value_name = "B", default_value = "gh-pages")]
+    branch: String,
+    /// Say what would be published, and push nothing
+    #[arg(long)]
+    dry_run: bool,
+    /// Do not ask before publishing for the first time
+    #[arg(long)]
+    yes: bool,
+}
+
+impl Args {
+    pub fn run(&self, root: &Path) -> Result<Outcome> {
+        let branch = Branch::open(root, &self.remote, &self.branch)?;
+        // A folder of its own, since `public/` may hold drafts or files that someone put there.
+        let scratch = tempfile::tempdir().context("cannot make a folder to build in")?;
+        let folder = scratch.path().join("site");
+        let mut pipeline = Pipeline::new(root, Audience::Public);
+        let mut prepared = pipeline.prepare(&pipeline.scan());
+        let written =
+            pipeline.write(&mut prepared, Target { folder: &folder, strict: false, index_may_lag: false });
+        terminal::diagnostics(&prepared.problems);
+        let Some((site, _)) = prepared.sound().zip(written?) else {
+            terminal::failure(&format!(
+                "nothing was published, because of {}",
+                report::tally(&prepared.problems).unwrap_or_default()
+            ));
+            return Ok(Outcome::SiteHasErrors);
+        };
+
+        let place = format!("`{}` of `{}`", self.branch, self.remote);
+        if self.dry_run || !branch.has_been_published() {
+            // A closed pipe must not pass for a publish that succeeded.
+            let shown = terminal::results(|out| Audit::new(site).write_summary(out));
+            shown.map_err(|error| anyhow::anyhow!("cannot show what would be published: {error}"))?;
+        }
+        if !branch.has_been_published() {
+            self.confirm(&branch, &place)?;
+        }
+        let tree = branch.tree(&folder, scratch.path())?;
+        let files = words::count(tree.changed, "file");
+        match (tree.changed, self.dry_run) {
+            (0, _) => terminal::status("Unchanged:", &format!("{place} has this site already")),
+            (_, true) => terminal::status("Would change", &format!("{files} on {place}")),
+            (_, false) => {
+                branch.push(&tree)?;
+                terminal::status("Published", &format!("to {place}, changing {files}"));
+            }
+        }
+        Ok(Outcome::Success)
+    }
+
+    fn confirm(&self, branch: &Branch, place: &str) -> Result<()> {
+        if branch.foreign_files > 0 {
+            let files = words::count(branch.foreign_files, "file");
+            terminal::note(&format!(
+                "The branch has {files} already. They stay, except where the site has a file of the same name."
+            ));
+        }
+        if self.yes || self.dry_run {
+            return Ok(());
+        }
+        if !io::stdin().is_terminal() {
+            bail!("this is the first publish to {place}; read `casebook audit`, then confirm with `--yes`");
+        }
+        let answer =
+            terminal::ask(&format!("Publish this to {place}? What is pushed stays in its history. [y/N]"))?;
+        if !["y", "yes"].contains(&answer.to_lowercase().as_str()) {
+            bail!("nothing was published");
+        }
+        Ok(())
+    }
+}

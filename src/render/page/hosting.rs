@@ -1,0 +1,147 @@
+//! The files that hosts, feed readers and crawlers look for.
+
+use serde::Serialize;
+use tera::Context;
+
+use super::Page;
+use crate::archive::{Archive, Article, Destination};
+use crate::render::{Host, Renderer};
+use crate::route;
+
+pub const FEED: &str = "feed.xml";
+pub const SITEMAP: &str = "sitemap.xml";
+pub const LLMS: &str = "llms.txt";
+/// Without it, GitHub Pages runs the output through Jekyll.
+pub const NO_JEKYLL: &str = ".nojekyll";
+
+#[derive(Serialize)]
+struct Entry<'a> {
+    title: String,
+    url: String,
+    summary: String,
+    updated: Option<String>,
+    authors: &'a [String],
+    tags: &'a [String],
+}
+
+/// A page's address in full, if the site's is known.
+pub fn absolute(archive: &Archive, address: &str) -> Option<String> {
+    Some(format!("{}{}", archive.config.base_url.as_ref()?, route::encode(address)))
+}
+
+/// The path of the site's root on its host. With no `base_url`, the 404 page works at the top only.
+pub fn root_path(archive: &Archive) -> &str {
+    let after_scheme = archive.config.base_url.as_deref().and_then(|url| Some(url.split_once("://")?.1));
+    after_scheme.and_then(|rest| Some(&rest[rest.find('/')?..])).unwrap_or("./")
+}
+
+/// Scripts and styles come from the site alone, and so do pictures, unless the page's own
+/// article has a remote one.
+pub fn content_security_policy(host: Host, article: Option<&Article>) -> String {
+    let own = if host == Host::Disk { "'self' file:" } else { "'self'" };
+    let links =
+        article.into_iter().flat_map(|article| article.document.body.links.iter().zip(&article.links));
+    let pictures = links.filter_map(|(link, destination)| match destination {
+        Destination::AsWritten(url) if link.is_picture => picture_source(url),
+        _ => None,
+    });
+    let pictures: String = pictures
+        .collect::<std::collections::BTreeSet<_>>()
+        .into_iter()
+        .flat_map(|source| [" ", source])
+        .collect();
+    format!(
+        "default-src 'none'; script-src {own}; style-src {own}; font-src {own}; img-src {own}{pictures}; connect-src 'self'; form-action {own}; base-uri 'none'"
+    )
+}
+
+/// Hosts of pictures redirect freely, so a page that has a remote one allows that scheme.
+fn picture_source(url: &str) -> Option<&'static str> {
+    match crate::markdown::url::scheme(url).as_deref() {
+        Some("data") => Some("data:"),
+        Some("http") => Some("http:"),
+        Some("https") | None => Some("https:"),
+        Some(_) => None,
+    }
+}
+
+fn entry<'a>(archive: &Archive, article: &'a Article, escape: fn(&str) -> String) -> Entry<'a> {
+    let document = &article.document;
+    Entry {
+        title: escape(&document.title),
+        url: absolute(archive, &article.address()).unwrap_or_else(|| article.address()),
+        summary: escape(document.summary()),
+        updated: article.date.map(|when| format!("{:.0}", when.time)),
+        authors: &document.front.authors,
+        tags: &document.front.tags,
+    }
+}
+
+/// Atom wants a time for everything. The clock would make each build differ, so what has no date
+/// takes that of the newest entry.
+pub fn feed(archive: &Archive, context: &mut Context) {
+    const NEWEST: usize = 50;
+    let mut articles: Vec<_> =
+        archive.incidents.iter().chain(&archive.cases).map(|id| &archive[*id]).collect();
+    articles.sort_by_key(|article| std::cmp::Reverse(article.date.map(|when| when.time)));
+    let entries: Vec<_> =
+        articles.into_iter().take(NEWEST).map(|article| entry(archive, article, str::to_owned)).collect();
+    context.insert(
+        "updated",
+        entries.first().and_then(|newest| newest.updated.as_deref()).unwrap_or("1970-01-01T00:00:00Z"),
+    );
+    context.insert("entries", &entries);
+}
+
+pub fn sitemap(renderer: &Renderer, context: &mut Context) {
+    /// The most that one sitemap may hold. Pages of messages come last, and are the ones left out.
+    const MOST: usize = 50_000;
+    let mut pages = renderer.own_pages();
+    pages.retain(|page| {
+        matches!(
+            page,
+            Page::Home
+                | Page::List(..)
+                | Page::Article(_)
+                | Page::Transcript(_)
+                | Page::Messages(..)
+                | Page::Hypotheses
+        )
+    });
+    pages.sort_by_key(|page| matches!(page, Page::Messages(..)));
+    let url = |page: &Page| {
+        let date = if let Page::Article(id) = page {
+            renderer.archive[*id].date.map(|when| when.date)
+        } else {
+            None
+        };
+        serde_json::json!({ "url": absolute(renderer.archive, &renderer.address(page)), "date": date })
+    };
+    context.insert("pages", &pages.iter().take(MOST).map(url).collect::<Vec<_>>());
+}
+
+pub fn llms(archive: &Archive, context: &mut Context) {
+    for (name, ids) in [("incidents", &archive.incidents), ("cases", &archive.cases)] {
+        context.insert(
+            name,
+            &ids.iter().map(|id| entry(archive, &archive[*id], markdown_text)).collect::<Vec<_>>(),
+        );
+    }
+    context.insert("title", &markdown_text(&archive.config.title));
+    context.insert("description", &markdown_text(&archive.config.description));
+}
+
+/// Text on one line that cannot become a link or a tag.
+fn markdown_text(text: &str) -> String {
+    crate::words::clip(text, text.len())
+        .replace('\\', "\\\\")
+        .replace('[', "\\[")
+        .replace(']', "\\]")
+        .replace('<', "&lt;")
+}
+
+/// Drops the control characters that XML cannot hold even when escaped.
+pub fn well_formed(mut xml: Vec<u8>) -> Vec<u8> {
+    xml.retain(|byte| *byte >= b' ' || b"\t\n\r".contains(byte));
+    xml
+}

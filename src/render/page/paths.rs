@@ -1,0 +1,88 @@
+//! The paths that authors choose, for aliases and static files, kept clear of the site's own.
+
+use std::collections::BTreeSet;
+
+use super::Page;
+use crate::content::Purpose;
+use crate::diagnostic::{Code, Diagnostic};
+use crate::render::Renderer;
+use crate::route;
+
+impl Renderer<'_> {
+    /// A redirect for each alias that can have one. `problems` gets the others, and the static
+    /// files that cannot be written.
+    pub(super) fn redirects(&self, pages: &[Page], problems: &mut Vec<Diagnostic>) -> Vec<Page> {
+        let aliased = || {
+            self.archive.articles.iter().filter(|article| {
+                !article.document.front.aliases.is_empty()
+                    && article.document.purpose != Purpose::Introduction
+            })
+        };
+        if self.theme.statics.is_empty() && aliased().next().is_none() {
+            return Vec::new();
+        }
+        let mut paths: BTreeSet<_> = pages.iter().map(|page| route::file(&self.address(page))).collect();
+        for (path, file) in &self.theme.statics {
+            let clash = in_the_way(&paths, path)
+                .map(|other| format!("`{path}` and `{other}` cannot both be in the output"));
+            problems.extend(clash.map(|message| {
+                Diagnostic::new(Code::DuplicateSlug, &file.path, message).hint("rename the static file")
+            }));
+        }
+
+        let mut redirects = Vec::new();
+        for article in aliased() {
+            for alias in &article.document.front.aliases {
+                let mut ignore = |reason: &str, hint| {
+                    let message = format!("the alias `{}` {reason}, and was left out", alias.value);
+                    problems.push(
+                        article
+                            .document
+                            .source
+                            .diagnostic(Code::IgnoredAlias, alias.span.clone(), message)
+                            .hint(hint),
+                    );
+                };
+                match address_of(&alias.value) {
+                    None => ignore(
+                        "is not a path within the site",
+                        "write the old address from the site's root, as in `/old/path/`",
+                    ),
+                    Some(address)
+                        if in_the_way(&paths, &route::file(&address)).is_some()
+                            || !paths.insert(route::file(&address)) =>
+                    {
+                        ignore(
+                            "is the address of something else",
+                            "remove the alias, or move the other page",
+                        );
+                    }
+                    Some(address) => redirects.push(Page::Redirect(article.id, address)),
+                }
+            }
+        }
+        redirects
+    }
+}
+
+/// A file that needs `path` to be a folder, or that has the name of one of its folders.
+fn in_the_way<'a>(paths: &'a BTreeSet<String>, path: &str) -> Option<&'a String> {
+    let folder = format!("{path}/");
+    let below = paths.range(folder.clone()..).next().filter(|other| other.starts_with(&folder));
+    below.or_else(|| path.match_indices('/').find_map(|(end, _)| paths.get(&path[..end])))
+}
+
+/// Obsidian uses the same key for other names of a note, which have no `/` in them.
+fn address_of(alias: &str) -> Option<String> {
+    const LONGEST_SEGMENT: usize = 200;
+    let decoded = percent_encoding::percent_decode_str(alias).decode_utf8().ok()?;
+    let segments: Vec<_> = decoded.split('/').filter(|segment| !segment.is_empty()).collect();
+    let is_safe = |segment: &&str| {
+        !segment.starts_with('.')
+            && segment.len() <= LONGEST_SEGMENT
+            && !segment.contains(|c: char| c.is_control() || "\\:*?\"<>|#".contains(c))
+    };
+    let is_file = [".html", ".htm"].iter().any(|ending| decoded.ends_with(ending));
+    let is_path = (decoded.contains('/') || is_file) && !segments.is_empty() && segments.iter().all(is_safe);
+    is_path.then(|| segments.join("/") + if is_file { "" } else { "/" })
+}
