@@ -16,6 +16,7 @@ Examples:
   casebook new \"NCCL hangs at start-up\"
   casebook new \"NCCL hangs at start-up\" --from gpu-hang:6190-6210 --incident iommu-p2p")]
 pub struct Args {
+    /// The case's title, which also names its file
     title: String,
     /// Cite the prompts and failed commands among these messages, as starting points
     #[arg(long, value_name = "NAME:A-B")]
@@ -30,6 +31,13 @@ impl Args {
         let slug = slug::segment(&words::clip(&self.title, 80));
         if let Some(fault) = content::slug_fault(&slug) {
             bail!("{fault}; choose another title");
+        }
+        if slug == "index" {
+            bail!("`index.md` introduces the list of cases; choose another title");
+        }
+        if let Some(fault) = self.incident.as_deref().and_then(|name| content::slug_fault(&slug::path(name)))
+        {
+            bail!("{fault}; choose another `--incident`");
         }
         let selection = match self.from.as_deref().map(|messages| show::select(root, messages)).transpose()? {
             Some(None) => return Ok(Outcome::SiteHasErrors),

@@ -3,6 +3,7 @@
 #![allow(clippy::unwrap_used, reason = "a panic is how a test's helper fails")]
 
 mod cases;
+mod checks;
 mod citations;
 mod cli;
 mod crawl;
@@ -14,10 +15,13 @@ mod incidents;
 mod links;
 mod lists;
 mod logs;
+mod new;
 mod plain_text;
+mod quotations;
 mod reading;
 mod samples;
 mod site;
 mod theme;
 mod tools;
 mod transcripts;
+mod watch;

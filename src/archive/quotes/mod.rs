@@ -19,6 +19,13 @@ use crate::{fingerprint, words};
 #[derive(Default)]
 pub struct Memo(HashMap<u64, Option<Cited>>);
 
+/// Part of each key in the memo, so that the answer to one search is never taken for the other's.
+#[derive(Hash)]
+enum Search {
+    AmongCited,
+    Elsewhere,
+}
+
 struct Claim<'a> {
     article: &'a Article,
     index: usize,
@@ -35,7 +42,7 @@ pub fn verify(archive: &mut Archive, memo: &mut Memo, problems: &mut Vec<Diagnos
             .iter()
             .map(|cited| (cited, cited.log.map(|log| archive[log].transcript_revision)))
             .collect();
-        let key = fingerprint::of(&(&claim.quote.text, places));
+        let key = fingerprint::of(&(Search::AmongCited, &claim.quote.text, places));
         (key, earlier.get(&key).copied().unwrap_or_else(|| among_cited(archive, claim)))
     };
     let results: Vec<_> = claims.par_iter().map(look).collect();
@@ -43,7 +50,7 @@ pub fn verify(archive: &mut Archive, memo: &mut Memo, problems: &mut Vec<Diagnos
 
     let is_wrong = |(claim, (_, found)): &(&Claim, &(u64, Option<Cited>))| {
         found.is_none()
-            && !claim.quote.is_denied
+            && !claim.quote.is_tentative
             && !claim.article.document.front.allow.contains(&Code::QuoteNotFound)
     };
     let wrong: Vec<_> = claims.iter().zip(&results).filter(is_wrong).map(|(claim, _)| claim).collect();
@@ -81,18 +88,22 @@ fn claims(article: &Article) -> impl Iterator<Item = Claim<'_>> {
     })
 }
 
-/// The cited message in which the quotation starts. It may run on into the later ones.
+/// The cited message that holds the quotation, or else the one from which it runs on into later ones.
 fn among_cited(archive: &Archive, claim: &Claim) -> Option<Cited> {
     let wording = Wording::new(&claim.quote.text);
     let mut text = String::new();
     let mut starts = Vec::new();
     for (log, range) in claim.cited.iter().filter_map(|cited| Some((cited.log?, cited.range))) {
         for message in archive[log].transcript.within(range) {
+            let own = wording::of_message(message);
+            if wording.find(&own).is_some() {
+                return Some(single(log, message));
+            }
             starts.push((text.len(), single(log, message)));
-            text.push_str(&wording::of_message(message));
+            text.push_str(&own);
         }
     }
-    let at = wording.find(&text)?;
+    let at = wording.find(&text).filter(|_| wording.is_distinctive())?;
     Some(starts[starts.partition_point(|(start, _)| *start <= at) - 1].1)
 }
 
@@ -110,7 +121,8 @@ fn elsewhere(
         [true, false].into_iter().flat_map(|own| (0..archive.logs.len()).map(move |log| (own, LogId(log))));
     for (own, log) in rounds {
         let key = |claim: &Claim| {
-            fingerprint::of(&(&claim.quote.text, &claim.cited, log, archive[log].transcript_revision))
+            let revision = archive[log].transcript_revision;
+            fingerprint::of(&(Search::Elsewhere, &claim.quote.text, &claim.cited, log, revision))
         };
         let due: Vec<_> = (0..claims.len())
             .filter(|index| holders[*index].is_none() && cites(claims[*index], log) == own)

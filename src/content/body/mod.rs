@@ -90,8 +90,8 @@ pub struct Quote {
     pub text: String,
     pub citations: Vec<usize>,
     pub span: Span,
-    /// The text says that these words were *not* said, so not finding them is no fault.
-    pub is_denied: bool,
+    /// The text may not claim that these words were said, so not finding them is no fault.
+    pub is_tentative: bool,
 }
 
 /// The destination of a link or a picture, as written.

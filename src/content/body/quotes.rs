@@ -16,23 +16,32 @@ const MOST_CITATIONS: usize = 50;
 struct Candidate<'a> {
     text: String,
     citations: Vec<usize>,
-    is_denied: bool,
+    is_tentative: bool,
     passage: &'a Passage,
     end: usize,
 }
 
+/// The last sentence before a block.
+#[derive(Default)]
+struct Introduction {
+    citations: Vec<usize>,
+    /// It ends in a full stop, so what follows may as well be the author's own aside.
+    is_complete: bool,
+    is_denial: bool,
+}
+
 pub fn apply(body: &mut Body, passages: &[Passage], source: &Source) {
     let mut candidates = Vec::new();
-    let mut introduced_by = Vec::new();
+    let mut introduction = Introduction::default();
     for block in passages.chunk_by(|a, b| a.block_quote.is_some() && a.block_quote == b.block_quote) {
-        match whole_block(body, block, &introduced_by) {
+        match whole_block(body, block, &introduction) {
             Some(candidate) => {
                 candidates.push(candidate);
-                introduced_by.clear();
+                introduction = Introduction::default();
             }
             None => block
                 .iter()
-                .for_each(|passage| introduced_by = within_sentences(body, passage, &mut candidates)),
+                .for_each(|passage| introduction = within_sentences(body, passage, &mut candidates)),
         }
     }
     candidates.retain(|candidate| {
@@ -41,7 +50,7 @@ pub fn apply(body: &mut Body, passages: &[Passage], source: &Source) {
     });
 
     let mut ends = Vec::new();
-    for Candidate { text, citations, is_denied, passage, end } in candidates {
+    for Candidate { text, citations, is_tentative, passage, end } in candidates {
         let Some((start, node)) =
             passage.pieces[..passage.pieces.partition_point(|(start, _)| *start < end)].last()
         else {
@@ -49,7 +58,7 @@ pub fn apply(body: &mut Body, passages: &[Passage], source: &Source) {
         };
         ends.push((*node, end - start));
         let span = locate(&text, &body.citations[citations[0]].span, source);
-        body.quotes.push(Quote { text, citations, span, is_denied });
+        body.quotes.push(Quote { text, citations, span, is_tentative });
     }
     if !ends.is_empty() {
         body.nodes = mark_ends(std::mem::take(&mut body.nodes), &ends);
@@ -57,7 +66,7 @@ pub fn apply(body: &mut Body, passages: &[Passage], source: &Source) {
 }
 
 /// A block quote, or a paragraph that is all one quotation. A citation at its end is its source.
-fn whole_block<'a>(body: &Body, block: &'a [Passage], introduced_by: &[usize]) -> Option<Candidate<'a>> {
+fn whole_block<'a>(body: &Body, block: &'a [Passage], introduction: &Introduction) -> Option<Candidate<'a>> {
     let (last, earlier) = block.split_last()?;
     let attribution = last.citations.first().map_or(last.text.len(), |(_, words)| words.start);
     let is_attribution = |(index, _): &(usize, Span)| body.citations[*index].form != Form::Link;
@@ -67,12 +76,21 @@ fn whole_block<'a>(body: &Body, block: &'a [Passage], introduced_by: &[usize]) -
     if !is_plain || after.contains(char::is_alphanumeric) || last.heading.is_some() {
         return None;
     }
-    // "— the user, msg 12" on a line of its own is not part of what was said.
+    // "— the user, msg 12" is not part of what was said.
     let said = &last.text[..attribution];
-    let said = said
-        .rsplit_once(['—', '―'])
-        .filter(|(before, _)| before.is_empty() || before.ends_with('\n'))
-        .map_or(said, |(before, _)| before);
+    let is_signature = |(before, name): &(&str, &str)| {
+        before.is_empty()
+            || before.ends_with('\n')
+            || (!last.citations.is_empty()
+                && name.trim_end().ends_with(',')
+                && word_count(name) < FEWEST_WORDS)
+    };
+    let said = said.rsplit_once(['—', '―']).filter(is_signature).map_or(said, |(before, _)| before);
+    // In "this was disproved in msg 12", the author is speaking.
+    let is_aside = !last.citations.is_empty()
+        && said.split_whitespace().next_back().is_some_and(|word| {
+            ["in", "at", "by", "from", "of", "see"].iter().any(|lead| word.eq_ignore_ascii_case(lead))
+        });
     let said = said.trim_end_matches([' ', '\n', '(', '—', '–', '-']);
 
     let quoted = last.quoted();
@@ -96,31 +114,44 @@ fn whole_block<'a>(body: &Body, block: &'a [Passage], introduced_by: &[usize]) -
             .chain([said])
             .collect::<Vec<_>>()
             .join(" … "),
-        citations: if own.is_empty() { introduced_by.to_vec() } else { own },
-        is_denied: false,
+        is_tentative: if own.is_empty() {
+            introduction.is_denial || (introduction.is_complete && !is_quoted_paragraph)
+        } else {
+            is_aside
+        },
+        citations: if own.is_empty() { introduction.citations.clone() } else { own },
         passage,
         end,
     })
 }
 
-/// Adds the quotations of a passage, and gives the citations of its last sentence.
+/// Adds the quotations of a passage, and gives its last sentence.
 fn within_sentences<'a>(
     body: &Body,
     passage: &'a Passage,
     candidates: &mut Vec<Candidate<'a>>,
-) -> Vec<usize> {
-    let mut citations = Vec::new();
+) -> Introduction {
     if passage.citations.is_empty() {
-        return citations;
+        return Introduction::default();
     }
-    let mut quoted = passage.quoted().into_iter().peekable();
+    let all_quoted = passage.quoted();
+    // "Look at message 3 again" in quotation marks is part of what was said, and not its source.
+    let is_source = |(index, words): &&(usize, Span)| {
+        let around = all_quoted.get(all_quoted.partition_point(|span| span.end <= words.start));
+        body.citations[*index].form != Form::Prose || !around.is_some_and(|span| span.contains(&words.start))
+    };
+    let mut citations = Vec::new();
+    let mut quoted = all_quoted.iter().peekable();
     for sentence in passage.sentences() {
-        citations =
-            passage.citations_in(&sentence).map(|(index, _)| *index).take(MOST_CITATIONS + 1).collect();
-        let mut from = sentence.start;
+        let sources = passage.citations_in(&sentence).filter(is_source);
+        citations = sources.map(|(index, _)| *index).take(MOST_CITATIONS + 1).collect();
+        let (mut from, mut is_denied) = (sentence.start, false);
         while let Some(span) = quoted.next_if(|span| span.start < sentence.end) {
+            let lead = &passage.text[from.min(span.start)..span.start];
+            let continues_list = last_words(lead).all(|word| ["or", "nor", "and"].contains(&word.as_str()));
+            is_denied = denies(lead) || (is_denied && continues_list);
             let labels =
-                passage.citations_in(&span).filter(|(index, _)| body.citations[*index].form == Form::Label);
+                passage.citations_in(span).filter(|(index, _)| body.citations[*index].form == Form::Label);
             let mut text = passage.text[span.clone()].to_owned();
             labels.collect::<Vec<_>>().iter().rev().for_each(|(_, words)| {
                 text.replace_range(words.start - span.start..words.end - span.start, "…")
@@ -129,27 +160,50 @@ fn within_sentences<'a>(
             candidates.push(Candidate {
                 text,
                 citations: citations.clone(),
-                is_denied: denies(&passage.text[from.min(span.start)..span.start]),
+                is_tentative: is_denied,
                 passage,
                 end,
             });
             from = span.end;
         }
     }
-    citations.into_iter().filter(|_| passage.heading.is_none()).collect()
+    citations.retain(|_| passage.heading.is_none());
+    let text = passage.text.trim_end();
+    Introduction { citations, is_complete: text.ends_with(['.', '。']), is_denial: denies(text) }
 }
 
 /// Whether the words before a quotation say that it was not said, or only might have been.
 fn denies(lead: &str) -> bool {
-    const CUES: [&str; 9] =
-        ["not", "never", "instead", "rather", "without", "could", "would", "might", "implicitly"];
-    let mut words = lead
-        .rsplit(|c: char| !c.is_alphabetic() && !"'’".contains(c))
+    const CUES: [&str; 13] = [
+        "not",
+        "never",
+        "nobody",
+        "instead",
+        "rather",
+        "without",
+        "could",
+        "would",
+        "should",
+        "might",
+        "if",
+        "implicitly",
+        "effectively",
+    ];
+    const SPEECH: [&str; 8] = ["say", "said", "saying", "ask", "asked", "write", "wrote", "written"];
+    // `It could not start: "…"` denies nothing, but `It never said: "…"` does.
+    let is_speech = last_words(lead).next().is_some_and(|word| SPEECH.contains(&word.as_str()));
+    let lead = if is_speech { lead.trim_end_matches(|c: char| !c.is_alphabetic()) } else { lead };
+    let clause = lead.rsplit([',', ':', ';', '(', '—']).next().unwrap_or_default();
+    last_words(clause)
+        .take(4)
+        .any(|word| CUES.contains(&word.as_str()) || word.ends_with("n't") || word.ends_with("n’t"))
+}
+
+/// From the last to the first, in lower case.
+fn last_words(text: &str) -> impl Iterator<Item = String> {
+    text.rsplit(|c: char| !c.is_alphabetic() && !"'’".contains(c))
         .filter(|word| !word.is_empty())
-        .take(4);
-    words.any(|word| {
-        CUES.contains(&word.to_lowercase().as_str()) || word.ends_with("n't") || word.ends_with("n’t")
-    })
+        .map(str::to_lowercase)
 }
 
 /// Chinese and Japanese have no spaces, and about two characters to a word.

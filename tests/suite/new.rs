@@ -1,0 +1,115 @@
+//! `casebook new`.
+
+use serde_json::json;
+
+use crate::site::{Site, has, lacks};
+
+#[test]
+fn a_new_case_is_a_draft_with_five_sections() {
+    let site = Site::new();
+    let run = site.run(&["new", "Pool hangs", "--incident", "outage"]).exits(0);
+    assert_eq!(run.stdout.replace('\\', "/"), "content/cases/pool-hangs.md\n");
+    let text = site.read("content/cases/pool-hangs.md");
+    let headings: Vec<_> = text.lines().filter_map(|line| line.strip_prefix("## ")).collect();
+    assert_eq!(headings, ["Symptom", "Investigation", "Root cause", "Fix", "Lessons"]);
+    site.build();
+    assert_eq!(site.archive()["cases"], json!([]));
+    site.run(&["build", "--drafts", "--strict"]).exits(0);
+    assert_eq!(site.archive()["cases"][0]["incident"], "outage");
+    assert!(site.archive()["cases"][0]["date"].is_string());
+}
+
+#[test]
+fn any_title_survives() {
+    for title in ["Bug #12: \"it\" hangs", "null", "true", "1.10", "[x] & *y*", "连接池", "Two  spaces"] {
+        let site = Site::new();
+        site.run(&["new", title]).exits(0);
+        site.run(&["build", "--drafts", "--strict"]).exits(0);
+        let built = site.archive()["cases"][0]["title"].as_str().unwrap().to_owned();
+        assert!(built.split_whitespace().eq(title.split_whitespace()), "{built}");
+    }
+}
+
+#[test]
+fn the_prompts_and_failed_commands_of_the_range_are_cited() {
+    let call = |command, exit| json!({"role": "assistant", "parts": [{"type": "tool", "name": "bash", "input": {"command": command}, "exit": exit}]});
+    let prompt = |text| json!({"role": "user", "text": text});
+    let compaction = json!({"role": "user", "kind": "compaction"});
+    let site = Site::new();
+    site.transcript(
+        "t",
+        [
+            prompt("Before"),
+            compaction,
+            prompt("Why does it hang?"),
+            call("ls", 0),
+            call("make `x`", 2),
+            prompt("After"),
+        ],
+    );
+    site.run(&["new", "A", "--from", "t:2-5"]).exits(0);
+    let text = site.read("content/cases/a.md");
+    for part in ["subject: 3", "Why does it hang?", "make `x`", "exit status 2"] {
+        has(&text, part);
+    }
+    site.run(&["build", "--drafts", "--strict"]).exits(0);
+    let archive = site.archive();
+    let cited = archive["cases"][0]["citations"].as_array().unwrap().iter().map(|place| &place["number"]);
+    assert_eq!(cited.collect::<Vec<_>>(), [3, 5]);
+}
+
+#[test]
+fn a_draft_passes_the_checks_whatever_the_prompts_hold() {
+    let long_link = format!("Please read all of [the notes](https://example.org/{}) now", "x".repeat(200));
+    let token = format!("ghp_{}", "aB3dE6gH9".repeat(4));
+    let with_token = format!("Use the token {token} for this");
+    let prompts = [
+        "See [msg 999] and <msg id=998> and ![msg 997] please",
+        "He said \"stop\" and “wait” for a while",
+        "1. First of all, __init__ and ~~this~~ | that",
+        "> > quoted from somewhere else entirely",
+        "```sh\nmake -j8 all > log 2>&1\n```",
+        "<script>alert(1)</script> &amp; a back\\slash here\\",
+        "Look at message 2 and messages 3 through 4 again",
+        "\u{1b}[31mred text in the prompt\u{1b}[0m",
+        "wait.... what... is [this] thing[s] … here",
+        "# 1. A heading with a number in it",
+        "User: is this thing on at all?",
+        "[one] [two] [three] [four]",
+        "!!!",
+        &long_link,
+        &with_token,
+        &"word ".repeat(100),
+        &"连接池".repeat(100),
+    ];
+    let site = Site::new();
+    site.transcript("t", prompts.map(|text| json!({"role": "user", "text": text})));
+    site.run(&["new", "A", "--from", "t"]).exits(0);
+    lacks(&site.read("content/cases/a.md"), &token);
+    site.run(&["check", "--strict"]).exits(0);
+}
+
+#[test]
+fn it_never_overwrites_or_takes_the_address_of_a_case() {
+    for path in ["content/cases/a.md", "content/cases/a.txt", "content/cases/a/index.md"] {
+        let site = Site::new();
+        site.write(path, "Mine").run(&["new", "A"]).exits(2).says("exists already");
+        assert_eq!(site.read(path), "Mine");
+    }
+}
+
+#[test]
+fn a_refusal_writes_nothing() {
+    let site = Site::new();
+    site.chat("t", 3);
+    for arguments in [
+        &["new", "?!"][..],
+        &["new", "Index"],
+        &["new", "A", "--incident", "?!"],
+        &["new", "A", "--from", "gone:1-2"],
+        &["new", "A", "--from", "t:7-9"],
+    ] {
+        site.run(arguments).exits(2);
+        assert!(!site.path("content/cases").exists(), "{arguments:?}");
+    }
+}
