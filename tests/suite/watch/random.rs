@@ -242,8 +242,9 @@ fn a_running_server_answers_as_a_new_one() {
         let mut editor = Editor::new(seed + 1_000_000);
         let server = Server::start(&editor.site);
         let mut earlier = BTreeSet::new();
-        for _ in 0..EDITS / 2 {
-            editor.edit();
+        // Asking for every page costs far more than an edit does.
+        for _ in 0..EDITS / 4 {
+            (0..2).for_each(|_| editor.edit());
             // The paths that have just gone are asked for too.
             let current: BTreeSet<_> = editor.clean_build(&["--drafts"]).into_keys().collect();
             let paths = &current | &earlier;
