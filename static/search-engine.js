@@ -9,7 +9,8 @@
  *   linksBlock: number, links: string}} Manifest
  * @typedef {{type: string, tag: string, transcript: string}} Filters
  * @typedef {{id: number, through?: number}} Hit
- * @typedef {{hits: Hit[], total: number, isPartial: boolean, terms: Map<string, number>}} Results
+ * @typedef {Map<string, {word: string, weight: number}>} Terms Each with the word of the query that it is a form of.
+ * @typedef {{hits: Hit[], total: number, isPartial: boolean, terms: Terms}} Results
  * @typedef {{type: string, title: string, address: string, snippet: [string, boolean][]}} Described
  */
 
@@ -228,14 +229,14 @@ const casebookSearch = (() => {
     /**
      * Scores every item. Typed arrays keep a word that half a million messages hold quick.
      * @param {string} query
-     * @returns {Promise<{keys: Float64Array, isPartial: boolean, terms: Map<string, number>}>}
+     * @returns {Promise<{keys: Float64Array, isPartial: boolean, terms: Terms}>}
      */
     async rank(query) {
       const { count, starts } = this.manifest;
       const clauses = parse(query);
       const variants = await Promise.all(clauses.map((clause) => this.variants(clause)));
       const [masks, scores, exact, exactWords] = [new Uint32Array(count), new Uint32Array(count), new Uint8Array(count), new Uint8Array(count)];
-      /** @type {Map<string, number>} */
+      /** @type {Terms} */
       const terms = new Map();
       /** @type {[number, number][]} */
       const telling = [];
@@ -249,7 +250,7 @@ const casebookSearch = (() => {
           exactWords[id] += isExact[id] * isWordy;
           scores[id] += (weight * values[id]) >> 4;
         }
-        for (const [term] of variants[position] ?? []) terms.set(term, weight);
+        for (const [term] of variants[position] ?? []) terms.set(term, { word: clause.term, weight });
         if (clause.isWord && isWordy) telling.push([clause.mask, weight]);
         if (holders.length > 50000) await new Promise((resolve) => setTimeout(resolve));
       }
@@ -321,7 +322,7 @@ const casebookSearch = (() => {
 
     /**
      * @param {number} id
-     * @param {Map<string, number>} terms
+     * @param {Terms} terms
      * @returns {Promise<Described>}
      */
     async describe(id, terms) {
@@ -331,9 +332,9 @@ const casebookSearch = (() => {
       if (type === "message") {
         const [name, title] = this.manifest.transcripts.find(([, , from, to]) => id >= from && id < to) ?? [];
         const address = `transcripts/${name}/${head - (head % PAGE_WIDTH)}/#m${head}`;
-        return { type, title: `${title}, message ${head}`, address, snippet: cut(["", rest[0]], terms).snippet };
+        return { type, title: `${title}, message ${head}`, address, snippet: cut("", ["", rest[0]], terms).snippet };
       }
-      const { anchor, snippet } = cut(rest.slice(1), terms);
+      const { anchor, snippet } = cut(rest[0], rest.slice(1), terms);
       return { type, title: rest[0], address: anchor ? `${head}#${anchor}` : head, snippet };
     }
   }
@@ -363,21 +364,27 @@ const casebookSearch = (() => {
 
   /**
    * Cuts from the first section that has the most telling terms, at the most telling of those.
+   * It leads to that section, unless the title matches as well.
+   * @param {string} title
    * @param {string[]} sections Anchors and texts in turn.
-   * @param {Map<string, number>} terms
+   * @param {Terms} terms
    * @returns {{anchor: string, snippet: [string, boolean][]}}
    */
-  function cut(sections, terms) {
+  function cut(title, sections, terms) {
     const [BEFORE, LENGTH] = [70, 240];
-    const weigh = (/** @type {string} */ term) => terms.get(term) ?? 0;
+    const weigh = (/** @type {string} */ term) => terms.get(term)?.weight ?? 0;
+    const match = (/** @type {string} */ text) => {
+      const found = tokenize(text).filter((token) => terms.has(token.term));
+      const weights = new Map(found.map(({ term }) => [terms.get(term)?.word, weigh(term)]));
+      return { text, found, weight: [...weights.values()].reduce((sum, weight) => sum + weight, 0) };
+    };
     let best = { weight: -1, anchor: "", text: "", found: /** @type {Token[]} */ ([]) };
     for (let at = 0; at < sections.length; at += 2) {
-      const [anchor = "", text = ""] = [sections[at], sections[at + 1]];
-      const found = tokenize(text).filter((token) => terms.has(token.term));
-      const weight = [...new Set(found.map((token) => token.term))].reduce((sum, term) => sum + weigh(term), 0);
-      if (weight > best.weight) best = { weight, anchor, text, found };
+      const section = { anchor: sections[at] ?? "", ...match(sections[at + 1] ?? "") };
+      if (section.weight > best.weight || !best.text) best = section;
     }
-    const { anchor, text, found } = best;
+    const { text, found } = best;
+    const anchor = best.weight > match(title).weight ? best.anchor : (sections[0] ?? "");
     const centre = found.reduce((most, token) => (weigh(token.term) > weigh(most.term) ? token : most), found[0] ?? { term: "", start: 0 }).start;
     const roughly = Math.max(0, centre - BEFORE);
     const start = roughly === 0 ? 0 : roughly + Math.max(0, text.slice(roughly, centre).search(/\s/));

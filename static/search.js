@@ -1,6 +1,7 @@
 // The search page. Nothing of the index is fetched until it is opened.
 "use strict";
 
+/* global casebookSearch */
 (async () => {
   const BATCH = 15;
   /** A pause this long in the typing starts a search. */
@@ -33,7 +34,7 @@
 
   /**
    * @param {Hit} hit
-   * @param {Map<string, number>} terms
+   * @param {Terms} terms
    * @returns {Promise<Node>}
    */
   async function item({ id, through }, terms) {
@@ -53,21 +54,25 @@
    * @returns {Promise<void>}
    */
   async function showMore() {
-    const [search, shown] = [latest, results];
+    const [search, shown] = [listed, results];
     if (!shown) return;
     more.hidden = true;
     const hits = shown.hits.slice(list.childElementCount, list.childElementCount + BATCH);
     for (const group of [hits.slice(0, 1), hits.slice(1)]) {
-      for (const pending of group.map((hit) => item(hit, shown.terms))) {
+      const items = group.map((hit) => item(hit, shown.terms));
+      // The first failure is reported, and the rest are never awaited.
+      Promise.allSettled(items);
+      for (const pending of items) {
         const node = await pending;
         if (search !== latest) return;
         list.append(node);
-        if (opensFirst) return list.querySelector("a")?.click();
+        // The list is still finished, for a reader who comes back to it.
+        if (opensFirst) list.querySelector("a")?.click();
+        opensFirst = false;
       }
     }
     more.hidden = list.childElementCount >= shown.hits.length;
     list.removeAttribute("aria-busy");
-    opensFirst = false;
   }
 
   /**

@@ -22,9 +22,12 @@ pub enum Item<'a> {
 }
 
 /// Part of an item that a result can lead to.
+#[derive(Default)]
 pub struct Section<'a> {
     /// Empty for the top of the page.
     pub anchor: String,
+    /// Starts a snippet, and is not indexed.
+    pub label: String,
     pub heading: String,
     pub pieces: Vec<Cow<'a, str>>,
 }
@@ -117,17 +120,15 @@ impl<'a> Item<'a> {
     /// Its text, apart from its title. There is always at least one section.
     pub fn sections(self) -> Vec<Section<'a>> {
         let section =
-            |anchor: &str, pieces| Section { anchor: anchor.to_owned(), heading: String::new(), pieces };
+            |anchor: &str, pieces| Section { anchor: anchor.to_owned(), pieces, ..Section::default() };
         match self {
             Self::Message(_, message) => vec![section("", message.readable())],
             Self::Hypothesis(article, index) => {
                 let hypothesis = &article.document.front.hypotheses[index];
-                let verdict = format!("{}, in {}.", hypothesis.verdict.label(), article.document.title);
+                let label = format!("{}, in {}.", hypothesis.verdict.label(), article.document.title);
+                let why = Vec::from_iter(hypothesis.why.as_deref().map(Cow::from));
                 // An article's own hypotheses are the first rows of its table.
-                vec![section(
-                    &format!("claim-{}", index + 1),
-                    [verdict.into()].into_iter().chain(hypothesis.why.as_deref().map(Cow::from)).collect(),
-                )]
+                vec![Section { label, ..section(&format!("claim-{}", index + 1), why) }]
             }
             Self::Article(article) => {
                 let front = &article.document.front;
@@ -135,7 +136,7 @@ impl<'a> Item<'a> {
                 for passage in article.document.body.passages() {
                     match passage.heading {
                         Some(anchor) => {
-                            sections.push(Section { anchor, heading: passage.text, pieces: Vec::new() })
+                            sections.push(Section { anchor, heading: passage.text, ..Section::default() })
                         }
                         None => sections
                             .last_mut()
@@ -144,12 +145,14 @@ impl<'a> Item<'a> {
                             .for_each(|(section, text)| section.pieces.push(text.into())),
                     }
                 }
-                sections[0]
-                    .pieces
-                    .extend(front.tags.iter().chain(&front.authors).map(|label| Cow::from(label.as_str())));
                 let notes: Vec<_> =
                     front.timeline.iter().filter_map(|event| event.note.as_deref().map(Cow::from)).collect();
                 sections.extend((!notes.is_empty()).then(|| section("casebook-timeline", notes)));
+                for (label, names) in [("Tags:", &front.tags), ("Authors:", &front.authors)] {
+                    let listed =
+                        || Section { label: label.into(), ..section("", vec![names.join(", ").into()]) };
+                    sections.extend((!names.is_empty()).then(listed));
+                }
                 sections
             }
         }
@@ -160,7 +163,7 @@ impl Section<'_> {
     /// What a snippet is cut from. Of a huge output, only the two ends are kept for that.
     pub fn text(&self) -> String {
         const END: usize = 256 * 1024;
-        let mut text = self.heading.clone();
+        let mut text = self.label.clone() + &self.heading;
         for piece in &self.pieces {
             text.push_str(if text.is_empty() { "" } else { "\n" });
             if piece.len() > 2 * END {

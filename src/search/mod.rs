@@ -46,7 +46,8 @@ pub fn find<'a>(archive: &'a Archive, query: &str, limit: usize) -> Vec<Found<'a
     let results = query::run(&corpus, &index, query, limit);
     let describe = |hit: &query::Hit| {
         let item = corpus.item(hit.id);
-        let snippet = snippet::cut(&item.sections(), &results.terms);
+        let title = corpus.title(item).into_owned();
+        let snippet = snippet::cut(&title, &item.sections(), &results.terms);
         let (transcript, number) = if let Item::Message(log, message) = item {
             Some((archive[log].name.as_str(), message.number))
         } else {
@@ -55,7 +56,7 @@ pub fn find<'a>(archive: &'a Archive, query: &str, limit: usize) -> Vec<Found<'a
         .unzip();
         Found {
             url: corpus.address(item) + if snippet.anchor.is_empty() { "" } else { "#" } + &snippet.anchor,
-            title: corpus.title(item).into_owned(),
+            title,
             transcript,
             number,
             r#type: item.type_name(),

@@ -39,9 +39,12 @@ pub struct Results {
     pub hits: Vec<Hit>,
     /// Nothing had all the words.
     pub is_partial: bool,
-    /// The terms that matched, and how telling each is.
-    pub terms: BTreeMap<String, u32>,
+    pub terms: Terms,
 }
+
+/// The terms that matched, each with the word of the query that it is a form of, and how telling
+/// that is.
+pub type Terms = BTreeMap<String, (String, u32)>;
 
 #[derive(Clone, Copy, Default)]
 struct Match {
@@ -134,7 +137,7 @@ fn parse(query: &str) -> Vec<Clause> {
 }
 
 /// Adds a clause's matches, and gives its weight: BM25's inverse document frequency, in hundredths.
-fn apply(clause: &Clause, index: &Index, matches: &mut [Match], terms: &mut BTreeMap<String, u32>) -> u32 {
+fn apply(clause: &Clause, index: &Index, matches: &mut [Match], terms: &mut Terms) -> u32 {
     let exactly = |term: &str, worth| {
         index.terms_from(term).next().filter(|runs| *runs[0].term == *term).map(|runs| (runs, worth))
     };
@@ -166,7 +169,7 @@ fn apply(clause: &Clause, index: &Index, matches: &mut [Match], terms: &mut BTre
         found.exact_words += u32::from(is_exact && !is_number(&clause.term));
         found.score += weight * value / 16;
     }
-    terms.extend(variants.iter().map(|(runs, _)| (runs[0].term.to_string(), weight)));
+    terms.extend(variants.iter().map(|(runs, _)| (runs[0].term.to_string(), (clause.term.clone(), weight))));
     weight
 }
 

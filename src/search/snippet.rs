@@ -1,8 +1,9 @@
 //! The part of a result that shows why it is one.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 
 use super::corpus::Section;
+use super::query::Terms;
 use super::tokens::Tokenizer;
 use crate::diagnostic::Span;
 
@@ -17,19 +18,23 @@ pub struct Snippet {
 }
 
 /// Cuts from the first section that has the most telling terms, at the most telling of those.
-pub fn cut(sections: &[Section], terms: &BTreeMap<String, u32>) -> Snippet {
+/// It leads to that section, unless the title matches as well.
+pub fn cut(title: &str, sections: &[Section], terms: &Terms) -> Snippet {
     let mut tokenizer = Tokenizer::default();
-    let matches = |section: &Section| {
+    let mut matches = |section: &Section| {
         let text = section.text();
         let mut found: Vec<(Span, &String, u32)> = Vec::new();
         tokenizer.split(&text, |term, _, span| {
-            found.extend(terms.get_key_value(term).map(|(term, weight)| (span, term, *weight)))
+            found.extend(terms.get(term).map(|(word, weight)| (span, word, *weight)))
         });
-        let distinct: BTreeSet<_> = found.iter().map(|(_, term, weight)| (*term, *weight)).collect();
+        let distinct: BTreeSet<_> = found.iter().map(|(_, word, weight)| (*word, *weight)).collect();
         (distinct.iter().map(|(_, weight)| weight).sum::<u32>(), section.anchor.clone(), text, found)
     };
-    let (_, anchor, text, mut found) =
-        sections.iter().map(matches).rev().max_by_key(|(weight, ..)| *weight).unwrap_or_default();
+    let (in_title, ..) = matches(&Section { heading: title.to_owned(), ..Section::default() });
+    let best =
+        sections.iter().map(matches).rev().max_by_key(|(weight, _, text, _)| (*weight, !text.is_empty()));
+    let (weight, anchor, text, mut found) = best.unwrap_or_default();
+    let anchor = sections.first().filter(|_| weight <= in_title).map_or(anchor, |first| first.anchor.clone());
 
     let centre = found.iter().rev().max_by_key(|(.., weight)| *weight).map_or(0, |(span, ..)| span.start);
     let start = text.floor_char_boundary(centre.saturating_sub(BEFORE));
@@ -51,6 +56,14 @@ pub fn cut(sections: &[Section], terms: &BTreeMap<String, u32>) -> Snippet {
         }
     }
     pieces.push((text[from..end.max(from)].to_owned() + if end < text.len() { "…" } else { "" }, false));
-    pieces.iter_mut().for_each(|(piece, _)| *piece = piece.replace(char::is_control, " "));
+    pieces.iter_mut().for_each(|(piece, _)| *piece = on_one_line(piece));
     Snippet { anchor, pieces }
+}
+
+/// With one space for each run of white space and control characters.
+fn on_one_line(text: &str) -> String {
+    let mut line: Vec<_> =
+        text.chars().map(|c| if c.is_whitespace() || c.is_control() { ' ' } else { c }).collect();
+    line.dedup_by(|a, b| (*a, *b) == (' ', ' '));
+    line.into_iter().collect()
 }
