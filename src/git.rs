@@ -40,10 +40,11 @@ impl Branch {
         let reference = format!("refs/heads/{name}");
         if git(&["check-ref-format", &reference]).is_err() || name.starts_with('-') || remote.starts_with('-')
         {
-            bail!("`{name}` of `{remote}` is not the name of a branch");
+            bail!("`{name}` of `{}` is not the name of a branch", shown(remote));
         }
-        let listed = git(&["ls-remote", remote, &reference])
-            .with_context(|| format!("cannot reach the remote `{remote}`; name another with `--remote`"))?;
+        let listed = git(&["ls-remote", remote, &reference]).with_context(|| {
+            format!("cannot reach the remote `{}`; name another with `--remote`", shown(remote))
+        })?;
         let tip = listed
             .lines()
             .filter_map(|line| line.split_once('\t'))
@@ -153,6 +154,13 @@ impl Branch {
     }
 }
 
+/// A remote's name or address, without the token that a CI job puts before the host.
+pub fn shown(remote: &str) -> String {
+    let Some((scheme, rest)) = remote.split_once("://") else { return remote.to_owned() };
+    let authority = rest.split('/').next().unwrap_or(rest);
+    format!("{scheme}://{}", &rest[authority.rfind('@').map_or(0, |at| at + 1)..])
+}
+
 fn run(git: &mut Command) -> Result<String> {
     let output = match git.stdout(Stdio::piped()).output() {
         Err(error) if error.kind() == ErrorKind::NotFound => {
@@ -164,4 +172,17 @@ fn run(git: &mut Command) -> Result<String> {
         bail!("git says: {}", String::from_utf8_lossy(&output.stderr).trim());
     }
     Ok(String::from_utf8_lossy(&output.stdout).into_owned())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::shown;
+
+    #[test]
+    fn a_remote_is_shown_without_credentials() {
+        assert_eq!(shown("https://ci:word@example.org/a@b.git"), "https://example.org/a@b.git");
+        for plain in ["origin", "git@example.org:a.git", "https://example.org/a@b.git"] {
+            assert_eq!(shown(plain), plain);
+        }
+    }
 }

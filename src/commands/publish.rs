@@ -7,7 +7,7 @@ use super::Outcome;
 use crate::archive::Audience;
 use crate::audit::Audit;
 use crate::diagnostic::report;
-use crate::git::Branch;
+use crate::git::{self, Branch};
 use crate::pipeline::{Pipeline, Target};
 use crate::{terminal, words};
 
@@ -54,7 +54,7 @@ impl Args {
             return Ok(Outcome::SiteHasErrors);
         };
 
-        let place = format!("`{}` of `{}`", self.branch, self.remote);
+        let place = format!("`{}` of `{}`", self.branch, git::shown(&self.remote));
         if self.dry_run || !branch.has_been_published() {
             // A closed pipe must not pass for a publish that succeeded.
             let shown = terminal::results(|out| Audit::new(site).write_summary(out));

@@ -140,8 +140,8 @@ fn markdown_text(text: &str) -> String {
         .replace('<', "&lt;")
 }
 
-/// Drops the control characters that XML cannot hold even when escaped.
-pub fn well_formed(mut xml: Vec<u8>) -> Vec<u8> {
-    xml.retain(|byte| *byte >= b' ' || b"\t\n\r".contains(byte));
-    xml
+/// Drops the characters that XML cannot hold even when escaped.
+pub fn well_formed(xml: Vec<u8>) -> Vec<u8> {
+    let is_forbidden = |c| matches!(c, ..' ' | '\u{fffe}' | '\u{ffff}') && !"\t\n\r".contains(c);
+    String::from_utf8_lossy(&xml).replace(is_forbidden, "").into_bytes()
 }

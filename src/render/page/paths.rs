@@ -21,7 +21,7 @@ impl Renderer<'_> {
         if self.theme.statics.is_empty() && aliased().next().is_none() {
             return Vec::new();
         }
-        let mut paths: BTreeSet<_> = pages.iter().map(|page| route::file(&self.address(page))).collect();
+        let paths: BTreeSet<_> = pages.iter().map(|page| route::file(&self.address(page))).collect();
         for (path, file) in &self.theme.statics {
             let clash = in_the_way(&paths, path)
                 .map(|other| format!("`{path}` and `{other}` cannot both be in the output"));
@@ -30,6 +30,9 @@ impl Renderer<'_> {
             }));
         }
 
+        // On macOS and Windows, a redirect at `Cases/` would replace the page at `cases/`.
+        let mut taken: BTreeSet<_> = paths.iter().map(|path| path.to_lowercase()).collect();
+        let mut take = |path: String| in_the_way(&taken, &path).is_none() && taken.insert(path);
         let mut redirects = Vec::new();
         for article in aliased() {
             for alias in &article.document.front.aliases {
@@ -48,10 +51,7 @@ impl Renderer<'_> {
                         "is not a path within the site",
                         "write the old address from the site's root, as in `/old/path/`",
                     ),
-                    Some(address)
-                        if in_the_way(&paths, &route::file(&address)).is_some()
-                            || !paths.insert(route::file(&address)) =>
-                    {
+                    Some(address) if !take(route::file(&address).to_lowercase()) => {
                         ignore(
                             "is the address of something else",
                             "remove the alias, or move the other page",
@@ -75,7 +75,11 @@ fn in_the_way<'a>(paths: &'a BTreeSet<String>, path: &str) -> Option<&'a String>
 /// Obsidian uses the same key for other names of a note, which have no `/` in them.
 fn address_of(alias: &str) -> Option<String> {
     const LONGEST_SEGMENT: usize = 200;
-    let decoded = percent_encoding::percent_decode_str(alias).decode_utf8().ok()?;
+    const LONGEST: usize = 800;
+    let decoded = percent_encoding::percent_decode_str(alias)
+        .decode_utf8()
+        .ok()
+        .filter(|path| path.len() <= LONGEST)?;
     let segments: Vec<_> = decoded.split('/').filter(|segment| !segment.is_empty()).collect();
     let is_safe = |segment: &&str| {
         !segment.starts_with('.')
