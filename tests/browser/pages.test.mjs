@@ -50,12 +50,16 @@ const PAGES = {
   "a superseded case": "cases/accented-row/",
   "a transcript": "transcripts/checkout-locked/",
   "a page of messages": "transcripts/checkout-locked/6200/?to=6202#m6200",
+  "the search page": "search/?q=import",
+  "a search for a long word": "search/?q=unbroken",
+  "the 404 page": "404.html",
 };
 
 // One scheme is checked wide and the other narrow, in turn, which covers both layouts in half the time.
 for (const [position, [name, address]] of Object.entries(PAGES).entries()) {
   test(`${name} fits 360 px and is accessible in both schemes`, async (t) => {
     const page = await open(t, base + address);
+    if (address.startsWith("search/")) await page.waitForSelector(".results:not([aria-busy]) li");
     for (const [turn, colorScheme] of ["light", "dark"].entries()) {
       await page.emulateMedia({ colorScheme });
       await page.setViewportSize({ width: 360, height: 800 });

@@ -1,0 +1,161 @@
+// The search page, and that it agrees with `casebook search`.
+
+import assert from "node:assert/strict";
+import fs from "node:fs";
+import { test } from "node:test";
+
+import { Site, eventually, open, texts } from "./harness.mjs";
+
+const CASES = JSON.parse(fs.readFileSync(new URL("../search-cases.json", import.meta.url), "utf8"));
+const asText = (lines) => lines.map((line) => `${typeof line === "string" ? line : JSON.stringify(line)}\n`).join("");
+const shared = () => new Site(Object.fromEntries(Object.entries(CASES.site).map(([path, lines]) => [path, asText(lines)])));
+const folded = { type: "tool", name: "bash", output: `${"before\n".repeat(60)}buried treasure\n${"after\n".repeat(60)}` };
+const base = await shared()
+  .transcript("other", [{ role: "assistant", parts: [folded] }])
+  .chat("long", 40)
+  .publish("/team/kb/");
+
+/** The addresses in the list, from the site's root. */
+const listed = (page, root = base) =>
+  page.$$eval(".results a", (links, root) => links.map((link) => link.href.replace(root, "")), root);
+
+/** Types a query, and waits until its results are listed. */
+async function ask(page, query) {
+  await page.fill("#casebook-query", query);
+  await page.waitForSelector(".results:not([aria-busy])", { state: "attached" });
+}
+
+async function openSearch(t, root = base) {
+  const page = await open(t, `${root}search/`);
+  await page.waitForSelector("#casebook-status:has-text('Type a word')");
+  return page;
+}
+
+test("the shared texts split as listed", async (t) => {
+  const page = await openSearch(t);
+  for (const [text, expected] of Object.entries(CASES.tokens)) {
+    const tokens = await page.evaluate(`casebookSearch.tokenize(${JSON.stringify(text)})`);
+    assert.equal(tokens.map((token) => token.term).join(" "), expected);
+  }
+});
+
+test("the shared queries give the listed results", async (t) => {
+  const root = await shared().publish();
+  const page = await openSearch(t, root);
+  for (const { claim, query, results, partial = false } of CASES.queries) {
+    await ask(page, query);
+    assert.deepEqual(await listed(page, root), results, claim);
+    assert.equal((await page.textContent("#casebook-status")).includes("partial"), partial, claim);
+  }
+});
+
+test("random queries on a random site rank as they do in the terminal", async (t) => {
+  let seed = 7;
+  const below = (limit) => (seed = (seed * 48271) % 2147483647) % limit;
+  const stems = ["lock", "locks", "locked", "page", "fault", "retry", "retries", "café", "缺页", "错误", "Pool", "io", "0xdeadbeef", "4711", "C++"];
+  const stem = () => (below(3) ? stems[below(1 + below(stems.length))] : `w${below(30000).toString(36)}`);
+  const word = () => (below(4) ? stem() : stem() + ["_", ".", "-", "/", "::", ""][below(6)] + stem());
+  const words = (most) => Array.from({ length: 1 + below(most) }, word).join(" ");
+  const site = new Site().transcript("chat", Array.from({ length: 700 }, () => ({ role: "user", text: words(60) })));
+  for (let number = 0; number < 12; number++) {
+    const front = `title: "${words(3)}"\nhypotheses: [{ claim: "${words(3)}" }]`;
+    site.write(`content/cases/${number}.md`, `---\n${front}\n---\n${words(5)} [msg chat:${1 + number * 50}-${40 + number * 50}]\n\n## Cause\n\n${words(9)}`);
+  }
+  const root = await site.publish();
+  assert.ok(fs.readdirSync(site.path("public/search")).filter((name) => name.startsWith("terms.")).length > 1, "the terms span several shards");
+  const page = await openSearch(t, root);
+  for (let turn = 0; turn < 25; turn++) {
+    const query = [words(4), `${words(6)} absent`, words(2).slice(0, -1) || "lo"][turn % 3];
+    const expected = JSON.parse(site.run("search", "--json", "--limit", "15", "--", query).stdout);
+    await ask(page, query);
+    assert.deepEqual(await listed(page, root), expected.map((found) => found.url), query);
+  }
+});
+
+test("an ordinary page loads no index, and / or Ctrl-K opens search from it", async (t) => {
+  for (const [address, key] of [["cases/clock/", "/"], ["transcripts/gpu/0/", "Control+k"]]) {
+    const page = await open(t, base + address);
+    assert.deepEqual(page.requested.filter((url) => url.includes("/search")), []);
+    await page.keyboard.press(key);
+    await page.waitForURL(`${base}search/`);
+    await page.waitForSelector("#casebook-query:focus");
+    await page.keyboard.type("worker/pool");
+    await eventually(() => listed(page), ["transcripts/gpu/0/#m4"]);
+  }
+});
+
+test("the arrows move through the results, and Enter opens one", async (t) => {
+  const page = await openSearch(t);
+  await ask(page, "watchdog");
+  await page.keyboard.press("ArrowDown");
+  await page.keyboard.press("ArrowUp");
+  assert.ok(await page.isVisible("#casebook-query:focus"));
+  for (const key of ["ArrowDown", "ArrowDown", "Enter"]) await page.keyboard.press(key);
+  await page.waitForURL(`${base}cases/reboot/`);
+});
+
+test("Enter straight after typing opens the first result of what was typed, and Back returns to the list", async (t) => {
+  const page = await openSearch(t);
+  await ask(page, "quartz");
+  await page.fill("#casebook-query", "watchdog");
+  await page.keyboard.press("Enter");
+  await page.waitForURL(`${base}cases/timer/`);
+  await page.goBack();
+  await eventually(() => listed(page), ["cases/timer/", "cases/reboot/", "transcripts/gpu/0/#m12"]);
+});
+
+test("the query and the filters live in the address", async (t) => {
+  const page = await open(t, `${base}search/?q=watchdog&type=case`);
+  await eventually(() => listed(page), ["cases/timer/", "cases/reboot/"]);
+  await page.selectOption("[name=tag]", "hardware");
+  await eventually(() => listed(page), ["cases/timer/"]);
+  assert.equal(page.url(), `${base}search/?q=watchdog&type=case&tag=hardware`);
+  await page.reload();
+  await eventually(() => listed(page), ["cases/timer/"]);
+});
+
+test("a message has the tags of the cases that cite it, and a transcript narrows to its messages", async (t) => {
+  const page = await open(t, `${base}search/?q=quartz&tag=hardware`);
+  await eventually(() => listed(page), ["transcripts/gpu/0/#m13", "cases/clock/"]);
+  await page.selectOption("[name=tag]", "memory");
+  await eventually(() => texts(page, "#casebook-status"), ["Nothing matches with these filters."]);
+  await page.goto(`${base}search/?q=watchdog&transcript=gpu`);
+  await eventually(() => listed(page), ["transcripts/gpu/0/#m12"]);
+});
+
+test("a result marks its match, and opens its message unfolded", async (t) => {
+  const page = await openSearch(t);
+  await ask(page, "treasure");
+  assert.deepEqual(await texts(page, ".results mark"), ["treasure"]);
+  await page.click(".results a");
+  await page.waitForSelector("#m1 details[open] pre:has-text('buried treasure')");
+});
+
+test("many results come a batch at a time", async (t) => {
+  const page = await openSearch(t);
+  await ask(page, "text");
+  assert.deepEqual([await page.textContent("#casebook-status"), (await listed(page)).length], ["40 results", 15]);
+  await page.click("#casebook-more");
+  await page.click("#casebook-more");
+  await eventually(async () => new Set(await listed(page)).size, 40);
+  assert.equal(await page.isVisible("#casebook-more"), false);
+});
+
+test("an offline build is searched from file://", async (t) => {
+  const root = shared().offline();
+  const page = await open(t, `${root}index.html`);
+  await page.keyboard.press("/");
+  await page.fill("#casebook-query", "quartz");
+  await eventually(() => listed(page, root), ["transcripts/gpu/0/index.html#m13", "cases/clock/index.html"]);
+  await page.keyboard.press("Enter");
+  await page.waitForSelector("#m13:target");
+});
+
+test("a page left open while the site changes says to reload", async (t) => {
+  const site = shared();
+  const page = await openSearch(t, await site.publish());
+  site.chat("new", 1).build();
+  await ask(page, "watchdog");
+  assert.match(await page.textContent("#casebook-status"), /reload/);
+  page.problems = page.problems.filter((problem) => !problem.includes("404"));
+});

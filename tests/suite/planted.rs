@@ -1,0 +1,319 @@
+//! Secrets and markup, planted in every field of every format and followed to every output.
+
+use regex::Regex;
+use serde_json::{Value, json};
+
+use crate::html::{attributes, prose, text};
+use crate::logs::{claude, codex, gemini, lines, opencode, with};
+use crate::site::{Site, files_in, has};
+
+const MARKUP: &str =
+    "\"'></title></script></pre><x-planted onclick=a()> [b](javascript:a()) ![c](https://example.org/c.png)";
+
+/// The part of a token after its prefix. It is in lower case, as it would be in the search index.
+fn body(seed: u64) -> String {
+    let mut random = fastrand::Rng::with_seed(seed);
+    (0..18).flat_map(|_| [random.lowercase(), random.digit(10)]).collect()
+}
+
+fn token(seed: u64) -> String {
+    ["gh", "p_", &body(seed)].concat()
+}
+
+/// A log in each format, as an array of its lines.
+fn logs() -> Vec<Value> {
+    let unknown = json!({"type": "hologram", "depth": "a"});
+    let input = json!({"command": "a", "filePath": "a", "nested": [{"key": "a"}]});
+    let done = json!({"status": "completed", "input": input, "output": "a", "title": "a", "metadata": {"diff": "a"}});
+    let failed = json!({"status": "error", "input": input, "error": "a"});
+    let parts = json!([
+        {"type": "text", "text": "a"}, {"type": "reasoning", "text": "a"}, unknown,
+        {"type": "file", "filename": "a", "mime": "a", "url": "file:///a"},
+        {"type": "tool", "tool": "edit", "state": done}, {"type": "tool", "tool": "bash", "state": failed},
+    ]);
+    let error = json!({"name": "a", "data": {"message": "a"}});
+    let first =
+        json!({"info": {"id": "m", "role": "assistant", "modelID": "a", "error": error}, "parts": parts});
+    let state = json!({"status": "completed", "input": input, "content": [{"type": "text", "text": "a"}]});
+    let content = json!([{"type": "text", "text": "a"}, {"type": "tool", "name": "bash", "state": state}]);
+    let second = [
+        opencode::flat("a", "user", json!({"text": "a"})),
+        opencode::flat("b", "assistant", json!({"model": {"id": "a"}, "content": content})),
+        opencode::flat("c", "compaction", json!({"summary": "a"})),
+        opencode::flat("d", "shell", json!({"command": "a", "output": "a"})),
+    ];
+    let export = |messages: Value| json!([{"info": {"id": "s", "title": "a"}, "messages": messages}]);
+    let response = json!([{"functionResponse": {"response": {"output": "a"}}}]);
+    let calls = json!([{"name": "glob", "args": input, "status": "success", "result": response}]);
+    let step = json!({"model": "a", "thoughts": [{"subject": "a", "description": "a"}], "toolCalls": calls});
+    let call = json!({"id": "c", "function": {"name": "run", "arguments": "a"}});
+    let own = include_str!("fixtures/version-1.jsonl").lines();
+    vec![
+        own.map(|line| serde_json::from_str::<Value>(line).unwrap()).collect(),
+        export(json!([first])),
+        export(json!(second)),
+        json!([
+            claude::user("a"),
+            claude::reply("r", json!({"type": "thinking", "thinking": "a"})),
+            claude::calls("r", "c", "Bash"),
+            claude::result("c", "a"),
+            claude::queued("prompt", "a"),
+            claude::line("custom-title", json!({"customTitle": "a"})),
+        ]),
+        json!([
+            codex::meta("s"),
+            codex::record("turn_context", json!({"model": "a"})),
+            codex::says("user", "a"),
+            codex::item(json!({"type": "reasoning", "summary": [{"type": "summary_text", "text": "a"}]})),
+            codex::calls("c", "shell"),
+            codex::output("c", "a"),
+            codex::record("compacted", json!({"message": "a"})),
+        ]),
+        json!([
+            with(gemini::header("s"), json!({"summary": "a"})),
+            gemini::entry("a", "user", "a"),
+            with(gemini::entry("b", "gemini", "a"), step),
+        ]),
+        json!([{"title": "a", "system": "a", "messages": [
+            {"role": "user", "content": "a"},
+            {"role": "assistant", "content": [unknown], "tool_calls": [call]},
+            {"role": "tool", "tool_call_id": "c", "content": "a"},
+        ]}]),
+    ]
+}
+
+/// Appends `planted` to each string for whose key `is_wanted` holds. Each object gets it as a key too.
+fn plant(value: &mut Value, key: &str, planted: &str, is_wanted: &mut impl FnMut(&str) -> bool) {
+    match value {
+        Value::String(text) if is_wanted(key) => *text += &format!(" {planted}"),
+        Value::Array(items) => items.iter_mut().for_each(|item| plant(item, key, planted, is_wanted)),
+        Value::Object(fields) => {
+            fields.iter_mut().for_each(|(key, item)| plant(item, key, planted, is_wanted));
+            if ["input", "args", "data"].contains(&key) && is_wanted(key) {
+                fields.insert(planted.to_owned(), "a".into());
+            }
+        }
+        _ => {}
+    }
+}
+
+/// For each format, a log that has it everywhere but in the fields that give the log its shape.
+fn planted_throughout(planted: &str) -> Vec<String> {
+    let shape = ["type", "role", "status", "kind", "time", "timestamp", "commandMode"];
+    let log = |mut log: Value| {
+        plant(&mut log, "", planted, &mut |key| !shape.contains(&key));
+        lines(log.as_array().unwrap())
+    };
+    let plain = format!("{planted}\n[user] {planted}\n[tool] {planted}\n");
+    logs().into_iter().map(log).chain([plain]).collect()
+}
+
+/// For each field of each format, a log that has it there alone. Some can no longer be read.
+fn planted_one_by_one(planted: &str) -> Vec<String> {
+    let variant = |log: &Value, wanted: usize| {
+        let (mut changed, mut seen) = (log.clone(), 0);
+        plant(&mut changed, "", planted, &mut |_| {
+            seen += 1;
+            seen == wanted
+        });
+        (changed != *log).then(|| lines(changed.as_array().unwrap()))
+    };
+    logs().iter().flat_map(|log| (1..).map_while(move |wanted| variant(log, wanted))).collect()
+}
+
+/// Writes the logs, removes those that `check` complains of, and gives what it said.
+fn keep_readable(site: &Site, logs: &[String]) -> String {
+    let path = |index: usize| format!("content/transcripts/log-{index}.log");
+    for (index, log) in logs.iter().enumerate() {
+        site.write(&path(index), log);
+    }
+    let said = site.run(&["check"]).stderr;
+    let unreadable: Vec<_> = (0..logs.len()).map(path).filter(|path| said.contains(path)).collect();
+    assert!(unreadable.len() < logs.len() / 4, "{said}");
+    unreadable.iter().for_each(|path| std::fs::remove_file(site.path(path)).unwrap());
+    said
+}
+
+/// A case and an incident that have it in every key and in their text, and that embed `log-0`.
+fn write_articles(site: &Site, planted: &str) {
+    let value = json!(format!("a {planted} b"));
+    let source = format!(
+        "---\ntitle: {value}\nsummary: {value}\nauthors: [{value}]\ntags: [{value}]\nstatus: {value}\n\
+         severity: {value}\nticket: {value}\ndate: 2026-03-09\ntranscript: log-0\nsubject: 2\n\
+         timeline: [{{ msg: 1, kind: root-cause, note: {value} }}]\n\
+         hypotheses: [{{ claim: {value}, why: {value}, raised: 1, settled: 3, verdict: ruled-out }}]\n---\n\
+         See `{planted}` in [msg 1-4].\n\n## In `{planted}`\n\n![msg 3]\n\n```\n{planted}\n```\n\n\
+         <conversation_data>\n{planted}\n</conversation_data>\n"
+    );
+    site.settings("base_url = \"https://example.org/\"");
+    site.write("content/cases/a.md", source.replacen("---\n", &format!("---\nincident: {value}\n"), 1));
+    site.write("content/incidents/b.md", source);
+}
+
+#[track_caller]
+fn assert_clean(place: &str, bytes: &[u8]) {
+    let (text, secret) = (String::from_utf8_lossy(bytes).to_lowercase(), body(1));
+    assert!(!text.contains(&secret[..10]) && !text.contains(&secret[26..]), "the secret is in {place}");
+}
+
+#[track_caller]
+fn assert_folder_clean(site: &Site, folder: &str) {
+    for (path, bytes) in files_in(&site.path(folder)) {
+        assert_clean("a file's name", path.as_bytes());
+        assert_clean(&path, &bytes);
+    }
+}
+
+#[track_caller]
+fn assert_says_nothing(site: &Site, arguments: &[&str], status: i32) -> String {
+    let run = site.run(arguments).exits(status);
+    let said = run.stdout + &run.stderr;
+    assert_clean(&said, said.as_bytes());
+    said
+}
+
+#[test]
+fn a_secret_in_any_one_field_of_a_log_is_in_no_output_or_diagnostic() {
+    let site = Site::new();
+    let said = keep_readable(&site, &planted_one_by_one(&token(1)));
+    assert_clean(&said, said.as_bytes());
+    assert_says_nothing(&site, &["build"], 0);
+    assert_folder_clean(&site, "public");
+}
+
+#[test]
+fn a_secret_in_articles_and_the_messages_they_cite_is_in_nothing_written_or_printed() {
+    let site = Site::new();
+    for (index, log) in planted_throughout(&token(1)).iter().enumerate() {
+        site.write(&format!("content/transcripts/log-{index}.log"), log);
+    }
+    write_articles(&site, &token(1));
+    site.write("content/cases/c.txt", format!("A title {0}\n\nSee {0} and [a](dead-{0}.md).", token(1)));
+    has(&assert_says_nothing(&site, &["build"], 0), "dead-link");
+    assert_folder_clean(&site, "public");
+    has(&site.read("public/feed.xml"), "‹redacted:github-token:1›");
+    for command in
+        ["audit", "show log-0", "show log-1 --json", "search --all redacted", "check --format json"]
+    {
+        assert_says_nothing(&site, &command.split(' ').collect::<Vec<_>>(), 0);
+    }
+    assert_eq!(crate::search::urls(&site, &["--all", &body(1)]), [""; 0]);
+}
+
+#[test]
+fn a_secret_is_in_nothing_that_import_writes() {
+    for log in planted_throughout(&token(1)) {
+        let site = Site::new();
+        std::fs::write(site.outside("log"), log).unwrap();
+        assert_says_nothing(&site, &["import", "../log"], 0);
+        assert_folder_clean(&site, "");
+        let written = files_in(&site.path("content")).into_values().flatten().collect();
+        has(&String::from_utf8(written).unwrap(), "‹redacted:github-token:1›");
+    }
+}
+
+#[test]
+fn an_error_on_a_line_with_a_secret_does_not_show_it() {
+    let site = Site::new();
+    let secret = token(1);
+    let cut = format!("{{\"casebook\":1}}\n{{\"role\":\"user\",\"text\":\"{}", &secret[..20]);
+    site.write("content/transcripts/cut.jsonl", cut)
+        .write(
+            "content/transcripts/bad.jsonl",
+            format!("{{\"casebook\":1}}\n{{\"a\":\"{secret}\" b}}\n{{}}\n"),
+        )
+        .write("content/cases/a.md", format!("---\ndate: {secret}\n---\n{secret} [msg absent:1]"))
+        .write("content/cases/b.md", format!("---\ntitle: [{secret}\n---\n"));
+    for format in ["human", "json", "github"] {
+        assert_says_nothing(&site, &["check", "--format", format], 1);
+    }
+}
+
+#[test]
+fn a_quotation_that_holds_a_secret_verifies() {
+    let site = Site::new();
+    let line = |secret: &str| format!("the server refused {secret} with a bad credentials error");
+    site.transcript("chat", [token(2), line(&token(1))].map(|text| json!({"role": "user", "text": text})));
+    let codes = |secret: &str| {
+        site.write("content/cases/a.md", format!("It says \"{}\" [msg chat:2].", line(secret)));
+        site.build().codes().join(" ")
+    };
+    assert_eq!(codes(&token(1)), "");
+    has(&text(&prose(&site, "cases/a/")), "refused ‹redacted:github-token:1› with");
+    assert_eq!(codes("nobody at all"), "quote-not-found");
+}
+
+#[test]
+fn the_audit_gives_each_redactions_place_and_kind() {
+    let site = Site::new();
+    let texts = [format!("{} {}", token(1), token(2)), "plain".into(), token(1)];
+    site.settings("[transcripts]\npublish = \"cited\"\ncontext = 0")
+        .transcript("chat", texts.map(|text| json!({"role": "user", "text": text})))
+        .write("content/cases/a.md", format!("[msg chat:1-2]\n\n{}", token(1)));
+    let audit = assert_says_nothing(&site, &["audit"], 0);
+    has(&audit, "chat: 2 of 3 messages (1");
+    has(&audit, "  msg 1: github-token ×2\n  msg 3: github-token (not published)\n");
+    has(&audit, "content/cases/a.md\n  line 3: github-token\n");
+    has(&audit, "Redacted in those: github-token ×3.");
+    assert!(!site.path("public").exists());
+}
+
+#[track_caller]
+fn assert_inert(site: &Site) {
+    let handler = Regex::new(r#"<[a-z][^<>"]*(?:"[^"]*"[^<>"]*)* on[a-z]+="#).unwrap();
+    for (path, bytes) in site.output() {
+        let content = String::from_utf8_lossy(&bytes);
+        // Browsers show a `.txt` file as text.
+        assert!(path.ends_with(".txt") || !content.contains("<x-planted"), "{path}");
+        if path.ends_with(".html") {
+            assert!(!handler.is_match(&content), "{path}");
+            assert!(attributes(&content, "href").iter().all(|url| !url.contains("javascript:")), "{path}");
+            assert!(attributes(&content, "src").iter().all(|url| !url.contains("//")), "{path}");
+        }
+    }
+}
+
+#[test]
+fn markup_in_any_one_field_of_a_log_is_text() {
+    let site = Site::new();
+    keep_readable(&site, &planted_one_by_one(MARKUP));
+    site.build();
+    assert_inert(&site);
+}
+
+#[test]
+fn markup_in_articles_and_the_messages_they_cite_is_text() {
+    let site = Site::new();
+    site.write("content/transcripts/log-0.log", &planted_throughout(MARKUP)[0]);
+    write_articles(&site, MARKUP.split(" [b]").next().unwrap());
+    site.write("content/cases/links.md", "[a](javascript:a()) <a href=\" JavaScript:a()\">b</a>");
+    if cfg!(unix) {
+        site.write("content/cases/<x-planted onclick=a()>.md", "a").chat("<x-planted onclick=a()>", 1);
+    }
+    site.build();
+    assert_inert(&site);
+    has(&text(&site.page("cases/a/")), "<x-planted onclick=a()>");
+    assert!(!site.read("public/llms.txt").contains("<x-planted"));
+}
+
+#[test]
+fn a_drawing_in_a_transcript_is_not_published_even_with_pictures_on() {
+    use base64::Engine;
+    let svg = "<svg xmlns=\"http://www.w3.org/2000/svg\"><script>a()</script></svg>";
+    let data = base64::engine::general_purpose::STANDARD.encode(svg);
+    let inline = json!({"type": "file", "mime": "image/png", "url": format!("data:image/png;base64,{data}")});
+    let beside = json!({"type": "file", "mime": "image/svg+xml", "file": "a.svg"});
+    let site = Site::new();
+    site.settings("[transcripts]\nimages = true")
+        .write(
+            "content/transcripts/a.json",
+            opencode::export("s", &[opencode::entry("m", "user", 1, json!([inline]))]),
+        )
+        .write("content/transcripts/a.svg", svg)
+        .transcript("b", [json!({"role": "user", "parts": [beside]})])
+        .build();
+    for (path, bytes) in site.output() {
+        let content = String::from_utf8_lossy(&bytes);
+        assert!(!content.contains("<script>a()") && !content.contains(&data), "{path}");
+    }
+}

@@ -1,0 +1,139 @@
+//! What stays out: messages that nothing published cites, and drafts.
+
+use regex::Regex;
+use serde_json::json;
+
+use crate::crawl::assert_no_dead_links;
+use crate::html::{attributes, text};
+use crate::logs::{PNG, opencode};
+use crate::search::urls;
+use crate::site::{Site, has};
+
+/// Publishes what is cited of 250 messages. Message N says `markNx`.
+fn cited(context: u32, case: &str) -> Site {
+    let site = Site::new();
+    let settings = "base_url = \"https://example.org/\"\n[transcripts]\npublish = \"cited\"";
+    site.settings(&format!("{settings}\ncontext = {context}"))
+        .transcript("chat", (1..=250).map(|number| json!({"role": "user", "text": format!("mark{number}x")})))
+        .write("content/cases/chat/a.md", case);
+    site
+}
+
+/// The messages whose text is in any file of the output.
+fn published(site: &Site) -> Vec<u32> {
+    let mark = Regex::new("mark([0-9]+)x").unwrap();
+    let all = everything(site);
+    let mut numbers: Vec<_> = mark.captures_iter(&all).map(|found| found[1].parse().unwrap()).collect();
+    numbers.sort_unstable();
+    numbers.dedup();
+    numbers
+}
+
+fn everything(site: &Site) -> String {
+    site.output().iter().map(|(path, bytes)| format!("{path}\n{}", String::from_utf8_lossy(bytes))).collect()
+}
+
+#[test]
+fn cited_messages_and_their_context_go_out_under_their_own_numbers() {
+    let site = cited(1, "[msg 5], [msg 10-11] and [msg 250]");
+    site.build();
+    assert_eq!(published(&site), [4, 5, 6, 9, 10, 11, 12, 249, 250]);
+    let page = site.page("transcripts/chat/0/");
+    assert!(attributes(&page, "id").contains(&"m9".to_owned()));
+    has(&text(&page), "3 messages not included (1");
+    has(&text(&page), "2 messages not included (7");
+    assert!(!site.path("public/transcripts/chat/100").exists());
+    assert_eq!(site.archive()["transcripts"][0]["messages"], 9);
+    assert_no_dead_links(&site.path("public"));
+}
+
+#[test]
+fn every_way_of_citing_publishes_and_a_link_does_not() {
+    let front =
+        "subject: 1\nincident: b\ntimeline: [{ msg: 3 }]\nhypotheses: [{ claim: A, raised: 5, settled: 7 }]";
+    let body = "See message 9, [this](msg:11) and [that](/transcripts/chat/100/#m150).\n\n![msg 13]";
+    let site = cited(0, &format!("---\n{front}\n---\n{body}"));
+    site.build();
+    assert_eq!(published(&site), [1, 3, 5, 7, 9, 11, 13]);
+    assert_no_dead_links(&site.path("public"));
+}
+
+#[test]
+fn search_finds_only_what_goes_out() {
+    let site = cited(1, "[msg 5]");
+    assert_eq!(urls(&site, &["mark6x"]), ["transcripts/chat/0/#m6"]);
+    assert_eq!(urls(&site, &["mark7x"]), [""; 0]);
+}
+
+#[test]
+fn what_only_a_draft_cites_goes_out_only_with_the_draft() {
+    let site = cited(0, "[msg 5]");
+    site.write("content/cases/chat/b.md", "---\ndraft: true\n---\n[msg 150]");
+    site.run(&["build", "--drafts"]).exits(0);
+    assert_eq!(published(&site), [5, 150]);
+    site.build();
+    assert_eq!(published(&site), [5]);
+}
+
+#[test]
+fn a_transcript_that_nothing_cites_is_not_even_named() {
+    let site = cited(0, "[msg 5]");
+    site.chat("merger", 3).build();
+    assert!(!everything(&site).contains("merger"));
+    has(&site.run(&["audit"]).exits(0).stdout, "merger: none of 3 messages");
+}
+
+#[test]
+fn one_transcript_may_have_a_scope_of_its_own() {
+    let site = cited(0, "[msg 5]");
+    site.settings("[transcripts.named.chat]\npublish = \"cited\"\ncontext = 1").chat("other", 3).build();
+    assert_eq!(published(&site), [4, 5, 6]);
+    assert_eq!(site.archive()["transcripts"][1]["messages"], 3);
+}
+
+#[test]
+fn a_subagent_takes_its_parents_scope_and_goes_out_only_where_it_is_cited() {
+    let parent =
+        opencode::export("main", &[opencode::says("a", 1, "mark1x"), opencode::delegates("b", 2, "kid")]);
+    let messages = [opencode::says("c", 1, "mark2x"), opencode::says("d", 2, "mark3x")];
+    let child = json!({"info": {"id": "kid", "parentID": "main"}, "messages": messages});
+    let site = Site::new();
+    site.settings("[transcripts.named.chat]\npublish = \"cited\"\ncontext = 0")
+        .write("content/transcripts/chat.json", parent)
+        .write("content/transcripts/kid.json", child.to_string());
+    for (citation, numbers, absent) in
+        [("chat:2", &[][..], "transcripts/chat--kid/"), ("chat--kid:2", &[3], "transcripts/chat/")]
+    {
+        site.write("content/cases/a.md", format!("[msg {citation}]")).build();
+        assert_eq!(published(&site), numbers);
+        assert!(!everything(&site).contains(absent), "{citation}");
+        assert_no_dead_links(&site.path("public"));
+    }
+}
+
+#[test]
+fn nothing_of_a_draft_goes_out() {
+    let site = Site::new();
+    let front =
+        "draft: true\ntags: [merger]\nincident: merger\naliases: [/merger/]\nhypotheses: [{ claim: merger }]";
+    site.settings("base_url = \"https://example.org/\"")
+        .chat("chat", 1)
+        .write(
+            "content/cases/merger.md",
+            format!("---\n{front}\n---\nThe merger [msg chat:1].\n\n![a](merger.png)"),
+        )
+        .write("content/cases/merger.png", PNG);
+    site.run(&["build", "--drafts"]).exits(0);
+    assert!(site.path("public/pictures/cases/merger.png").exists());
+    site.build();
+    assert!(!everything(&site).to_lowercase().contains("merger"));
+}
+
+#[test]
+fn init_puts_the_choice_of_scope_in_the_settings() {
+    let site = Site::new();
+    site.run(&["init", "../new"]).exits(0);
+    let settings = site.read("../new/site.toml");
+    has(&settings, "\npublish = \"all\"");
+    has(&settings, "\"cited\"");
+}

@@ -1,0 +1,148 @@
+//! `casebook search`, and the index's files. What matches, and in what order, is listed in
+//! `tests/search-cases.json`, which the browser's tests assert too.
+
+use std::collections::BTreeMap;
+
+use serde_json::{Value, json};
+
+use crate::html::attributes;
+use crate::site::{Site, has, lacks};
+
+fn shared() -> (Site, Vec<Value>) {
+    let cases: Value = serde_json::from_str(include_str!("../search-cases.json")).unwrap();
+    let site = Site::new();
+    let line = |line: &Value| line.as_str().map_or(line.to_string(), str::to_owned) + "\n";
+    for (path, lines) in cases["site"].as_object().unwrap() {
+        site.write(path, lines.as_array().unwrap().iter().map(line).collect::<String>());
+    }
+    (site, cases["queries"].as_array().unwrap().clone())
+}
+
+#[track_caller]
+fn find(site: &Site, arguments: &[&str]) -> Vec<Value> {
+    serde_json::from_str(&site.run(&[&["search", "--json"], arguments].concat()).exits(0).stdout).unwrap()
+}
+
+#[track_caller]
+pub fn urls(site: &Site, arguments: &[&str]) -> Vec<String> {
+    find(site, arguments).iter().map(|found| found["url"].as_str().unwrap().to_owned()).collect()
+}
+
+fn index_files(site: &Site) -> BTreeMap<String, Vec<u8>> {
+    site.build();
+    let mut files = site.output();
+    files.retain(|path, _| path.starts_with("search/") && path != "search/index.html");
+    files
+}
+
+#[test]
+fn the_shared_queries_give_the_listed_results() {
+    let (site, queries) = shared();
+    let fault = |case: &Value| {
+        let found = find(&site, &["--", case["query"].as_str().unwrap()]);
+        let urls: Value = found.iter().map(|found| found["url"].clone()).collect();
+        let is_partial = found.iter().any(|found| found["partial"] == true);
+        (urls != case["results"] || is_partial != (case["partial"] == true))
+            .then(|| format!("{case}\n  gave {urls}, partial: {is_partial}"))
+    };
+    let faults: Vec<_> = queries.iter().filter_map(fault).collect();
+    assert!(faults.is_empty(), "{}", faults.join("\n"));
+}
+
+#[test]
+fn every_listed_result_leads_to_a_place_on_a_page() {
+    let (site, queries) = shared();
+    site.build();
+    for url in queries.iter().flat_map(|case| case["results"].as_array().unwrap()) {
+        let url = url.as_str().unwrap();
+        let (address, anchor) = url.split_once('#').unwrap_or((url, "casebook-main"));
+        assert!(attributes(&site.page(address), "id").contains(&anchor.to_owned()), "{url}");
+    }
+}
+
+#[test]
+fn json_describes_each_result_and_needs_no_build() {
+    let (site, _) = shared();
+    let message = "transcripts/gpu/0/#m13";
+    assert_eq!(
+        json!(find(&site, &["quartz"])),
+        json!([
+            {"url": message, "title": "GPU, message 13", "transcript": "gpu", "number": 13, "type": "message",
+             "partial": false, "through": null, "snippet": "The quartz oscillator drifts"},
+            {"url": "cases/clock/", "title": "Lost seconds", "transcript": null, "number": null, "type": "case",
+             "partial": false, "through": message, "snippet": "Evidence Look at msg gpu:13."},
+        ])
+    );
+    assert!(!site.path("public").exists());
+}
+
+#[test]
+fn a_message_is_printed_as_a_citation_and_partial_matches_are_called_so() {
+    let run = shared().0.run(&["search", "quartz", "absent"]).exits(0).says("partial matches");
+    has(&run.stdout, "[msg gpu:13]");
+}
+
+#[test]
+fn tags_and_authors_stay_out_of_a_snippet_unless_they_match() {
+    let (site, _) = shared();
+    let snippets = ["wrong", "memory", "platform"].map(|word| find(&site, &[word])[0]["snippet"].clone());
+    assert_eq!(snippets, ["Nothing is wrong at first.", "Tags: memory", "Authors: platform"]);
+}
+
+#[test]
+fn a_match_in_the_title_leads_to_the_top() {
+    let site = Site::new();
+    site.write(
+        "content/cases/a.md",
+        "# Slow fsync\n\n## Cause\n\nOne slow fsync slows all fsyncs on the disk.",
+    );
+    assert_eq!(urls(&site, &["slow fsync"]), ["cases/a/"]);
+    assert_eq!(urls(&site, &["slow disk"]), ["cases/a/#cause"]);
+}
+
+#[test]
+fn a_snippet_is_one_short_line_around_the_match() {
+    let site = Site::new();
+    let text = format!("{0}a\n\n   needle\u{7} b {0}", "é hay ".repeat(200));
+    site.transcript("chat", [json!({"role": "user", "text": text})]);
+    let snippet = find(&site, &["needle"])[0]["snippet"].as_str().unwrap().to_owned();
+    has(&snippet, "hay a needle b é");
+    assert!(snippet.starts_with('…') && snippet.ends_with('…') && snippet.len() < 250, "{snippet}");
+}
+
+#[test]
+fn all_adds_drafts_and_unpublished_messages() {
+    let site = Site::new();
+    site.settings("[transcripts]\npublish = \"cited\"")
+        .transcript("chat", [json!({"role": "user", "text": "quartz"})])
+        .write("content/cases/a.md", "---\ndraft: true\n---\nquartz");
+    assert_eq!(site.run(&["search", "--json", "quartz"]).exits(0).says("--all").stdout.trim(), "[]");
+    assert_eq!(urls(&site, &["--all", "quartz"]), ["cases/a/", "transcripts/chat/0/#m1"]);
+}
+
+#[test]
+fn limit_keeps_the_best() {
+    assert_eq!(urls(&shared().0, &["--limit", "1", "watchdog"]), ["cases/timer/"]);
+}
+
+#[test]
+fn a_wrong_citation_does_not_stop_a_search_but_wrong_settings_do() {
+    let site = Site::new();
+    site.chat("chat", 2).write("content/cases/a.md", "[msg chat:9]");
+    assert_eq!(urls(&site, &["text 2"]), ["transcripts/chat/0/#m2"]);
+    site.settings("[transcripts]\npublsh = \"cited\"");
+    assert_eq!(site.run(&["search", "text"]).exits(1).stdout, "");
+}
+
+#[test]
+fn an_index_file_never_changes_under_one_name() {
+    let site = Site::new();
+    let before = index_files(site.chat("chat", 3));
+    let after = index_files(site.chat("chat", 4));
+    assert_ne!(before, after);
+    assert!(after.iter().all(|(path, bytes)| before.get(path).is_none_or(|old| old == bytes)));
+    let manifests: Vec<_> = after.keys().filter(|path| path.contains("manifest")).collect();
+    let hash = &attributes(&site.page("search/"), "data-manifest")[0];
+    assert_eq!(manifests, [&format!("search/manifest.{hash}.js")]);
+    lacks(&site.page(""), hash);
+}
