@@ -17,6 +17,7 @@ mod load;
 mod markdown;
 mod output;
 mod pipeline;
+mod progress;
 mod redact;
 mod render;
 mod route;
@@ -32,6 +33,10 @@ use std::process::ExitCode;
 use clap::Parser;
 
 use commands::{Cli, Outcome};
+
+// Templates make millions of small allocations, and the system's allocator took an eighth of a build.
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
 fn main() -> ExitCode {
     match Cli::parse().run() {

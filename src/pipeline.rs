@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
-use std::sync::Mutex;
+use std::sync::{Arc, Mutex};
 
 use anyhow::Result;
 use rayon::iter::Either;
@@ -12,6 +12,7 @@ use crate::archive::{self, Archive, Audience, Memo};
 use crate::diagnostic::{self, Diagnostic};
 use crate::load::{Listing, Loader, Sources};
 use crate::output::{Output, Written, hosts};
+use crate::progress::Progress;
 use crate::render::{File, Host, Page, Renderer, Theme};
 use crate::route;
 
@@ -35,6 +36,7 @@ pub struct Pipeline {
     options: Options,
     loader: Loader,
     memo: Memo,
+    progress: Arc<Progress>,
     /// By address, the pages that the last build wrote.
     written: HashMap<String, Record>,
 }
@@ -77,25 +79,34 @@ impl Pipeline {
             options: options.into(),
             loader: Loader::default(),
             memo: Memo::default(),
+            progress: Arc::default(),
             written: HashMap::new(),
         }
     }
 
+    pub fn progress(&self) -> Arc<Progress> {
+        Arc::clone(&self.progress)
+    }
+
     pub fn scan(&self) -> Listing {
-        Listing::scan(&self.root)
+        self.progress.stage("listing", || Listing::scan(&self.root))
     }
 
     pub fn prepare(&mut self, listing: &Listing) -> Prepared {
+        let Self { loader, options, memo, progress, .. } = self;
         let mut problems = Vec::new();
-        let site =
-            self.loader.load(listing, self.options.base_url.as_deref(), &mut problems).and_then(|sources| {
-                let archive = archive::link(&sources, self.options.audience, &mut self.memo, &mut problems);
-                let theme = Theme::new(&sources.templates, &sources.statics, &mut problems);
-                let site = theme.map(|theme| Site { archive, theme, host: self.options.host });
-                site.iter().for_each(|site| site.renderer().check_paths(&mut problems));
-                drop_accepted(&sources, self.options.audience, &mut problems);
-                site
-            });
+        let sources = progress
+            .stage("reading", || loader.load(listing, options.base_url.as_deref(), progress, &mut problems));
+        let site = sources.and_then(|sources| {
+            let archive =
+                progress.stage("linking", || archive::link(&sources, options.audience, memo, &mut problems));
+            let theme = progress
+                .stage("templates", || Theme::new(&sources.templates, &sources.statics, &mut problems));
+            let site = theme.map(|theme| Site { archive, theme, host: options.host });
+            site.iter().for_each(|site| site.renderer().check_paths(&mut problems));
+            drop_accepted(&sources, options.audience, &mut problems);
+            site
+        });
         diagnostic::sort(&mut problems);
         Prepared { site, problems }
     }
@@ -140,9 +151,11 @@ impl Pipeline {
             ))
         };
         let (records, failures): (Vec<(String, Record)>, Vec<Diagnostic>) =
-            renderer.pages().par_iter().with_max_len(4).map(write).partition_map(|result| match result {
-                Ok(record) => Either::Left(record),
-                Err(problem) => Either::Right(problem),
+            self.progress.stage("pages and index", || {
+                let pages = renderer.pages();
+                self.progress.expect(pages.len());
+                let results = pages.par_iter().with_max_len(4).map(write).inspect(|_| self.progress.step());
+                results.partition_map(|result| result.map_or_else(Either::Right, Either::Left))
             });
         prepared.problems.extend(failures);
         prepared.problems.extend(hosts::warnings(records.iter().flat_map(|(_, record)| &record.files)));
@@ -152,10 +165,16 @@ impl Pipeline {
         }
         // If the commit fails half way, nothing is known about the folder.
         self.written.clear();
-        let written = output.commit()?;
+        let written = self.progress.stage("moving in", || output.commit())?;
         self.written.extend(records);
         Ok(Some(written))
     }
+}
+
+/// Lets go of a site at the end of a command without freeing it. Freeing millions of strings takes
+/// a tenth of a build, and the system takes the memory back at once.
+pub fn abandon<T>(site: T) {
+    std::mem::forget(site);
 }
 
 /// Drops the warnings that a file allows, and the problems of drafts that are left out.

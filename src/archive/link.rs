@@ -2,7 +2,7 @@
 
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, HashMap};
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use rayon::prelude::*;
 
@@ -40,10 +40,8 @@ pub fn link(
         sources,
         documents: &documents,
         names: &names,
-        targets: Targets::new(
-            sources,
-            sources.documents.iter().chain(&documents).map(|document| &**document),
-        ),
+        targets: OnceLock::new(),
+        cases_by_incident: OnceLock::new(),
         ids: documents
             .iter()
             .enumerate()
@@ -141,12 +139,24 @@ struct Linker<'a> {
     sources: &'a Sources,
     documents: &'a [Arc<Document>],
     names: &'a Names<'a>,
-    targets: Targets<'a>,
+    /// This and the next are costly in a large site, and many sites need neither.
+    targets: OnceLock<Targets<'a>>,
+    cases_by_incident: OnceLock<HashMap<String, Vec<&'a Document>>>,
     ids: HashMap<(Purpose, &'a str), ArticleId>,
     incident_homes: HashMap<&'a str, Home>,
 }
 
-impl Linker<'_> {
+impl<'a> Linker<'a> {
+    fn targets(&self) -> &Targets<'a> {
+        let implied = self.documents.iter().filter(|document| document.source.path.is_empty());
+        self.targets.get_or_init(|| {
+            Targets::new(
+                self.sources,
+                self.sources.documents.iter().chain(implied).map(|document| &**document),
+            )
+        })
+    }
+
     fn article(&self, id: ArticleId, document: &Arc<Document>) -> (Article, Vec<Diagnostic>) {
         let front = &document.front;
         let mut problems = Vec::new();
@@ -162,7 +172,7 @@ impl Linker<'_> {
                 .body
                 .links
                 .iter()
-                .map(|link| self.targets.resolve(document, link, &mut problems))
+                .map(|link| self.targets().resolve(document, link, &mut problems))
                 .collect(),
             quotes: vec![None; document.body.quotes.len()],
             subject: resolver.key(front.subject.as_ref()),
@@ -212,8 +222,14 @@ impl Linker<'_> {
         if incident.purpose != Purpose::Incident || incident.source.path.is_empty() {
             return None;
         }
-        let cases =
-            self.sources.documents.iter().filter(|case| incident_slug(case).as_ref() == Some(&incident.slug));
+        let group = || {
+            let mut cases: HashMap<_, Vec<&Document>> = HashMap::new();
+            for case in &self.sources.documents {
+                incident_slug(case).into_iter().for_each(|slug| cases.entry(slug).or_default().push(case));
+            }
+            cases
+        };
+        let cases = self.cases_by_incident.get_or_init(group).get(&incident.slug)?.iter();
         let mut homes =
             cases.map(|case| self.home(case, &mut Vec::new())).filter(|home| *home != Home::Nowhere);
         homes.next().filter(|first| homes.all(|home| home == *first))

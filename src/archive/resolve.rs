@@ -44,6 +44,9 @@ impl<'a> Names<'a> {
     }
 
     pub fn find(&self, name: &str) -> Option<LogId> {
+        if let Some(exact) = self.by_name.get(name) {
+            return Some(*exact);
+        }
         let spellings = [slug::fold(name), slug::segment(name), crate::load::transcripts::name_of(name)];
         spellings.iter().find_map(|name| self.by_name.get(name.as_str())).copied()
     }

@@ -7,7 +7,7 @@ use super::Outcome;
 use crate::archive::Audience;
 use crate::diagnostic::report;
 use crate::load::Listing;
-use crate::pipeline::{Options, Pipeline, Target};
+use crate::pipeline::{self, Options, Pipeline, Target};
 use crate::render::Host;
 use crate::watch::{Method, Watcher};
 use crate::{config, terminal, words};
@@ -38,6 +38,12 @@ pub struct Args {
     /// Build again on every save, until Ctrl-C
     #[arg(long)]
     watch: bool,
+    /// With --watch, look for changes four times a second, where file events do not work
+    #[arg(long, requires = "watch")]
+    poll: bool,
+    /// Print the time that each stage took
+    #[arg(long)]
+    timings: bool,
 }
 
 impl Args {
@@ -50,10 +56,12 @@ impl Args {
         };
         let mut pipeline = Pipeline::new(root, options);
         if !self.watch {
-            return self.build(&pipeline.scan(), &mut pipeline, &folder);
+            let outcome = self.build(&pipeline.scan(), &mut pipeline, &folder);
+            pipeline::abandon(pipeline);
+            return outcome;
         }
         crate::output::check_folder(root, &folder)?;
-        Watcher::new(root, Method::Events)?.run(|listing| {
+        Watcher::new(root, if self.poll { Method::Polling } else { Method::Events })?.run(|listing| {
             if let Err(error) = self.build(listing, &mut pipeline, &folder) {
                 terminal::failure(&format!("{error:#}"));
             }
@@ -63,9 +71,15 @@ impl Args {
 
     fn build(&self, listing: &Listing, pipeline: &mut Pipeline, folder: &Path) -> Result<Outcome> {
         let started = Instant::now();
-        let mut prepared = pipeline.prepare(listing);
         let target = Target { folder, strict: self.strict, index_may_lag: pipeline.has_index() };
-        let written = pipeline.write(&mut prepared, target);
+        let progress = pipeline.progress();
+        let (written, mut prepared) = progress.show_during(|| {
+            let mut prepared = pipeline.prepare(listing);
+            (pipeline.write(&mut prepared, target), prepared)
+        });
+        if self.timings {
+            terminal::note(&progress.timings());
+        }
         terminal::diagnostics(&prepared.problems);
         let tally = report::tally(&prepared.problems);
         let Some((site, written)) = prepared.site.as_ref().zip(written?) else {

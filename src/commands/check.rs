@@ -6,7 +6,7 @@ use super::Outcome;
 use crate::archive::Audience;
 use crate::diagnostic::{self, report};
 use crate::load::scan;
-use crate::pipeline::Pipeline;
+use crate::pipeline::{self, Pipeline};
 use crate::terminal;
 
 /// Report every problem, in drafts too, and write nothing
@@ -23,6 +23,9 @@ pub struct Args {
     /// How to print the problems
     #[arg(long, value_enum, default_value_t = Format::Human)]
     format: Format,
+    /// Print the time that each stage took
+    #[arg(long)]
+    timings: bool,
 }
 
 #[derive(Clone, Copy, clap::ValueEnum)]
@@ -40,6 +43,10 @@ impl Args {
         let mut pipeline = Pipeline::new(root, Audience::Reviewer);
         let mut prepared = pipeline.prepare(&pipeline.scan());
         prepared.try_templates();
+        if self.timings {
+            terminal::note(&pipeline.progress().timings());
+        }
+        pipeline::abandon(pipeline);
         let problems = &prepared.problems;
         // GitHub wants paths from the root of the repository.
         let repository = root.ancestors().find(|folder| folder.join(".git").exists());

@@ -6,10 +6,10 @@ pub mod scan;
 pub mod text;
 pub mod transcripts;
 
-use std::collections::HashMap;
 use std::path::Path;
 use std::sync::Arc;
 
+use foldhash::{HashMap, HashSet};
 use rayon::prelude::*;
 
 pub use scan::{File, Listing};
@@ -19,6 +19,7 @@ use crate::config::{self, Config};
 use crate::content::Document;
 use crate::content::body::Syntax;
 use crate::diagnostic::{Diagnostic, Source};
+use crate::progress::Progress;
 use crate::redact::Redactor;
 
 /// A site as its files give it, before anything is linked.
@@ -61,10 +62,15 @@ fn read_config(listed: &[File], problems: &mut Vec<Diagnostic>) -> Option<Config
     Config::parse(&text::source(listed.first()?, problems)?, problems)
 }
 
+/// Reads a site once.
+pub fn sources(root: &Path, problems: &mut Vec<Diagnostic>) -> Option<Sources> {
+    Loader::default().load(&Listing::scan(root), None, &Progress::default(), problems)
+}
+
 /// Reads a site, and remembers each file so that reading it again costs only what has changed.
 #[derive(Default)]
 pub struct Loader {
-    /// The settings that the files were read with.
+    /// What the files were read with: the settings, and the pictures beside transcripts.
     settings: Vec<File>,
     files: HashMap<File, (Loaded, Vec<Diagnostic>)>,
 }
@@ -75,23 +81,29 @@ impl Loader {
         &mut self,
         listing: &Listing,
         base_url: Option<&str>,
+        progress: &Progress,
         problems: &mut Vec<Diagnostic>,
     ) -> Option<Sources> {
         problems.extend(listing.problems.iter().cloned());
         let mut config = read_config(&listing.settings, problems)?;
         config.base_url = base_url.map(str::to_owned).or(config.base_url);
-        self.refresh(listing, &config);
+        self.refresh(listing, &config, progress);
         Some(self.assemble(listing, config, problems))
     }
 
-    fn refresh(&mut self, listing: &Listing, config: &Config) {
-        if self.settings != listing.settings {
-            *self = Self { settings: listing.settings.clone(), files: HashMap::new() };
+    fn refresh(&mut self, listing: &Listing, config: &Config, progress: &Progress) {
+        let pictures = listing
+            .content
+            .iter()
+            .filter(|file| file.path.starts_with(transcripts::FOLDER) && is_picture(file));
+        let settings: Vec<_> = listing.settings.iter().chain(pictures).cloned().collect();
+        if self.settings != settings {
+            *self = Self { settings, files: HashMap::default() };
         }
         let mut changed: Vec<_> =
             listing.content.iter().filter(|file| !self.files.contains_key(file)).collect();
         if self.files.len() + changed.len() > listing.content.len() {
-            let current: std::collections::HashSet<_> = listing.content.iter().collect();
+            let current: HashSet<_> = listing.content.iter().collect();
             self.files.retain(|file, _| current.contains(file));
         }
         // Sizes differ by orders of magnitude, so the largest start first and threads take one at a time.
@@ -101,7 +113,8 @@ impl Loader {
             let mut problems = Vec::new();
             (file.clone(), (read(file, config, &redactor, &mut problems), problems))
         };
-        self.files.par_extend(changed.into_iter().par_bridge().map(read));
+        progress.expect(changed.len());
+        self.files.par_extend(changed.into_iter().par_bridge().map(read).inspect(|_| progress.step()));
     }
 
     fn assemble(&self, listing: &Listing, config: Config, problems: &mut Vec<Diagnostic>) -> Sources {
@@ -119,8 +132,7 @@ impl Loader {
                 Loaded::Unreadable => {}
             }
         }
-        sources.transcripts =
-            transcripts::name_all(sources.transcripts, &config, &listing.settings, problems);
+        sources.transcripts = transcripts::name_all(sources.transcripts, &config, &self.settings, problems);
         let names: Vec<_> = sources
             .transcripts
             .iter()

@@ -1,6 +1,7 @@
 //! Lists a site's files, in the same order on every machine.
 
 use std::fs::Metadata;
+use std::hash::{Hash, Hasher};
 use std::path::{Path, PathBuf};
 
 use walkdir::WalkDir;
@@ -25,11 +26,12 @@ impl Listing {
         let mut problems = Vec::new();
         let settings = files(root, crate::config::FILE, &mut problems);
         let [content, templates, statics] = Self::FOLDERS.map(|folder| files(root, folder, &mut problems));
+        crate::diagnostic::sort(&mut problems);
         Self { settings, content, templates, statics, problems }
     }
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Debug, Eq)]
 pub struct File {
     /// Relative to the site's root, with `/` between folders.
     pub path: String,
@@ -37,6 +39,19 @@ pub struct File {
     pub length: u64,
     /// Changes whenever the file does.
     pub stamp: u64,
+}
+
+/// The other fields follow from these two, and comparing paths as paths is slow.
+impl PartialEq for File {
+    fn eq(&self, other: &Self) -> bool {
+        (self.stamp, &self.path) == (other.stamp, &other.path)
+    }
+}
+
+impl Hash for File {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        (self.stamp, &self.path).hash(state);
+    }
 }
 
 impl File {
@@ -57,7 +72,7 @@ pub fn files(root: &Path, path: &str, problems: &mut Vec<Diagnostic>) -> Vec<Fil
         return Vec::new();
     }
     let mut files = Vec::new();
-    let mut walk = WalkDir::new(start).follow_links(true).sort_by_file_name().into_iter();
+    let mut walk = WalkDir::new(start).follow_links(true).into_iter();
     while let Some(entry) = walk.next() {
         let entry = match entry {
             Ok(entry) => entry,
@@ -68,11 +83,12 @@ pub fn files(root: &Path, path: &str, problems: &mut Vec<Diagnostic>) -> Vec<Fil
             }
         };
         let path = relative(root, entry.path());
+        let is_ignored = is_ignored(&path);
         let may_lead_out = entry.path_is_symlink() || entry.depth() == 0;
         let leads_out =
             may_lead_out && entry.path().canonicalize().is_ok_and(|target| !target.starts_with(root));
-        if is_ignored(&path) || leads_out {
-            if !is_ignored(&path) {
+        if is_ignored || leads_out {
+            if !is_ignored {
                 let problem =
                     Diagnostic::new(Code::OutsideSite, path, "this symbolic link leads outside the site");
                 problems.push(problem.hint("copy the file into the site; for a log, use `casebook import`"));
@@ -92,6 +108,7 @@ pub fn files(root: &Path, path: &str, problems: &mut Vec<Diagnostic>) -> Vec<Fil
             }
         }
     }
+    files.sort_unstable_by(|a, b| a.path.cmp(&b.path));
     files
 }
 

@@ -3,12 +3,12 @@
 
 use std::ops::Range;
 
-use foldhash::HashMap;
 use rayon::prelude::*;
 
 use super::corpus::{Corpus, Id, Item, Section};
 use super::postings::{self, Impact};
 use super::tokens::Tokenizer;
+use super::vocabulary::Vocabulary;
 
 /// Items are handed to threads, and their texts stored, in batches of this many.
 const BATCH: Id = 256;
@@ -26,7 +26,7 @@ const HEADING_WEIGHT: u32 = 3;
 
 /// Terms in order, each with its postings in runs.
 pub struct Index {
-    /// A term is here once for each thread that met it.
+    /// A term is here once for each share of the items that has it.
     runs: Vec<Run>,
 }
 
@@ -55,9 +55,10 @@ impl Index {
             let results: Vec<_> = share.clone().step_by(BATCH as usize).map(index_batch).collect();
             (builder.finish(), results)
         };
-        let (runs, results): (Vec<_>, Vec<_>) = shares(corpus).into_par_iter().map(index_share).unzip();
+        let (runs, results): (Vec<_>, Vec<_>) =
+            shares(corpus).into_par_iter().with_max_len(1).map(index_share).unzip();
         let mut runs: Vec<_> = runs.into_iter().flatten().collect();
-        runs.sort_by(|a, b| a.term.cmp(&b.term));
+        runs.par_sort_by(|a, b| a.term.cmp(&b.term));
         (Self { runs }, results.into_iter().flatten().collect())
     }
 
@@ -82,40 +83,39 @@ pub fn size(runs: &[Run]) -> usize {
     runs.iter().map(|run| run.postings.len()).sum()
 }
 
-/// A run of whole batches for each thread. More runs would only mean more copies of each term.
+/// Runs of whole batches: enough to keep the threads busy, and few, since each holds its own copy
+/// of most terms.
 fn shares(corpus: &Corpus) -> Vec<Range<Id>> {
     let count = corpus.items.len() as Id;
-    let length = count.div_ceil(BATCH).div_ceil(rayon::current_num_threads().min(8) as Id).max(1) * BATCH;
+    let length =
+        count.div_ceil(BATCH).div_ceil(rayon::current_num_threads().clamp(4, 16) as Id).max(1) * BATCH;
     (0..count).step_by(length as usize).map(|start| start..count.min(start + length)).collect()
 }
 
 #[derive(Default)]
 struct Builder {
     tokenizer: Tokenizer,
-    slots: HashMap<Box<str>, u32>,
-    tallies: Vec<Tally>,
-    /// The slots of the terms in the current item.
-    seen: Vec<u32>,
+    vocabulary: Vocabulary,
+    /// By the term's number in the vocabulary.
+    runs: Vec<Run>,
+    /// Postings not yet added to their runs, in order of item: a term's number and its impact.
+    pending: Vec<u32>,
+    /// Each of those items, and where its postings end.
+    pending_items: Vec<(Id, usize)>,
 }
 
-#[derive(Default)]
-struct Tally {
-    /// In the current item.
-    count: u32,
-    is_in_title: bool,
-    first: Id,
-    last: Id,
-    postings: Vec<u8>,
-}
+const IMPACT_BITS: u32 = 6;
 
 impl Builder {
     fn add(&mut self, corpus: &Corpus, id: Id, sections: &[Section]) {
+        /// Adding postings one at a time would miss the cache on each.
+        const MOST_PENDING: usize = 1 << 20;
         let item = corpus.item(id);
         let mut length = 0;
         if !matches!(item, Item::Message(..)) {
             length += self.count(&corpus.title(item), HEADING_WEIGHT);
-            self.seen.iter().for_each(|slot| self.tallies[*slot as usize].is_in_title = true);
         }
+        let title_terms = self.vocabulary.distinct();
         for section in sections {
             length += self.count(&section.heading, HEADING_WEIGHT);
             length += section.pieces.iter().map(|piece| self.count(piece, 1)).sum::<usize>();
@@ -123,49 +123,82 @@ impl Builder {
 
         let usual = if matches!(item, Item::Article(_)) { USUAL_ARTICLE_TERMS } else { USUAL_MESSAGE_TERMS };
         let damping = K1 * (1.0 - B + B * length as f32 / usual);
-        for slot in self.seen.drain(..) {
-            let tally = &mut self.tallies[slot as usize];
-            let count = std::mem::take(&mut tally.count) as f32;
-            let title = if std::mem::take(&mut tally.is_in_title) { TITLE_IMPACT } else { 0 };
-            match tally.postings.is_empty() {
-                true => tally.first = id,
-                false => postings::push_step(&mut tally.postings, id - tally.last),
-            }
-            postings::push_impact(
-                &mut tally.postings,
-                1 + (TEXT_IMPACT * count / (count + damping)) as Impact + title,
-            );
-            tally.last = id;
+        self.pending.extend(self.vocabulary.take_counts().enumerate().map(|(position, (term, count))| {
+            let title = if position < title_terms { TITLE_IMPACT } else { 0 };
+            let impact = 1 + (TEXT_IMPACT * count as f32 / (count as f32 + damping)) as Impact + title;
+            term << IMPACT_BITS | u32::from(impact)
+        }));
+        self.pending_items.push((id, self.pending.len()));
+        if self.pending.len() >= MOST_PENDING {
+            self.flush();
         }
     }
 
     /// Gives the number of terms.
     fn count(&mut self, text: &str, weight: u32) -> usize {
-        let Self { tokenizer, slots, tallies, seen } = self;
         let mut length = 0;
-        tokenizer.split(text, |term, _, _| {
-            let slot = slots.get(term).copied().unwrap_or_else(|| {
-                slots.insert(term.into(), tallies.len() as u32);
-                tallies.push(Tally::default());
-                tallies.len() as u32 - 1
-            });
-            let tally = &mut tallies[slot as usize];
-            if tally.count == 0 {
-                seen.push(slot);
-            }
-            tally.count += weight;
+        self.tokenizer.split(text, |term, _, _| {
+            self.vocabulary.count(term, weight);
             length += 1;
         });
         length
     }
 
-    fn finish(mut self) -> Vec<Run> {
-        let run = |(term, slot): (Box<str>, u32)| {
-            let Tally { first, last, postings, .. } = std::mem::take(&mut self.tallies[slot as usize]);
-            Run { term, first, last, postings }
-        };
-        let mut runs: Vec<_> = self.slots.into_iter().map(run).collect();
-        runs.sort_unstable_by(|a, b| a.term.cmp(&b.term));
-        runs
+    /// Sorts the pending postings by term, by counting, and extends each term's run once.
+    fn flush(&mut self) {
+        self.runs.extend(self.vocabulary.take_new_terms().map(|term| Run {
+            term,
+            first: 0,
+            last: 0,
+            postings: Vec::new(),
+        }));
+        let mut ends = vec![0_u32; self.runs.len()];
+        self.pending.iter().for_each(|posting| ends[(posting >> IMPACT_BITS) as usize] += 1);
+        let mut total = 0;
+        for end in &mut ends {
+            total += std::mem::replace(end, total);
+        }
+        let mut sorted: Vec<(Id, Impact)> = vec![(0, 0); self.pending.len()];
+        let mut from = 0;
+        for (id, end) in self.pending_items.drain(..) {
+            for posting in &self.pending[std::mem::replace(&mut from, end)..end] {
+                let place = &mut ends[(posting >> IMPACT_BITS) as usize];
+                sorted[*place as usize] = (id, (posting % (1 << IMPACT_BITS)) as Impact);
+                *place += 1;
+            }
+        }
+        self.pending.clear();
+
+        let mut from = 0;
+        let mut encoded = Vec::new();
+        for (run, end) in self.runs.iter_mut().zip(ends) {
+            for &(id, impact) in &sorted[std::mem::replace(&mut from, end) as usize..end as usize] {
+                match run.postings.is_empty() && encoded.is_empty() {
+                    true => run.first = id,
+                    false => postings::push_step(&mut encoded, id - run.last),
+                }
+                postings::push_impact(&mut encoded, impact);
+                run.last = id;
+            }
+            run.postings.reserve_exact(encoded.len());
+            run.postings.append(&mut encoded);
+        }
     }
+
+    fn finish(mut self) -> Vec<Run> {
+        self.flush();
+        self.runs.sort_by_cached_key(|run| prefix(&run.term));
+        self.runs
+            .chunk_by_mut(|a, b| prefix(&a.term) == prefix(&b.term))
+            .for_each(|alike| alike.sort_unstable_by(|a, b| a.term.cmp(&b.term)));
+        self.runs
+    }
+}
+
+/// A term's first bytes, which nearly always settle its order without a look at the rest.
+fn prefix(term: &str) -> u128 {
+    let mut bytes = [0; 16];
+    let length = term.len().min(bytes.len());
+    bytes[..length].copy_from_slice(&term.as_bytes()[..length]);
+    u128::from_be_bytes(bytes)
 }

@@ -9,6 +9,7 @@ mod postings;
 mod query;
 mod snippet;
 mod tokens;
+mod vocabulary;
 
 use serde::Serialize;
 

@@ -7,7 +7,7 @@ use anyhow::{Result, anyhow};
 use super::Outcome;
 use crate::archive::{Cited, Home, Names};
 use crate::content::{Reference, Target};
-use crate::load::{self, Listing, Loader, Named, Sources};
+use crate::load::{self, Named, Sources};
 use crate::transcript::Range;
 use crate::transcript::formats::casebook;
 use crate::{diagnostic, terminal};
@@ -52,7 +52,7 @@ pub struct Selected {
 /// not matter; when they are in the way, they are printed and there is no selection.
 pub fn select(root: &Path, text: &str) -> Result<Option<(Selected, Range)>> {
     let mut problems = Vec::new();
-    let sources = Loader::default().load(&Listing::scan(root), None, &mut problems);
+    let sources = load::sources(root, &mut problems);
     let selection = sources.as_ref().map(|sources| find(sources, text)).transpose()?.flatten();
     problems.retain(|problem| match &selection {
         Some((named, _)) => problem.file == named.path,

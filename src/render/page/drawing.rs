@@ -265,11 +265,7 @@ fn bars(view: &Viewpoint, article: &Article, x_of: impl Fn(Cited) -> f64, y: &mu
         let end =
             trial.settled.map_or(if hypothesis.verdict == Verdict::Open { 100.0 } else { start }, &x_of);
         let (x, end) = (start.min(end), start.max(end).max(start.min(end) + THINNEST));
-        let verdict = match hypothesis.verdict {
-            Verdict::Open => "Open",
-            Verdict::RuledOut => "Ruled out",
-            Verdict::Confirmed => "Confirmed",
-        };
+        let verdict = hypothesis.verdict.label();
         // The label starts with the bar if it fits there on the narrowest drawing. If not, it runs
         // towards the wider side, and is cut to fit that.
         let text = format!("{verdict}: {}", hypothesis.claim);

@@ -1,0 +1,66 @@
+// Looks up every needle of a corpus in Chromium and in the terminal, and prints what search costs.
+//
+//     node bench/search.mjs target/bench/scale-1-seed-1 [MOST_NEEDLES]
+//
+// Run bench/run.py first, to make and build the corpus, and `npm ci`. Transfer is everything that
+// a browser with an empty cache receives until the first hit is on the page, gzipped.
+
+import { execFileSync } from "node:child_process";
+import fs from "node:fs";
+import path from "node:path";
+import { gzipSync } from "node:zlib";
+
+import { launch, staticServer } from "../tests/browser/browser.mjs";
+
+const [corpus, most = Infinity] = process.argv.slice(2);
+const site = path.resolve(corpus, "casebook");
+const output = path.join(site, "public");
+const binary = path.resolve(process.env.CASEBOOK_BIN ?? "target/release/casebook");
+/** @type {{word: string, transcript: string, number: number}[]} */
+const needles = JSON.parse(fs.readFileSync(path.join(corpus, "facts.json"), "utf8")).needles.slice(0, Number(most));
+
+/** @type {Buffer[]} */
+let sent = [];
+const server = await staticServer(output, "/", (body) => sent.push(body));
+const browser = await launch();
+
+/**
+ * @param {string} query
+ * @returns {Promise<{href: string, kilobytes: number, milliseconds: number, longestTask: number}>}
+ */
+async function firstHit(query) {
+  const page = await browser.newPage();
+  await page.addInitScript(() => {
+    const state = Object.assign(globalThis, { longestTask: 0 });
+    new PerformanceObserver((tasks) => (state.longestTask = Math.max(state.longestTask, ...tasks.getEntries().map((task) => task.duration)))).observe({ type: "longtask" });
+  });
+  sent = [];
+  await page.goto(`${server.address}search/?q=${encodeURIComponent(query)}`, { waitUntil: "commit" });
+  const href = await page.locator("#casebook-results a").first().getAttribute("href");
+  const kilobytes = sent.reduce((sum, body) => sum + gzipSync(body).length, 0) / 1000;
+  const timing = await page.evaluate(() => ({ milliseconds: performance.now(), longestTask: globalThis.longestTask }));
+  await page.close();
+  return { href, kilobytes, ...timing };
+}
+
+const transfers = [];
+let [inBrowser, inTerminal] = [0, 0];
+for (const { word, transcript, number } of needles) {
+  const address = `transcripts/${transcript}/${number - (number % 100)}/#m${number}`;
+  const { href, kilobytes } = await firstHit(word);
+  transfers.push(kilobytes);
+  inBrowser += Number(href.endsWith(address));
+  inTerminal += Number(JSON.parse(execFileSync(binary, ["search", "--root", site, "--json", word], { encoding: "utf8" }))[0]?.url === address);
+}
+const common = await firstHit("the error");
+await browser.close();
+server.close();
+
+const files = fs.readdirSync(output, { recursive: true, withFileTypes: true }).filter((entry) => entry.isFile());
+const index = fs.readdirSync(path.join(output, "search")).map((name) => fs.statSync(path.join(output, "search", name)).size);
+transfers.sort((a, b) => a - b);
+console.log(`site: ${files.length} files; index: ${index.length} files, ${(index.reduce((a, b) => a + b) / 1e6).toFixed(0)} MB`);
+console.log(`needles first: ${inBrowser} of ${needles.length} in the browser, ${inTerminal} in the terminal`);
+console.log(`transfer for a needle: median ${transfers[transfers.length >> 1].toFixed(0)} kB, most ${transfers.at(-1).toFixed(0)} kB`);
+console.log(`"the error": ${common.kilobytes.toFixed(0)} kB, first hit after ${common.milliseconds.toFixed(0)} ms, longest task ${common.longestTask} ms (0 is under 50)`);
+process.exitCode = inBrowser + inTerminal === 2 * needles.length ? 0 : 1;

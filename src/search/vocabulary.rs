@@ -1,0 +1,151 @@
+//! Numbers the terms that the indexer meets, and counts them within one item.
+//!
+//! With a general hash map, waiting for memory took two fifths of a build: a lookup follows two
+//! pointers, and each waits for the one before. Here a term is known by its 64-bit hash alone, so
+//! a lookup reads one slot, and lookups are made in batches whose reads overlap. Two of a million
+//! terms share a hash in one site out of thirty million, and would then find each other's items.
+
+use xxhash_rust::xxh3::xxh3_64;
+
+const BATCH: usize = 128;
+
+#[derive(Clone, Copy, Default)]
+struct Slot {
+    /// 0 for an empty slot.
+    hash: u64,
+    term: u32,
+    /// In the current item.
+    count: u32,
+}
+
+struct Waiting {
+    hash: u64,
+    weight: u32,
+    /// Where its text ends in `waiting_text`.
+    end: u32,
+}
+
+pub struct Vocabulary {
+    /// Open addressing, a power of two long, and at most half full.
+    slots: Vec<Slot>,
+    terms: usize,
+    new_terms: Vec<Box<str>>,
+    /// The slots that the current item has counted in, in the order in which it first did.
+    counted: Vec<u32>,
+    waiting: Vec<Waiting>,
+    waiting_text: String,
+}
+
+impl Default for Vocabulary {
+    fn default() -> Self {
+        Self {
+            slots: vec![Slot::default(); 4 * BATCH],
+            terms: 0,
+            new_terms: Vec::new(),
+            counted: Vec::new(),
+            waiting: Vec::new(),
+            waiting_text: String::new(),
+        }
+    }
+}
+
+impl Vocabulary {
+    #[inline]
+    pub fn count(&mut self, term: &str, weight: u32) {
+        self.waiting_text.push_str(term);
+        self.waiting.push(Waiting {
+            hash: xxh3_64(term.as_bytes()).max(1),
+            weight,
+            end: self.waiting_text.len() as u32,
+        });
+        if self.waiting.len() == BATCH {
+            self.look_up();
+        }
+    }
+
+    /// How many different terms the current item has so far.
+    pub fn distinct(&mut self) -> usize {
+        self.look_up();
+        self.counted.len()
+    }
+
+    /// Ends the current item, and gives each of its terms' number and count, in order of first use.
+    pub fn take_counts(&mut self) -> impl Iterator<Item = (u32, u32)> {
+        self.look_up();
+        self.counted.drain(..).map(|position| {
+            let slot = &mut self.slots[position as usize];
+            (slot.term, std::mem::take(&mut slot.count))
+        })
+    }
+
+    /// The terms that were numbered since the last call, in order.
+    pub fn take_new_terms(&mut self) -> impl Iterator<Item = Box<str>> {
+        self.new_terms.drain(..)
+    }
+
+    fn look_up(&mut self) {
+        if 2 * (self.terms + self.waiting.len()) > self.slots.len() {
+            self.grow();
+        }
+        // These reads do not depend on each other, so the processor waits for them all at once.
+        let mask = self.slots.len() - 1;
+        std::hint::black_box(
+            self.waiting.iter().fold(0, |sum, waiting| sum ^ self.slots[waiting.hash as usize & mask].hash),
+        );
+
+        let mut start = 0;
+        for Waiting { hash, weight, end } in self.waiting.drain(..) {
+            let position = position_of(&self.slots, hash);
+            let slot = &mut self.slots[position];
+            if slot.hash == 0 {
+                *slot = Slot { hash, term: self.terms as u32, count: 0 };
+                self.terms += 1;
+                self.new_terms.push(self.waiting_text[start..end as usize].into());
+            }
+            if slot.count == 0 {
+                self.counted.push(position as u32);
+            }
+            slot.count = slot.count.saturating_add(weight);
+            start = end as usize;
+        }
+        self.waiting_text.clear();
+    }
+
+    fn grow(&mut self) {
+        let mut slots = vec![Slot::default(); 2 * self.slots.len()];
+        for slot in self.slots.iter().filter(|slot| slot.hash != 0) {
+            let position = position_of(&slots, slot.hash);
+            slots[position] = *slot;
+        }
+        for position in &mut self.counted {
+            *position = position_of(&slots, self.slots[*position as usize].hash) as u32;
+        }
+        self.slots = slots;
+    }
+}
+
+/// The slot that has this hash, or else the empty one where it belongs.
+#[inline]
+fn position_of(slots: &[Slot], hash: u64) -> usize {
+    let mask = slots.len() - 1;
+    let mut position = hash as usize & mask;
+    while slots[position].hash != hash && slots[position].hash != 0 {
+        position = (position + 1) & mask;
+    }
+    position
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn counts_and_numbers_survive_growing_in_the_middle_of_an_item() {
+        let mut vocabulary = Vocabulary::default();
+        (0..3000).chain(0..3000).for_each(|number| vocabulary.count(&format!("t{number}"), 2));
+        assert!(vocabulary.take_counts().eq((0..3000).map(|term| (term, 4))));
+        ["t7", "new", "t7"].into_iter().for_each(|term| vocabulary.count(term, 1));
+        assert!(vocabulary.take_counts().eq([(7, 2), (3000, 1)]));
+        assert_eq!(vocabulary.take_new_terms().last().as_deref(), Some("new"));
+    }
+}
