@@ -168,6 +168,42 @@ fn extended_colour(mut numbers: impl Iterator<Item = u16>) -> Option<u8> {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::arbitrary;
+
+    #[test]
+    fn codes_between_pieces_of_text_take_none_of_it() {
+        const CODES: [&str; 7] = [
+            "\x1b[0m",
+            "\x1b[1;31m",
+            "\x1b[38;5;200m",
+            "\x1b[48:2:1:2:3m",
+            "\x1b[K",
+            "\x1b[?25l",
+            "\x1b]0;é\x07",
+        ];
+        for mut random in arbitrary::seeds(500) {
+            let pieces = [(); 4].map(|()| arbitrary::text(&mut random, &["[", "m", "31", ";", "\t"]));
+            let raw: String = pieces
+                .iter()
+                .flat_map(|piece| [piece.as_str(), CODES[random.usize(..CODES.len())]])
+                .collect();
+            assert_eq!(plain(&raw), pieces.concat(), "{raw:?}");
+        }
+    }
+
+    #[test]
+    fn broken_codes_keep_every_line_and_leave_styles_in_order() {
+        const PIECES: &[&str] =
+            &["\x1b", "\x1b[", "\x1b]", "\x1bP", "38;", "5;", "2;", "99999", "m", "G", "\r", "\x08", "\x07"];
+        for mut random in arbitrary::seeds(2000) {
+            let raw = arbitrary::text(&mut random, PIECES) + "\nlast";
+            let Styled { text, styles } = resolve(&raw);
+            assert_eq!(text.matches('\n').count(), raw.matches('\n').count(), "{raw:?}");
+            assert!(text.ends_with("\nlast") && !has_controls(&text), "{raw:?}");
+            assert!(styles.is_sorted_by(|a, b| a.0 < b.0), "{raw:?}");
+            assert!(styles.iter().all(|(at, _)| text.is_char_boundary(*at)), "{raw:?}");
+        }
+    }
 
     #[test]
     fn a_progress_line_ends_in_its_last_state() {

@@ -6,10 +6,11 @@ use jiff::tz::TimeZone;
 use serde::de::Error as _;
 use serde::{Deserialize, Deserializer};
 use toml::de::{DeTable, DeValue};
+use toml_parser::lexer::TokenKind;
 
-use crate::diagnostic::{Code, Diagnostic, Source};
+use crate::diagnostic::{Code, Diagnostic, Source, Span};
 use crate::transcript::Number;
-use crate::{slug, words};
+use crate::{limits, slug, words};
 
 pub const FILE: &str = "site.toml";
 
@@ -121,6 +122,7 @@ impl Config {
                 source.diagnostic(Code::InvalidConfig, error.span().unwrap_or(0..0), error.message());
             problem.hint("write `key = \"text\"`, `key = 3`, `key = true` or `key = [\"a\", \"b\"]`")
         };
+        check_toml_nesting(source, 0..source.text.len()).map_err(|problem| problems.push(problem)).ok()?;
         let mut table = DeTable::parse(&source.text).map_err(|error| problems.push(invalid(&error))).ok()?;
         check_keys(source, table.get_ref(), "", problems);
         let title = table.get_ref().get("title");
@@ -166,6 +168,35 @@ impl Transcripts {
             images: own.images.unwrap_or(inherited.images),
         })
     }
+}
+
+/// For settings and front matter alike. The parser limits brackets and dotted keys only apart, and
+/// together they can overflow the stack.
+pub fn check_toml_nesting(source: &Source, span: Span) -> Result<(), Diagnostic> {
+    // The depth inside each open bracket.
+    let mut open = Vec::new();
+    let mut depth = 0;
+    for token in toml_parser::Source::new(&source.text[span.clone()]).lex() {
+        match token.kind() {
+            TokenKind::Dot => depth += 1,
+            TokenKind::LeftSquareBracket | TokenKind::LeftCurlyBracket => {
+                depth += 1;
+                open.push(depth);
+            }
+            TokenKind::RightSquareBracket | TokenKind::RightCurlyBracket => depth = open.pop().unwrap_or(0),
+            TokenKind::Comma => depth = open.last().copied().unwrap_or(0),
+            TokenKind::Newline if open.is_empty() => depth = 0,
+            _ => {}
+        }
+        if depth > limits::TOML_NESTING {
+            let at = span.start + token.span().start();
+            let message = limits::too_deep("the TOML", limits::TOML_NESTING);
+            return Err(source
+                .diagnostic(Code::LimitExceeded, at..at + 1, message)
+                .hint("flatten the value, or close its brackets"));
+        }
+    }
+    Ok(())
 }
 
 /// The keys of each table; `*` stands for a transcript's name. `[extra]` is free.

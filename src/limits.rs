@@ -1,5 +1,5 @@
 //! Bounds on input. Each is far above real use, and exists so that a refusal is quick and clear
-//! where the alternative is running out of time or memory. `docs/limits.md` lists them.
+//! where the alternative is running out of time or memory. `docs/input.md` lists them.
 
 const KIB: usize = 1024;
 const MIB: usize = 1024 * KIB;
@@ -8,14 +8,23 @@ const MIB: usize = 1024 * KIB;
 pub const DOCUMENT_BYTES: usize = 8 * MIB;
 /// Bytes in a transcript, on disk and again after decompression.
 pub const TRANSCRIPT_BYTES: usize = 512 * MIB;
-/// Bytes in one line of a JSON Lines transcript.
+/// Bytes in one line of a transcript.
 pub const LINE_BYTES: usize = 128 * MIB;
 /// Bytes of front matter.
 pub const FRONT_MATTER_BYTES: usize = 256 * KIB;
 /// Bytes that front matter may stand for once its YAML aliases are expanded.
 pub const EXPANDED_FRONT_MATTER_BYTES: usize = 4 * MIB;
+/// Levels of JSON or YAML. Their parsers stop here too.
+pub const NESTING: usize = 127;
+/// Levels of TOML. Its parser stops here too.
+pub const TOML_NESTING: usize = 80;
 /// Messages in one cited range.
 pub const RANGE_WIDTH: u32 = 100_000;
+
+/// The message for something that is nested deeper than `limit`.
+pub fn too_deep(what: &str, limit: usize) -> String {
+    format!("{what} is nested more than {limit} levels deep")
+}
 
 /// A byte count as people write it: `8 MiB`, `256 KiB`, `12 bytes`.
 pub fn size(bytes: usize) -> String {

@@ -2,6 +2,8 @@
 //! message that proves it. `ARCHITECTURE.md` is the map of this crate.
 
 mod ansi;
+#[cfg(test)]
+mod arbitrary;
 mod archive;
 mod audit;
 mod commands;

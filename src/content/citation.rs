@@ -213,6 +213,10 @@ const UNITS: &[&str] = &[
     "percent",
 ];
 
+fn is_among(word: &str, words: &[&str]) -> bool {
+    words.iter().any(|other| word.eq_ignore_ascii_case(other))
+}
+
 fn mention(text: &str, start: usize, found: &mut Vec<Found>) {
     static FIRST: LazyLock<Regex> = LazyLock::new(|| {
         regex(
@@ -222,9 +226,9 @@ fn mention(text: &str, start: usize, found: &mut Vec<Found>) {
     static NEXT: LazyLock<Regex> = LazyLock::new(|| regex(r"^(?:,?\s+(?:and|or)\s+|,\s+)(?<number>[0-9]+)"));
 
     let before = &text[..start];
-    let previous = before.trim_end().rsplit(|c: char| !c.is_alphanumeric()).next().unwrap_or_default();
+    let previous = || before.trim_end().rsplit(|c: char| !c.is_alphanumeric()).next().unwrap_or_default();
     let is_word_start = !before.ends_with(|c: char| c.is_alphanumeric() || "_-/.".contains(c));
-    if !is_word_start || OTHER_MESSAGES.iter().any(|word| previous.eq_ignore_ascii_case(word)) {
+    if !is_word_start || is_among(previous(), OTHER_MESSAGES) {
         return;
     }
     let Some(first) = FIRST.captures(&text[start..]) else { return };
@@ -275,13 +279,14 @@ fn numbers(text: &str, start: usize, is_plural: bool) -> Option<(Range, usize)> 
     };
     let next_word =
         text[end..].trim_start_matches(' ').split(|c: char| !c.is_alphabetic()).next().unwrap_or_default();
-    let is_quantity = runs_on || UNITS.iter().any(|unit| next_word.eq_ignore_ascii_case(unit));
+    let is_quantity = runs_on || is_among(next_word, UNITS);
     (!is_quantity).then_some((Range { first, last }, end))
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::arbitrary;
 
     /// What was matched, and what it names.
     fn cited(text: &str) -> Vec<String> {
@@ -334,6 +339,64 @@ mod tests {
         }
         assert_eq!(cited("messages 3, 5 and 7."), ["messages 3 = msg 3", "5 = msg 5", "7 = msg 7"]);
         assert_eq!(cited("message 3 and 7 others"), ["message 3 = msg 3"]);
+    }
+
+    const PIECES: &[&str] = &[
+        "[msg ",
+        "<msg id=",
+        "message ",
+        "messages ",
+        "]",
+        ">",
+        "(",
+        ")",
+        "index ",
+        "7",
+        "4294967296",
+        ", ",
+        " and ",
+        " to ",
+        "-",
+        "–",
+        ":",
+        "\"",
+    ];
+
+    /// The text between spans is kept as it is, so a span out of order would lose some.
+    #[test]
+    fn spans_are_in_order_and_hold_their_references() {
+        for mut random in arbitrary::seeds(2000) {
+            let text = arbitrary::text(&mut random, PIECES);
+            let mut from = 0;
+            for found in scan(&text, true) {
+                let span = found.span();
+                assert!(
+                    from <= span.start && text.get(span.clone()).is_some_and(|cited| !cited.is_empty()),
+                    "{text:?}"
+                );
+                from = span.end;
+                let Found::Label { references, .. } = &found else { continue };
+                assert!(!references.is_empty(), "{text:?}");
+                for (reference, item) in references {
+                    assert!(span.start < item.start && item.end < span.end, "{text:?}");
+                    assert_eq!(
+                        Reference::parse(&text[item.clone()]).unwrap().target,
+                        reference.target,
+                        "{text:?}"
+                    );
+                }
+            }
+        }
+    }
+
+    #[test]
+    fn a_label_is_found_in_any_surroundings() {
+        for mut random in arbitrary::seeds(1000) {
+            let [before, after] = [(); 2].map(|()| arbitrary::text(&mut random, &PIECES[2..]));
+            let label = format!("msg {}", random.u32(..));
+            let text = format!("{before}[{label}]{after}");
+            assert!(cited(&text).contains(&format!("[{label}] = {label}")), "{text:?}");
+        }
     }
 
     #[test]

@@ -12,7 +12,7 @@ use self::front_matter::{FrontMatter, When};
 use crate::config::Config;
 use crate::diagnostic::{Code, Diagnostic, Source, Span};
 use crate::redact::Redacted;
-use crate::slug;
+use crate::{ansi, slug};
 
 /// A value, and where it is written.
 #[derive(Clone, Debug)]
@@ -58,7 +58,11 @@ impl Syntax {
 impl Document {
     /// Reads as much as can be read. `source.path` starts with `content/`.
     pub fn parse(source: Redacted<Source>, config: &Config, problems: &mut Vec<Diagnostic>) -> Self {
-        let source = source.into_inner();
+        let mut source = source.into_inner();
+        // Output that was pasted from a terminal may still have its colour codes. Lines keep their numbers.
+        if ansi::has_controls(&source.text) {
+            source = Source::new(source.path, ansi::plain(&source.text).into_owned());
+        }
         let (mut front, start) = front_matter::parse(&source, &config.timezone, problems);
         let syntax = Syntax::of(&source.path).unwrap_or(Syntax::Markdown);
         let (purpose, name) = locate(&source.path);

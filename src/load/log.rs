@@ -1,8 +1,10 @@
 //! One log file read into transcripts. Its problems are made fit to show: a log may hold secrets.
 
+use std::io::{self, Read};
+
 use super::text;
 use crate::diagnostic::{Code, Diagnostic, Excerpt, Place};
-use crate::limits::TRANSCRIPT_BYTES;
+use crate::limits::{self, LINE_BYTES, TRANSCRIPT_BYTES};
 use crate::redact::Redactor;
 use crate::transcript::formats::{self, Problem, Reading};
 
@@ -28,6 +30,7 @@ fn try_read(
         return Err(database(path));
     }
     let bytes = if bytes.starts_with(ZSTD) { decompress(path, &bytes)? } else { bytes };
+    check_line_lengths(path, &bytes)?;
     let mut encoding = Vec::new();
     let text = text::decode(path, bytes, &mut encoding)?;
     let mut reading = formats::read(&text).map_err(|problem| diagnostic(path, &text, problem, redactor))?;
@@ -40,21 +43,71 @@ fn try_read(
     Ok(reading)
 }
 
-/// A log that was appended to holds several frames.
-fn decompress(path: &str, mut compressed: &[u8]) -> Result<Vec<u8>, Diagnostic> {
+/// Comes before decoding and parsing, each of which may copy a line.
+fn check_line_lengths(path: &str, bytes: &[u8]) -> Result<(), Diagnostic> {
+    if bytes.len() <= LINE_BYTES {
+        return Ok(());
+    }
+    let mut start = 0;
+    for end in memchr::memchr2_iter(b'\n', b'\r', bytes).chain([bytes.len()]) {
+        if end - start > LINE_BYTES {
+            let message = format!("this line is longer than the limit of {}", limits::size(LINE_BYTES));
+            let line = 1 + memchr::memchr_iter(b'\n', &bytes[..start]).count();
+            let problem = Diagnostic::new(Code::LimitExceeded, path, message).hint(
+                "shorten the output or picture that it holds; if it is a whole export, indent it with `jq .`",
+            );
+            return Err(Diagnostic {
+                place: Some(Box::new(Place { line, column: 1, excerpt: None })),
+                ..problem
+            });
+        }
+        start = end + 1;
+    }
+    Ok(())
+}
+
+fn decompress(path: &str, compressed: &[u8]) -> Result<Vec<u8>, Diagnostic> {
+    /// A log that grows past this is measured before it is kept, so that a bomb takes no memory.
+    const UNMEASURED: usize = TRANSCRIPT_BYTES / 8;
+    let mut bytes = Vec::new();
+    if all_frames(path, compressed, |frame| text::read_within(frame, &mut bytes, UNMEASURED))? {
+        return Ok(bytes);
+    }
+    bytes = Vec::new();
+    let mut length = 0;
+    let fits = all_frames(path, compressed, |frame| {
+        length +=
+            io::copy(&mut frame.take((TRANSCRIPT_BYTES + 1 - length) as u64), &mut io::sink())? as usize;
+        Ok(length <= TRANSCRIPT_BYTES)
+    })?;
+    if !fits {
+        let message =
+            format!("the file decompresses to more than the limit of {}", limits::size(TRANSCRIPT_BYTES));
+        return Err(Diagnostic { message, ..text::too_large(path, TRANSCRIPT_BYTES) });
+    }
+    bytes.try_reserve_exact(length).map_err(|error| text::unreadable(path, &error.into()))?;
+    all_frames(path, compressed, |frame| text::read_within(frame, &mut bytes, length))?;
+    Ok(bytes)
+}
+
+/// Whether `read` says yes to every frame. A log that was appended to holds several.
+fn all_frames(
+    path: &str,
+    mut compressed: &[u8],
+    mut read: impl FnMut(&mut dyn Read) -> io::Result<bool>,
+) -> Result<bool, Diagnostic> {
     let damaged = |cause: &dyn std::fmt::Display| {
         Diagnostic::new(Code::DamagedTranscript, path, format!("the zstd compression is damaged: {cause}"))
             .hint("copy the log again")
     };
-    let mut bytes = Vec::new();
     while !compressed.is_empty() {
-        let frame =
+        let mut frame =
             ruzstd::decoding::StreamingDecoder::new(&mut compressed).map_err(|error| damaged(&error))?;
-        if !text::read_within(frame, &mut bytes, TRANSCRIPT_BYTES).map_err(|error| damaged(&error))? {
-            return Err(text::too_large(path, TRANSCRIPT_BYTES));
+        if !read(&mut frame).map_err(|error| damaged(&error))? {
+            return Ok(false);
         }
     }
-    Ok(bytes)
+    Ok(true)
 }
 
 pub fn database(path: &str) -> Diagnostic {

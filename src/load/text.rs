@@ -30,7 +30,8 @@ pub fn read_limited(
     expected: usize,
     limit: usize,
 ) -> Result<Vec<u8>, Diagnostic> {
-    let mut bytes = Vec::with_capacity(expected);
+    let mut bytes = Vec::new();
+    bytes.try_reserve_exact(expected).map_err(|error| unreadable(path, &error.into()))?;
     let fits = read_within(reader, &mut bytes, limit).map_err(|error| unreadable(path, &error))?;
     if fits { Ok(bytes) } else { Err(too_large(path, limit)) }
 }
@@ -47,7 +48,7 @@ pub fn read_within(mut reader: impl Read, bytes: &mut Vec<u8>, limit: usize) -> 
         } else if bytes.len() == limit {
             return Ok(false);
         }
-        bytes.reserve_exact((bytes.len() / 2).max(64 * 1024).min(limit - bytes.len()));
+        bytes.try_reserve_exact((bytes.len() / 2).max(64 * 1024).min(limit - bytes.len()))?;
         bytes.push(next[0]);
     }
 }
@@ -58,7 +59,10 @@ pub fn too_large(path: &str, limit: usize) -> Diagnostic {
         path,
         format!("the file holds more than the limit of {}", limits::size(limit)),
     )
-    .hint("split it; a log belongs in `content/transcripts/`")
+    .hint(match limit {
+        limits::TRANSCRIPT_BYTES => "split the log, or remove its largest outputs and pictures",
+        _ => "split it; a log belongs in `content/transcripts/`",
+    })
 }
 
 pub fn unreadable(path: impl Into<String>, cause: &io::Error) -> Diagnostic {
@@ -84,7 +88,21 @@ pub fn decode(path: &str, mut bytes: Vec<u8>, problems: &mut Vec<Diagnostic>) ->
             .hint("save it as UTF-8 text, or move it out of the site"));
     }
     problems.append(&mut warning);
-    Ok(if text.contains('\r') { text.replace("\r\n", "\n").replace('\r', "\n") } else { text })
+    Ok(if text.contains('\r') { with_line_feeds(text) } else { text })
+}
+
+/// Works in place, since a log may be too large to hold twice.
+fn with_line_feeds(text: String) -> String {
+    let mut bytes = text.into_bytes();
+    let mut previous = 0;
+    bytes.retain_mut(|byte| {
+        let is_second_half = (std::mem::replace(&mut previous, *byte), *byte) == (b'\r', b'\n');
+        if *byte == b'\r' {
+            *byte = b'\n';
+        }
+        !is_second_half
+    });
+    String::from_utf8(bytes).expect("only ASCII was changed")
 }
 
 /// UTF-16 with no byte order mark shows as a zero beside each ASCII letter.

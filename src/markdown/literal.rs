@@ -33,6 +33,7 @@ impl Literals {
 }
 
 fn is_literal(tag: &Tag, source: &str, span: Span) -> bool {
+    const LONGEST_NAME: usize = 256;
     let written = &source[span.clone()];
     let is_word = |c: char| c.is_alphanumeric() || c == '_';
     match tag {
@@ -40,15 +41,17 @@ fn is_literal(tag: &Tag, source: &str, span: Span) -> bool {
         Tag::Strikethrough => !written.starts_with("~~"),
         // `src/**/*.rs`, `*.log,*.tmp` and `2*3*4`, and the stars of `*p = a*b`.
         _ if written.starts_with('*') => {
-            let inside = written.trim_matches('*');
+            let inside = || written.trim_matches('*');
             let before = source[..span.start].chars().next_back();
             before == Some('/')
-                || (*tag == Tag::Emphasis && inside.starts_with(['.', '/']))
+                || (*tag == Tag::Emphasis && inside().starts_with(['.', '/']))
                 || (*tag == Tag::Emphasis
                     && source[span.end..].starts_with(|c: char| c.is_ascii_alphanumeric())
-                    && inside.contains(' '))
+                    && inside().contains(' '))
                 || (*tag == Tag::Emphasis && before.is_some_and(|c| c.is_ascii_alphanumeric()))
         }
+        // Reading all of each level would take quadratic time over a long run of underscores.
+        Tag::Strong if written.len() > LONGEST_NAME => false,
         // `__init__`.
         Tag::Strong => {
             written.chars().all(|c| is_word(c) && !c.is_uppercase())

@@ -6,6 +6,8 @@
 mod finder;
 mod judge;
 pub mod placeholder;
+#[cfg(test)]
+mod properties;
 mod rules;
 #[cfg(test)]
 mod tests;

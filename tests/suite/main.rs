@@ -2,17 +2,22 @@
 
 #![allow(clippy::unwrap_used, reason = "a panic is how a test's helper fails")]
 
+mod bad_transcripts;
 mod cases;
 mod checks;
 mod citations;
 mod cli;
 mod crawl;
 mod diagnostics;
+mod files;
+mod foreign_posts;
 mod formats;
+mod front_matter;
 mod hosting;
 mod html;
 mod import;
 mod incidents;
+mod limits;
 mod links;
 mod lists;
 mod logs;

@@ -37,11 +37,13 @@ impl When {
                 (?:(?:t|,?\s+(?:at\s+)?)
                     (?<hour>\d{1,2}):(?<minute>\d\d)(?::(?<second>\d\d)(?:[.,]\d+)?)?
                     \s*(?<half>[ap]m)?
-                    \s*(?:(?<utc>z|utc|gmt)|(?<sign>[-+])(?<east>\d\d):?(?<east_minutes>\d\d)?(?:\s[a-z]{3,5})?)?
+                    \s*(?:(?<zone>[a-z]{1,4})|(?<sign>[-+])(?<east>\d\d):?(?<east_minutes>\d\d)?(?:\s[a-z]{3,5})?)?
                 )?$";
             Regex::new(pattern).expect("the pattern is valid")
         });
-        let parts = FORM.captures(text.trim()).ok_or(DateError::Invalid)?;
+        // Obsidian makes a date a link to that day's note.
+        let text = text.trim().trim_start_matches("[[").trim_end_matches("]]");
+        let parts = FORM.captures(text).ok_or(DateError::Invalid)?;
         let date = date(&parts["a"], &parts["b"], &parts["c"])?;
         let time = timestamp(date, &parts, zone).ok_or(DateError::Invalid)?;
         Ok(Self { date, time })
@@ -98,6 +100,22 @@ fn month(text: &str) -> Option<i8> {
     text.parse().ok().or_else(by_name)
 }
 
+/// Hours east of UTC. `CST`, `IST` and `BST` are left out, since each names several zones.
+const ZONES: [(&str, i8); 12] = [
+    ("z", 0),
+    ("utc", 0),
+    ("gmt", 0),
+    ("cet", 1),
+    ("cest", 2),
+    ("est", -5),
+    ("edt", -4),
+    ("cdt", -5),
+    ("mst", -7),
+    ("mdt", -6),
+    ("pst", -8),
+    ("pdt", -7),
+];
+
 fn timestamp(date: Date, parts: &Captures, zone: &TimeZone) -> Option<Timestamp> {
     let number =
         |name: &str| parts.name(name).and_then(|digits| digits.as_str().parse::<i8>().ok()).unwrap_or(0);
@@ -106,7 +124,10 @@ fn timestamp(date: Date, parts: &Captures, zone: &TimeZone) -> Option<Timestamp>
         None => number("hour"),
     };
     let local = date.to_datetime(Time::new(hour, number("minute"), number("second"), 0).ok()?);
-    if parts.name("utc").is_none() && parts.name("sign").is_none() {
+    if let Some(name) = parts.name("zone") {
+        let (_, hours) = ZONES.iter().find(|(known, _)| name.as_str().eq_ignore_ascii_case(known))?;
+        return Offset::constant(*hours).to_timestamp(local).ok();
+    } else if parts.name("sign").is_none() {
         return zone.to_timestamp(local).ok();
     }
     let east = i32::from(number("east")) * 3600 + i32::from(number("east_minutes")) * 60;
@@ -148,6 +169,7 @@ mod tests {
             "2026-03-09T15:24:00.123Z",
             "March 9, 2026 at 4:24 pm",
             "2026-03-09 07:24:00 -0800",
+            "2026-03-09 07:24:00 PST",
         ] {
             assert_eq!(parse(text).unwrap().time.to_string(), "2026-03-09T15:24:00Z", "{text}");
         }
@@ -157,7 +179,7 @@ mod tests {
     fn only_a_date_with_two_readings_is_ambiguous() {
         assert!(matches!(parse("03/04/2026"), Err(DateError::Ambiguous(..))));
         assert_eq!(parse("25/12/2026").unwrap().date.to_string(), "2026-12-25");
-        for text in ["2026-02-30", "yesterday", "03/04/26", "2026-03-09 25:00"] {
+        for text in ["2026-02-30", "yesterday", "03/04/26", "2026-03-09 25:00", "2026-03-09 16:24 IST"] {
             assert_eq!(parse(text), Err(DateError::Invalid), "{text}");
         }
     }

@@ -27,16 +27,18 @@ pub fn fields<'a>(
     region: Span,
     depth: Depth,
 ) -> Vec<Field<'a>> {
+    /// A search may cover the whole region, so keys past this many are placed at its start.
+    const MOST_PLACED: usize = 200;
     let mut from = region.start;
-    let field = |(key, value): &'a (String, Tree)| {
+    let field = |(position, (key, value)): (usize, &'a (String, Tree))| {
+        let find = |region| (position < MOST_PLACED).then(|| find_key(source, key, region, depth)).flatten();
         // TOML tables do not keep their order.
-        let found = find_key(source, key, from..region.end, depth)
-            .or_else(|| find_key(source, key, region.clone(), depth));
+        let found = find(from..region.end).or_else(|| find(region.clone()));
         let key_span = found.unwrap_or(region.start..region.start);
         from = key_span.end;
         Field { source, key, value, region: key_span.end..region.end, key_span }
     };
-    map.iter().map(field).collect()
+    map.iter().enumerate().map(field).collect()
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -115,11 +117,36 @@ impl<'a> Field<'a> {
         let line = self.source.text[self.region.clone()].lines().next().unwrap_or_default();
         let Some(written) = line.strip_prefix(':').map(str::trim_start) else { return };
         let Some(lost) = written.strip_prefix(value).map(str::trim_start) else { return };
+        self.warn_if_lost(&format!("{}:", self.key), written, lost, self.region.start + line.len(), problems);
+    }
+
+    /// The same for `- bug #12`, in a list that has an item to a line.
+    fn warn_if_items_commented_out(&self, problems: &mut Vec<Diagnostic>) {
+        let mut lines = self.source.text[self.region.clone()].split('\n');
+        let mut end = self.region.start + lines.next().unwrap_or_default().len();
+        for line in lines {
+            end += 1 + line.len();
+            let Some(written) = line.trim_start().strip_prefix("- ").map(str::trim_start) else { return };
+            let comment =
+                if written.starts_with('#') { Some(0) } else { written.find(" #").map(|at| at + 1) };
+            if let Some(at) = comment.filter(|_| !written.starts_with(['"', '\'', '{'])) {
+                self.warn_if_lost("-", written, &written[at..], end, problems);
+            }
+        }
+    }
+
+    /// `written` follows `lead`. It ends with `lost`, at the offset `end`.
+    fn warn_if_lost(
+        &self,
+        lead: &str,
+        written: &str,
+        lost: &str,
+        end: usize,
+        problems: &mut Vec<Diagnostic>,
+    ) {
         if lost.strip_prefix('#').is_some_and(|rest| rest.starts_with(|c: char| !c.is_whitespace())) {
-            let end = self.region.start + line.len();
             let message = format!("YAML takes `{}` for a comment and drops it", lost.trim_end());
-            let hint =
-                format!("quote the value: {}: {}", self.key, serde_json::Value::from(written.trim_end()));
+            let hint = format!("quote the value: {lead} {}", serde_json::Value::from(written.trim_end()));
             problems.push(
                 self.source.diagnostic(Code::TruncatedValue, end - lost.len()..end, message).hint(hint),
             );
@@ -141,6 +168,7 @@ impl<'a> Field<'a> {
             Tree::List(items) => items.as_slice(),
             map @ Tree::Map(_) => std::slice::from_ref(map),
         };
+        self.warn_if_items_commented_out(problems);
         let mut names = Vec::new();
         for item in items {
             // Other generators describe an author as a map.

@@ -5,6 +5,8 @@
 
 mod date;
 mod field;
+#[cfg(test)]
+mod properties;
 mod story;
 mod tree;
 
@@ -72,7 +74,13 @@ pub fn parse(source: &Source, zone: &TimeZone, problems: &mut Vec<Diagnostic>) -
     let Some(block) = Block::find(&source.text) else { return (front, 0) };
     match block.read(source) {
         Ok(Tree::Map(map)) => {
+            let mut names = HashSet::new();
             for field in field::fields(source, &map, block.inside, Depth::Top) {
+                if KEYS.contains(&field.name().as_str()) && !names.insert(field.name()) {
+                    let message = format!("`{}` is given twice, and this one was left out", field.name());
+                    problems.push(field.problem(Code::IgnoredValue, message).hint("keep only one"));
+                    continue;
+                }
                 front.set(&field, zone, problems);
             }
         }
@@ -102,6 +110,9 @@ struct Block {
 impl Block {
     fn find(text: &str) -> Option<Self> {
         let opening = text.trim_start().split_inclusive('\n').next()?;
+        if opening.starts_with('{') {
+            return Self::json(text);
+        }
         let fence = ["---", "+++"].into_iter().find(|fence| opening.trim_end() == *fence)?;
         let start = text.len() - text.trim_start().len() + opening.len();
 
@@ -121,10 +132,24 @@ impl Block {
                 fence == "+++"
                     || line.starts_with('{')
                     || line.split_once(':').is_some_and(|(key, _)| key.split(' ').count() <= 3)
+                    || (line.contains(':')
+                        && settings
+                            .filter_map(|line| line.split_once(':'))
+                            .any(|(key, _)| KEYS.contains(&key)))
             }
             None => end.is_some(),
         };
         is_settings.then_some(Self { fence, inside, end })
+    }
+
+    /// Hugo's third form, a bare object. One with no title is more likely a piece of a log.
+    fn json(text: &str) -> Option<Self> {
+        let head = &text[..text.floor_char_boundary(limits::FRONT_MATTER_BYTES)];
+        let mut values = serde_json::Deserializer::from_str(head).into_iter::<serde_json::Value>();
+        let has_title = values.next()?.ok()?["title"].is_string();
+        let end = values.byte_offset();
+        let ends_line = text[end..].lines().next().is_none_or(|rest| rest.trim().is_empty());
+        (has_title && ends_line).then_some(Self { fence: "", inside: 0..end, end: Some(end) })
     }
 
     fn read(&self, source: &Source) -> Result<Tree, Diagnostic> {
@@ -156,13 +181,21 @@ impl FrontMatter {
             ("date", _) => self.date = field.when(zone, problems),
             ("authors" | "author", _) => self.authors.extend(values(field.list(problems))),
             ("tags", _) => self.tags.extend(values(field.list(problems))),
-            ("summary", _) => self.summary = field.string(problems).or(self.summary.take()),
+            ("summary", Tree::Null | Tree::Scalar { .. }) => {
+                self.summary = field.string(problems).or(self.summary.take())
+            }
             ("description" | "excerpt", Tree::Null | Tree::Scalar { .. }) => {
                 self.summary = self.summary.take().or(field.string(problems))
             }
             ("draft", _) => self.draft |= field.flag(problems) == Some(true),
+            // A podcast's post has a flag or an address here.
+            ("transcript", Tree::Scalar { text, typed }) if typed.is_boolean() || text.contains("://") => {
+                self.set_foreign(field, problems)
+            }
             ("transcript", _) => self.transcript = field.text(problems),
-            ("subject", _) => self.subject = story::reference(field, Code::IgnoredValue, problems),
+            ("subject", Tree::Null | Tree::Scalar { .. }) => {
+                self.subject = story::reference(field, Code::IgnoredValue, problems)
+            }
             ("incident", Tree::Null | Tree::Scalar { .. }) => self.incident = field.text(problems),
             ("superseded_by", _) => self.superseded_by = field.text(problems),
             ("aliases", _) => self.aliases = field.list(problems),
@@ -218,6 +251,7 @@ impl FrontMatter {
                     "hypotheses" => {
                         "write entries such as `- { claim: What was suspected, verdict: ruled-out }`"
                     }
+                    "transcript" => "give it the name of a file in `content/transcripts/`",
                     _ => "give it one value",
                 }));
             }

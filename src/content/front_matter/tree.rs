@@ -1,6 +1,7 @@
 //! YAML and TOML read into one tree. No other module knows either syntax.
 
 use std::cell::Cell;
+use std::collections::HashSet;
 use std::fmt;
 
 use serde::de::{self, DeserializeSeed, Deserializer, IgnoredAny, MapAccess, SeqAccess, Visitor};
@@ -8,7 +9,7 @@ use serde_json::Value as Json;
 use serde_yaml::Value as Yaml;
 
 use crate::diagnostic::{Code, Diagnostic, Source, Span};
-use crate::limits;
+use crate::{config, limits};
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Tree {
@@ -54,6 +55,7 @@ impl Tree {
 }
 
 pub fn toml(source: &Source, block: Span) -> Result<Tree, Diagnostic> {
+    config::check_toml_nesting(source, block.clone())?;
     toml::from_str(&source.text[block.clone()]).map(|value| Tree::from_toml(&value)).map_err(|error| {
         let span = error.span().unwrap_or(0..0);
         let message = format!("the front matter is not valid TOML: {}", error.message());
@@ -71,13 +73,7 @@ pub fn yaml(source: &Source, block: Span) -> Result<Tree, Diagnostic> {
         let left = Cell::new(Some(limits::EXPANDED_FRONT_MATTER_BYTES));
         let _ = Budget(&left).deserialize(parser());
         if left.get().is_none() {
-            let limit = limits::size(limits::EXPANDED_FRONT_MATTER_BYTES);
-            let problem = source.diagnostic(
-                Code::LimitExceeded,
-                block,
-                format!("the front matter's aliases expand to more than {limit}"),
-            );
-            return Err(problem.hint("write the values out without `*aliases`"));
+            return Err(expands_too_far(source, block));
         }
     }
     // The first pass learns the shape, so that the second can ask for each scalar as a string.
@@ -95,16 +91,25 @@ fn check_nesting(source: &Source, block: Span) -> Result<(), Diagnostic> {
             b']' | b'}' => depth = depth.saturating_sub(1),
             _ => {}
         }
-        if depth > 127 {
-            let problem = source.diagnostic(
-                Code::LimitExceeded,
-                at..at + 1,
-                "the front matter is nested more than 127 levels deep",
-            );
-            return Err(problem.hint("close or remove the brackets"));
+        if depth > limits::NESTING {
+            return Err(too_deep(source, at));
         }
     }
     Ok(())
+}
+
+fn too_deep(source: &Source, at: usize) -> Diagnostic {
+    source
+        .diagnostic(Code::LimitExceeded, at..at + 1, limits::too_deep("the front matter", limits::NESTING))
+        .hint("flatten the value, or close its brackets")
+}
+
+fn expands_too_far(source: &Source, block: Span) -> Diagnostic {
+    let message = format!(
+        "the front matter's aliases repeat too often, or expand to more than {}",
+        limits::size(limits::EXPANDED_FRONT_MATTER_BYTES)
+    );
+    source.diagnostic(Code::LimitExceeded, block, message).hint("write the values out without `*aliases`")
 }
 
 fn explain(source: &Source, block: Span, error: &serde_yaml::Error) -> Diagnostic {
@@ -113,6 +118,11 @@ fn explain(source: &Source, block: Span, error: &serde_yaml::Error) -> Diagnosti
     // The parser counts its lines from the start of the block, which would mislead.
     let cause = full.split(" at line ").next().unwrap_or(&full);
     let mut at = text.floor_char_boundary(error.location().map_or(0, |location| location.index()));
+    if cause.ends_with("recursion limit exceeded") {
+        return too_deep(source, block.start + at);
+    } else if cause.ends_with("repetition limit exceeded") {
+        return expands_too_far(source, block);
+    }
 
     let hint = if let Some((_, key)) = cause.split_once("duplicate entry with key ") {
         let key = key.trim_matches('"');
@@ -183,8 +193,23 @@ impl<'de> Visitor<'de> for Shaped<'_> {
                 value,
             ));
         }
-        Ok(Tree::Map(fields))
+        Ok(Tree::Map(merged(fields)))
     }
+}
+
+/// Applies `<<: *defaults`, under which a map's own keys win.
+fn merged(mut fields: Vec<(String, Tree)>) -> Vec<(String, Tree)> {
+    let Some(position) = fields.iter().position(|(key, _)| key == "<<") else { return fields };
+    let maps = match fields.remove(position).1 {
+        Tree::List(maps) => maps,
+        map => vec![map],
+    };
+    let mut seen: HashSet<_> = fields.iter().map(|(key, _)| key.clone()).collect();
+    for map in maps {
+        let Tree::Map(defaults) = map else { continue };
+        fields.extend(defaults.into_iter().filter(|(key, _)| seen.insert(key.clone())));
+    }
+    fields
 }
 
 /// Walks a document without keeping it, and stops once it has seen too much.

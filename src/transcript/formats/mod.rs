@@ -14,6 +14,8 @@ mod messages;
 mod opencode1;
 mod opencode2;
 mod plain_text;
+#[cfg(test)]
+mod properties;
 
 use super::{Kind, Part, Status, Transcript, json};
 use crate::diagnostic::Code;
@@ -95,11 +97,12 @@ pub fn read(text: &str) -> Result<Reading, Problem> {
         return Err(Problem::new(Code::EmptyTranscript, "the file is empty")
             .hint("export the conversation again, or delete the file"));
     }
-    let text = json::mend_surrogates(text);
-    let Some(format) = FORMATS.iter().find(|format| (format.detect)(&text)) else {
-        return Err(unknown(&text));
+    let mended = json::mend_surrogates(text);
+    let Some(format) = FORMATS.iter().find(|format| (format.detect)(&mended)) else {
+        return Err(unknown(&mended));
     };
-    let mut reading = (format.read)(&text)?;
+    // Outside JSON, `\udcb2` is six ordinary characters.
+    let mut reading = (format.read)(if format.name == plain_text::FORMAT.name { text } else { &mended })?;
     reading.numbering = format.numbering;
     if format.numbering == Numbering::Counted {
         std::iter::once(&mut reading.transcript).chain(&mut reading.subagents).for_each(finish);
@@ -128,9 +131,15 @@ fn finish(transcript: &mut Transcript) {
 /// Explains a file that no reader claims. Damage near the start hides a format, so broken JSON is
 /// reported as such.
 fn unknown(text: &str) -> Problem {
-    if text.trim_start().starts_with('{')
-        && let Err(problem) = json::records(text, |_: serde::de::IgnoredAny, _| Ok(()))
+    let is_object = text.trim_start().starts_with('{');
+    if (is_object
+        || text.trim_start().strip_prefix('[').is_some_and(|rest| rest.trim_start().starts_with('{')))
+        && let Err(problem) = json::document::<json::Json>(text, 0)
+        && problem.code != Code::DamagedTranscript
     {
+        return problem;
+    }
+    if is_object && let Err(problem) = json::records(text, |_: serde::de::IgnoredAny, _| Ok(())) {
         return problem;
     }
     let names: Vec<_> = FORMATS.iter().map(|format| format.name).collect();

@@ -16,7 +16,8 @@ use crate::limits;
 
 /// Parses the one JSON document that starts at byte `start` of `text`.
 pub fn document<'a, T: Deserialize<'a>>(text: &'a str, start: usize) -> Result<T, Problem> {
-    serde_json::from_str(&text[start..]).map_err(|error| {
+    // A shell may add a line break after the cut, which in a string would pass for other damage.
+    serde_json::from_str(text[start..].trim_ascii_end()).map_err(|error| {
         if !error.is_eof() {
             return damaged(text, start, &error);
         }
@@ -33,7 +34,6 @@ pub fn records<'a, T: Deserialize<'a>>(
     text: &'a str,
     mut each: impl FnMut(T, usize) -> Result<(), Problem>,
 ) -> Result<Option<Problem>, Problem> {
-    check_line_lengths(text)?;
     let mut stream = serde_json::Deserializer::from_str(text).into_iter::<T>();
     loop {
         let rest = text[stream.byte_offset()..].trim_ascii_start();
@@ -91,26 +91,11 @@ fn damaged(text: &str, start: usize, error: &serde_json::Error) -> Problem {
     let cause = error.to_string();
     let cause = cause.rsplit_once(" at line ").map_or(cause.as_str(), |(cause, _)| cause);
     if cause.starts_with("recursion limit") {
-        let problem = Problem::new(Code::LimitExceeded, "the JSON is nested more than 127 levels deep");
+        let problem = Problem::new(Code::LimitExceeded, limits::too_deep("the JSON", limits::NESTING));
         return problem.at(offset).hint("flatten or remove the nested value");
     }
     let what = if error.is_data() { "unexpected content" } else { "invalid JSON" };
     Problem::new(Code::DamagedTranscript, format!("{what}: {cause}")).at(offset).hint(REPAIR)
-}
-
-fn check_line_lengths(text: &str) -> Result<(), Problem> {
-    let mut start = 0;
-    for end in memchr::memchr_iter(b'\n', text.as_bytes()).chain([text.len()]) {
-        if end - start > limits::LINE_BYTES {
-            let message =
-                format!("this line is longer than the limit of {}", limits::size(limits::LINE_BYTES));
-            return Err(Problem::new(Code::LimitExceeded, message)
-                .at(start)
-                .hint("shorten the output or picture that it holds"));
-        }
-        start = end + 1;
-    }
-    Ok(())
 }
 
 /// Replaces the escape of each lone surrogate, which JavaScript writes when it cuts a string

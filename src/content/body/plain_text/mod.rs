@@ -248,3 +248,60 @@ fn ends_inside_citation(line: &str) -> bool {
     });
     OPEN.is_match(line)
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::arbitrary;
+
+    /// Marks become structure, so only letters are compared.
+    #[test]
+    fn every_letter_is_kept_in_order() {
+        const PIECES: &[&str] = &[
+            "\n",
+            "\n\n",
+            "\n• ",
+            "\n  - ",
+            "\n1. ",
+            "\n2. ",
+            "\n    ",
+            "\n## ",
+            "\n---\n",
+            "\n```",
+            "`",
+            "|",
+            "|--|",
+            "| a | b | |--|--| ",
+            "\\",
+            ":",
+            "Title",
+            "[msg 1]",
+            "[words](msg:1)",
+            "\n<conversation_data>",
+            "</conversation_data>\n",
+        ];
+        let letters = |text: &str| {
+            let letters: String = text.chars().filter(|c| c.is_alphabetic()).collect();
+            letters.replace("conversationdata", "")
+        };
+        for mut random in arbitrary::seeds(2000) {
+            let source = arbitrary::text(&mut random, PIECES);
+            let (mut shown, mut address) = (String::new(), String::new());
+            for (node, span) in read(&source, 0, random.bool().then_some("Given")) {
+                assert!(source.get(span).is_some(), "{source:?}");
+                match node {
+                    Node::Event(
+                        Event::Text(text)
+                        | Event::Code(text)
+                        | Event::Start(Tag::CodeBlock(CodeBlockKind::Fenced(text))),
+                    ) => shown.push_str(&text),
+                    Node::Event(Event::Start(Tag::Link { dest_url, .. })) => address = dest_url.into_string(),
+                    Node::Event(Event::End(pulldown_cmark::TagEnd::Link)) => shown.push_str(&address),
+                    Node::Excerpt(text) => shown.push_str(&text),
+                    _ => {}
+                }
+            }
+            assert_eq!(letters(&shown), letters(&source), "{source:?}");
+        }
+    }
+}

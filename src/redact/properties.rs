@@ -1,0 +1,67 @@
+//! What holds for the redactor on any text.
+
+use super::*;
+use crate::arbitrary;
+
+const PIECES: &[&str] = &[
+    "password",
+    "token",
+    "Bearer ",
+    "=",
+    ": ",
+    "\"",
+    "'",
+    "https://",
+    "user:",
+    "@",
+    "/",
+    "/home/",
+    "10.1.2.3",
+    "x9Kq2LmZ7p",
+    "ghp_",
+    "--",
+    "\\n",
+];
+
+fn redactor() -> Redactor {
+    Redactor::new(&config::Redact::default())
+}
+
+#[test]
+fn only_what_a_placeholder_stands_for_is_taken_out() {
+    let redactor = redactor();
+    for mut random in arbitrary::seeds(1000) {
+        let text = arbitrary::text(&mut random, PIECES);
+        let redacted = redactor.text(&text);
+        let marked = placeholder::replace(&redacted, |_| "\0".into());
+        let kept: Vec<_> = marked.split('\0').collect();
+        let mut rest = text.strip_prefix(kept[0]);
+        if let [_, middle @ .., last] = kept.as_slice() {
+            rest = rest.and_then(|rest| rest.strip_suffix(last));
+            rest = middle.iter().fold(rest, |rest, piece| Some(rest?.split_once(piece)?.1));
+        }
+        assert!(rest.is_some_and(|rest| kept.len() > 1 || rest.is_empty()), "{text:?} became {redacted:?}");
+    }
+}
+
+#[test]
+fn a_case_keeps_its_lines_whatever_codes_it_holds() {
+    let redactor = redactor();
+    let pieces = [PIECES, &["\x1b[31m", "\x1b[", "\x08", "‹redacted:", "password:1›"]].concat();
+    for mut random in arbitrary::seeds(1000) {
+        let text = arbitrary::text(&mut random, &pieces);
+        let redacted = redactor.source(Source::new("a.md", text.clone()));
+        assert_eq!(redacted.text.matches('\n').count(), text.matches('\n').count(), "{text:?}");
+    }
+}
+
+#[test]
+fn a_token_is_taken_out_of_any_surroundings() {
+    let redactor = redactor();
+    for mut random in arbitrary::seeds(500) {
+        let secret: String = (0..36).map(|_| random.alphanumeric()).collect();
+        let [before, after] = [(); 2].map(|()| arbitrary::text(&mut random, PIECES));
+        let text = format!("{before} ghp_{secret} {after}");
+        assert!(!redactor.text(&text).contains(&secret), "{text:?}");
+    }
+}

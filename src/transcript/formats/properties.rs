@@ -1,0 +1,133 @@
+//! What holds for every reader, whatever the messages say and however the log is damaged.
+
+use fastrand::Rng;
+use serde_json::{Value, json};
+
+use super::{FORMATS, read};
+use crate::arbitrary;
+
+const PIECES: &[&str] =
+    &["\"", "\\", "\\ud83d", "{", "}", "[", "]", ",", ":", "null", "<b>", " [user]", "\t"];
+
+/// What a person asks, what the model answers, and what its one call prints.
+type Turn = [String; 3];
+
+fn turns(random: &mut Rng) -> Vec<Turn> {
+    let count = random.usize(1..4);
+    (0..count).map(|_| [(); 3].map(|()| format!("a{}z", arbitrary::text(random, PIECES)))).collect()
+}
+
+/// The same turns in each format, in the order of [`FORMATS`], with the numbers that a turn takes.
+fn logs(turns: &[Turn]) -> [(String, usize); FORMATS.len()] {
+    let each = |records: &dyn Fn(&str, &Turn) -> Vec<Value>| -> Vec<Value> {
+        turns.iter().enumerate().flat_map(|(index, turn)| records(&format!("id{index}"), turn)).collect()
+    };
+    let lines = |header: Value, records: Vec<Value>| -> String {
+        [header].iter().chain(&records).map(|record| format!("{record}\n")).collect()
+    };
+    let export =
+        |messages: Vec<Value>| format!("{:#}", json!({"info": {"id": "ses_1"}, "messages": messages}));
+    let text = |text: &str| json!({"type": "text", "text": text});
+
+    let own = each(&|_, [asked, said, output]| {
+        vec![
+            json!({"role": "user", "text": asked}),
+            json!({"role": "assistant", "parts": [text(said), {"type": "tool", "name": "run", "output": output}]}),
+        ]
+    });
+    let opencode1 = each(&|_, [asked, said, output]| {
+        let call = json!({"type": "tool", "tool": "run", "state": {"status": "completed", "output": output}});
+        vec![
+            json!({"info": {"role": "user"}, "parts": [text(asked)]}),
+            json!({"info": {"role": "assistant"}, "parts": [text(said), call]}),
+        ]
+    });
+    let opencode2 = each(&|_, [asked, said, output]| {
+        vec![
+            json!({"type": "user", "text": asked}),
+            json!({"type": "assistant", "content": [text(said)]}),
+            json!({"type": "shell", "command": "ls", "output": output}),
+        ]
+    });
+    let codex = each(&|id, [asked, said, output]| {
+        let items = [
+            json!({"type": "message", "role": "user", "content": [{"type": "input_text", "text": asked}]}),
+            json!({"type": "message", "role": "assistant", "content": [{"type": "output_text", "text": said}]}),
+            json!({"type": "function_call", "call_id": id, "name": "run", "arguments": "{}"}),
+            json!({"type": "function_call_output", "call_id": id, "output": output}),
+        ];
+        items.map(|item| json!({"type": "response_item", "payload": item})).into()
+    });
+    let gemini = each(&|id, [asked, said, output]| {
+        let result = json!([{"functionResponse": {"id": id, "response": {"output": output}}}]);
+        let call = json!({"id": id, "name": "run", "status": "success", "result": result});
+        vec![
+            json!({"id": format!("{id}-asked"), "type": "user", "content": asked}),
+            json!({"id": id, "type": "gemini", "content": said, "toolCalls": [call]}),
+        ]
+    });
+    let claude_code = each(&|id, [asked, said, output]| {
+        let line = |role: &str, content: Value| json!({"type": role, "sessionId": "s", "message": {"id": id, "role": role, "content": content}});
+        vec![
+            line("user", json!(asked)),
+            line("assistant", json!([text(said), {"type": "tool_use", "id": id, "name": "run"}])),
+            line("user", json!([{"type": "tool_result", "tool_use_id": id, "content": output}])),
+        ]
+    });
+    let messages = each(&|id, [asked, said, output]| {
+        vec![
+            json!({"role": "user", "content": asked}),
+            json!({"role": "assistant", "content": said, "tool_calls": [{"id": id, "function": {"name": "run"}}]}),
+            json!({"role": "tool", "tool_call_id": id, "content": output}),
+        ]
+    });
+    let plain = turns
+        .iter()
+        .map(|[asked, said, output]| format!("[user] {asked}\n[assistant]\n{said}\n[tool] {output}\n"));
+    [
+        (lines(json!({"casebook": 1}), own), 2),
+        (export(opencode1), 2),
+        (export(opencode2), 3),
+        (lines(json!({"type": "session_meta", "payload": {"id": "s"}}), codex), 2),
+        (lines(json!({"sessionId": "s", "projectHash": "0f"}), gemini), 2),
+        (lines(json!({"type": "summary", "summary": "Title", "leafUuid": "u"}), claude_code), 2),
+        (Value::from(messages).to_string(), 3),
+        (plain.collect(), 3),
+    ]
+}
+
+#[test]
+fn every_message_is_counted_and_keeps_its_text() {
+    for mut random in arbitrary::seeds(60) {
+        let turns = turns(&mut random);
+        for (log, numbers) in logs(&turns) {
+            let messages =
+                read(&log).unwrap_or_else(|problem| panic!("{problem:?}\n{log}")).transcript.messages;
+            assert_eq!(messages.len(), turns.len() * numbers, "{log}");
+            for (turn, messages) in turns.iter().zip(messages.chunks(numbers)) {
+                let shown: Vec<_> = messages.iter().flat_map(|message| message.readable()).collect();
+                assert!(turn.iter().all(|text| shown.iter().any(|piece| piece == text)), "{shown:?}\n{log}");
+            }
+        }
+    }
+}
+
+#[test]
+fn a_damaged_log_is_read_or_refused_with_a_hint() {
+    for mut random in arbitrary::seeds(40) {
+        for (log, _) in logs(&turns(&mut random)) {
+            let cut = log[..log.floor_char_boundary(random.usize(..log.len()))].to_owned();
+            for log in (0..5).map(|_| arbitrary::damaged(&mut random, &log, PIECES)).chain([cut]) {
+                match read(&log) {
+                    Ok(reading) => {
+                        assert!(reading.transcript.messages.is_sorted_by(|a, b| a.number < b.number), "{log}")
+                    }
+                    Err(problem) => assert!(
+                        problem.hint.is_some() && problem.offset.is_none_or(|at| at <= log.len()),
+                        "{log}"
+                    ),
+                }
+            }
+        }
+    }
+}
