@@ -175,7 +175,7 @@ impl<'a> Linker<'a> {
                 .map(|link| self.targets().resolve(document, link, &mut problems))
                 .collect(),
             quotes: vec![None; document.body.quotes.len()],
-            subject: resolver.key(front.subject.as_ref()),
+            subject: resolver.subject(),
             timeline: front.timeline.iter().map(|event| resolver.key(event.message.as_ref())).collect(),
             hypotheses: front
                 .hypotheses

@@ -139,6 +139,12 @@ impl<'a> Targets<'a> {
             Some(Target::Static(file)) => {
                 return Destination::Internal(route::encode(&file.path["static/".len()..]) + suffix);
             }
+            Some(Target::Attachment(file)) if file.path.starts_with(load::transcripts::FOLDER) => {
+                warn(
+                    format!("`{path}` is among the transcripts, whose files are never copied"),
+                    "copy it beside this file, or embed its message with `![msg N]`",
+                );
+            }
             Some(Target::Attachment(file)) if load::is_picture(file) => {
                 return Destination::Picture(file.clone());
             }

@@ -205,6 +205,20 @@ impl<'a, 'sources> Resolver<'a, 'sources> {
         reference.and_then(|reference| self.explicit(&reference.value, &reference.span))
     }
 
+    /// A post from elsewhere may have a `subject` such as `INC-204`, which only looks like an ID.
+    pub fn subject(&mut self) -> Option<Cited> {
+        let Located { value: reference, span } = self.document.front.subject.as_ref()?;
+        let may_be_foreign = self.home == Home::Nowhere
+            && matches!(reference, Reference { transcript: None, target: Target::Id(_) });
+        match self.names.resolve(reference, self.home) {
+            Err(failure) if may_be_foreign => {
+                self.problems.push(Failure { code: Code::IgnoredValue, ..failure }.at(self.document, span));
+                None
+            }
+            _ => self.explicit(reference, span),
+        }
+    }
+
     pub fn citations(&mut self) -> Vec<Option<Cited>> {
         /// With no transcript to check them against, fewer mentions may well be ordinary prose.
         const FEWEST_UNCHECKED_MENTIONS: usize = 3;

@@ -90,6 +90,7 @@ codes! {
     Error DatabaseInContent "database-in-content"
     Error DamagedTranscript "damaged-transcript"
     Error TruncatedExport "truncated-export"
+    Warning MisplacedTranscript "misplaced-transcript"
     Warning PartialLine "partial-line"
 }
 

@@ -110,6 +110,26 @@ fn all_frames(
     Ok(true)
 }
 
+/// A log among the cases would otherwise be passed over in silence.
+pub fn misplaced(file: &super::File) -> Option<Diagnostic> {
+    const ENOUGH: u64 = 256 * 1024;
+    let mut start = Vec::new();
+    let opened = ["json", "jsonl", "zst"]
+        .contains(&file.extension().as_str())
+        .then(|| std::fs::File::open(&file.location).ok())??;
+    std::io::Read::read_to_end(&mut std::io::Read::take(opened, ENOUGH), &mut start).ok()?;
+    let is_log = file.name().ends_with(".jsonl.zst")
+        || formats::is_log(&text::decode(&file.path, start, &mut Vec::new()).ok()?);
+    let problem = Diagnostic::new(
+        Code::MisplacedTranscript,
+        &file.path,
+        "this is a log, but is not among the transcripts, so it is not read",
+    );
+    is_log.then(|| {
+        problem.hint("move it to `content/transcripts/`, or out of the site and use `casebook import`")
+    })
+}
+
 pub fn database(path: &str) -> Diagnostic {
     Diagnostic::new(
         Code::DatabaseInContent,

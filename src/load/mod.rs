@@ -165,6 +165,7 @@ fn read(file: &File, config: &Config, redactor: &Redactor, problems: &mut Vec<Di
     if ["db", "sqlite", "sqlite3"].contains(&file.extension().as_str()) {
         problems.push(log::database(&file.path));
     }
+    problems.extend(log::misplaced(file));
     Loaded::Attachment
 }
 

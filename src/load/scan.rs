@@ -84,15 +84,13 @@ pub fn files(root: &Path, path: &str, problems: &mut Vec<Diagnostic>) -> Vec<Fil
         };
         let path = relative(root, entry.path());
         let is_ignored = is_ignored(&path);
-        let may_lead_out = entry.path_is_symlink() || entry.depth() == 0;
-        let leads_out =
-            may_lead_out && entry.path().canonicalize().is_ok_and(|target| !target.starts_with(root));
-        if is_ignored || leads_out {
-            if !is_ignored {
-                let problem =
-                    Diagnostic::new(Code::OutsideSite, path, "this symbolic link leads outside the site");
-                problems.push(problem.hint("copy the file into the site; for a log, use `casebook import`"));
-            }
+        let is_link = !is_ignored && (entry.path_is_symlink() || entry.depth() == 0);
+        let refusal = is_link
+            .then(|| entry.path().canonicalize().ok())
+            .flatten()
+            .and_then(|target| refuse_link(root, &path, &target));
+        if is_ignored || refusal.is_some() {
+            problems.extend(refusal);
             if entry.file_type().is_dir() {
                 walk.skip_current_dir();
             }
@@ -110,6 +108,24 @@ pub fn files(root: &Path, path: &str, problems: &mut Vec<Diagnostic>) -> Vec<Fil
     }
     files.sort_unstable_by(|a, b| a.path.cmp(&b.path));
     files
+}
+
+/// A link must not get a file published that would otherwise stay private.
+fn refuse_link(root: &Path, path: &str, target: &Path) -> Option<Diagnostic> {
+    let logs = Path::new(super::transcripts::FOLDER);
+    let fault = match target.strip_prefix(root) {
+        Err(_) => "outside the site",
+        Ok(_) if is_ignored(&relative(root, target)) => "to a hidden file",
+        Ok(inside) if path.starts_with("static") && (inside.starts_with("content") || inside == "") => {
+            "into `content/`, which would go out unredacted"
+        }
+        Ok(inside) if inside.starts_with(logs) && !Path::new(path).starts_with(logs) => {
+            "into the transcripts"
+        }
+        Ok(_) => return None,
+    };
+    let problem = Diagnostic::new(Code::OutsideSite, path, format!("this symbolic link leads {fault}"));
+    Some(problem.hint("copy the file to where the link is; for a log, use `casebook import`"))
 }
 
 fn stamp(about: &Metadata) -> u64 {

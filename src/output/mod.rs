@@ -11,7 +11,6 @@ use std::collections::BTreeSet;
 use std::fs;
 use std::io::{self, ErrorKind};
 use std::path::{Path, PathBuf};
-use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Mutex, OnceLock};
 
 use anyhow::{Context, Result, bail};
@@ -30,15 +29,14 @@ pub struct Output {
     /// What earlier builds wrote.
     owned: BTreeSet<String>,
     files: Mutex<Vec<Entry>>,
-    next_name: AtomicUsize,
     failure: OnceLock<anyhow::Error>,
     _lock: fs::File,
 }
 
 struct Entry {
     path: String,
-    /// Where the new content waits, unless the file is unchanged.
-    staged: Option<PathBuf>,
+    /// An unchanged file is not.
+    is_staged: bool,
 }
 
 /// What a build did to the folder.
@@ -75,14 +73,7 @@ impl Output {
             })?,
             Err(error) => missing_is_fine(Err(error)).map(|()| BTreeSet::new()).with_context(failed)?,
         };
-        Ok(Self {
-            folder,
-            owned,
-            files: Mutex::default(),
-            next_name: AtomicUsize::new(0),
-            failure: OnceLock::new(),
-            _lock: lock,
-        })
+        Ok(Self { folder, owned, files: Mutex::default(), failure: OnceLock::new(), _lock: lock })
     }
 
     /// Adds a file to this build. `path` is relative, with `/` between folders. After a failure
@@ -113,11 +104,11 @@ impl Output {
                 target.display()
             );
         }
-        let staged = (!is_same)
-            .then(|| self.write_staged(content))
-            .transpose()
-            .with_context(|| format!("cannot write `{}`", target.display()))?;
-        self.files.lock().expect("no thread panics with the lock").push(Entry { path, staged });
+        if !is_same {
+            self.write_staged(&path, content)
+                .with_context(|| format!("cannot write `{}`", target.display()))?;
+        }
+        self.files.lock().expect("no thread panics with the lock").push(Entry { path, is_staged: !is_same });
         Ok(())
     }
 
@@ -127,7 +118,7 @@ impl Output {
             self.owned.contains(path)
                 && self.folder.join(path).metadata().is_ok_and(|about| about.len() == *length)
         };
-        let kept = files.iter().map(|(path, _)| Entry { path: path.clone(), staged: None });
+        let kept = files.iter().map(|(path, _)| Entry { path: path.clone(), is_staged: false });
         files
             .iter()
             .all(is_there)
@@ -147,11 +138,8 @@ impl Output {
         let stale: Vec<&str> =
             self.owned.iter().map(String::as_str).filter(|path| !current.contains(path)).collect();
         let changed: Vec<_> =
-            files.iter().filter_map(|file| Some((file.path.as_str(), file.staged.as_ref()?))).collect();
-        guard::refuse_linked_folders(
-            &self.folder,
-            changed.iter().map(|(path, _)| *path).chain(stale.iter().copied()),
-        )?;
+            files.iter().filter(|file| file.is_staged).map(|file| file.path.as_str()).collect();
+        guard::refuse_linked_folders(&self.folder, changed.iter().chain(&stale).copied())?;
 
         if current.iter().any(|path| !self.owned.contains(*path)) {
             self.write_manifest(current.iter().chain(&stale).copied().collect())?;
@@ -160,12 +148,10 @@ impl Output {
         for path in stale.iter().filter(|path| guard::stays_inside(path) && !guard::KEPT.contains(path)) {
             self.remove(path)?;
         }
-        for (path, staged) in &changed {
-            let target = self.folder.join(path);
-            let folder = target.parent().unwrap_or(&self.folder);
-            fs::create_dir_all(folder)
-                .and_then(|()| fs::rename(staged, &target))
-                .with_context(|| format!("cannot write `{}`", target.display()))?;
+        let mut moved = BTreeSet::new();
+        for path in &changed {
+            self.move_in(path, &mut moved)
+                .with_context(|| format!("cannot write `{}`", self.folder.join(path).display()))?;
         }
         if !stale.is_empty() {
             self.write_manifest(current)?;
@@ -174,17 +160,32 @@ impl Output {
         Ok(Written { changed: changed.len() + stale.len() })
     }
 
-    fn write_staged(&self, content: &[u8]) -> io::Result<PathBuf> {
-        let path = self.folder.join(STAGING).join(self.next_name.fetch_add(1, Ordering::Relaxed).to_string());
-        fs::write(&path, content).map(|()| path)
+    /// The staging folder has the same layout as the output.
+    fn write_staged(&self, path: &str, content: &[u8]) -> io::Result<()> {
+        let staged = self.folder.join(STAGING).join(path);
+        match fs::write(&staged, content) {
+            Err(error) if error.kind() == ErrorKind::NotFound => {
+                fs::create_dir_all(staged.with_file_name("")).and_then(|()| fs::write(&staged, content))
+            }
+            written => written,
+        }
+    }
+
+    /// Moves a staged file into place. A folder that the output lacks is moved whole, and noted.
+    fn move_in<'a>(&self, path: &'a str, moved: &mut BTreeSet<&'a str>) -> io::Result<()> {
+        let folders = || path.match_indices('/').map(|(end, _)| &path[..end]);
+        if folders().any(|folder| moved.contains(folder)) {
+            return Ok(());
+        }
+        let outermost = folders().find(|folder| !self.folder.join(folder).exists()).unwrap_or(path);
+        moved.insert(outermost);
+        fs::rename(self.folder.join(STAGING).join(outermost), self.folder.join(outermost))
     }
 
     fn write_manifest(&self, paths: BTreeSet<&str>) -> Result<()> {
-        let manifest = self.folder.join(MANIFEST);
-        let staged = self.write_staged(&serde_json::to_vec_pretty(&paths)?);
-        staged
-            .and_then(|staged| fs::rename(staged, &manifest))
-            .with_context(|| format!("cannot write `{}`", manifest.display()))
+        self.write_staged(MANIFEST, &serde_json::to_vec_pretty(&paths)?)
+            .and_then(|()| self.move_in(MANIFEST, &mut BTreeSet::new()))
+            .with_context(|| format!("cannot write `{}`", self.folder.join(MANIFEST).display()))
     }
 
     /// Removes a file, and the folders that it leaves empty.

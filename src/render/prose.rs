@@ -16,9 +16,10 @@ use crate::transcript::Kind;
 use crate::{route, slug};
 
 pub fn html(view: &Viewpoint, article: &Article) -> Rendered<Html> {
+    let nodes = article.document.body.nodes();
     let mut writer =
         Writer { view, article, kinds_shown: HashSet::new(), footnotes: HashMap::new(), heading: "" };
-    let (text, footnotes) = set_footnotes_aside(&article.document.body.nodes);
+    let (text, footnotes) = set_footnotes_aside(&nodes);
     let mut events = writer.events(text.into_iter())?;
     if !footnotes.is_empty() {
         events.extend(writer.footnotes(footnotes)?);

@@ -10,7 +10,7 @@ use rayon::prelude::*;
 use serde_json::json;
 
 use super::corpus::{Corpus, Id, Item, Section};
-use super::index::{self, Index, Run};
+use super::index::{Index, Term};
 use crate::json::{self as inert, push_string};
 use crate::route;
 
@@ -32,7 +32,7 @@ pub fn write(corpus: &Corpus, emit: &(impl Fn(String, Vec<u8>) + Sync)) -> Strin
     let (index, texts) = Index::build(corpus, |start, batch| texts(corpus, start, batch, &store));
     let shards: Vec<_> = shards(&index)
         .into_par_iter()
-        .map(|shard| (&*shard[0][0].term, store("terms", &terms(&shard))))
+        .map(|shard| (shard[0].text(), store("terms", &terms(&shard))))
         .collect();
     let blocks: Vec<_> = (0..corpus.items.len() as Id).step_by(LINKS_BLOCK as usize).collect();
     let links: Vec<_> =
@@ -57,15 +57,15 @@ pub fn write(corpus: &Corpus, emit: &(impl Fn(String, Vec<u8>) + Sync)) -> Strin
 }
 
 /// A common term gets a shard of its own, so that its rare neighbours stay cheap to fetch.
-fn shards(index: &Index) -> Vec<Vec<&[Run]>> {
-    let mut shards: Vec<Vec<&[Run]>> = Vec::new();
+fn shards(index: &Index) -> Vec<Vec<Term<'_>>> {
+    let mut shards: Vec<Vec<Term<'_>>> = Vec::new();
     let mut filled = 0;
-    for runs in index.terms_from("") {
-        let size = runs[0].term.len() + index::size(runs) + 8;
+    for term in index.terms_from("") {
+        let size = term.text().len() + term.size() + 8;
         match shards.last_mut().filter(|_| filled + size <= SHARD_BYTES) {
-            Some(shard) => shard.push(runs),
+            Some(shard) => shard.push(term),
             None => {
-                shards.push(vec![runs]);
+                shards.push(vec![term]);
                 filled = 0;
             }
         }
@@ -75,13 +75,13 @@ fn shards(index: &Index) -> Vec<Vec<&[Run]>> {
 }
 
 /// `[term, postings, term, postings, …]`.
-fn terms(shard: &[&[Run]]) -> Vec<u8> {
+fn terms(shard: &[Term]) -> Vec<u8> {
     let mut data = Vec::with_capacity(SHARD_BYTES);
-    for runs in shard {
+    for term in shard {
         data.push(if data.is_empty() { b'[' } else { b',' });
-        push_string(&mut data, &runs[0].term);
+        push_string(&mut data, term.text());
         data.extend_from_slice(b",\"");
-        index::join(runs, &mut data);
+        term.push_postings(&mut data);
         data.push(b'"');
     }
     data.push(b']');

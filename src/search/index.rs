@@ -24,17 +24,42 @@ const TEXT_IMPACT: f32 = 39.0;
 const TITLE_IMPACT: Impact = 23;
 const HEADING_WEIGHT: u32 = 3;
 
-/// Terms in order, each with its postings in runs.
+/// Each share of the items has its own terms and postings, packed in order of term.
 pub struct Index {
-    /// A term is here once for each share of the items that has it.
-    runs: Vec<Run>,
+    shares: Vec<Share>,
+    /// All the shares' runs, by term and then by share: each a share's position, and a run's in it.
+    order: Vec<(u32, u32)>,
 }
 
-pub struct Run {
-    pub term: Box<str>,
+#[derive(Default)]
+struct Share {
+    terms: String,
+    postings: Vec<u8>,
+    /// The first stands for the start, and each of the others for a run.
+    ends: Vec<RunEnd>,
+}
+
+#[derive(Clone, Copy, Default)]
+struct RunEnd {
+    term: usize,
+    postings: usize,
     first: Id,
     last: Id,
-    /// Without the step to `first`, which depends on the run before.
+}
+
+/// One term, and the items that hold it.
+#[derive(Clone, Copy)]
+pub struct Term<'a> {
+    index: &'a Index,
+    runs: &'a [(u32, u32)],
+}
+
+/// A term's postings within one share, while they are being gathered.
+struct Run {
+    term: Box<str>,
+    first: Id,
+    last: Id,
+    /// Without the step to `first`, which depends on the share before.
     postings: Vec<u8>,
 }
 
@@ -55,40 +80,69 @@ impl Index {
             let results: Vec<_> = share.clone().step_by(BATCH as usize).map(index_batch).collect();
             (builder.finish(), results)
         };
-        let (runs, results): (Vec<_>, Vec<_>) =
+        let (shares, results): (Vec<Share>, Vec<_>) =
             shares(corpus).into_par_iter().with_max_len(1).map(index_share).unzip();
-        let mut runs: Vec<_> = runs.into_iter().flatten().collect();
-        runs.par_sort_by(|a, b| a.term.cmp(&b.term));
-        (Self { runs }, results.into_iter().flatten().collect())
+        let runs = shares
+            .iter()
+            .zip(0..)
+            .flat_map(|(share, position)| (1..share.ends.len() as u32).map(move |run| (position, run)));
+        let mut order: Vec<_> = runs.collect();
+        let mut index = Self { shares, order: Vec::new() };
+        order.par_sort_by_key(|run| index.term_of(*run));
+        index.order = order;
+        (index, results.into_iter().flatten().collect())
     }
 
-    /// The runs of each term that is not before `term`, in order.
-    pub fn terms_from(&self, term: &str) -> impl Iterator<Item = &[Run]> {
-        self.runs[self.runs.partition_point(|run| *run.term < *term)..].chunk_by(|a, b| a.term == b.term)
+    /// The terms that are not before `term`, in order.
+    pub fn terms_from(&self, term: &str) -> impl Iterator<Item = Term<'_>> + use<'_> {
+        let later = &self.order[self.order.partition_point(|run| self.term_of(*run) < term)..];
+        later.chunk_by(|a, b| self.term_of(*a) == self.term_of(*b)).map(|runs| Term { index: self, runs })
+    }
+
+    fn term_of(&self, (share, run): (u32, u32)) -> &str {
+        let (share, run) = (&self.shares[share as usize], run as usize);
+        &share.terms[share.ends[run - 1].term..share.ends[run].term]
     }
 }
 
-/// Appends one term's postings.
-pub fn join(runs: &[Run], list: &mut Vec<u8>) {
-    let mut previous = 0;
-    for run in runs {
-        postings::push_step(list, run.first - previous);
-        list.extend_from_slice(&run.postings);
-        previous = run.last;
+impl<'a> Term<'a> {
+    pub fn text(self) -> &'a str {
+        self.index.term_of(self.runs[0])
+    }
+
+    pub fn push_postings(self, list: &mut Vec<u8>) {
+        for (step, rest) in self.pieces() {
+            postings::push_step(list, step);
+            list.extend_from_slice(rest);
+        }
+    }
+
+    /// The length of its postings, which is the same however the items were shared out.
+    pub fn size(self) -> usize {
+        self.pieces().map(|(step, rest)| postings::step_length(step) + rest.len()).sum()
+    }
+
+    /// For each share, the step to its first item and the rest of its postings.
+    fn pieces(self) -> impl Iterator<Item = (Id, &'a [u8])> {
+        let mut previous = 0;
+        self.runs.iter().map(move |&(share, run)| {
+            let share = &self.index.shares[share as usize];
+            let (start, end) = (share.ends[run as usize - 1], share.ends[run as usize]);
+            (
+                end.first - std::mem::replace(&mut previous, end.last),
+                &share.postings[start.postings..end.postings],
+            )
+        })
     }
 }
 
-/// About how many bytes one term's postings take.
-pub fn size(runs: &[Run]) -> usize {
-    runs.iter().map(|run| run.postings.len()).sum()
-}
-
-/// Runs of whole batches: enough to keep the threads busy, and few, since each holds its own copy
-/// of most terms.
+/// Runs of whole batches: enough to keep the threads busy, each small enough that its terms stay
+/// in the cache, and no more, since each holds its own copy of most terms.
 fn shares(corpus: &Corpus) -> Vec<Range<Id>> {
+    const MOST_BATCHES: Id = 64;
     let count = corpus.items.len() as Id;
-    let length =
-        count.div_ceil(BATCH).div_ceil(rayon::current_num_threads().clamp(4, 16) as Id).max(1) * BATCH;
+    let batches = count.div_ceil(BATCH).div_ceil(rayon::current_num_threads().clamp(4, 8) as Id);
+    let length = batches.clamp(1, MOST_BATCHES) * BATCH;
     (0..count).step_by(length as usize).map(|start| start..count.min(start + length)).collect()
 }
 
@@ -185,13 +239,24 @@ impl Builder {
         }
     }
 
-    fn finish(mut self) -> Vec<Run> {
+    fn finish(mut self) -> Share {
         self.flush();
-        self.runs.sort_by_cached_key(|run| prefix(&run.term));
-        self.runs
-            .chunk_by_mut(|a, b| prefix(&a.term) == prefix(&b.term))
-            .for_each(|alike| alike.sort_unstable_by(|a, b| a.term.cmp(&b.term)));
-        self.runs
+        let mut order: Vec<_> = self.runs.iter().map(|run| (prefix(&run.term), run)).collect();
+        order.sort_unstable_by_key(|(prefix, run)| (*prefix, &run.term));
+        let mut share = Share { ends: vec![RunEnd::default()], ..Share::default() };
+        share.postings.reserve_exact(self.runs.iter().map(|run| run.postings.len()).sum());
+        share.ends.reserve_exact(order.len());
+        for (_, Run { term, first, last, postings }) in order {
+            share.terms.push_str(term);
+            share.postings.extend_from_slice(postings);
+            share.ends.push(RunEnd {
+                term: share.terms.len(),
+                postings: share.postings.len(),
+                first: *first,
+                last: *last,
+            });
+        }
+        share
     }
 }
 

@@ -19,6 +19,10 @@ pub fn push_step(list: &mut Vec<u8>, mut step: Id) {
     list.push(DIGITS[step as usize]);
 }
 
+pub fn step_length(step: Id) -> usize {
+    step.checked_ilog(32).unwrap_or(0) as usize + 1
+}
+
 #[inline]
 pub fn push_impact(list: &mut Vec<u8>, impact: Impact) {
     list.push(DIGITS[usize::from(impact)]);

@@ -8,7 +8,7 @@ use std::cmp::Reverse;
 use std::collections::{BTreeMap, HashSet};
 
 use super::corpus::{Corpus, Id};
-use super::index::{self, Index};
+use super::index::Index;
 use super::postings;
 use super::tokens::{Kind, Tokenizer};
 
@@ -139,22 +139,24 @@ fn parse(query: &str) -> Vec<Clause> {
 /// Adds a clause's matches, and gives its weight: BM25's inverse document frequency, in hundredths.
 fn apply(clause: &Clause, index: &Index, matches: &mut [Match], terms: &mut Terms) -> u32 {
     let exactly = |term: &str, worth| {
-        index.terms_from(term).next().filter(|runs| *runs[0].term == *term).map(|runs| (runs, worth))
+        index.terms_from(term).next().filter(|indexed| indexed.text() == term).map(|indexed| (indexed, worth))
     };
     let mut variants = Vec::from_iter(exactly(&clause.term, AS_TYPED));
     variants.extend(inflections(&clause.term).iter().filter_map(|term| exactly(term, INFLECTED)));
     if clause.is_last && clause.term.chars().count() > 1 {
         // An identifier that starts with the word has the word as a part, and matches already.
-        let longer = index.terms_from(&clause.term).take_while(|runs| runs[0].term.starts_with(&clause.term));
-        let completions = longer
-            .filter(|runs| *runs[0].term != clause.term && !runs[0].term.contains(['_', '.', '-', ':']));
-        variants.extend(completions.take(MOST_COMPLETIONS).map(|runs| (runs, COMPLETED)));
+        let longer =
+            index.terms_from(&clause.term).take_while(|indexed| indexed.text().starts_with(&clause.term));
+        let completions = longer.filter(|indexed| {
+            indexed.text() != clause.term && !indexed.text().contains(['_', '.', '-', ':'])
+        });
+        variants.extend(completions.take(MOST_COMPLETIONS).map(|indexed| (indexed, COMPLETED)));
     }
 
     let mut best: BTreeMap<Id, (bool, u32)> = BTreeMap::new();
-    for (runs, worth) in &variants {
+    for (indexed, worth) in &variants {
         let mut list = Vec::new();
-        index::join(runs, &mut list);
+        indexed.push_postings(&mut list);
         for (id, impact) in postings::decode(&list) {
             let (is_exact, value) = best.entry(id).or_default();
             (*is_exact, *value) = (*is_exact || *worth != COMPLETED, (*value).max(u32::from(impact) * worth));
@@ -169,7 +171,9 @@ fn apply(clause: &Clause, index: &Index, matches: &mut [Match], terms: &mut Term
         found.exact_words += u32::from(is_exact && !is_number(&clause.term));
         found.score += weight * value / 16;
     }
-    terms.extend(variants.iter().map(|(runs, _)| (runs[0].term.to_string(), (clause.term.clone(), weight))));
+    terms.extend(
+        variants.iter().map(|(indexed, _)| (indexed.text().to_string(), (clause.term.clone(), weight))),
+    );
     weight
 }
 

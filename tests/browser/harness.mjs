@@ -3,9 +3,7 @@
 
 import assert from "node:assert/strict";
 import { spawn, spawnSync } from "node:child_process";
-import { once } from "node:events";
 import fs from "node:fs";
-import http from "node:http";
 import os from "node:os";
 import path from "node:path";
 import { after } from "node:test";
@@ -14,20 +12,12 @@ import { fileURLToPath, pathToFileURL } from "node:url";
 import { isDeepStrictEqual } from "node:util";
 
 import axe from "axe-core";
-import { chromium } from "playwright-core";
+
+import { launch, staticServer } from "./browser.mjs";
 
 const REPOSITORY = fileURLToPath(new URL("../../", import.meta.url));
 const BINARY = path.resolve(process.env.CASEBOOK_BIN ?? path.join(REPOSITORY, "target/debug/casebook"));
 const PATIENCE = 15_000;
-const TYPES = {
-  ".css": "text/css",
-  ".html": "text/html; charset=utf-8",
-  ".js": "text/javascript",
-  ".json": "application/json",
-  ".png": "image/png",
-  ".svg": "image/svg+xml",
-  ".txt": "text/plain; charset=utf-8",
-};
 
 const cleanups = [];
 after(async () => {
@@ -115,28 +105,15 @@ export class Site {
 
 /** Serves a folder as a plain static host would, under a path such as `/team/archive/`. Gives its address. */
 export async function serve(folder, subPath = "/") {
-  const server = http.createServer((request, response) => {
-    const wanted = decodeURIComponent(new URL(request.url, "http://localhost").pathname).replace(/\/$/, "/index.html");
-    const file = path.join(folder, wanted.slice(subPath.length));
-    if (wanted.startsWith(subPath) && file.startsWith(folder) && fs.statSync(file, { throwIfNoEntry: false })?.isFile()) {
-      response.writeHead(200, { "content-type": TYPES[path.extname(file)] ?? "application/octet-stream" }).end(fs.readFileSync(file));
-    } else {
-      response.writeHead(404).end();
-    }
-  });
-  await once(server.listen(0, "127.0.0.1"), "listening");
-  cleanups.push(() => server.close().closeAllConnections());
-  return `http://127.0.0.1:${server.address().port}${subPath}`;
+  const server = await staticServer(folder, subPath);
+  cleanups.push(server.close);
+  return server.address;
 }
 
 let browser;
 
-async function launch() {
-  const folders = (process.env.PATH ?? "").split(path.delimiter);
-  const candidates = ["chromium", "chromium-browser", "google-chrome"].flatMap((name) => folders.map((folder) => path.join(folder, name)));
-  const executablePath = process.env.CHROMIUM ?? candidates.find((file) => fs.existsSync(file));
-  assert.ok(executablePath, "Chromium is not on PATH: install it, or set CHROMIUM");
-  const launched = await chromium.launch({ executablePath, args: ["--disable-background-networking", "--disable-component-update"] });
+async function launchOnce() {
+  const launched = await launch();
   cleanups.push(() => launched.close());
   return launched;
 }
@@ -147,7 +124,7 @@ async function launch() {
  * A test that expects one can take it out of `page.problems`. `page.requested` lists every address asked for.
  */
 export async function open(t, address, options = {}) {
-  const context = await (await (browser ??= launch())).newContext({ viewport: { width: 1280, height: 800 }, ...options });
+  const context = await (await (browser ??= launchOnce())).newContext({ viewport: { width: 1280, height: 800 }, ...options });
   context.setDefaultTimeout(PATIENCE);
   const page = Object.assign(await context.newPage(), { problems: [], requested: [] });
   page.on("console", (message) => message.type() === "error" && page.problems.push(`${message.text()} (${message.location().url})`));

@@ -91,3 +91,20 @@ fn what_is_no_log_says_what_to_do() {
         .exits(1)
         .says("casebook import");
 }
+
+#[test]
+fn a_log_outside_the_transcripts_folder_is_pointed_out() {
+    let site = Site::new();
+    site.write("content/log.jsonl", "{\"role\":\"user\",\"content\":\"hi\"}\n")
+        .write("content/data.json", "{\"a\":1}");
+    assert_eq!(site.build().says("content/log.jsonl").codes(), ["misplaced-transcript"]);
+}
+
+#[test]
+fn a_picture_among_the_transcripts_is_not_copied_out_by_a_link() {
+    let site = Site::new();
+    site.write("content/transcripts/p.svg", "<svg/>")
+        .write("content/cases/a.md", "![a](../transcripts/p.svg)");
+    assert_eq!(site.build().codes(), ["missing-picture"]);
+    assert!(site.output().keys().all(|path| !path.ends_with("p.svg")));
+}

@@ -157,3 +157,15 @@ fn show_of_a_damaged_transcript_exits_1() {
     site.write("content/transcripts/chat.jsonl", "");
     assert_eq!(site.run(&["show", "chat"]).exits(1).codes(), ["empty-transcript"]);
 }
+
+#[test]
+fn timings_name_each_stage_and_progress_stays_out_of_a_pipe() {
+    let run = Site::new().run(&["build", "--timings"]).exits(0);
+    let stages: Vec<_> = run
+        .stderr
+        .lines()
+        .filter_map(|line| Some(line.strip_suffix(" ms")?.rsplit_once("  ")?.0.trim()))
+        .collect();
+    assert_eq!(stages, ["listing", "reading", "linking", "templates", "pages and index", "moving in"]);
+    assert!(!run.stderr.contains('\r'));
+}

@@ -128,3 +128,12 @@ fn a_key_that_means_something_else_there_costs_a_warning() {
         assert_eq!(site.build().codes(), ["ignored-value"], "{line}");
     }
 }
+
+#[test]
+fn a_subject_that_only_looks_like_an_id_costs_a_warning() {
+    let site = Site::new();
+    site.write("content/a.md", "---\nsubject: INC-204\n---\n[Next](@/blog/b.md)")
+        .write("content/blog/b.md", "Text");
+    assert_eq!(site.build().codes(), ["ignored-value"]);
+    crate::site::has(&site.page("cases/a/"), "href=\"../../cases/blog/b/\"");
+}

@@ -175,6 +175,20 @@ mod unix {
     }
 
     #[test]
+    fn a_link_publishes_no_hidden_file_and_no_raw_log() {
+        for (link, target) in [
+            ("static/a.txt", ".git/config"),
+            ("static/logs", "content/transcripts"),
+            ("content/a.txt", "content/transcripts/chat.jsonl"),
+        ] {
+            let site = Site::new();
+            site.chat("chat", 2).write(".git/config", "private").write("static/robots.txt", "");
+            symlink(site.path(target), site.path(link)).unwrap();
+            assert_eq!(site.run(&["build"]).exits(1).codes(), ["outside-site"], "{link}");
+        }
+    }
+
+    #[test]
     fn a_link_in_the_sources_reads_nothing_outside() {
         for link in ["content/cases/b.md", "content/transcripts/b.txt", "static/b.txt", "templates/b.html"] {
             let site = Site::new();

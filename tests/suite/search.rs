@@ -146,3 +146,22 @@ fn an_index_file_never_changes_under_one_name() {
     assert_eq!(manifests, [&format!("search/manifest.{hash}.js")]);
     lacks(&site.page(""), hash);
 }
+
+#[test]
+fn the_index_is_the_same_however_many_threads_share_the_work() {
+    let site = Site::new();
+    let text = |number: u32| (1..40).map(|word| format!("w{} ", number * word % 9973)).collect::<String>();
+    site.transcript(
+        "long",
+        (0..2100).map(|number| serde_json::json!({"role": "user", "text": text(number)})),
+    );
+    let built = |threads| {
+        assert!(
+            site.command(&["build"]).env("RAYON_NUM_THREADS", threads).output().unwrap().status.success()
+        );
+        site.output()
+    };
+    let few = built("1");
+    assert!(few.keys().filter(|path| path.starts_with("search/terms")).count() > 1);
+    assert!(few == built("8"));
+}

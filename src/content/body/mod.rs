@@ -7,6 +7,7 @@ mod citations;
 mod headings;
 mod links;
 mod markdown;
+mod packed;
 mod passages;
 mod plain_text;
 mod quotes;
@@ -27,7 +28,7 @@ pub enum Syntax {
 
 #[derive(Debug, Default)]
 pub struct Body {
-    pub nodes: Vec<Node>,
+    nodes: packed::Packed,
     pub headings: Vec<Heading>,
     pub citations: Vec<Citation>,
     pub links: Vec<Link>,
@@ -125,16 +126,20 @@ impl Body {
         body.title = headings::take_title(&mut nodes, settings.title);
         body.headings = headings::identify(&mut nodes);
         let nodes = citations::apply(nodes, source, settings.prose_citations, &mut body, problems);
-        body.nodes = citations::anchor(nodes, &mut body.citations);
-        let passages = body.passages();
+        let nodes = citations::anchor(nodes, &mut body.citations);
+        let passages = passages::split(&nodes);
         passages::describe(&mut body, &passages);
-        quotes::apply(&mut body, &passages, source);
+        body.nodes = packed::Packed::new(quotes::apply(nodes, &mut body, &passages, source));
         body
+    }
+
+    pub fn nodes(&self) -> Vec<Node> {
+        self.nodes.unpack()
     }
 
     /// The plain text of each paragraph, heading, table row and block of code, in order.
     pub fn passages(&self) -> Vec<Passage> {
-        passages::split(&self.nodes)
+        passages::split(&self.nodes())
     }
 }
 

@@ -30,7 +30,7 @@ struct Introduction {
     is_denial: bool,
 }
 
-pub fn apply(body: &mut Body, passages: &[Passage], source: &Source) {
+pub fn apply(nodes: Vec<Node>, body: &mut Body, passages: &[Passage], source: &Source) -> Vec<Node> {
     let mut candidates = Vec::new();
     let mut introduction = Introduction::default();
     for block in passages.chunk_by(|a, b| a.block_quote.is_some() && a.block_quote == b.block_quote) {
@@ -60,9 +60,7 @@ pub fn apply(body: &mut Body, passages: &[Passage], source: &Source) {
         let span = locate(&text, &body.citations[citations[0]].span, source);
         body.quotes.push(Quote { text, citations, span, is_tentative });
     }
-    if !ends.is_empty() {
-        body.nodes = mark_ends(std::mem::take(&mut body.nodes), &ends);
-    }
+    if ends.is_empty() { nodes } else { mark_ends(nodes, &ends) }
 }
 
 /// A block quote, or a paragraph that is all one quotation. A citation at its end is its source.

@@ -91,6 +91,11 @@ impl Problem {
     }
 }
 
+/// Whether text starts like a log of a known format.
+pub fn is_log(start: &str) -> bool {
+    FORMATS.iter().any(|format| (format.detect)(start))
+}
+
 /// Reads a log of any known format.
 pub fn read(text: &str) -> Result<Reading, Problem> {
     if text.trim().is_empty() {

@@ -1,0 +1,75 @@
+//! Nodes in the form in which a site keeps them between linking and rendering.
+//!
+//! A [`Node`] is as large as the largest Markdown event, and most are only a run of text or the
+//! edge of a paragraph. Unpacked, they would take several times the memory of the text itself.
+
+use pulldown_cmark::{Event, Tag, TagEnd};
+
+use super::Node;
+
+#[derive(Debug, Default)]
+pub struct Packed {
+    items: Box<[Item]>,
+    /// The text of the items that have some, end to end.
+    text: Box<str>,
+    others: Box<[Node]>,
+}
+
+/// Numbers are lengths of text, or indices. A file's size limit keeps them small.
+#[derive(Clone, Copy, Debug)]
+enum Item {
+    Text(u32),
+    Code(u32),
+    Anchor(u32),
+    ParagraphStart,
+    ParagraphEnd,
+    CitationStart(u32),
+    CitationEnd,
+    Other(u32),
+}
+
+impl Packed {
+    pub fn new(nodes: Vec<Node>) -> Self {
+        let (mut text, mut others) = (String::new(), Vec::new());
+        let mut store = |piece: &str| {
+            text.push_str(piece);
+            piece.len() as u32
+        };
+        let item = |node| match node {
+            Node::Event(Event::Text(piece)) => Item::Text(store(&piece)),
+            Node::Event(Event::Code(piece)) => Item::Code(store(&piece)),
+            Node::Anchor(id) => Item::Anchor(store(&id)),
+            Node::Event(Event::Start(Tag::Paragraph)) => Item::ParagraphStart,
+            Node::Event(Event::End(TagEnd::Paragraph)) => Item::ParagraphEnd,
+            Node::CitationStart(index) => Item::CitationStart(index as u32),
+            Node::CitationEnd => Item::CitationEnd,
+            other => {
+                others.push(other);
+                Item::Other(others.len() as u32 - 1)
+            }
+        };
+        // Copies of the exact size, since a shrunken buffer may keep its room.
+        let items: Vec<_> = nodes.into_iter().map(item).collect();
+        Self { items: items.as_slice().into(), text: text.as_str().into(), others: others.as_slice().into() }
+    }
+
+    pub fn unpack(&self) -> Vec<Node> {
+        let mut rest = &*self.text;
+        let mut take = |length: u32| {
+            let piece;
+            (piece, rest) = rest.split_at(length as usize);
+            piece.to_owned()
+        };
+        let node = |item: &Item| match *item {
+            Item::Text(length) => Node::Event(Event::Text(take(length).into())),
+            Item::Code(length) => Node::Event(Event::Code(take(length).into())),
+            Item::Anchor(length) => Node::Anchor(take(length)),
+            Item::ParagraphStart => Node::Event(Event::Start(Tag::Paragraph)),
+            Item::ParagraphEnd => Node::Event(Event::End(TagEnd::Paragraph)),
+            Item::CitationStart(index) => Node::CitationStart(index as usize),
+            Item::CitationEnd => Node::CitationEnd,
+            Item::Other(index) => self.others[index as usize].clone(),
+        };
+        self.items.iter().map(node).collect()
+    }
+}
