@@ -3,7 +3,8 @@
 use serde::Serialize;
 
 pub fn to_string(value: &impl Serialize) -> String {
-    serde_json::to_string(value).expect("views have only string keys").replace('<', "\\u003c")
+    let json = serde_json::to_string(value).expect("views have only string keys");
+    if json.contains('<') { json.replace('<', "\\u003c") } else { json }
 }
 
 /// Appends a JSON string. The search index holds every message once more, so this is a hot path.

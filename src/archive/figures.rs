@@ -50,8 +50,7 @@ pub fn marked<'a>(entries: &[Entry<'a>], kind: EventKind) -> Vec<(usize, Option<
 /// The messages during which some hypothesis was open that was later ruled out, each counted once.
 /// One that outlived its transcript counts to the end of that one, and from the start of the next.
 pub fn spent_on_ruled_out(archive: &Archive, articles: &[&Article]) -> Option<Number> {
-    let stated =
-        articles.iter().flat_map(|article| article.document.front.hypotheses.iter().zip(&article.hypotheses));
+    let stated = articles.iter().flat_map(|article| article.trials());
     let ruled_out = stated.filter(|(hypothesis, _)| hypothesis.verdict == Verdict::RuledOut);
     let extent = |cited: Cited| archive[cited.log?].transcript.extent();
     let mut stretches = Vec::new();

@@ -4,6 +4,7 @@
 
 mod checks;
 pub mod figures;
+mod gather;
 mod link;
 mod links;
 mod log;
@@ -22,7 +23,7 @@ pub use quotes::Memo;
 pub use resolve::{Failure, Home, Names};
 
 use crate::config::Config;
-use crate::content::front_matter::When;
+use crate::content::front_matter::{Hypothesis, When};
 use crate::content::{Document, Purpose};
 use crate::load::File;
 use crate::route;
@@ -176,6 +177,11 @@ impl Archive {
 impl Article {
     pub fn address(&self) -> String {
         route::document(&self.document)
+    }
+
+    /// Each hypothesis as it is written, with where it was raised and settled.
+    pub fn trials(&self) -> impl Iterator<Item = (&Hypothesis, &Trial)> {
+        self.document.front.hypotheses.iter().zip(&self.hypotheses)
     }
 
     /// Every message that the article refers to, in any way.

@@ -159,7 +159,9 @@ impl<'a> Importer<'a> {
 fn name_pictures(name: &str, message: &mut Message) -> Vec<(crate::transcript::Number, String, Vec<u8>)> {
     let mut pictures = Vec::new();
     for part in &mut message.parts {
-        if let Part::File(Attachment { file, picture: Some(picture), .. }) = part {
+        if let Part::File(attachment) = part
+            && let Attachment { file, picture: Some(picture), .. } = &mut **attachment
+        {
             let path =
                 format!("{name}.pictures/{}-{}.{}", message.number, pictures.len() + 1, picture.extension);
             pictures.push((message.number, file.insert(path).clone(), picture.bytes.to_vec()));

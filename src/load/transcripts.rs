@@ -90,7 +90,9 @@ fn load_pictures(file: &File, transcript: &mut Transcript) {
         )
     };
     for part in transcript.messages.iter_mut().flat_map(|message| &mut message.parts) {
-        if let Part::File(Attachment { file: Some(path), picture, .. }) = part {
+        if let Part::File(attachment) = part
+            && let Attachment { file: Some(path), picture, .. } = &mut **attachment
+        {
             *picture = load(path);
         }
     }

@@ -26,14 +26,14 @@ impl fmt::Display for Placeholder {
 pub fn find(text: &str) -> impl Iterator<Item = (Span, Placeholder)> {
     static FORM: LazyLock<Regex> =
         LazyLock::new(|| Regex::new("‹redacted:([a-z-]+):([0-9]{1,9})›").expect("the pattern is valid"));
-    let searched = if text.is_ascii() { "" } else { text };
     let placeholder = |parts: regex::Captures| {
         Some((
             parts.get_match().range(),
             Placeholder { kind: parts[1].to_owned(), number: parts[2].parse().ok()? },
         ))
     };
-    searched.contains('‹').then(|| FORM.captures_iter(searched).filter_map(placeholder)).into_iter().flatten()
+    let has_mark = memchr::memchr("‹".as_bytes()[0], text.as_bytes()).is_some();
+    has_mark.then(|| FORM.captures_iter(text).filter_map(placeholder)).into_iter().flatten()
 }
 
 /// Replaces each placeholder in `text`.

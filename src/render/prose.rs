@@ -109,7 +109,7 @@ impl<'a> Writer<'a> {
                     Some(found) => raw(self
                         .view
                         .theme
-                        .component("verified", &self.view.label(found, Some(self.article)), None)?
+                        .component("verified", &self.view.archive.label(found, Some(self.article)), None)?
                         .0),
                     None => continue,
                 },

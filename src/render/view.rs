@@ -94,12 +94,12 @@ impl<'a> Viewpoint<'a> {
         self.archive.address(cited).map(|address| self.href(&address))
     }
 
-    pub fn label(&self, cited: Cited, article: Option<&Article>) -> String {
-        self.archive.label(cited, article)
-    }
-
     pub fn reference(&self, cited: Cited, article: Option<&Article>) -> Reference {
-        Reference { label: self.label(cited, article), url: self.cited(cited), preview: preview_id(cited) }
+        Reference {
+            label: self.archive.label(cited, article),
+            url: self.cited(cited),
+            preview: preview_id(cited),
+        }
     }
 
     pub fn link(&self, article: &'a Article) -> Link<'a> {

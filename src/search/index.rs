@@ -41,8 +41,8 @@ struct Share {
 
 #[derive(Clone, Copy, Default)]
 struct RunEnd {
-    term: usize,
-    postings: usize,
+    term: u32,
+    postings: u32,
     first: Id,
     last: Id,
 }
@@ -101,7 +101,7 @@ impl Index {
 
     fn term_of(&self, (share, run): (u32, u32)) -> &str {
         let (share, run) = (&self.shares[share as usize], run as usize);
-        &share.terms[share.ends[run - 1].term..share.ends[run].term]
+        &share.terms[share.ends[run - 1].term as usize..share.ends[run].term as usize]
     }
 }
 
@@ -130,7 +130,7 @@ impl<'a> Term<'a> {
             let (start, end) = (share.ends[run as usize - 1], share.ends[run as usize]);
             (
                 end.first - std::mem::replace(&mut previous, end.last),
-                &share.postings[start.postings..end.postings],
+                &share.postings[start.postings as usize..end.postings as usize],
             )
         })
     }
@@ -139,7 +139,7 @@ impl<'a> Term<'a> {
 /// Runs of whole batches: enough to keep the threads busy, each small enough that its terms stay
 /// in the cache, and no more, since each holds its own copy of most terms.
 fn shares(corpus: &Corpus) -> Vec<Range<Id>> {
-    const MOST_BATCHES: Id = 64;
+    const MOST_BATCHES: Id = 128;
     let count = corpus.items.len() as Id;
     let batches = count.div_ceil(BATCH).div_ceil(rayon::current_num_threads().clamp(4, 8) as Id);
     let length = batches.clamp(1, MOST_BATCHES) * BATCH;
@@ -249,13 +249,11 @@ impl Builder {
         for (_, Run { term, first, last, postings }) in order {
             share.terms.push_str(term);
             share.postings.extend_from_slice(postings);
-            share.ends.push(RunEnd {
-                term: share.terms.len(),
-                postings: share.postings.len(),
-                first: *first,
-                last: *last,
-            });
+            let [term, postings] = [share.terms.len(), share.postings.len()]
+                .map(|end| end.try_into().expect("a share is far below 4 GiB"));
+            share.ends.push(RunEnd { term, postings, first: *first, last: *last });
         }
+        share.terms.shrink_to_fit();
         share
     }
 }

@@ -25,7 +25,7 @@ pub enum Part {
         text: String,
     },
     Tool(Box<ToolCall>),
-    File(Attachment),
+    File(Box<Attachment>),
     /// A part of a type that casebook does not know, kept whole.
     Unknown {
         name: String,
@@ -110,7 +110,7 @@ impl Part {
         let picture = Picture::decode(source);
         let mime = picture.as_ref().map(Picture::mime).or(mime);
         let address = || (source.contains("://") && source.len() < 2048).then(|| source.to_owned());
-        Self::File(Attachment { name: name.or_else(address), mime, file: None, picture })
+        Self::File(Box::new(Attachment { name: name.or_else(address), mime, file: None, picture }))
     }
 }
 

@@ -3,6 +3,8 @@
 //! The patterns are exhaustive, so that a new field does not compile until it is either visited,
 //! and so redacted, or ruled out.
 
+use std::collections::HashMap;
+
 use serde_json::Value;
 
 use super::{Attachment, Header, Message, Part, ToolCall, Transcript};
@@ -53,7 +55,8 @@ impl Part {
                     .chain(subagent)
                     .for_each(|text| visit(text, ""));
             }
-            Self::File(Attachment { name, mime, file, picture: _ }) => {
+            Self::File(attachment) => {
+                let Attachment { name, mime, file, picture: _ } = &mut **attachment;
                 [name, mime, file].into_iter().flatten().for_each(|text| visit(text, ""));
             }
             Self::Unknown { name, data } => {
@@ -94,13 +97,24 @@ fn visit_json(value: &mut Value, lead: &str, visit: &mut impl Visitor) {
                 .find_map(|key| fields.get(*key)?.as_str())
                 .filter(|name| name.len() < LONGEST_LEAD)
                 .map(str::to_owned);
-            let visited = std::mem::take(fields).into_iter().map(|(mut key, mut item)| {
-                let lead = [name.as_ref().filter(|_| key == "value").unwrap_or(&key), ": "].concat();
-                visit_json(&mut item, &lead, visit);
-                visit(&mut key, "");
-                (key, item)
-            });
-            *fields = visited.collect();
+            let mut renamed = Vec::new();
+            for (key, item) in fields.iter_mut() {
+                visit_json(
+                    item,
+                    &[name.as_ref().filter(|_| key == "value").unwrap_or(key), ": "].concat(),
+                    visit,
+                );
+                let mut visited = key.clone();
+                visit(&mut visited, "");
+                renamed.extend((visited != *key).then(|| (key.clone(), visited)));
+            }
+            if !renamed.is_empty() {
+                let mut renamed: HashMap<_, _> = renamed.into_iter().collect();
+                *fields = std::mem::take(fields)
+                    .into_iter()
+                    .map(|(key, item)| (renamed.remove(&key).unwrap_or(key), item))
+                    .collect();
+            }
         }
         Value::Null | Value::Bool(_) | Value::Number(_) => {}
     }

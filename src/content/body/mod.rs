@@ -129,6 +129,7 @@ impl Body {
         let nodes = citations::anchor(nodes, &mut body.citations);
         let passages = passages::split(&nodes);
         passages::describe(&mut body, &passages);
+        body.citations.shrink_to_fit();
         body.nodes = packed::Packed::new(quotes::apply(nodes, &mut body, &passages, source));
         body
     }

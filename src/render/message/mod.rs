@@ -172,7 +172,8 @@ impl<'a> MessageWriter<'a> {
             }
             Part::Tool(call) => PartView::Tool(Box::new(self.tool(call, role))),
             Part::Interjection { text } => PartView::Interjection { html: text::html(text) },
-            Part::File(Attachment { name, mime, file, picture }) => {
+            Part::File(attachment) => {
+                let Attachment { name, mime, file, picture } = &**attachment;
                 let published = picture.as_ref().filter(|_| self.log.exposure.images);
                 let url = published.map(|picture| self.store(picture.extension, picture.bytes.to_vec()));
                 let withheld = url.is_none() && (picture.is_some() || file.is_some());

@@ -77,7 +77,7 @@ fn common<'a>(
     context.insert(name, &shown);
     context.insert("extra", &document.front.extra);
     context.insert("subject", &article.subject.and_then(|cited| MessageWriter::embed(view, cited)));
-    context.insert("subject_label", &article.subject.map(|cited| view.label(cited, Some(article))));
+    context.insert("subject_label", &article.subject.map(|cited| view.archive.label(cited, Some(article))));
     context.insert(
         "hypotheses",
         &hypotheses::rows(view, &archive::timeline::contributors(view.archive, article), Some(article)),

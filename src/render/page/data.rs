@@ -98,9 +98,7 @@ pub fn archive_json(archive: &Archive) -> Vec<u8> {
 
 fn common<'a>(archive: &'a Archive, article: &'a Article) -> Common<'a> {
     let document = &article.document;
-    let stated = timeline::contributors(archive, article)
-        .into_iter()
-        .flat_map(|article| article.document.front.hypotheses.iter().zip(&article.hypotheses));
+    let stated = timeline::contributors(archive, article).into_iter().flat_map(|article| article.trials());
     let hypotheses = stated.map(|(hypothesis, trial)| Hypothesis {
         claim: &hypothesis.claim,
         verdict: hypothesis.verdict,

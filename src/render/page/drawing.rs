@@ -184,7 +184,7 @@ fn lanes(view: &Viewpoint, entries: &[Entry], x_of: impl Fn(&Entry) -> f64, y: &
             let entry = &entries[position];
             let is_small = is_dense && weights[member] != Weight::Finding;
             let parts = [
-                entry.cited.map(|cited| view.label(cited, None)),
+                entry.cited.map(|cited| view.archive.label(cited, None)),
                 entry.note().map(|note| words::clip(note, 140)),
             ];
             let title = Some(parts.into_iter().flatten().collect::<Vec<_>>().join(": "))
@@ -257,8 +257,7 @@ fn stack(xs: &[f64], weights: &[Weight], width: f64) -> Vec<u32> {
 fn bars(view: &Viewpoint, article: &Article, x_of: impl Fn(Cited) -> f64, y: &mut u32) -> Vec<Bar> {
     const THINNEST: f64 = 0.8;
     let articles = timeline::contributors(view.archive, article);
-    let stated =
-        articles.iter().flat_map(|article| article.document.front.hypotheses.iter().zip(&article.hypotheses));
+    let stated = articles.iter().flat_map(|article| article.trials());
     let mut bars = Vec::new();
     for (position, (hypothesis, trial)) in stated.enumerate() {
         let Some(start) = trial.raised.or(trial.settled).map(&x_of) else { continue };

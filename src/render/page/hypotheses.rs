@@ -26,16 +26,14 @@ pub fn rows<'a>(
     let mut rows = Vec::new();
     for &article in articles {
         let evidence = |cited: Cited| view.reference(cited, host.or(Some(article)));
-        rows.extend(article.document.front.hypotheses.iter().zip(&article.hypotheses).map(
-            |(hypothesis, trial)| HypothesisView {
-                claim: &hypothesis.claim,
-                verdict: hypothesis.verdict,
-                why: hypothesis.why.as_deref(),
-                raised: trial.raised.map(evidence),
-                settled: trial.settled.map(evidence),
-                source: host.is_none_or(|host| host.id != article.id).then(|| view.link(article)),
-            },
-        ));
+        rows.extend(article.trials().map(|(hypothesis, trial)| HypothesisView {
+            claim: &hypothesis.claim,
+            verdict: hypothesis.verdict,
+            why: hypothesis.why.as_deref(),
+            raised: trial.raised.map(evidence),
+            settled: trial.settled.map(evidence),
+            source: host.is_none_or(|host| host.id != article.id).then(|| view.link(article)),
+        }));
     }
     rows
 }

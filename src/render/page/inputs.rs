@@ -64,29 +64,15 @@ impl Renderer<'_> {
 }
 
 fn resolution(article: &Article) -> impl Hash {
-    let Article {
-        document,
-        date,
-        log,
-        citations,
-        links,
-        quotes,
-        subject,
-        timeline,
-        hypotheses,
-        superseded_by,
-        ..
-    } = article;
+    let references = (&article.citations, article.subject, &article.timeline, &article.hypotheses);
+    let date = article.date.map(|when| when.date);
     (
-        document.revision,
-        date.map(|when| when.date),
-        log,
-        citations,
-        links,
-        quotes,
-        subject,
-        timeline,
-        hypotheses,
-        superseded_by.is_some(),
+        article.document.revision,
+        date,
+        article.log,
+        references,
+        &article.links,
+        &article.quotes,
+        article.superseded_by.is_some(),
     )
 }

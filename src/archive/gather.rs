@@ -1,0 +1,92 @@
+//! What follows from all the articles together: lists, backlinks, tags, and what is published.
+
+use std::cmp::Reverse;
+use std::collections::BTreeMap;
+
+use rayon::prelude::*;
+
+use super::{Archive, Article, ArticleId, Audience, Backlink, Destination, Tag, log};
+use crate::content::Purpose;
+use crate::{route, slug};
+
+impl Archive {
+    pub(super) fn gather(&mut self, audience: Audience) {
+        self.gather_incidents();
+        self.gather_references();
+        self.gather_tags();
+        self.limit_to_published(audience);
+    }
+
+    fn newest_first(&self, purpose: Purpose) -> Vec<ArticleId> {
+        let mut articles: Vec<_> =
+            self.articles.iter().filter(|article| article.document.purpose == purpose).collect();
+        articles.sort_by_key(|article| (Reverse(article.date), &article.document.slug));
+        articles.into_iter().map(|article| article.id).collect()
+    }
+
+    fn gather_incidents(&mut self) {
+        self.cases = self.newest_first(Purpose::Case);
+        let mut oldest_first = self.cases.clone();
+        oldest_first.sort_by_key(|case| (self[*case].date.is_none(), self[*case].date));
+        for case in oldest_first {
+            let Article { incident: Some(incident), date, .. } = self[case] else { continue };
+            let incident = &mut self.articles[incident.0];
+            incident.cases.push(case);
+            incident.date = incident.date.or(date);
+        }
+        self.incidents = self.newest_first(Purpose::Incident);
+    }
+
+    fn gather_references(&mut self) {
+        for article in &self.articles {
+            for (origin, cited) in article.references() {
+                if let Some(log) = cited.log {
+                    self.logs[log.0].backlinks.push(Backlink {
+                        range: cited.range,
+                        article: article.id,
+                        origin,
+                    });
+                }
+            }
+            for link in &article.links {
+                if let Destination::Picture(file) = link {
+                    self.pictures.insert(route::picture(&file.path), file.clone());
+                }
+            }
+        }
+        self.logs.par_iter_mut().for_each(log::Log::sort_backlinks);
+    }
+
+    fn limit_to_published(&mut self, audience: Audience) {
+        let counts = |backlink: &Backlink| {
+            audience != Audience::Author || !self.articles[backlink.article.0].document.front.draft
+        };
+        self.logs.iter_mut().for_each(|log| log.limit_to_published(audience, counts));
+
+        // A link is not a citation, and publishes nothing.
+        let is_withheld = |address: &str| {
+            let limited = self.logs.iter().filter(|log| log.len() < log.transcript.messages.len());
+            limited.into_iter().any(|log| {
+                address.strip_prefix(&route::transcript(&log.name)).is_some_and(|rest| !log.has_page(rest))
+            })
+        };
+        for link in self.articles.iter_mut().flat_map(|article| &mut article.links) {
+            if matches!(link, Destination::Internal(address) if address.starts_with(route::TRANSCRIPTS) && is_withheld(address))
+            {
+                *link = Destination::Dead;
+            }
+        }
+    }
+
+    fn gather_tags(&mut self) {
+        let mut tags = BTreeMap::new();
+        for &id in self.incidents.iter().chain(&self.cases) {
+            for name in &self[id].document.front.tags {
+                let new = || Tag { name: name.clone(), slug: slug::tag(name), articles: Vec::new() };
+                tags.entry(slug::fold(name)).or_insert_with(new).articles.push(id);
+            }
+        }
+        self.tags = tags.into_values().collect();
+        self.tags.sort_by(|a, b| a.slug.cmp(&b.slug));
+    }
+}
