@@ -1,6 +1,6 @@
 // Looks up every needle of a corpus in Chromium and in the terminal, and prints what search costs.
 //
-//     node bench/search.mjs target/bench/scale-1-seed-1 [MOST_NEEDLES]
+//     node bench/search.mjs target/bench/scale-1-seed-1 [MOST_NEEDLES [MOST_IN_TERMINAL]]
 //
 // Run bench/run.py first, to make and build the corpus, and `npm ci`. Transfer is everything that
 // a browser with an empty cache receives until the first hit is on the page, gzipped.
@@ -12,7 +12,7 @@ import { gzipSync } from "node:zlib";
 
 import { launch, staticServer } from "../tests/browser/browser.mjs";
 
-const [corpus, most = Infinity] = process.argv.slice(2);
+const [corpus, most = Infinity, mostInTerminal = Infinity] = process.argv.slice(2);
 const site = path.resolve(corpus, "casebook");
 const output = path.join(site, "public");
 const binary = path.resolve(process.env.CASEBOOK_BIN ?? "target/release/casebook");
@@ -43,14 +43,23 @@ async function firstHit(query) {
   return { href, kilobytes, ...timing };
 }
 
+/**
+ * @param {{transcript: string, number: number}} needle
+ * @returns {string}
+ */
+const addressOf = ({ transcript, number }) => `transcripts/${transcript}/${number - (number % 100)}/#m${number}`;
+
 const transfers = [];
 let [inBrowser, inTerminal] = [0, 0];
-for (const { word, transcript, number } of needles) {
-  const address = `transcripts/${transcript}/${number - (number % 100)}/#m${number}`;
-  const { href, kilobytes } = await firstHit(word);
+for (const needle of needles) {
+  const { href, kilobytes } = await firstHit(needle.word);
   transfers.push(kilobytes);
-  inBrowser += Number(href.endsWith(address));
-  inTerminal += Number(JSON.parse(execFileSync(binary, ["search", "--root", site, "--json", word], { encoding: "utf8" }))[0]?.url === address);
+  inBrowser += Number(href.endsWith(addressOf(needle)));
+  }
+const asked = needles.slice(0, Number(mostInTerminal));
+for (const needle of asked) {
+  const [first] = JSON.parse(execFileSync(binary, ["search", "--root", site, "--json", needle.word], { encoding: "utf8" }));
+  inTerminal += Number(first?.url === addressOf(needle));
 }
 const common = await firstHit("the error");
 await browser.close();
@@ -60,7 +69,7 @@ const files = fs.readdirSync(output, { recursive: true, withFileTypes: true }).f
 const index = fs.readdirSync(path.join(output, "search")).map((name) => fs.statSync(path.join(output, "search", name)).size);
 transfers.sort((a, b) => a - b);
 console.log(`site: ${files.length} files; index: ${index.length} files, ${(index.reduce((a, b) => a + b) / 1e6).toFixed(0)} MB`);
-console.log(`needles first: ${inBrowser} of ${needles.length} in the browser, ${inTerminal} in the terminal`);
+console.log(`needles first: ${inBrowser} of ${needles.length} in the browser, ${inTerminal} of ${asked.length} in the terminal`);
 console.log(`transfer for a needle: median ${transfers[transfers.length >> 1].toFixed(0)} kB, most ${transfers.at(-1).toFixed(0)} kB`);
 console.log(`"the error": ${common.kilobytes.toFixed(0)} kB, first hit after ${common.milliseconds.toFixed(0)} ms, longest task ${common.longestTask} ms (0 is under 50)`);
-process.exitCode = inBrowser + inTerminal === 2 * needles.length ? 0 : 1;
+process.exitCode = inBrowser + inTerminal === needles.length + asked.length ? 0 : 1;

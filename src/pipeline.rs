@@ -39,6 +39,8 @@ pub struct Pipeline {
     progress: Arc<Progress>,
     /// By address, the pages that the last build wrote.
     written: HashMap<String, Record>,
+    /// That of the settings and the theme that they were made with.
+    written_revision: u64,
 }
 
 #[derive(Clone)]
@@ -81,6 +83,7 @@ impl Pipeline {
             memo: Memo::default(),
             progress: Arc::default(),
             written: HashMap::new(),
+            written_revision: 0,
         }
     }
 
@@ -128,7 +131,10 @@ impl Pipeline {
         let renderer = site.renderer();
         let write = |page: &Page| {
             let (address, fingerprint) = (renderer.address(page), renderer.fingerprint(page));
-            let may_lag = target.index_may_lag && *page == Page::Search;
+            // The search page names the theme's files, so it must not outlive them.
+            let may_lag = target.index_may_lag
+                && *page == Page::Search
+                && self.written_revision == site.archive.revision;
             let earlier = self
                 .written
                 .get(&address)
@@ -167,6 +173,7 @@ impl Pipeline {
         self.written.clear();
         let written = self.progress.stage("moving in", || output.commit())?;
         self.written.extend(records);
+        self.written_revision = site.archive.revision;
         Ok(Some(written))
     }
 }

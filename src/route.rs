@@ -14,6 +14,9 @@ pub const TAGS: &str = "tags/";
 pub const HYPOTHESES: &str = "hypotheses/";
 pub const SEARCH: &str = "search/";
 pub const ARCHIVE_JSON: &str = "archive.json";
+pub const FEED: &str = "feed.xml";
+pub const SITEMAP: &str = "sitemap.xml";
+pub const LLMS: &str = "llms.txt";
 pub const NOT_FOUND: &str = "404.html";
 pub const SECTIONS: [&str; 7] = ["", CASES, INCIDENTS, TRANSCRIPTS, TAGS, HYPOTHESES, SEARCH];
 

@@ -1,15 +1,19 @@
 //! Warnings about claims that are well formed, and probably wrong.
 
+use rayon::prelude::*;
+
 use super::{Archive, Article, Cited, Trial};
 use crate::diagnostic::{Code, Diagnostic};
 use crate::transcript::Kind;
 
 pub fn run(archive: &Archive, problems: &mut Vec<Diagnostic>) {
-    for article in &archive.articles {
-        problems.extend(subject(archive, article));
-        problems.extend(compaction(archive, article));
-        problems.extend(hypotheses(archive, article));
-    }
+    let check = |article| {
+        subject(archive, article)
+            .into_iter()
+            .chain(compaction(archive, article))
+            .chain(hypotheses(archive, article))
+    };
+    problems.par_extend(archive.articles.par_iter().flat_map_iter(check));
 }
 
 /// The kind of the one message that is cited. A range may pass over anything.

@@ -7,14 +7,16 @@ use rayon::prelude::*;
 
 use super::{Archive, Article, ArticleId, Audience, Backlink, Destination, Tag, log};
 use crate::content::Purpose;
+use crate::diagnostic::{Code, Diagnostic};
 use crate::{route, slug};
 
 impl Archive {
-    pub(super) fn gather(&mut self, audience: Audience) {
+    pub(super) fn gather(&mut self, audience: Audience, problems: &mut Vec<Diagnostic>) {
         self.gather_incidents();
         self.gather_references();
         self.gather_tags();
         self.limit_to_published(audience);
+        self.cut_links_to_withheld(problems);
     }
 
     fn newest_first(&self, purpose: Purpose) -> Vec<ArticleId> {
@@ -62,18 +64,28 @@ impl Archive {
             audience != Audience::Author || !self.articles[backlink.article.0].document.front.draft
         };
         self.logs.iter_mut().for_each(|log| log.limit_to_published(audience, counts));
+    }
 
-        // A link is not a citation, and publishes nothing.
+    /// A link is not a citation, and publishes nothing.
+    fn cut_links_to_withheld(&mut self, problems: &mut Vec<Diagnostic>) {
         let is_withheld = |address: &str| {
             let limited = self.logs.iter().filter(|log| log.len() < log.transcript.messages.len());
             limited.into_iter().any(|log| {
                 address.strip_prefix(&route::transcript(&log.name)).is_some_and(|rest| !log.has_page(rest))
             })
         };
-        for link in self.articles.iter_mut().flat_map(|article| &mut article.links) {
-            if matches!(link, Destination::Internal(address) if address.starts_with(route::TRANSCRIPTS) && is_withheld(address))
-            {
-                *link = Destination::Dead;
+        for Article { document, links, .. } in &mut self.articles {
+            for (destination, link) in links.iter_mut().zip(&document.body.links) {
+                if matches!(destination, Destination::Internal(address) if address.starts_with(route::TRANSCRIPTS) && is_withheld(address))
+                {
+                    *destination = Destination::Dead;
+                    let problem = document.source.diagnostic(
+                        Code::DeadLink,
+                        link.span.clone(),
+                        format!("`{}` is not published", link.url),
+                    );
+                    problems.push(problem.hint("only cited messages go out, so cite the one that you mean"));
+                }
             }
         }
     }

@@ -1,8 +1,9 @@
 //! Builds the [`Archive`] from the sources.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::BTreeMap;
 use std::sync::{Arc, OnceLock};
 
+use foldhash::HashMap;
 use rayon::prelude::*;
 
 use super::links::Targets;
@@ -63,7 +64,7 @@ pub fn link(
         pictures: BTreeMap::new(),
         revision: sources.revision,
     };
-    archive.gather(audience);
+    archive.gather(audience, problems);
     checks::run(&archive, problems);
     quotes::verify(&mut archive, memo, problems);
     archive
@@ -72,7 +73,7 @@ pub fn link(
 /// The documents that get a page, with the incidents that are only named.
 fn documents(sources: &Sources, audience: Audience, problems: &mut Vec<Diagnostic>) -> Vec<Arc<Document>> {
     let mut documents: Vec<Arc<Document>> = Vec::new();
-    let mut taken: HashMap<(Purpose, String), usize> = HashMap::new();
+    let mut taken: HashMap<(Purpose, String), usize> = HashMap::default();
     for document in
         sources.documents.iter().filter(|document| audience != Audience::Public || !document.front.draft)
     {
@@ -217,7 +218,7 @@ impl<'a> Linker<'a> {
             return None;
         }
         let group = || {
-            let mut cases: HashMap<_, Vec<&Document>> = HashMap::new();
+            let mut cases: HashMap<_, Vec<&Document>> = HashMap::default();
             for case in &self.sources.documents {
                 incident_slug(case).into_iter().for_each(|slug| cases.entry(slug).or_default().push(case));
             }

@@ -37,11 +37,17 @@ pub struct Targets<'a> {
     by_address: HashMap<String, Target<'a>>,
     /// The addresses of the published tags.
     tags: HashSet<String>,
+    has_base_url: bool,
 }
 
 impl<'a> Targets<'a> {
     pub fn new(sources: &'a Sources, documents: impl Iterator<Item = &'a Document>) -> Self {
-        let mut targets = Self { by_path: HashMap::new(), by_address: HashMap::new(), tags: HashSet::new() };
+        let mut targets = Self {
+            by_path: HashMap::new(),
+            by_address: HashMap::new(),
+            tags: HashSet::new(),
+            has_base_url: sources.config.base_url.is_some(),
+        };
         for document in documents {
             targets.add(&document.source.path, Some(route::document(document)), Target::Document(document));
         }
@@ -179,7 +185,9 @@ impl<'a> Targets<'a> {
                     .any(|message| fragment.is_empty() || fragment == format!("m{}", message.number)),
             )
         };
-        if address == route::ARCHIVE_JSON {
+        if [route::ARCHIVE_JSON, route::LLMS].contains(&address.as_str())
+            || (self.has_base_url && [route::FEED, route::SITEMAP].contains(&address.as_str()))
+        {
             return Some(address);
         }
         let is_message = is_message() == Some(true);

@@ -212,7 +212,14 @@ impl<'a, 'sources> Resolver<'a, 'sources> {
             && matches!(reference, Reference { transcript: None, target: Target::Id(_) });
         match self.names.resolve(reference, self.home) {
             Err(failure) if may_be_foreign => {
-                self.problems.push(Failure { code: Code::IgnoredValue, ..failure }.at(self.document, span));
+                self.problems.push(
+                    Failure {
+                        code: Code::IgnoredValue,
+                        hint: "rename the key, or set `transcript`".into(),
+                        ..failure
+                    }
+                    .at(self.document, span),
+                );
                 None
             }
             _ => self.explicit(reference, span),

@@ -101,8 +101,13 @@ impl Args {
                 super::shown(folder)
             ),
         );
-        if target.index_may_lag {
-            pipeline.write(&mut prepared, Target { index_may_lag: false, ..target })?;
+        let reported = prepared.problems.clone();
+        if target.index_may_lag
+            && pipeline.write(&mut prepared, Target { index_may_lag: false, ..target })?.is_none()
+        {
+            terminal::diagnostics(prepared.problems.iter().filter(|problem| !reported.contains(problem)));
+            terminal::failure("the search index was not updated");
+            return Ok(Outcome::SiteHasErrors);
         }
         Ok(Outcome::Success)
     }

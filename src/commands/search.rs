@@ -25,7 +25,7 @@ pub struct Args {
     /// Search drafts and unpublished messages too
     #[arg(long)]
     all: bool,
-    /// Print an array of objects with url, title, transcript and number
+    /// Print the results as an array of objects
     #[arg(long)]
     json: bool,
     /// The most results to print

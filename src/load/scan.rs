@@ -4,6 +4,8 @@ use std::fs::Metadata;
 use std::hash::{Hash, Hasher};
 use std::path::{Path, PathBuf};
 
+use rayon::iter::Either;
+use rayon::prelude::*;
 use walkdir::WalkDir;
 
 use crate::diagnostic::{Code, Diagnostic};
@@ -71,7 +73,7 @@ pub fn files(root: &Path, path: &str, problems: &mut Vec<Diagnostic>) -> Vec<Fil
     if start.symlink_metadata().is_err() {
         return Vec::new();
     }
-    let mut files = Vec::new();
+    let mut found = Vec::new();
     let mut walk = WalkDir::new(start).follow_links(true).into_iter();
     while let Some(entry) = walk.next() {
         let entry = match entry {
@@ -95,17 +97,21 @@ pub fn files(root: &Path, path: &str, problems: &mut Vec<Diagnostic>) -> Vec<Fil
                 walk.skip_current_dir();
             }
         } else if entry.file_type().is_file() {
-            match entry.metadata() {
-                Ok(about) => files.push(File {
-                    path,
-                    location: entry.into_path(),
-                    length: about.len(),
-                    stamp: stamp(&about),
-                }),
-                Err(error) => problems.push(unreadable(path, &error)),
-            }
+            found.push((path, entry));
         }
     }
+    // Asking after each file is most of the time that a listing takes.
+    let describe = |(path, entry): (String, walkdir::DirEntry)| match entry.metadata() {
+        Ok(about) => Either::Left(File {
+            path,
+            location: entry.into_path(),
+            length: about.len(),
+            stamp: stamp(&about),
+        }),
+        Err(error) => Either::Right(unreadable(path, &error)),
+    };
+    let (mut files, failures): (Vec<_>, Vec<_>) = found.into_par_iter().partition_map(describe);
+    problems.extend(failures);
     files.sort_unstable_by(|a, b| a.path.cmp(&b.path));
     files
 }
@@ -118,6 +124,16 @@ fn refuse_link(root: &Path, path: &str, target: &Path) -> Option<Diagnostic> {
         Ok(_) if is_ignored(&relative(root, target)) => "to a hidden file",
         Ok(inside) if path.starts_with("static") && (inside.starts_with("content") || inside == "") => {
             "into `content/`, which would go out unredacted"
+        }
+        Ok(inside) if path != crate::config::FILE && inside == crate::config::FILE => {
+            "to the settings, which may name secrets"
+        }
+        Ok(_)
+            if target.ancestors().any(|folder| {
+                folder != root && folder.starts_with(root) && folder.join(crate::output::MANIFEST).exists()
+            }) =>
+        {
+            "into an earlier build"
         }
         Ok(inside) if inside.starts_with(logs) && !Path::new(path).starts_with(logs) => {
             "into the transcripts"

@@ -96,6 +96,16 @@ impl Transcript {
 
     /// The messages whose numbers are in `range`.
     pub fn within(&self, range: Range) -> &[Message] {
+        // With no gaps, a number is a position. Linking asks for every citation, on every save.
+        if let Some(Range { first, last }) =
+            self.extent().filter(|all| (all.last - all.first) as usize + 1 == self.messages.len())
+        {
+            let Some(end) = range.last.min(last).checked_sub(first) else { return &[] };
+            return self
+                .messages
+                .get(range.first.saturating_sub(first) as usize..=end as usize)
+                .unwrap_or_default();
+        }
         let start = self.messages.partition_point(|message| message.number < range.first);
         let length = self.messages[start..].partition_point(|message| message.number <= range.last);
         &self.messages[start..start + length]

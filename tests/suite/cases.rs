@@ -202,3 +202,15 @@ fn an_empty_excerpt_stays_visible() {
 fn an_excerpt_in_a_quote_loses_the_quote_marks() {
     assert_eq!(texts(&body("> <conversation_data>\n> said\n> </conversation_data>"), "pre"), ["said"]);
 }
+
+#[test]
+fn a_summary_drops_the_citations_that_only_close_a_clause() {
+    let site = Site::new();
+    site.chat("chat", 2)
+        .write(
+            "content/cases/chat/a.md",
+            "Subject: [msg 1]\n\nSubjectively slow [msg 1, 2]. It hung [msg 1] [msg 2], as in [msg 2].",
+        )
+        .build();
+    assert_eq!(site.archive()["cases"][0]["summary"], "Subjectively slow. It hung, as in [msg 2].");
+}

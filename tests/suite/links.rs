@@ -111,3 +111,11 @@ fn a_missing_picture_warns() {
     assert_eq!(site.build().codes(), ["missing-picture"]);
     assert_no_dead_links(&site.path("public"));
 }
+
+#[test]
+fn the_feed_can_be_linked_only_when_there_is_one() {
+    let site = Site::new();
+    site.write("content/cases/a.md", "[a](/llms.txt) [b](/feed.xml)");
+    assert_eq!(site.build().says("feed.xml").codes(), ["dead-link"]);
+    assert!(site.run(&["build", "--base-url", "https://example.org/"]).exits(0).codes().is_empty());
+}

@@ -179,10 +179,12 @@ mod unix {
         for (link, target) in [
             ("static/a.txt", ".git/config"),
             ("static/logs", "content/transcripts"),
+            ("static/b.txt", "site.toml"),
+            ("static/old", "public"),
             ("content/a.txt", "content/transcripts/chat.jsonl"),
         ] {
             let site = Site::new();
-            site.chat("chat", 2).write(".git/config", "private").write("static/robots.txt", "");
+            site.chat("chat", 2).write(".git/config", "private").write("static/robots.txt", "").build();
             symlink(site.path(target), site.path(link)).unwrap();
             assert_eq!(site.run(&["build"]).exits(1).codes(), ["outside-site"], "{link}");
         }

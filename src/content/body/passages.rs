@@ -91,7 +91,7 @@ pub fn describe(body: &mut Body, passages: &[Passage]) {
     for passage in passages {
         // A line that only names the subject, or leads into something else, sums nothing up.
         let is_lead_in = passage.text.trim_end().ends_with(':')
-            || (passage.text.starts_with("Subject") && !passage.citations.is_empty());
+            || (passage.text.split([' ', ':']).next() == Some("Subject") && !passage.citations.is_empty());
         if body.opening.is_empty() && passage.heading.is_none() && !passage.is_code && !is_lead_in {
             body.opening = words::clip(&passage.without_labels(body, 0..passage.text.len()), OPENING_BYTES);
         }
@@ -132,9 +132,15 @@ impl Passage {
             ["in", "at", "of", "by", "to", "from", "and", "or", "see", "with", "after", "before"];
         let mut text = String::new();
         let mut from = span.start;
-        for (_, words) in
-            self.citations_in(&span).filter(|(index, _)| body.citations[*index].form == Form::Label)
-        {
+        let labels = self.citations_in(&span).filter(|(index, _)| body.citations[*index].form == Form::Label);
+        let mut runs: Vec<Span> = labels.map(|(_, words)| words.clone()).collect();
+        // Neighbouring labels stay or go together.
+        runs.dedup_by(|next, run| {
+            let is_next = [" ", ", "].contains(&&self.text[run.end..next.start]);
+            run.end = if is_next { next.end } else { run.end };
+            is_next
+        });
+        for words in runs {
             text.push_str(&self.text[from.min(words.start)..words.start]);
             from = words.end;
             let after = &self.text[from..span.end];
@@ -145,10 +151,7 @@ impl Passage {
             if text.ends_with(" (") && after.starts_with(')') {
                 text.truncate(text.len() - 2);
                 from += 1;
-            } else if !is_needed
-                && (after.trim().is_empty() || after.starts_with(['.', ',', ';', ':']))
-                && !after.starts_with(", msg")
-            {
+            } else if !is_needed && (after.trim().is_empty() || after.starts_with(['.', ',', ';', ':'])) {
                 text.truncate(text.trim_end().len());
             } else {
                 text.extend(["[", &self.text[words.clone()], "]"]);

@@ -8,9 +8,6 @@ use crate::archive::{Archive, Article, Destination};
 use crate::render::{Host, Renderer};
 use crate::route;
 
-pub const FEED: &str = "feed.xml";
-pub const SITEMAP: &str = "sitemap.xml";
-pub const LLMS: &str = "llms.txt";
 /// Without it, GitHub Pages runs the output through Jekyll.
 pub const NO_JEKYLL: &str = ".nojekyll";
 

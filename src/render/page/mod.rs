@@ -68,13 +68,13 @@ impl Renderer<'_> {
     /// The costliest come first, so that no thread is left with one at the end.
     pub fn pages(&self) -> Vec<Page> {
         let mut pages = self.own_pages();
-        pages.extend(self.redirects(&pages, &mut Vec::new()));
+        pages.extend(self.redirects(&mut Vec::new()));
         pages
     }
 
     /// Reports the aliases and static files that cannot have the paths that they ask for.
     pub fn check_paths(&self, problems: &mut Vec<Diagnostic>) {
-        self.redirects(&self.own_pages(), problems);
+        self.redirects(problems);
     }
 
     /// All but the redirects. A static file replaces the page at its path.
@@ -117,9 +117,9 @@ impl Renderer<'_> {
             Page::ArchiveJson => route::ARCHIVE_JSON.into(),
             Page::Asset(name) => self.theme.assets[name].path.clone(),
             Page::NotFound => route::NOT_FOUND.into(),
-            Page::Feed => hosting::FEED.into(),
-            Page::Sitemap => hosting::SITEMAP.into(),
-            Page::Llms => hosting::LLMS.into(),
+            Page::Feed => route::FEED.into(),
+            Page::Sitemap => route::SITEMAP.into(),
+            Page::Llms => route::LLMS.into(),
             Page::NoJekyll => hosting::NO_JEKYLL.into(),
             Page::Redirect(_, path) | Page::Copy(_, path) => path.clone(),
         }
@@ -177,15 +177,15 @@ impl Renderer<'_> {
             }
             Page::Feed => {
                 hosting::feed(archive, &mut context);
-                hosting::well_formed(self.html(&view, hosting::FEED, "", "", context)?)
+                hosting::well_formed(self.html(&view, route::FEED, "", "", context)?)
             }
             Page::Sitemap => {
                 hosting::sitemap(self, &mut context);
-                self.html(&view, hosting::SITEMAP, "", "", context)?
+                self.html(&view, route::SITEMAP, "", "", context)?
             }
             Page::Llms => {
                 hosting::llms(archive, &mut context);
-                self.html(&view, hosting::LLMS, "", "", context)?
+                self.html(&view, route::LLMS, "", "", context)?
             }
             Page::NoJekyll => Vec::new(),
             Page::Redirect(id, _) => {

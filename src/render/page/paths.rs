@@ -11,7 +11,7 @@ use crate::route;
 impl Renderer<'_> {
     /// A redirect for each alias that can have one. `problems` gets the others, and the static
     /// files that cannot be written.
-    pub(super) fn redirects(&self, pages: &[Page], problems: &mut Vec<Diagnostic>) -> Vec<Page> {
+    pub(super) fn redirects(&self, problems: &mut Vec<Diagnostic>) -> Vec<Page> {
         let aliased = || {
             self.archive.articles.iter().filter(|article| {
                 !article.document.front.aliases.is_empty()
@@ -21,7 +21,8 @@ impl Renderer<'_> {
         if self.theme.statics.is_empty() && aliased().next().is_none() {
             return Vec::new();
         }
-        let paths: BTreeSet<_> = pages.iter().map(|page| route::file(&self.address(page))).collect();
+        let paths: BTreeSet<_> =
+            self.own_pages().iter().map(|page| route::file(&self.address(page))).collect();
         for (path, file) in &self.theme.statics {
             let clash = in_the_way(&paths, path)
                 .map(|other| format!("`{path}` and `{other}` cannot both be in the output"));

@@ -1,8 +1,9 @@
 //! The site as it is being served. Pages are rendered when they are asked for and never written,
 //! so a save costs one link and one page, and drafts cannot reach the output folder.
 
-use std::collections::HashMap;
 use std::sync::{Arc, Mutex, OnceLock};
+
+use foldhash::HashMap;
 
 use crate::diagnostic::{self, Diagnostic, report};
 use crate::pipeline::{Prepared, Site};
@@ -108,7 +109,7 @@ impl Routed {
         let beside = || self.pages.get(&format!("{}/index.html", path.rsplit_once('/')?.0));
         let Some(page) = self.pages.get(path).or_else(beside) else { return Ok(None) };
         let render = || {
-            let files = Mutex::new(HashMap::new());
+            let files = Mutex::new(HashMap::default());
             let keep = |file: File| {
                 drop(files.lock().expect("no thread panics with the lock").insert(file.path, file.content))
             };
