@@ -14,8 +14,10 @@ use super::index::{Index, Term};
 use crate::json::{self as inert, push_string};
 use crate::route;
 
-/// About the size of each shard of terms and of texts, before compression.
-const SHARD_BYTES: usize = 64 * 1024;
+/// About the size of each shard of terms, before compression. A query needs one for each word.
+const SHARD_BYTES: usize = 32 * 1024;
+/// Likewise for each file of texts, which compress better.
+const TEXT_BYTES: usize = 64 * 1024;
 /// Items in each file of tags and citations.
 const LINKS_BLOCK: Id = 8192;
 
@@ -97,7 +99,7 @@ fn texts(
     store: &impl Fn(&str, &[u8]) -> String,
 ) -> Vec<(Id, String)> {
     let mut files = Vec::new();
-    let mut data = Vec::with_capacity(2 * SHARD_BYTES);
+    let mut data = Vec::with_capacity(2 * TEXT_BYTES);
     let mut first = start;
     for (id, sections) in (start..).zip(batch) {
         if id == first {
@@ -122,7 +124,7 @@ fn texts(
             }
         }
         data.push(b']');
-        if data.len() >= SHARD_BYTES || id + 1 == start + batch.len() as Id {
+        if data.len() >= TEXT_BYTES || id + 1 == start + batch.len() as Id {
             data.push(b']');
             files.push((id + 1 - first, store("texts", &data)));
             data.clear();
