@@ -61,7 +61,8 @@ fn the_cases_build_with_no_transcript() {
 #[ignore = "needs CASEBOOK_SAMPLES"]
 fn the_cases_link_into_a_transcript_of_14000_messages() {
     let site = Site::new();
-    assert_eq!(build_cases(site.chat("long", 14_000)), [""; 0]);
+    // The cases quote three messages, and this transcript is not the one that has those words.
+    assert_eq!(build_cases(site.chat("long", 14_000)), ["quote-not-found"; 3]);
     for (name, number, url) in [
         ("iommu-hang", 6191, "6100/#m6191"),
         ("mla-garbage", 160, "100/?to=180#m160"),
