@@ -22,6 +22,7 @@ mod search;
 mod serve;
 mod skim;
 mod store;
+mod text;
 mod transcript;
 mod workspace;
 

@@ -4,8 +4,8 @@
 
 /**
  * @typedef {{source: string, ignoresCase: boolean}} Pattern
- * @typedef {{rewrites: [Pattern, string][], token: Pattern, detail: Pattern, lasting: Pattern, trouble: Pattern,
- *   summary: Pattern, cause: Pattern, numbered: Pattern, filler: string, stock: string}} ListedGrammar
+ * @typedef {{rewrites: [Pattern, string][], token: Pattern, detail: Pattern, lasting: Pattern, prefix: Pattern,
+ *   shapes: [string, Pattern][], cause: Pattern, numbered: Pattern, filler: string, stock: string}} ListedGrammar
  * @typedef {{grammar: ListedGrammar, starts: number[], conclusions: string}} RecallManifest
  * @typedef {InstanceType<typeof casebookSearch.Index>} SearchIndex
  * @typedef {{written: string, key: string, weight: number, startsClause: boolean}} Word
@@ -26,10 +26,11 @@
 /* global casebookSearch */
 /* exported casebookRecall */
 const casebookRecall = (() => {
-  const [FILLER, STOCK, TELLING] = [0, 1, 2];
-  const [ENOUGH, AMPLE] = [2 * TELLING, 4 * TELLING];
+  const [FILLER, STOCK, DISTINCTIVE] = [0, 1, 2];
+  const [ENOUGH, AMPLE] = [2 * DISTINCTIVE, 4 * DISTINCTIVE];
   const [PLAIN, SUMMARY, TROUBLE, LABELLED] = [0, 1, 2, 3];
   const [LONGEST, LINES_AT_EACH_END, MOST_SOUGHT, MOST_CONTEXT, MOST_WORDS] = [2000, 200, 5, 200, 16];
+  const LONGEST_CLASSIFIED = 300;
   const [MOST_SHOWN, MOST_READ, MOST_UNCITED_READ] = [3, 40, 10];
   const [LONGEST_SHOWN, WORDS_BEFORE] = [300, 8];
   const [SYMPTOMS_LABEL, SYMPTOM_PREFIX] = ["Symptoms:", "symptom_"];
@@ -50,7 +51,7 @@ const casebookRecall = (() => {
     return position < 0 ? 0 : other[position] - one[position];
   }
 
-  /** Reads lines and questions, as line.rs and question.rs do. */
+  /** Reads lines and questions, as text/error_line/ and question.rs do. */
   class Parser {
     /** @param {ListedGrammar} grammar */
     constructor(grammar) {
@@ -59,8 +60,8 @@ const casebookRecall = (() => {
       this.token = compile(grammar.token, "g");
       this.detail = compile(grammar.detail);
       this.lasting = compile(grammar.lasting);
-      this.trouble = compile(grammar.trouble);
-      this.summary = compile(grammar.summary);
+      this.prefix = compile(grammar.prefix);
+      this.shapes = grammar.shapes.map(([kind, pattern]) => ({ kind, pattern: compile(pattern) }));
       this.cause = compile(grammar.cause);
       this.numbered = compile(grammar.numbered);
       this.filler = new Set(grammar.filler.split(" "));
@@ -101,6 +102,16 @@ const casebookRecall = (() => {
     }
 
     /**
+     * @param {string} written
+     * @returns {string} The name of a `LineKind`.
+     */
+    kind(written) {
+      const head = [...written.trimEnd().slice(0, 2 * LONGEST_CLASSIFIED)].slice(0, LONGEST_CLASSIFIED).join("");
+      const text = head.replace(this.prefix, "");
+      return this.shapes.find(({ pattern }) => pattern.test(text))?.kind ?? "Plain";
+    }
+
+    /**
      * @param {string} token
      * @param {boolean} startsClause
      * @returns {Word}
@@ -108,11 +119,11 @@ const casebookRecall = (() => {
     word(token, startsClause) {
       const written = token.replace(/^['"`‘’]|['"`‘’]$/g, "");
       const lower = written.toLowerCase().replaceAll("’", "'");
-      if (written.length + 2 === token.length) return { written, key: lower, weight: TELLING, startsClause };
+      if (written.length + 2 === token.length) return { written, key: lower, weight: DISTINCTIVE, startsClause };
       const key = /..[^s]s$/u.test(lower) ? lower.slice(0, -1) : lower;
       const isAmong = (/** @type {Set<string>} */ words) => words.has(lower) || words.has(key);
       if (isAmong(this.filler)) return { written, key, weight: FILLER, startsClause };
-      return { written, key, weight: isAmong(this.stock) ? STOCK : TELLING, startsClause };
+      return { written, key, weight: isAmong(this.stock) ? STOCK : DISTINCTIVE, startsClause };
     }
 
     /**
@@ -126,10 +137,11 @@ const casebookRecall = (() => {
       let openLabel = "";
       for (const text of texts) {
         const line = this.line(text);
+        const kind = this.kind(text);
         let standing = PLAIN;
-        if (this.summary.test(text.replaceAll("\t", " "))) standing = SUMMARY;
-        else if (line.isLabelled || openLabel) standing = LABELLED;
-        else if (this.trouble.test(text)) standing = TROUBLE;
+        if (["FailedTest", "FailedRun", "Aside"].includes(kind)) standing = SUMMARY;
+        else if (kind === "Error" || line.isLabelled || openLabel) standing = LABELLED;
+        else if (["Remark", "TestLog", "Trouble"].includes(kind)) standing = TROUBLE;
         lines.push({ line, standing, isCause: this.cause.test(openLabel || text) });
         if (line.isLabelled && line.words.length === 0 && text.endsWith(":")) openLabel = text;
         else if (!this.numbered.test(text)) openLabel = "";
@@ -144,8 +156,8 @@ const casebookRecall = (() => {
     question(text) {
       // eslint-disable-next-line no-control-regex -- A log that is copied from a file keeps its colours.
       let lines = this.rankLines(text.replace(/\x1b\[[\d;]*[A-Za-z]/g, ""));
-      const telling = lines.flatMap(({ line }) => line.words).filter((word) => word.weight === TELLING);
-      const context = [...new Set(telling.map((word) => word.key))].slice(0, MOST_CONTEXT);
+      const distinctive = lines.flatMap(({ line }) => line.words).filter((word) => word.weight === DISTINCTIVE);
+      const context = [...new Set(distinctive.map((word) => word.key))].slice(0, MOST_CONTEXT);
 
       if (lines.some(({ standing }) => standing > PLAIN)) lines = lines.filter(({ standing }) => standing > PLAIN);
       lines = lines.filter(({ line }) => weight(message(line)) > 0 && message(line).length + line.kinds.length > 1);
@@ -185,7 +197,7 @@ const casebookRecall = (() => {
       isSame = sharesKind || length > 1;
     } else if (askedFit.isAll) {
       const isDoubtful = asked.isLabelled && known.isLabelled && !knownFit.isClauses;
-      isSame = isDoubtful ? shared >= AMPLE : shared + (sharesKind ? TELLING : 0) >= ENOUGH;
+      isSame = isDoubtful ? shared >= AMPLE : shared + (sharesKind ? DISTINCTIVE : 0) >= ENOUGH;
     } else if (!askedFit.isClauses || !knownFit.isClauses || !isMost(shared, asked)) {
       isSame = false;
     } else if (askedFit.after > 0) {

@@ -6,7 +6,6 @@ pub mod arbitrary;
 pub mod binary;
 pub mod diagnostic;
 pub mod english;
-pub mod error_line;
 pub mod file;
 pub mod fingerprint;
 pub mod json;

@@ -13,7 +13,7 @@ use crate::base::{ansi, words};
 use crate::check;
 use crate::content::body::claims::Claim;
 use crate::skim::{BriefPart, line};
-use crate::transcript::{Message, Part, Range, Status, ToolCall};
+use crate::transcript::{Message, Part, Range, ToolCall};
 
 /// Of a range. Going to the definition shows the rest.
 const MOST_MESSAGES: usize = 3;
@@ -107,8 +107,7 @@ fn of_call(call: &ToolCall, brief_result: &str) -> String {
         None => format!("▸ {}", line::text(&format!("{} {}", call.name, call.subject()), 200)),
     }];
     lines.extend(both_ends(&call.output).iter().map(|line| format!("│ {line}")));
-    let is_usual =
-        call.status == Status::Completed && call.continued_in.is_none() && !call.verdict().is_failure();
+    let is_usual = call.ending().is_none() && call.continued_in.is_none();
     lines.push(match call.exit {
         Some(0) if is_usual => "└ exit 0".into(),
         None if is_usual => "└ completed".into(),

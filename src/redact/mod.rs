@@ -54,6 +54,13 @@ impl<T> Redacted<T> {
     }
 }
 
+impl Redacted<Transcript> {
+    /// An outcome holds places in the redacted text, and no text of its own.
+    pub fn decide_outcomes(&mut self) {
+        self.0.decide_outcomes();
+    }
+}
+
 /// Where a secret stands in a text, and what is to take its place.
 pub struct Secret {
     pub span: Span,

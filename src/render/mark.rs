@@ -74,7 +74,7 @@ impl<'a> MarkWriter<'a> {
                 name: call.name.clone(),
                 subject: words::clip(&ansi::plain(&call.subject()), 160),
                 exit: call.exit,
-                failed: call.failed(),
+                failed: call.outcome.is_failure(),
             }),
             excerpt: piece.map(|piece| place.excerpt(&piece.text)).unwrap_or_default(),
             label,

@@ -14,7 +14,6 @@ mod spending;
 mod theme;
 mod view;
 
-pub use code::diff;
 pub use html::escape;
 pub use page::Page;
 pub use theme::Theme;

@@ -8,7 +8,6 @@ use crate::archive::verdict::{Place, Verdict};
 use crate::archive::{Article, Cited, LinkedClaim, Origin, TranscriptId};
 use crate::base::diagnostic::{Diagnostic, Span};
 use crate::base::{ansi, english, words};
-use crate::transcript::failure::Verdict as Ending;
 use crate::transcript::{Message, Number, Range, ToolCall, Voice};
 use crate::workspace::Site;
 
@@ -119,11 +118,7 @@ fn result_of_command(message: &Message, place: &Place) -> Option<Place> {
     let call = message.calls().nth(position).filter(|call| call.command().is_some())?;
     let piece =
         pieces.iter().position(|piece| piece.call == Some(position) && piece.voice == Voice::Output)?;
-    let output = &pieces[piece].text;
-    let error = if call.verdict().is_failure() { call.error().map(|error| error.line) } else { None };
-    let line = error.or_else(|| call.result());
-    let span = line.and_then(|line| output.find(&line).map(|start| start..start + line.len()));
-    Some(Place { piece, spans: span.into_iter().collect(), ..place.clone() })
+    Some(Place { piece, spans: Vec::from_iter(call.outcome.line()), ..place.clone() })
 }
 
 /// A reviewer reads what the checks read, published or not. A repeat gives its original.
@@ -183,15 +178,11 @@ impl Call {
     fn new(call: &ToolCall) -> Self {
         const LONGEST: usize = 160;
         let input = call.command().unwrap_or_else(|| call.subject());
-        let passed = match call.verdict() {
-            Ending::Unknown => None,
-            ending => Some(ending == Ending::Passed),
-        };
         Self {
             tool: call.name.clone(),
             input: words::clip(&ansi::plain(&input), LONGEST),
             exit: call.exit,
-            passed,
+            passed: call.outcome.has_passed(),
         }
     }
 }

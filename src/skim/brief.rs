@@ -3,11 +3,10 @@
 use jiff::Timestamp;
 use serde::Serialize;
 
-use super::{entry, line};
+use super::line;
 use crate::base::{ansi, words};
 use crate::transcript::action::Action;
-use crate::transcript::failure::Verdict;
-use crate::transcript::{Kind, Message, Number, Part, Role, Status, ToolCall};
+use crate::transcript::{Kind, Message, Number, Part, Role, ToolCall};
 
 /// About the most bytes in a line.
 const WIDTH: usize = 200;
@@ -80,7 +79,6 @@ impl BriefPart {
 
 impl BriefCall {
     fn new(call: &ToolCall) -> Self {
-        let verdict = call.verdict();
         let command = call.command();
         let subject = match (&command, call.subject()) {
             (Some(command), _) => line::command(command, WIDTH),
@@ -89,43 +87,29 @@ impl BriefCall {
             }
             (None, subject) => line::text(&subject, WIDTH),
         };
-        let mut result: Vec<_> = ending(call, verdict).into_iter().chain(gist(call, verdict)).collect();
+        let ending = call.ending().or_else(|| Some(format!("continued in message {}", call.continued_in?)));
+        let mut result: Vec<_> = ending.into_iter().chain(gist(call)).collect();
         result.retain(|piece| !piece.is_empty());
         Self {
             name: line::text(&call.name, WIDTH),
             subject,
             is_command: command.is_some(),
-            failed: verdict.is_failure(),
+            failed: call.outcome.is_failure(),
             exit: call.exit,
             result: result.join(": "),
         }
     }
 }
 
-/// How a call ended, if that is not as usual.
-fn ending(call: &ToolCall, verdict: Verdict) -> Option<String> {
-    Some(match (call.exit, call.status) {
-        (Some(exit), _) if exit != 0 => format!("exit {exit}"),
-        (_, Status::Error) => "failed".into(),
-        (_, Status::Declined) => "declined".into(),
-        (_, Status::Running) => "no result".into(),
-        (_, Status::Unrecorded) => "result not logged".into(),
-        _ if verdict == Verdict::ShowsFailure => "a failure in its output".into(),
-        _ => format!("continued in message {}", call.continued_in?),
-    })
-}
-
 /// The line of a call's output that says most, or else how many there are.
-fn gist(call: &ToolCall, verdict: Verdict) -> Option<String> {
-    if verdict.is_failure() {
-        return call.error().map(|error| entry::error_line(&error, WIDTH));
+fn gist(call: &ToolCall) -> Option<String> {
+    if call.outcome.is_failure() {
+        return call.error().map(|error| line::joined(&error.statement, WIDTH));
     }
     if !call.answers.is_empty() {
         return Some(line::text(&format!("answer: {}", call.answers.concat().join(", ")), WIDTH));
     }
-    if verdict == Verdict::Passed
-        && let Some(result) = call.result()
-    {
+    if let Some(result) = call.result() {
         return Some(line::text(&result, WIDTH));
     }
     let output = call.output.trim();

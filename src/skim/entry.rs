@@ -8,8 +8,8 @@ use serde::Serialize;
 
 use super::moment::{Event, Failure, Moment};
 use super::{Selection, line, prompt};
-use crate::base::words;
-use crate::transcript::failure::{self, Excerpt};
+use crate::base::{ansi, words};
+use crate::text::error_line;
 use crate::transcript::{Message, Number, ToolCall};
 
 /// A citation lists this many messages, and gives more as a range.
@@ -120,29 +120,23 @@ fn prompted(text: &str, width: usize) -> Words {
     {
         shown = format!("{} {}", line::text(text, width / 2), line::text(&typed, width / 2));
     }
-    let error = failure::error_in(text).map(|error| error_line(&error, width));
+    let text = ansi::plain(text);
+    let error = error_line::reported_error(&text).map(|error| line::joined(&text[error.statement], width));
     let unseen_error = error.filter(|error| !shown.contains(error));
     ("user", shown, unseen_error)
 }
 
 fn failed(Failure { call, error }: &Failure, width: usize) -> Words {
     let status = match call.exit {
-        _ if !call.failed() => " (in its output)".to_owned(),
+        _ if call.outcome.is_failure_only_in_output() => " (in its output)".to_owned(),
         Some(exit) if exit != 0 => format!(" (exit {exit})"),
         _ => String::new(),
     };
-    ("failure", subject(call, width) + &status, error.as_ref().map(|error| error_line(error, width)))
-}
-
-/// An error on one line. Where no line reports it, the last few have to stand for it together.
-pub fn error_line(error: &Excerpt, width: usize) -> String {
-    let start = match error.block.find(&error.line) {
-        _ if !error.is_reported => 0,
-        // The details that a colon announces matter more than the words before it.
-        Some(start) if error.line.ends_with(':') => start,
-        _ => return line::text(&error.line, width),
-    };
-    line::joined(&error.block[start..], width)
+    (
+        "failure",
+        subject(call, width) + &status,
+        error.as_ref().map(|error| line::joined(&error.statement, width)),
+    )
 }
 
 /// `$ make test`, or `read src/main.rs`.

@@ -20,7 +20,7 @@ use jiff::tz::TimeZone;
 pub use self::brief::{Brief, BriefPart};
 pub use self::entry::Entry;
 pub use self::story::Story;
-use crate::transcript::{Header, Kind, Message, Part, Role};
+use crate::transcript::{Header, Message, Part, Role};
 
 /// Some messages of one transcript, redacted.
 pub struct Selection {
@@ -46,13 +46,9 @@ impl Selection {
         });
     }
 
-    /// Keeps the messages in which the step or a call failed, even if a pipe hid that.
+    /// Keeps the messages in which the step or a call failed.
     pub fn keep_failed(&mut self) {
-        self.messages.retain(|message| match message.kind {
-            Some(Kind::Error | Kind::Aborted) => true,
-            Some(Kind::Inherited) => false,
-            _ => message.error.is_some() || message.calls().any(|call| call.verdict().is_failure()),
-        });
+        self.messages.retain(Message::has_failure);
     }
 }
 

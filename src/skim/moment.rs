@@ -4,9 +4,8 @@ use std::collections::HashSet;
 
 use super::Selection;
 use crate::transcript::action::Action;
-use crate::transcript::failure::{Excerpt, Verdict};
 use crate::transcript::script::{self, Script};
-use crate::transcript::{Kind, Message, Number, Part, Role, Status, ToolCall};
+use crate::transcript::{ErrorText, Kind, Message, Number, Outcome, Part, Role, Status, ToolCall};
 
 /// A silence of this many seconds is worth telling of.
 const LONG_GAP: i64 = 30 * 60;
@@ -53,7 +52,7 @@ pub enum Event<'a> {
 #[derive(Clone)]
 pub struct Failure<'a> {
     pub call: &'a ToolCall,
-    pub error: Option<Excerpt>,
+    pub error: Option<ErrorText>,
 }
 
 impl Moment<'_> {
@@ -153,16 +152,15 @@ impl<'a> Reader<'a> {
     }
 
     fn call(&mut self, call: &'a ToolCall) -> Option<Event<'a>> {
-        if call.status == Status::Declined {
-            return Some(Event::Declined(call));
-        }
-        match call.verdict() {
-            Verdict::Failed | Verdict::ShowsFailure => {
+        match call.outcome {
+            Outcome::Failed { .. } => {
                 self.failing.extend(jobs(call).pop());
                 return Some(Event::Failure(Failure { call, error: call.error() }));
             }
-            Verdict::Passed => return self.pass(call),
-            Verdict::Unknown => {}
+            Outcome::Passed { .. } => return self.pass(call),
+            Outcome::Declined => return Some(Event::Declined(call)),
+            Outcome::Cancelled => return None,
+            Outcome::Unknown => {}
         }
         let files = call.changed_files();
         if !files.is_empty() && call.status == Status::Completed {
@@ -180,7 +178,7 @@ impl<'a> Reader<'a> {
         for job in jobs(call) {
             is_news |= self.failing.remove(&job);
         }
-        if self.has_untested_edit && (call.result().is_some() || self.was_named(call)) {
+        if self.has_untested_edit && (call.outcome.line().is_some() || self.was_named(call)) {
             (is_news, self.has_untested_edit) = (true, false);
         }
         if is_news { Some(Event::Pass(call)) } else { None }

@@ -7,9 +7,8 @@ use anstyle::Style;
 use super::brief::{BriefCall, BriefPart};
 use super::{Selection, line};
 use crate::base::ansi;
-use crate::render::diff;
 use crate::transcript::action::Action;
-use crate::transcript::{Message, Part, Status, ToolCall};
+use crate::transcript::{Message, Part, ToolCall};
 
 const PLAIN: Style = Style::new();
 
@@ -131,7 +130,7 @@ impl Printer<'_> {
             Action::Shell { command, .. } => self.lines(strong, "", &format!("$ {command}")),
             Action::Edit { path, change } => {
                 self.lines(strong, "▸ ", &heading)?;
-                for line in diff::of(&change, path).lines() {
+                for line in change.diff(path).lines() {
                     let style = match line.chars().next() {
                         Some('+') => added,
                         Some('-') => removed,
@@ -146,9 +145,9 @@ impl Printer<'_> {
                 self.lines(quiet, "│ ", text)
             }
             Action::Read => self.lines(strong, "▸ ", &heading),
-            Action::Other if call.continues.is_some() => {
+            Action::Wait { typed } => {
                 self.lines(strong, "▸ ", &heading)?;
-                self.lines(PLAIN, "input: ", call.input["chars"].as_str().unwrap_or_default())
+                self.lines(PLAIN, "input: ", typed)
             }
             Action::Other if call.input.is_null() => self.lines(strong, "▸ ", &call.name),
             Action::Todos(_) | Action::Questions(_) | Action::Other => {
@@ -170,14 +169,8 @@ impl Printer<'_> {
             self.aside(&format!("still running; continued in message {number}"), "")?;
         }
         self.lines(person, "answer: ", &call.answers.concat().join("\n"))?;
-        match (call.exit, call.status) {
-            (Some(exit), _) if exit != 0 => self.lines(failure, "", &format!("exit {exit}")),
-            (_, Status::Error) => self.lines(failure, "", "failed"),
-            (_, Status::Declined) => self.lines(quiet, "", "declined"),
-            (_, Status::Running) => self.lines(quiet, "", "no result"),
-            (_, Status::Unrecorded) => self.lines(quiet, "", "result not logged"),
-            (_, Status::Completed) => Ok(()),
-        }
+        let style = if call.outcome.is_failure() { failure } else { quiet };
+        self.lines(style, "", &call.ending().unwrap_or_default())
     }
 
     fn aside(&mut self, label: &str, text: &str) -> io::Result<()> {

@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 use regex::Regex;
 
 use crate::base::ansi;
-use crate::transcript::failure;
+use crate::text::error_line;
 
 /// The line that is most likely the person's own, and none if the prompt is all pasted.
 ///
@@ -36,20 +36,19 @@ pub fn typed_line(prompt: &str) -> Option<String> {
     Some(line.to_owned())
 }
 
-/// The error in a prompt: a pasted one, or one that a sentence gives after the word "error".
+/// The error in a prompt: a pasted one, or one that its first line quotes.
 pub fn error(prompt: &str) -> Option<String> {
-    static IN_SENTENCE: LazyLock<Regex> = LazyLock::new(|| {
-        Regex::new(
-            r"(?i-u:\b(?:error|exception)\b)(?:: +([^\n]{20,})|[^\n`]{0,80}`([^\n`]+ [^\n`]+ [^\n`]+)`)",
-        )
-        .expect("the pattern is valid")
-    });
-    if let Some(error) = failure::error_in(prompt) {
-        return Some(error.block);
-    }
+    /// After the bare word "error", anything shorter is more likely the person's own remark.
+    const SHORTEST_MESSAGE: usize = 20;
     let prompt = ansi::plain(prompt);
-    let found = IN_SENTENCE.captures(prompt.trim_start().lines().next()?)?;
-    Some(found.get(1).or(found.get(2))?.as_str().to_owned())
+    if let Some(error) = error_line::reported_error(&prompt) {
+        return Some(prompt[error.block].to_owned());
+    }
+    let quoted = error_line::in_prose(prompt.trim_start().lines().next()?).next()?;
+    match quoted.strip_prefix("error: ") {
+        Some(message) if message.len() < SHORTEST_MESSAGE => None,
+        message => Some(message.unwrap_or(quoted).trim_start().to_owned()),
+    }
 }
 
 fn is_shell_prompt(line: &str) -> bool {
@@ -71,5 +70,5 @@ fn is_prose(line: &str) -> bool {
     line.starts_with(char::is_alphabetic)
         && 3 * words.iter().filter(is_word).count() >= 2 * words.len()
         && !is_shell_prompt(line)
-        && failure::error_in(line).is_none()
+        && error_line::reported_error(line).is_none()
 }

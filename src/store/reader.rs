@@ -119,6 +119,7 @@ impl LogReader {
             take_out(&secrets, &mut transcripts);
         }
         take_out(family_secrets, &mut transcripts);
+        transcripts.iter_mut().for_each(Redacted::decide_outcomes);
 
         let (blocks, positions) = BlockFile::write(&transcripts, cache);
         let outlines = transcripts.iter().map(|transcript| Arc::new(Outline::of(transcript)));

@@ -6,15 +6,32 @@ use serde::Serialize;
 use serde_json::Value;
 
 use super::ToolCall;
+use super::script::Script;
 
 pub enum Action<'a> {
-    Shell { command: Cow<'a, str>, description: Option<&'a str> },
+    Shell {
+        command: Cow<'a, str>,
+        description: Option<&'a str>,
+    },
     Read,
-    Write { path: &'a str, content: &'a str },
-    Edit { path: Option<&'a str>, change: Change<'a> },
+    Write {
+        path: &'a str,
+        content: &'a str,
+    },
+    Edit {
+        path: Option<&'a str>,
+        change: Change<'a>,
+    },
     Todos(Vec<Todo<'a>>),
-    Subagent { description: Option<&'a str>, prompt: &'a str },
+    Subagent {
+        description: Option<&'a str>,
+        prompt: &'a str,
+    },
     Questions(Vec<Question<'a>>),
+    /// Waits on a command that an earlier call started, and may type into it.
+    Wait {
+        typed: &'a str,
+    },
     Other,
 }
 
@@ -52,7 +69,27 @@ pub const CONTENT: [&str; 3] = ["content", "contents", "file_text"];
 impl ToolCall {
     /// A call whose input does not have the usual shape is [`Action::Other`].
     pub fn action(&self) -> Action<'_> {
-        self.known_action().unwrap_or(Action::Other)
+        match self.known_action() {
+            Some(action) => action,
+            None if self.continues.is_some() => {
+                Action::Wait { typed: string(&self.input, &["chars"]).unwrap_or_default() }
+            }
+            None => Action::Other,
+        }
+    }
+
+    /// The shell command that this call ran, or that it waited on.
+    pub fn command(&self) -> Option<Cow<'_, str>> {
+        match (&self.continues, self.action()) {
+            (Some(started), _) => Some(started.command.as_str().into()),
+            (None, Action::Shell { command, .. }) => Some(command),
+            (None, _) => None,
+        }
+    }
+
+    /// Whether it is a command that does more than show text which is already there.
+    pub fn runs_a_program(&self) -> bool {
+        self.command().is_some_and(|command| !Script::parse(&command).runs.is_empty())
     }
 
     fn known_action(&self) -> Option<Action<'_>> {

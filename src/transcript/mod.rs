@@ -5,9 +5,10 @@
 
 pub mod action;
 mod author;
-pub mod failure;
+mod diff;
 pub mod formats;
 pub mod json;
+mod outcome;
 mod part;
 mod picture;
 mod problem;
@@ -24,6 +25,7 @@ use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
 pub use author::Author;
+pub use outcome::{ErrorText, Outcome};
 pub use part::{Attachment, Part, Started, Status, ToolCall};
 pub use picture::Picture;
 pub use problem::Problem;
@@ -36,7 +38,7 @@ use crate::base::binary;
 /// A message's number within its transcript.
 pub type Number = u32;
 
-/// The number that a reader gives the message at `position`.
+/// The number that a format gives the message at `position`.
 fn number_at(position: usize) -> Number {
     Number::try_from(position + 1).unwrap_or(Number::MAX)
 }
@@ -265,7 +267,7 @@ impl Message {
         let Some(text) = self.texts().next() else { return false };
         let first_word = text.split_whitespace().next().unwrap_or_default();
         let is_slash_command = first_word.strip_prefix('/').is_some_and(|name| !name.contains(['/', '.']));
-        !is_slash_command && !text.starts_with("````sh\n!")
+        !is_slash_command && !formats::claude_code::is_shell_escape(text)
     }
 
     /// Whether `call` is a result that is a message of its own, and is kept with its call as well.
@@ -290,12 +292,15 @@ impl Message {
         has_interjection || self.calls().any(|call| !call.answers.is_empty())
     }
 
-    /// Whether the step, or a call in it, went wrong.
+    /// Whether the step, or a call in it, went wrong. A failure counts only in the message where it happened.
     pub fn has_failure(&self) -> bool {
         match self.kind {
             Some(Kind::Error | Kind::Aborted) => true,
-            Some(Kind::Inherited) => false,
-            _ => self.error.is_some() || self.calls().any(ToolCall::failed),
+            Some(Kind::Inherited | Kind::Repeat) => false,
+            _ => {
+                let has_failed = |call: &ToolCall| call.outcome.is_failure() && !self.repeats_result(call);
+                self.error.is_some() || self.calls().any(has_failed)
+            }
         }
     }
 

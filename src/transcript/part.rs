@@ -5,7 +5,7 @@ use serde::ser::SerializeMap;
 use serde::{Deserialize, Serialize, Serializer};
 use serde_json::Value;
 
-use super::{Number, Picture};
+use super::{Number, Outcome, Picture};
 use crate::base::binary;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, BorshSerialize, BorshDeserialize)]
@@ -83,6 +83,10 @@ pub struct ToolCall {
     /// For a command that was left running, the last message that has more of its output.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub continued_in: Option<Number>,
+    /// Whether it failed, which `status` and `exit` alone do not say. The store decides it, and no
+    /// transcript's file holds it, so a better rule corrects old transcripts too.
+    #[serde(skip)]
+    pub outcome: Outcome,
 }
 
 /// A command, and the message that started it.
@@ -127,7 +131,7 @@ impl Part {
     /// The values of `type` in casebook's own format.
     pub const TYPES: [&str; 7] = ["text", "reasoning", "injected", "interjection", "tool", "file", "unknown"];
 
-    /// A text part, unless there is nothing to show. Likewise the next two.
+    /// A text part, unless the text is blank.
     pub fn text(text: &str) -> Option<Self> {
         non_blank(text).map(|text| Self::Text { text })
     }
@@ -182,10 +186,6 @@ impl ToolCall {
         if self.subagent.is_none() {
             (self.subagent, self.sibling) = (Some(id.to_owned()), true);
         }
-    }
-
-    pub fn failed(&self) -> bool {
-        self.status == Status::Error || self.exit.is_some_and(|exit| exit != 0)
     }
 }
 

@@ -4,13 +4,16 @@
 /// Programs that show text which is already there, or that only prepare for another program.
 /// Whatever they print is no report on how a run went.
 #[rustfmt::skip]
-const VIEWERS: &[&str] = &[
+pub const VIEWERS: &[&str] = &[
     "[", "[[", "ag", "awk", "bat", "cat", "cd", "cmp", "column", "command", "cut", "diff", "done", "echo",
     "egrep", "esac", "export", "fd", "fi", "file", "find", "for", "get-childitem", "get-content", "grep",
     "head", "jq", "less", "ls", "nl", "pgrep", "printf", "pwd", "rg", "sed", "select-string", "set", "sleep",
     "sort", "stat", "strings", "tail", "tee", "test", "tr", "tree", "true", "type", "uniq", "wc", "which",
     "xxd", "yq", "zcat",
 ];
+
+/// The viewers that end a pipe with status 1 when they find nothing.
+const SEARCHES: &[&str] = &["ag", "egrep", "grep", "rg"];
 
 /// The subcommands that make `git` a viewer.
 const GIT_VIEWERS: &[&str] = &["blame", "cat-file", "diff", "grep", "log", "ls-files", "show", "status"];
@@ -24,11 +27,13 @@ pub struct Script<'a> {
     pub runs: Vec<&'a str>,
     /// Whether one of `runs` can fail while the script ends with status 0, as before a pipe.
     pub hides_status: bool,
+    /// Whether status 1 may only mean "no", as it does from `grep`, `diff` and `which`.
+    pub ends_with_search: bool,
 }
 
 impl<'a> Script<'a> {
     pub fn parse(text: &'a str) -> Self {
-        let mut script = Self { runs: Vec::new(), hides_status: false };
+        let mut script = Self { runs: Vec::new(), hides_status: false, ends_with_search: false };
         for (separator, command) in commands(text) {
             if !script.runs.is_empty() && separator != "&&" {
                 script.hides_status = true;
@@ -36,6 +41,8 @@ impl<'a> Script<'a> {
             if !is_viewer(command) {
                 script.runs.push(command);
             }
+            let is_search = words(command).next().is_some_and(|program| SEARCHES.contains(&program));
+            script.ends_with_search = script.runs.is_empty() || (is_search && separator != "&&");
         }
         script
     }

@@ -92,6 +92,7 @@ impl Part {
                     sibling: _,
                     id: _,
                     continued_in: _,
+                    outcome: _,
                 } = &mut **call;
                 visit_json(input, "", visit);
                 visit(name, "");

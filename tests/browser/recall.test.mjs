@@ -50,6 +50,9 @@ test("the shared lines reduce as listed", async (t) => {
     const { kinds, words, start } = await page.evaluate((text) => window.parser.line(text), text);
     assert.equal([...kinds, ...words.slice(start).map((word) => word.key)].join(" "), expected);
   }
+  for (const [text, expected] of Object.entries(CASES.kinds)) {
+    assert.equal(await page.evaluate((text) => window.parser.kind(text), text), expected, text);
+  }
 });
 
 test("the shared questions give the listed answers when pasted", async (t) => {

@@ -34,6 +34,7 @@ mod lsp;
 mod manual;
 mod markdown;
 mod new;
+mod outcomes;
 mod output;
 mod people;
 mod plain_text;

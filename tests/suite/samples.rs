@@ -5,6 +5,7 @@ use std::collections::BTreeSet;
 use crate::crawl::assert_no_dead_links;
 use crate::html::{links, message, prose, text, texts};
 use crate::logs::{messages, outline};
+use crate::outcomes::agreed_failures;
 use crate::site::{Site, files_in, has};
 
 /// Each case's name, how many sections it has, and what it cites.
@@ -127,6 +128,18 @@ fn a_draft_of_any_stretch_of_a_log_passes_the_checks() {
         }
         site.run(&["check"]).exits(0).says(": no problems");
     }
+}
+
+#[test]
+#[ignore = "needs CASEBOOK_SAMPLES"]
+fn every_view_of_a_log_has_the_same_failures() {
+    let mut failures = 0;
+    for (path, _) in sample("transcripts/COUNTS.tsv").lines().skip(1).filter_map(|row| row.split_once('\t')) {
+        let site = Site::new();
+        site.write("content/transcripts/log.json", sample(&format!("transcripts/{path}")));
+        failures += agreed_failures(&site).len();
+    }
+    assert!(failures > 0);
 }
 
 /// Imports a session from a copy of a recorded database, beside which SQLite may leave files.

@@ -27,7 +27,7 @@ pub fn contradict(figure: &Figure, inquiry: &Inquiry) -> Option<Contradiction> {
     let (status, source, place) =
         statuses(inquiry.cited).into_iter().max_by_key(|(status, ..)| *status != 0)?;
     // With status 0, a pipe may have hidden the one that is meant.
-    let is_hidden = status == 0 && source.message.calls().any(|call| call.verdict().is_failure());
+    let is_hidden = status == 0 && source.message.calls().any(|call| call.outcome.is_failure());
     if inquiry.backing == Backing::Borrowed || is_hidden {
         return None;
     }

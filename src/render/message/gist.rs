@@ -7,7 +7,7 @@ use serde::Serialize;
 use crate::base::{ansi, words};
 use crate::markdown;
 use crate::transcript::action::Action;
-use crate::transcript::{Kind, Message, Part, Role, Status, ToolCall};
+use crate::transcript::{Kind, Message, Part, Role, ToolCall};
 
 #[derive(Serialize)]
 pub struct Gist {
@@ -46,7 +46,7 @@ impl Gist {
         let call = |call: &ToolCall| CallGist {
             name: call.name.clone(),
             subject: words::clip(&ansi::plain(&call.subject()), 160),
-            failed: call.failed(),
+            failed: call.outcome.is_failure(),
             output: if length.output_lines == 0 {
                 String::new()
             } else {
@@ -94,9 +94,7 @@ fn output(call: &ToolCall) -> Cow<'_, str> {
         Action::Questions(_) if !call.answers.is_empty() => {
             format!("Answer: {}", call.answers.concat().join(", ")).into()
         }
-        Action::Edit { change, path } if !call.failed() && call.status != Status::Declined => {
-            crate::render::diff::of(&change, path).into()
-        }
+        Action::Edit { change, path } if !call.outcome.is_setback() => change.diff(path).into(),
         _ => ansi::plain(&call.output),
     }
 }

@@ -186,12 +186,11 @@ impl<'a> MessageWriter<'a> {
 
     fn part(&mut self, part: &'a Part, message: &Message) -> PartView<'a> {
         const LONGEST_PROSE: usize = 128 * 1024;
-        let role = message.role;
         match part {
             Part::Text { text } if message.is_typed() && text.len() <= LONGEST_PROSE => {
                 PartView::Text { html: typed::html(text) }
             }
-            Part::Text { text } if role != Role::Tool && text.len() <= LONGEST_PROSE => {
+            Part::Text { text } if message.role != Role::Tool && text.len() <= LONGEST_PROSE => {
                 PartView::Text { html: text::html(text) }
             }
             Part::Text { text } => PartView::Long { block: self.block(&Marked::terminal(text)) },
@@ -206,7 +205,7 @@ impl<'a> MessageWriter<'a> {
                 let text = Marked::terminal(text);
                 PartView::Injected { start: words::clip(&text.text, 90), block: self.block(&text) }
             }
-            Part::Tool(call) => PartView::Tool(Box::new(self.tool(call, role))),
+            Part::Tool(call) => PartView::Tool(Box::new(self.tool(call, message))),
             Part::Interjection { text } => PartView::Interjection { html: typed::html(text) },
             Part::File(attachment) => {
                 let Attachment { name, mime, file, picture } = &**attachment;

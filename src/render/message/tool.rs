@@ -10,7 +10,7 @@ use crate::render::code::{self, diff};
 use crate::render::html::{Html, Marked};
 use crate::render::view::{Link, Reference};
 use crate::transcript::action::{Action, Question, Todo};
-use crate::transcript::{Role, Status, ToolCall};
+use crate::transcript::{Message, Status, ToolCall};
 
 #[derive(Serialize)]
 pub struct ToolView<'a> {
@@ -22,6 +22,9 @@ pub struct ToolView<'a> {
     status: Status,
     exit: Option<i64>,
     failed: bool,
+    /// How it ended, in a few words, unless it simply completed.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    ending: Option<String>,
     /// The command, the diff, the file written, the prompt or the JSON.
     input: Option<Block>,
     output: Option<Block>,
@@ -47,7 +50,7 @@ pub struct ToolView<'a> {
 }
 
 impl<'a> MessageWriter<'a> {
-    pub(super) fn tool(&mut self, call: &'a ToolCall, role: Role) -> ToolView<'a> {
+    pub(super) fn tool(&mut self, call: &'a ToolCall, message: &Message) -> ToolView<'a> {
         let (mut todos, mut questions) = (Vec::new(), Vec::new());
         let mut subject = call.subject();
         let (form, input) = match call.action() {
@@ -59,7 +62,7 @@ impl<'a> MessageWriter<'a> {
             Action::Write { path, content } => {
                 ("write", Some(code::highlight(content, path.rsplit(['.', '/']).next().unwrap_or_default())))
             }
-            Action::Edit { path, change } => ("edit", Some(diff::highlight(diff::of(&change, path).into()))),
+            Action::Edit { path, change } => ("edit", Some(diff::highlight(change.diff(path).into()))),
             Action::Todos(items) => {
                 todos = items;
                 ("todos", None)
@@ -69,20 +72,14 @@ impl<'a> MessageWriter<'a> {
                 (questions, subject) = (items, "".into());
                 ("question", None)
             }
-            // A call that waits on a command says nothing but what it types into that command.
-            Action::Other if call.continues.is_some() => (
-                "other",
-                call.input["chars"].as_str().filter(|typed| !typed.is_empty()).map(Marked::terminal),
-            ),
+            Action::Wait { typed } => ("other", (!typed.is_empty()).then(|| Marked::terminal(typed))),
             Action::Other => ("other", json(&call.input)),
         };
 
         // Why a call was declined matters more than what it would have done.
-        let went_well = !call.failed() && call.status != Status::Declined;
+        let went_well = !call.outcome.is_setback();
         let is_report = form == "subagent" && went_well && call.output.len() <= super::fold::INLINE_BYTES;
         let has_output = !call.output.trim().is_empty();
-        // A result that is a message of its own is shown with its call as well.
-        let is_repeat = role == Role::Tool && call.input.is_null() && call.name != ToolCall::ORPHAN;
         let is_answered = form == "question" && !call.answers.is_empty();
         ToolView {
             name: &call.name,
@@ -90,10 +87,11 @@ impl<'a> MessageWriter<'a> {
             subject: words::clip(&subject, 200),
             status: call.status,
             exit: call.exit,
-            failed: call.failed(),
+            failed: call.outcome.is_failure(),
+            ending: call.ending(),
             input: input.map(|input| self.block(&input)),
             output: (has_output && !is_report).then(|| self.block(&Marked::terminal(&call.output))),
-            quiet: is_repeat
+            quiet: message.repeats_result(call)
                 || (went_well && (is_answered || ["read", "write", "edit", "todos"].contains(&form))),
             todos,
             questions,

@@ -6,7 +6,6 @@ use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
 use super::likeness::{ENOUGH, is_most};
-use super::line::{self, Weight, Word};
 use super::question::{Question, Sought};
 use crate::search::catalogue::Id;
 use crate::search::index::Index;
@@ -14,6 +13,7 @@ use crate::search::item::SYMPTOM_PREFIX;
 use crate::search::segment::Damaged;
 use crate::search::tokens::{Kind, Tokenizer};
 use crate::search::{lookup, query};
+use crate::text::error_line::reduced::{self, ReducedWord, Weight};
 
 /// Of each line, this many words are looked up: one bit each, in a mask. Later ones are assumed.
 const MOST_WORDS: usize = 16;
@@ -42,7 +42,7 @@ pub fn find(index: &Index, question: &Question) -> Result<Vec<Id>, Damaged> {
         let bits = bits(words);
         for (id, (mask, score)) in holders(index, "", words, &bits)? {
             let held = heaviest_stretch(words, &bits, mask, |position| line.breaks_at(line.start + position));
-            let is_all = held == line::weight(words);
+            let is_all = held == reduced::weight(words);
             if is_all || (held >= ENOUGH && is_most(held, line)) {
                 note(id, Promise { is_main: *is_main, is_symptom: false, is_all, held, score });
             }
@@ -50,7 +50,7 @@ pub fn find(index: &Index, question: &Question) -> Result<Vec<Id>, Damaged> {
         // A symptom may be any part of a line.
         for (id, (mask, score)) in holders(index, SYMPTOM_PREFIX, words, &bits)? {
             let held = heaviest_stretch(words, &bits, mask, |_| true);
-            let is_all = held == line::weight(words);
+            let is_all = held == reduced::weight(words);
             if is_all || held >= ENOUGH {
                 note(id, Promise { is_main: *is_main, is_symptom: true, is_all, held, score });
             }
@@ -62,7 +62,7 @@ pub fn find(index: &Index, question: &Question) -> Result<Vec<Id>, Damaged> {
 }
 
 /// Each word's bit, or 0 for one that is not looked up.
-fn bits(words: &[Word]) -> Vec<u32> {
+fn bits(words: &[ReducedWord]) -> Vec<u32> {
     let mut bits = Vec::new();
     let mut count = 0;
     for word in words {
@@ -80,7 +80,7 @@ fn bits(words: &[Word]) -> Vec<u32> {
 fn holders(
     index: &Index,
     prefix: &str,
-    words: &[Word],
+    words: &[ReducedWord],
     bits: &[u32],
 ) -> Result<BTreeMap<Id, (u32, u32)>, Damaged> {
     let mut holders = BTreeMap::<Id, (u32, u32)>::new();
@@ -110,7 +110,12 @@ fn longest_term(name: &str) -> String {
 
 /// The most that neighbouring words weigh, of those in `mask`. `may_break` says at which positions a
 /// stretch may start or end.
-fn heaviest_stretch(words: &[Word], bits: &[u32], mask: u32, may_break: impl Fn(usize) -> bool) -> Weight {
+fn heaviest_stretch(
+    words: &[ReducedWord],
+    bits: &[u32],
+    mask: u32,
+    may_break: impl Fn(usize) -> bool,
+) -> Weight {
     let mut heaviest = 0;
     let mut stretch = None;
     for (position, word) in words.iter().enumerate() {

@@ -6,13 +6,13 @@ use rayon::prelude::*;
 use serde::Serialize;
 
 use super::conclusions::Conclusions;
-use super::grammar::{GRAMMAR, Grammar};
 use crate::archive::{Archive, Article};
 use crate::base::{fingerprint, json};
 use crate::search::catalogue::Id;
 use crate::search::corpus::{Corpus, Source};
 use crate::search::files::Destination;
 use crate::search::layout::{self, Group};
+use crate::text::error_line::grammar::{GRAMMAR, Grammar};
 
 const KIND: &str = "conclusions";
 

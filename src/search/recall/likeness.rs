@@ -5,13 +5,13 @@
 
 use std::ops::Range;
 
-use super::line::{Line, TELLING, Weight, weight};
 use super::question::Sought;
+use crate::text::error_line::reduced::{DISTINCTIVE, ReducedLine, Weight, weight};
 
 /// What a run must weigh to name an error when one of the lines says more.
-pub const ENOUGH: Weight = 2 * TELLING;
+pub const ENOUGH: Weight = 2 * DISTINCTIVE;
 /// What it must weigh when there is a reason for doubt.
-const AMPLE: Weight = 4 * TELLING;
+const AMPLE: Weight = 4 * DISTINCTIVE;
 
 pub struct Likeness {
     /// That of the shared words.
@@ -32,7 +32,7 @@ struct Fit {
 }
 
 /// Compares a line of the question with a line that the site has.
-pub fn compare(sought: &Sought, known: &Line) -> Option<Likeness> {
+pub fn compare(sought: &Sought, known: &ReducedLine) -> Option<Likeness> {
     let (likeness, asked_fit, known_fit) = align(sought, known)?;
     let (asked, shared) = (&sought.line, likeness.weight);
     let shares_kind = asked.kinds.iter().any(|kind| known.kinds.contains(kind));
@@ -42,7 +42,7 @@ pub fn compare(sought: &Sought, known: &Line) -> Option<Likeness> {
     } else if asked_fit.is_all() {
         // Within a sentence any place will do. Within another error, it may be half of a longer phrase.
         let is_doubtful = asked.is_labelled && known.is_labelled && !known_fit.is_clauses;
-        let kind_weight = if shares_kind { TELLING } else { 0 };
+        let kind_weight = if shares_kind { DISTINCTIVE } else { 0 };
         if is_doubtful { shared >= AMPLE } else { shared + kind_weight >= ENOUGH }
     } else if !asked_fit.is_clauses || !known_fit.is_clauses || !is_most(shared, asked) {
         false
@@ -60,26 +60,27 @@ pub fn compare(sought: &Sought, known: &Line) -> Option<Likeness> {
 
 /// The same for a symptom. Its author chose those words to know the error by, so it is enough that
 /// the question has them all.
-pub fn compare_with_symptom(sought: &Sought, symptom: &Line) -> Option<Likeness> {
+pub fn compare_with_symptom(sought: &Sought, symptom: &ReducedLine) -> Option<Likeness> {
     let (likeness, _, fit) = align(sought, symptom)?;
     if fit.is_all() && likeness.weight >= ENOUGH { Some(likeness) } else { compare(sought, symptom) }
 }
 
 /// Whether words of this weight are at least half of the line's message.
-pub fn is_most(shared: Weight, line: &Line) -> bool {
+pub fn is_most(shared: Weight, line: &ReducedLine) -> bool {
     2 * shared >= weight(line.message())
 }
 
-fn begin_alike(one: &Line, other: &Line) -> bool {
+fn begin_alike(one: &ReducedLine, other: &ReducedLine) -> bool {
     let first_key =
-        |line: &Line| line.message().iter().find(|word| word.weight > 0).map(|word| word.key.clone());
+        |line: &ReducedLine| line.message().iter().find(|word| word.weight > 0).map(|word| word.key.clone());
     first_key(one) == first_key(other)
 }
 
 /// What the lines share and how each fits around that, unless they plainly differ.
-fn align(sought: &Sought, known: &Line) -> Option<(Likeness, Fit, Fit)> {
+fn align(sought: &Sought, known: &ReducedLine) -> Option<(Likeness, Fit, Fit)> {
     let asked = &sought.line;
-    let has_own_kind = |one: &Line, other: &Line| one.kinds.iter().any(|kind| !other.kinds.contains(kind));
+    let has_own_kind =
+        |one: &ReducedLine, other: &ReducedLine| one.kinds.iter().any(|kind| !other.kinds.contains(kind));
     if has_own_kind(asked, known) && has_own_kind(known, asked) {
         return None;
     }
@@ -94,7 +95,7 @@ fn align(sought: &Sought, known: &Line) -> Option<(Likeness, Fit, Fit)> {
 }
 
 /// Where the first of the heaviest runs of shared words is in each line.
-fn heaviest_run(asked: &Line, known: &Line) -> Option<(Range<usize>, Range<usize>)> {
+fn heaviest_run(asked: &ReducedLine, known: &ReducedLine) -> Option<(Range<usize>, Range<usize>)> {
     let mut heaviest = None;
     let mut most = 0;
     for asked_start in asked.start..asked.words.len() {
@@ -119,7 +120,7 @@ fn heaviest_run(asked: &Line, known: &Line) -> Option<(Range<usize>, Range<usize
 }
 
 impl Fit {
-    fn new(line: &Line, run: &Range<usize>) -> Self {
+    fn new(line: &ReducedLine, run: &Range<usize>) -> Self {
         Self {
             is_clauses: line.breaks_at(run.start) && line.breaks_at(run.end),
             before: weight(&line.words[line.start.min(run.start)..run.start]),

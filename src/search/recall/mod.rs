@@ -27,7 +27,6 @@ use super::index::{Failure, Index};
 use super::item::Item;
 use super::segment::Damaged;
 use crate::archive::{Archive, Article};
-use crate::base::error_line::{grammar, line};
 
 /// The most cases in an answer, and the most uncited messages.
 const MOST_SHOWN: usize = 3;
@@ -198,7 +197,7 @@ impl MessageLink {
 mod tests {
     use serde_json::Value;
 
-    use super::line::Line;
+    use crate::text::error_line::reduced::ReducedLine;
 
     fn shared(table: &str) -> Value {
         let cases = std::fs::read_to_string("tests/recall-cases.json").unwrap();
@@ -208,7 +207,7 @@ mod tests {
     #[test]
     fn the_shared_lines_reduce_as_listed() {
         for (text, expected) in shared("lines").as_object().unwrap() {
-            let line = Line::parse(text);
+            let line = ReducedLine::parse(text);
             let keys: Vec<_> = line.message().iter().map(|word| word.key.clone()).collect();
             assert_eq!([line.kinds, keys].concat().join(" "), *expected, "{text}");
         }

@@ -4,29 +4,28 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
-use super::grammar::GRAMMAR;
-use super::line::{Line, TELLING};
 use crate::base::ansi;
+use crate::text::error_line::LineKind;
+use crate::text::error_line::grammar::GRAMMAR;
+use crate::text::error_line::reduced::{DISTINCTIVE, ReducedLine};
 
 /// Of a longer text, this many lines at each end are read.
 const LINES_AT_EACH_END: usize = 200;
 const MOST_SOUGHT: usize = 5;
 const MOST_CONTEXT: usize = 200;
 
-static TROUBLE: LazyLock<Regex> = LazyLock::new(|| GRAMMAR.trouble.compile());
-static SUMMARY: LazyLock<Regex> = LazyLock::new(|| GRAMMAR.summary.compile());
 static CAUSE: LazyLock<Regex> = LazyLock::new(|| GRAMMAR.cause.compile());
 static NUMBERED: LazyLock<Regex> = LazyLock::new(|| GRAMMAR.numbered.compile());
 
 pub struct Question {
     /// The main lines first.
     pub sought: Vec<Sought>,
-    /// The keys of the telling words in the whole text. They choose between equal matches.
+    /// The keys of the distinctive words in the whole text. They choose between equal matches.
     pub context: Vec<String>,
 }
 
 pub struct Sought {
-    pub line: Line,
+    pub line: ReducedLine,
     /// Whether this is the error itself. Any other line may be a consequence that many errors have.
     pub is_main: bool,
 }
@@ -41,7 +40,7 @@ enum Standing {
 }
 
 struct Ranked {
-    line: Line,
+    line: ReducedLine,
     standing: Standing,
     is_cause: bool,
 }
@@ -51,7 +50,7 @@ impl Question {
         let mut lines = rank_lines(&ansi::plain(text));
         let mut context = Vec::new();
         for word in lines.iter().flat_map(|ranked| &ranked.line.words) {
-            if word.weight == TELLING && context.len() < MOST_CONTEXT && !context.contains(&word.key) {
+            if word.weight == DISTINCTIVE && context.len() < MOST_CONTEXT && !context.contains(&word.key) {
                 context.push(word.key.clone());
             }
         }
@@ -96,12 +95,13 @@ fn rank_lines(text: &str) -> Vec<Ranked> {
     // or to each line of a numbered list.
     let mut open_label: Option<&str> = None;
     for text in texts {
-        let line = Line::parse(text);
-        let standing = if SUMMARY.is_match(&text.trim_end().replace('\t', " ")) {
+        let line = ReducedLine::parse(text);
+        let kind = LineKind::of(text);
+        let standing = if kind.is_summary() {
             Standing::Summary
-        } else if line.is_labelled || open_label.is_some() {
+        } else if kind == LineKind::Error || line.is_labelled || open_label.is_some() {
             Standing::Labelled
-        } else if TROUBLE.is_match(text) {
+        } else if kind.is_reason() {
             Standing::Trouble
         } else {
             Standing::Plain

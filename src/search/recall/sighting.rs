@@ -1,9 +1,9 @@
 //! Reads the text of one item, and finds the line in it that best matches a question.
 
 use super::likeness::{self, ENOUGH, Likeness};
-use super::line::{self, Line, Weight};
 use super::question::{Question, Sought};
 use crate::search::item::{Head, Item, SYMPTOMS_LABEL};
+use crate::text::error_line::reduced::{self, ReducedLine, Weight};
 
 /// In characters, the most of a line that an answer shows.
 const LONGEST_SHOWN: usize = 300;
@@ -75,7 +75,7 @@ fn passages(item: &Item) -> Vec<Passage> {
 /// The first of the passages that are most like a line, and the first word that the two share.
 fn best_match<'a>(sought: &Sought, passages: &'a [Passage]) -> Option<(&'a Passage, Likeness, String)> {
     let words = sought.line.message();
-    let needed = line::weight(words).min(ENOUGH);
+    let needed = reduced::weight(words).min(ENOUGH);
     let rank =
         |passage: &Passage, likeness: &Likeness| (likeness.weight, passage.is_symptom, likeness.is_whole);
     let mut best: Option<(&Passage, Likeness, String)> = None;
@@ -85,7 +85,7 @@ fn best_match<'a>(sought: &Sought, passages: &'a [Passage]) -> Option<(&'a Passa
         if held.map(|word| word.weight).sum::<Weight>() < needed {
             continue;
         }
-        let known = Line::parse(&passage.text);
+        let known = ReducedLine::parse(&passage.text);
         let compare = if passage.is_symptom { likeness::compare_with_symptom } else { likeness::compare };
         if let Some(likeness) = compare(sought, &known)
             && best.as_ref().is_none_or(|(other, its, _)| rank(passage, &likeness) > rank(other, its))

@@ -5,7 +5,6 @@ use std::collections::HashSet;
 use crate::skim::moment::{self, Event, Moment};
 use crate::skim::{Selection, prompt};
 use crate::transcript::Number;
-use crate::transcript::script::Script;
 
 /// Each `usize` is a position in `moments`.
 pub struct Plot<'a> {
@@ -119,9 +118,7 @@ fn changed_files<'a>(moments: &[Moment<'a>]) -> Vec<(&'a str, Vec<Number>)> {
 /// A tool that could not read or edit a file, or a search that went wrong, is no part of the problem.
 fn belongs(moment: &Moment) -> bool {
     match &moment.event {
-        Event::Failure(failure) => {
-            failure.call.command().is_some_and(|command| !Script::parse(&command).runs.is_empty())
-        }
+        Event::Failure(failure) => failure.call.runs_a_program(),
         Event::Prompt(_) | Event::Pass(_) | Event::Edit(_) | Event::Conclusion(_) => true,
         _ => false,
     }

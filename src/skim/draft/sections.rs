@@ -144,7 +144,9 @@ fn prompt_step(text: &str, sender: &str, citation: &str) -> String {
 /// `` `make` failed with exit status 2 ``.
 pub fn failed(Failure { call, .. }: &Failure) -> String {
     match call.exit {
-        _ if !call.failed() => format!("The output of {} shows a failure", command(call)),
+        _ if call.outcome.is_failure_only_in_output() => {
+            format!("The output of {} shows a failure", command(call))
+        }
         Some(exit) if exit != 0 => format!("{} failed with exit status {exit}", command(call)),
         _ => format!("{} failed", command(call)),
     }

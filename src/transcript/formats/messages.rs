@@ -3,12 +3,14 @@
 //!
 //! A result is an element here, so it keeps its number and is also given to its call.
 
-use super::common::{Recorder, blocks, responses, split_injected};
+use super::common::{Recorder, blocks, inside, responses, split_injected};
 use super::format::{Format, Numbering, Reading};
 use super::gemini;
 use crate::base::diagnostic::Code;
 use crate::transcript::json::{self, Json, Recovery};
-use crate::transcript::{Author, Header, Message, Part, Problem, Role, Status, ToolCall, Transcript};
+use crate::transcript::{
+    Author, Header, Kind, Message, Part, Problem, Role, Started, Status, ToolCall, Transcript, number_at,
+};
 
 pub(super) const FORMAT: Format =
     Format { name: "a `messages` array", numbering: Numbering::Counted, is_json: true, detect, read };
@@ -98,6 +100,19 @@ fn add(recorder: &mut Recorder, element: &Json) {
     }
 }
 
+/// What is in the last code block of a reply.
+fn fenced_command(reply: &Message) -> Option<&str> {
+    let text = reply.texts().last().filter(|_| reply.role == Role::Assistant)?;
+    let block = text.rsplit_once("\n```")?.0.rsplit_once("```")?.1;
+    Some(block.split_once('\n')?.1)
+}
+
+/// A command's output without the tags that an agent framework puts around it.
+pub fn unwrapped(output: &str, exit: i64) -> Option<&str> {
+    let rest = output.strip_prefix(&format!("<returncode>{exit}</returncode>"))?;
+    Some(inside(rest, "output").unwrap_or(rest))
+}
+
 /// Fills in the message that has just started.
 struct Adder<'a> {
     recorder: &'a mut Recorder,
@@ -120,7 +135,7 @@ impl Adder<'_> {
                 _ if blocks::is_result(block) => self.result_block(block["tool_use_id"].text(), block),
                 // Agent frameworks hand a command's output back under the user's role.
                 (_, Some(text)) if self.role == Role::User && text.starts_with("<returncode>") => {
-                    self.extend(Part::injected(text));
+                    self.returned(text);
                 }
                 (_, Some(text)) if self.role == Role::User => {
                     self.extend(split_injected(text, &["system-reminder"]))
@@ -136,6 +151,18 @@ impl Adder<'_> {
         if let Some(name) = element["function_call"]["name"].as_str() {
             self.recorder.call(self.position, name, responses::call(&element["function_call"]));
         }
+    }
+
+    /// The result of the command that the model wrote in a code block, in the message before this one.
+    fn returned(&mut self, text: &str) {
+        let before = self.position.checked_sub(1);
+        let continues = before.and_then(|position| {
+            let command = fenced_command(&self.recorder.messages[position])?.to_owned();
+            Some(Started { message: number_at(position), command })
+        });
+        let exit = inside(text, "returncode").and_then(|code| code.parse().ok());
+        self.extend([ToolCall { output: text.to_owned(), exit, continues, ..ToolCall::orphan() }.into()]);
+        self.recorder.messages[self.position].kind = Some(Kind::Synthetic);
     }
 
     fn responses_item(&mut self, item: &Json) {

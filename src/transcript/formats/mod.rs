@@ -13,6 +13,7 @@ pub mod codex;
 mod common;
 mod copilot_cli;
 pub mod cursor;
+pub(super) mod envelope;
 mod finish;
 mod format;
 mod gemini;

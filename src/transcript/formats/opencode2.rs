@@ -178,3 +178,8 @@ fn file(file: &Json) -> Part {
         file["data"].as_str().unwrap_or(file["uri"].text()),
     )
 }
+
+/// A command's output without the last line, in which opencode gives its exit status.
+pub fn unwrapped(output: &str, exit: i64) -> Option<&str> {
+    output.trim_end().strip_suffix(&format!("Exited with code {exit}"))
+}

@@ -166,3 +166,8 @@ fn part(block: &Json) -> Option<Part> {
         _ => blocks::part(block),
     }
 }
+
+/// A command's output without the last line, in which pi gives its exit status.
+pub fn unwrapped(output: &str, exit: i64) -> Option<&str> {
+    output.trim_end().strip_suffix(&format!("Command exited with code {exit}"))
+}

@@ -2,7 +2,7 @@
 
 mod completion;
 mod diagnostics;
-mod editor;
+pub mod editor;
 mod evidence;
 mod protocol;
 mod quick_fixes;

@@ -21,7 +21,7 @@ use self::acceptance::Acceptance;
 pub use self::block::Block;
 pub use self::name::Name;
 pub use self::number::{Bound, Figure};
-pub use self::outcome::Outcome;
+pub use self::outcome::OutcomeClaim;
 pub use self::quotation::Quotation;
 pub use self::speaker::{Act, Party, name_words};
 use super::{Citation, Node, Passage, Spanned};
@@ -76,7 +76,7 @@ pub enum Kind {
     Name(Name),
     Number(Figure),
     Speaker(Act),
-    Outcome(Outcome),
+    Outcome(OutcomeClaim),
 }
 
 /// A claim before it has its place in the source.
@@ -124,7 +124,7 @@ impl Kind {
             | Self::Name(Name { text, .. })
             | Self::Number(Figure { text, .. })
             | Self::Speaker(Act { text, .. })
-            | Self::Outcome(Outcome { text, .. }) => text,
+            | Self::Outcome(OutcomeClaim { text, .. }) => text,
         }
     }
 }

@@ -7,7 +7,7 @@ use super::{Backing, Draft, Kind};
 use crate::base::quantity;
 
 #[derive(Debug, Hash, BorshSerialize, BorshDeserialize)]
-pub struct Outcome {
+pub struct OutcomeClaim {
     pub text: String,
     pub is_pass: bool,
     /// The stems of the words that say what passed or failed.
@@ -40,7 +40,7 @@ pub fn within<'a>(sentence: &Sentence<'a>) -> Vec<Draft<'a>> {
                 RUN_NOUNS.contains(&sentence.word(other, 0)) || sentence.words[other].kind == WordKind::Code
             });
         let span = sentence.words[index].span.start..sentence.words[index + length - 1].span.end;
-        let outcome = Outcome {
+        let outcome = OutcomeClaim {
             text: sentence.passage.text[span.clone()].to_owned(),
             is_pass,
             subject: sentence.stems(subject),

@@ -50,7 +50,7 @@ impl ClueKind {
 /// In order of kind, and then the most used first.
 pub fn find(title: &str, front: &FrontMatter, passages: &[Passage]) -> Vec<Clue> {
     let mut tally = Tally::default();
-    let mut errors = errors::Reader::default();
+    let mut errors = errors::ErrorClues::default();
     let mut names = names::Reader::default();
     for symptom in front.extra_texts(FrontMatter::SYMPTOM_KEYS) {
         errors.symptom(&symptom, &mut tally);

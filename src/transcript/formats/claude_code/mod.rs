@@ -10,8 +10,9 @@ mod thread;
 
 use std::collections::{HashMap, HashSet};
 
-pub use self::result::{saved_file, saved_output};
+pub use self::result::{is_cancellation, saved_file, saved_output, unwrapped};
 use self::thread::Thread;
+pub use self::thread::is_shell_escape;
 use super::common::blocks;
 use super::format::{Format, Numbering, Reading, WorkingFolder};
 use crate::base::diagnostic::Code;

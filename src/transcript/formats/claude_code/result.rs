@@ -37,6 +37,21 @@ pub fn fill(call: &mut ToolCall, block: &Json, details: &Json) -> Vec<Part> {
     files
 }
 
+/// An output without the tags around a tool's error, or the line that gives a command's exit status.
+pub fn unwrapped(output: &str, exit: Option<i64>) -> &str {
+    if let Some(error) = output.strip_prefix("<tool_use_error>") {
+        return error.trim_end().trim_end_matches("</tool_use_error>");
+    }
+    exit.and_then(|exit| output.strip_prefix(&format!("Exit code {exit}"))).unwrap_or(output)
+}
+
+/// Whether an error says that the client called the call off, for another's failure or at the person's word.
+pub fn is_cancellation(output: &str) -> bool {
+    let openings =
+        ["Sibling tool call errored", "Cancelled: parallel tool call", "[Request interrupted by user"];
+    openings.iter().any(|opening| unwrapped(output, None).starts_with(opening))
+}
+
 pub fn starts_subagent(call: &ToolCall) -> bool {
     ["Task", "Agent"].contains(&call.name.as_str())
 }

@@ -299,6 +299,13 @@ fn stamped(line: &Json, role: Role) -> Message {
     Message { id: line["uuid"].string(), time: line["timestamp"].time(), ..Message::new(role) }
 }
 
+/// Opens the text of a command that the person ran with `!`.
+const SHELL_ESCAPE: &str = "````sh\n!";
+
+pub fn is_shell_escape(text: &str) -> bool {
+    text.starts_with(SHELL_ESCAPE)
+}
+
 /// Tells what the person typed from what the client wrote under their role.
 fn user_text(text: &str) -> Vec<Part> {
     let start = text.trim_start();
@@ -309,7 +316,7 @@ fn user_text(text: &str) -> Vec<Part> {
     } else if start.starts_with("<bash-input>")
         && let Some(command) = inside(text, "bash-input")
     {
-        Part::text(&format!("````sh\n! {command}\n````"))
+        Part::text(&format!("{SHELL_ESCAPE} {command}\n````"))
     } else if is_command
         || start.starts_with(TASK_NOTIFICATION)
         || start.starts_with("[Request interrupted by user")

@@ -3,8 +3,10 @@
 //! The manifest carries [`GRAMMAR`] to the browser, so it exists once. Its patterns therefore keep to
 //! the syntax that Rust and JavaScript share, and `\b`, `\d` and `\w` mean ASCII, as they do there.
 
-use regex::{Regex, RegexBuilder};
+use regex::Regex;
 use serde::Serialize;
+
+use super::kind::{self, LineKind};
 
 #[derive(Serialize)]
 #[serde(rename_all = "camelCase")]
@@ -19,10 +21,9 @@ pub struct Grammar {
     pub detail: Pattern,
     /// A name that has a digit, and yet is the same each time.
     pub lasting: Pattern,
-    /// A line that tells of trouble, though it has no label.
-    pub trouble: Pattern,
-    /// A line that only warns, or reports that something else failed.
-    pub summary: Pattern,
+    /// What a logger puts before a line, and the shapes that give the rest its kind.
+    prefix: Pattern,
+    shapes: &'static [(LineKind, Pattern)],
     /// A line that starts the next link in a chain of errors.
     pub cause: Pattern,
     /// A line in a numbered list of causes.
@@ -42,17 +43,22 @@ pub struct Pattern {
 
 impl Pattern {
     pub fn compile(&self) -> Regex {
+        Regex::new(&self.in_rust_syntax()).expect("the pattern is valid")
+    }
+
+    pub(super) fn in_rust_syntax(&self) -> String {
+        let flags = if self.ignores_case { "(?i)" } else { "" };
         let source =
             self.source.replace(r"\b", r"(?-u:\b)").replace(r"\d", "[0-9]").replace(r"\w", "[[:word:]]");
-        RegexBuilder::new(&source).case_insensitive(self.ignores_case).build().expect("the pattern is valid")
+        format!("{flags}{source}")
     }
 }
 
-const fn exact(source: &'static str) -> Pattern {
+pub(super) const fn exact(source: &'static str) -> Pattern {
     Pattern { source, ignores_case: false }
 }
 
-const fn any_case(source: &'static str) -> Pattern {
+pub(super) const fn any_case(source: &'static str) -> Pattern {
     Pattern { source, ignores_case: true }
 }
 
@@ -67,16 +73,8 @@ pub const GRAMMAR: Grammar = Grammar {
     lasting: any_case(
         r#"^['"`‘][a-z_]+\d[a-z_]*['"`’]$|^['"`‘]?(?:[uif]|u?int|b?float|fp|bf|utf-?|base)(?:8|16|32|64|128)['"`’]?$"#,
     ),
-    trouble: any_case(concat!(
-        r"\b(?:errors?|fail(?:s|ed|ure)?|cannot|can't|could not|couldn't|unable|no such|not found|denied",
-        r"|refused|invalid|undefined|unknown|missing|(?:un)?expected|assert|timed out|killed|fault)\b",
-        r"|\w:\d+:\d+: ",
-    )),
-    summary: any_case(concat!(
-        r"\bexit(?:ed)? (?:with )?(?:code|status)|\bnon-zero\b|\bprevious errors?\b|\bto rerun\b",
-        r"|\b\d+ (?:errors?|failed|problems?)\b|\*\*\* .*error \d|\b(?:command|build|job) failed\b[.:]?$",
-        r"|\bcomplete log\b|(?:^| )fail(?::? \S+(?: [(\[].*[)\]]| [\d.]+s)?)?$|warn(?:ing)?:",
-    )),
+    prefix: kind::PREFIX,
+    shapes: kind::SHAPES,
     cause: any_case(r"\bcaused by:"),
     numbered: exact(r"^ +\d+: "),
     filler: "about after again all also and any argument as assert at bash be been before but by call called can \

@@ -7,18 +7,20 @@ use regex::Regex;
 
 use super::grammar::GRAMMAR;
 
-/// In characters. The rest of a line is not read.
+/// How many characters of a line are read.
 const LONGEST: usize = 2000;
 
-/// What a word says about which error this is.
+/// How much a word does to tell one error from another.
 pub type Weight = u32;
+/// A word that any error may have.
 const FILLER: Weight = 0;
+/// A word of the system's own errors, which unrelated failures end in.
 const STOCK: Weight = 1;
-pub const TELLING: Weight = 2;
+pub const DISTINCTIVE: Weight = 2;
 
 #[derive(Default)]
-pub struct Line {
-    pub words: Vec<Word>,
+pub struct ReducedLine {
+    pub words: Vec<ReducedWord>,
     /// The position of the message's first word. Any before it are a log's prefix, or a wrapper.
     pub start: usize,
     /// The message's exception types and error codes.
@@ -27,7 +29,7 @@ pub struct Line {
     pub is_labelled: bool,
 }
 
-pub struct Word {
+pub struct ReducedWord {
     pub written: String,
     /// What is compared: in lower case, and singular unless it is a quoted name.
     pub key: String,
@@ -35,7 +37,7 @@ pub struct Word {
     pub starts_clause: bool,
 }
 
-struct Compiled {
+struct CompiledGrammar {
     rewrites: Vec<(Regex, &'static str)>,
     token: Regex,
     detail: Regex,
@@ -44,7 +46,7 @@ struct Compiled {
     stock: HashSet<&'static str>,
 }
 
-static COMPILED: LazyLock<Compiled> = LazyLock::new(|| Compiled {
+static COMPILED: LazyLock<CompiledGrammar> = LazyLock::new(|| CompiledGrammar {
     rewrites: GRAMMAR.rewrites.iter().map(|(pattern, with)| (pattern.compile(), *with)).collect(),
     token: GRAMMAR.token.compile(),
     detail: GRAMMAR.detail.compile(),
@@ -53,7 +55,7 @@ static COMPILED: LazyLock<Compiled> = LazyLock::new(|| Compiled {
     stock: GRAMMAR.stock.split(' ').collect(),
 });
 
-impl Line {
+impl ReducedLine {
     pub fn parse(text: &str) -> Self {
         let mut text: String = text.trim_end().chars().take(LONGEST).collect();
         for (pattern, replacement) in &COMPILED.rewrites {
@@ -77,7 +79,7 @@ impl Line {
             } else if !token.contains(char::is_alphanumeric) {
                 starts_clause = true;
             } else if !COMPILED.detail.is_match(token) || COMPILED.lasting.is_match(token) {
-                let word = Word::new(token, starts_clause);
+                let word = ReducedWord::new(token, starts_clause);
                 // The message starts at the last label that has something to say.
                 if word.weight > FILLER
                     && let Some(before) = label
@@ -93,7 +95,7 @@ impl Line {
         line
     }
 
-    pub fn message(&self) -> &[Word] {
+    pub fn message(&self) -> &[ReducedWord] {
         &self.words[self.start..]
     }
 
@@ -108,7 +110,7 @@ impl Line {
     }
 }
 
-impl Word {
+impl ReducedWord {
     fn new(token: &str, starts_clause: bool) -> Self {
         let written = token.trim_matches(['\'', '"', '`', '‘', '’']);
         let is_quoted = !token.ends_with(written) && !token.starts_with(written);
@@ -120,18 +122,18 @@ impl Word {
         let is_among = |words: &HashSet<&str>| words.contains(lower.as_str()) || words.contains(singular);
         // A quoted word is a name, however common: `KeyError: 'status'`.
         let (key, weight) = if is_quoted {
-            (lower.as_str(), TELLING)
+            (lower.as_str(), DISTINCTIVE)
         } else if is_among(&COMPILED.filler) {
             (singular, FILLER)
         } else if is_among(&COMPILED.stock) {
             (singular, STOCK)
         } else {
-            (singular, TELLING)
+            (singular, DISTINCTIVE)
         };
         Self { written: written.to_owned(), key: key.to_owned(), weight, starts_clause }
     }
 }
 
-pub fn weight(words: &[Word]) -> Weight {
+pub fn weight(words: &[ReducedWord]) -> Weight {
     words.iter().map(|word| word.weight).sum()
 }

@@ -1,0 +1,3 @@
+//! What is known about text, whichever case, log or query it comes from.
+
+pub mod error_line;
