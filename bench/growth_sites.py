@@ -108,15 +108,6 @@ def ellipses(site: Path, n: int) -> None:
     write_case(site, 1, [f'It printed "{quotation}" [msg 1].' for quotation in quotations])
 
 
-def misspelt_names(site: Path, n: int) -> None:
-    """N transcripts, each cited once with a slip in its name."""
-    names = [words(f"name {number}", 3).replace(" ", "-") for number in range(n)]
-    write_transcript(site, "log", lines(1))
-    for name in names:
-        write_transcript(site, name, [f"Why is {name} slow?"])
-    write_case(site, 1, [f"It failed [msg {name}x:1]." for name in names])
-
-
 def errors_on_one_line(site: Path, n: int) -> None:
     """One line with N citations of messages that do not exist."""
     write_transcript(site, "log", lines(3))
@@ -134,6 +125,5 @@ SHAPES = [
     Shape("large-message", large_message, 200),
     Shape("long-range", long_range, 200),
     Shape("ellipses", ellipses, 400, warning="quote-not-found"),
-    Shape("misspelt-names", misspelt_names, 200, error="unknown-transcript"),
     Shape("errors-on-one-line", errors_on_one_line, 2_000, error="unknown-message"),
 ]

@@ -10,17 +10,17 @@
  * @typedef {InstanceType<typeof casebookSearch.Index>} SearchIndex
  * @typedef {{written: string, key: string, weight: number, startsClause: boolean}} Word
  * @typedef {{words: Word[], start: number, kinds: string[], isLabelled: boolean}} Line
- * @typedef {{line: Line, isMain: boolean}} Sought
- * @typedef {{sought: Sought[], context: string[], isLabelled: boolean, isTrouble: boolean}} Question
+ * @typedef {{line: Line, isMain: boolean}} SoughtLine
+ * @typedef {{sought: SoughtLine[], context: string[], isLabelled: boolean, isTrouble: boolean}} Question
  * @typedef {{weight: number, isWhole: boolean, start: number}} Likeness
  * @typedef {{isClauses: boolean, isAll: boolean, after: number}} Fit
- * @typedef {{text: string, lower: string, isSymptom: boolean}} Passage
+ * @typedef {{text: string, lower: string, isSymptom: boolean}} ItemLine
  * @typedef {{title: string, address: string}} MessageLink
- * @typedef {{id: number, merit: number[], matched: string, message?: MessageLink}} Evidence
+ * @typedef {{id: number, merit: number[], matched: string, message?: MessageLink}} MatchedItem
  * @typedef {{title: string, url: string, incident: string | null, root_cause: string | null, fix: string | null,
  *   ruled_out: string[], superseded_by: {title: string, url: string} | null}} Conclusions
- * @typedef {Conclusions & Evidence} RecalledCase
- * @typedef {{cases: RecalledCase[], uncited: Evidence[]}} Recollection
+ * @typedef {Conclusions & MatchedItem} RecalledCase
+ * @typedef {{cases: RecalledCase[], uncited: MatchedItem[]}} Recollection
  */
 
 /* global casebookSearch */
@@ -176,7 +176,7 @@ const casebookRecall = (() => {
 
   /**
    * Whether two lines are the same error, as in likeness.rs.
-   * @param {Sought} sought
+   * @param {SoughtLine} sought
    * @param {Line} known
    * @param {boolean} isSymptom
    * @returns {Likeness | undefined}
@@ -325,15 +325,15 @@ const casebookRecall = (() => {
   }
 
   /**
-   * An item's lines, as in sighting.rs.
+   * An item's lines, as in error_match.rs.
    * @param {any[]} item
-   * @returns {Passage[]}
+   * @returns {ItemLine[]}
    */
   function passagesOf([head, ...rest]) {
     const passage = (/** @type {string} */ text, isSymptom = false) => ({ text, lower: text.toLowerCase(), isSymptom });
     const linesOf = (/** @type {string} */ text) => text.split("\n");
     if (typeof head === "number") return linesOf(rest[0]).map((line) => passage(line));
-    const [passages, pairs] = [[passage(rest[0])], /** @type {Passage[]} */ ([])];
+    const [passages, pairs] = [[passage(rest[0])], /** @type {ItemLine[]} */ ([])];
     for (let at = 2; at < rest.length; at += 2) {
       const isSymptom = rest[at].startsWith(SYMPTOMS_LABEL);
       const lines = linesOf(isSymptom ? rest[at].slice(SYMPTOMS_LABEL.length) : rest[at]);
@@ -347,8 +347,8 @@ const casebookRecall = (() => {
 
   /**
    * @param {Parser} parser
-   * @param {Sought} sought
-   * @param {Passage[]} passages
+   * @param {SoughtLine} sought
+   * @param {ItemLine[]} passages
    * @returns {{rank: number[], matched: string} | undefined}
    */
   function bestMatch(parser, sought, passages) {
@@ -417,7 +417,7 @@ const casebookRecall = (() => {
      * Those of the items that have the error, the best first.
      * @param {Question} question
      * @param {number[]} ids
-     * @returns {Promise<Evidence[]>}
+     * @returns {Promise<MatchedItem[]>}
      */
     async read(question, ids) {
       const items = await Promise.all(ids.map((id) => this.index.item(id)));
@@ -436,11 +436,11 @@ const casebookRecall = (() => {
     }
 
     /**
-     * @param {Evidence[]} found The best first.
+     * @param {MatchedItem[]} found The best first.
      * @returns {Promise<RecalledCase[]>}
      */
     async bestArticles(found) {
-      /** @type {Map<number, Evidence>} */
+      /** @type {Map<number, MatchedItem>} */
       const byArticle = new Map();
       for (const evidence of found) {
         for (const id of await this.articlesOf(evidence.id)) if (!byArticle.has(id)) byArticle.set(id, evidence);

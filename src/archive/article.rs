@@ -6,13 +6,13 @@
 use std::hash::Hash;
 use std::sync::{Arc, OnceLock};
 
+use super::claim_result::{ClaimResult, ClaimResults, MessagePlace};
 use super::overruled::Overruled;
 use super::timeline::rows::Fault;
-use super::verdict::{Place, Verdict, Verdicts};
 use super::{ArticleId, Cited, Destination, TranscriptId, route};
 use crate::content::body::claims::Claim;
 use crate::content::body::{Citation, Link};
-use crate::content::front_matter::{Event, Hypothesis, When};
+use crate::content::front_matter::{AuthoredEvent, Hypothesis, When};
 use crate::content::{Document, Located, Origin, Reference, Stage};
 use crate::transcript::Range;
 
@@ -34,7 +34,7 @@ pub struct Article {
     pub(super) references: Found<Origin, Cited>,
     pub(super) destinations: Found<LinkId, Destination>,
     /// Empty until the claims have been checked.
-    pub verdicts: Arc<Verdicts>,
+    pub claim_results: Arc<ClaimResults>,
     /// The references in order of message, with those that overlap made one.
     pub(super) coverage: OnceLock<Vec<Cited>>,
 }
@@ -57,7 +57,7 @@ pub struct LinkedSubject<'a> {
 
 #[derive(Clone, Copy)]
 pub struct LinkedEvent<'a> {
-    pub written: &'a Event,
+    pub written: &'a AuthoredEvent,
     pub cited: Option<Cited>,
 }
 
@@ -80,8 +80,8 @@ pub struct ResolvedLink<'a> {
 #[derive(Clone, Copy)]
 pub struct LinkedClaim<'a> {
     pub written: &'a Claim,
-    /// `None` if it is not checkable.
-    pub verdict: Option<&'a Verdict>,
+    /// `None` if the claim is not checkable.
+    pub result: Option<&'a ClaimResult>,
 }
 
 impl Article {
@@ -163,18 +163,18 @@ impl Article {
     pub fn claim(&self, position: usize) -> LinkedClaim<'_> {
         LinkedClaim {
             written: &self.document.body.claims.list[position],
-            verdict: self.verdicts.get(position),
+            result: self.claim_results.get(position),
         }
     }
 
-    /// The message that a verdict points to.
-    pub fn message_at(&self, place: &Place) -> Option<Cited> {
+    /// The message that the result of a claim points to.
+    pub fn message_at(&self, place: &MessagePlace) -> Option<Cited> {
         Some(Cited { transcript: self.cited(place.origin)?.transcript, range: Range::single(place.number) })
     }
 
     /// All that was found for the document's references, links and claims.
     pub fn resolution(&self) -> impl Hash {
-        (&self.references, &self.destinations, &self.verdicts, self.standing())
+        (&self.references, &self.destinations, &self.claim_results, self.standing())
     }
 
     /// All that decides, beyond its own text, which of its marks and verdicts count.

@@ -3,7 +3,7 @@
 //! Each is in its author's own words, from a place that says what it is: a key of the front matter,
 //! a mark on the timeline, or a section. Nothing is inferred. Pages and recall both read them here.
 
-use super::timeline::{self, Mark};
+use super::timeline::{self, TimelineMark};
 use super::{Archive, Article, Cited};
 use crate::base::slug;
 use crate::content::body::{Heading, Passage};
@@ -41,7 +41,7 @@ impl Topic {
     }
 
     /// The article's marks of this kind, apart from those that have since been called a dead end.
-    pub fn in_timeline<'a>(&self, article: &'a Article) -> impl Iterator<Item = Mark<'a>> + use<'a> {
+    pub fn in_timeline<'a>(&self, article: &'a Article) -> impl Iterator<Item = TimelineMark<'a>> + use<'a> {
         let kind = self.kind;
         article.marks().filter(move |mark| mark.kind == Some(kind) && !mark.is_overruled())
     }

@@ -53,7 +53,8 @@ fn wording(claim: &str) -> String {
 }
 
 impl Stated<'_> {
-    /// Each part breaks the ties of the one before. `open` is the want of a verdict, so any verdict beats it.
+    /// Of the statements of one claim, the one with the greatest authority counts. Each part breaks the
+    /// ties of the one before, and any verdict beats `open`.
     fn authority(&self) -> impl Ord + use<> {
         let article = self.article;
         let is_incident = article.document.purpose == Purpose::Incident;

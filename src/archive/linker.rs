@@ -7,10 +7,10 @@ use foldhash::HashMap;
 use rayon::prelude::*;
 
 use super::article::{Found, LinkId};
+use super::claim_result::ClaimResults;
 use super::destination::Targets;
 use super::overruled::Overruled;
 use super::resolve::{DefaultTranscript, Resolver};
-use super::verdict::Verdicts;
 use super::{Archive, Article, ArticleId, Destination, Names, Sources, implied, transcript};
 use crate::archive::route;
 use crate::base::diagnostic::{Code, Diagnostic};
@@ -34,7 +34,7 @@ pub fn link(sources: &Sources, audience: Audience, problems: &mut Vec<Diagnostic
         sources,
         documents: &documents,
         names: &names,
-        no_verdicts: Arc::default(),
+        no_claim_results: Arc::default(),
         targets: OnceLock::new(),
         cases_by_incident: OnceLock::new(),
         ids: documents
@@ -155,7 +155,7 @@ struct Linker<'a> {
     sources: &'a Sources,
     documents: &'a [Arc<Document>],
     names: &'a Names<'a>,
-    no_verdicts: Arc<Verdicts>,
+    no_claim_results: Arc<ClaimResults>,
     /// This and the next are costly in a large site, and many sites need neither.
     targets: OnceLock<Targets<'a>>,
     cases_by_incident: OnceLock<HashMap<String, Vec<&'a Document>>>,
@@ -190,7 +190,7 @@ impl<'a> Linker<'a> {
             references: resolver.references(),
             destinations: self.destinations(document, &mut problems),
             coverage: OnceLock::new(),
-            verdicts: Arc::clone(&self.no_verdicts),
+            claim_results: Arc::clone(&self.no_claim_results),
             incident: incident_slugs(document)
                 .find_map(|slug| self.ids.get(&(Purpose::Incident, slug.as_str())).copied()),
             cases: Vec::new(),

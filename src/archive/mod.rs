@@ -4,6 +4,8 @@
 
 mod article;
 mod backlinks;
+pub mod claim_result;
+mod co_citing;
 pub mod conclusions;
 mod dating;
 mod destination;
@@ -20,14 +22,12 @@ pub mod problems;
 mod related;
 mod resolve;
 pub mod route;
-mod similar;
 mod sources;
 mod spending;
 mod stand_in;
 mod status;
 pub mod timeline;
 mod transcript;
-pub mod verdict;
 mod wiki_names;
 mod withhold;
 
@@ -42,8 +42,8 @@ pub use backlinks::Backlink;
 pub use destination::Destination;
 pub use linker::{Audience, link};
 pub use picture_size::PictureSize;
+pub use related::RelatedCase;
 pub use resolve::{DefaultTranscript, Failure, Names};
-pub use similar::SimilarCase;
 pub use sources::Sources;
 pub use spending::Spending;
 pub use transcript::LinkedTranscript;
@@ -73,7 +73,7 @@ pub struct Archive {
     /// By the path of its file.
     pub picture_sizes: Arc<BTreeMap<String, PictureSize>>,
     /// This and the next are made on first use, since only pages need them.
-    clue_index: OnceLock<similar::ClueIndex>,
+    clue_index: OnceLock<related::ClueIndex>,
     /// For each article, those that link to it.
     linking: OnceLock<Vec<Vec<ArticleId>>>,
     /// The site has drafts that are not among `articles`.

@@ -7,7 +7,7 @@ use crate::content::front_matter::{EventKind, Verdict};
 
 #[derive(Default, Hash)]
 pub struct Overruled {
-    /// The messages that it refers to and that another has called a dead end.
+    /// The messages that the case refers to and that another article has called a dead end.
     dead_ends: BTreeSet<Cited>,
     /// By position, the hypotheses that have another verdict now.
     verdicts: BTreeMap<usize, Verdict>,
@@ -46,7 +46,7 @@ impl Archive {
     }
 }
 
-/// The incident speaks after all its cases. Of two cases with one date, either may be the later.
+/// A dead end in an incident overrules all its cases, and one in a case overrules those that are no newer.
 fn find_dead_ends(archive: &Archive, incident: &Article, found: &mut BTreeMap<ArticleId, Overruled>) {
     let mut called_by = BTreeMap::new();
     note_dead_ends(incident, &mut called_by);

@@ -16,7 +16,7 @@ pub struct Problem<'a> {
 /// An error that several problems quote.
 pub struct Recurrence<'a> {
     pub text: &'a str,
-    /// The head of each.
+    /// The head of each problem that quotes it.
     pub problems: Vec<&'a Article>,
 }
 
@@ -52,7 +52,7 @@ impl<'a> Problem<'a> {
         articles.find_map(|article| article.document.front.severity.as_deref())
     }
 
-    /// Those of all its articles, each once.
+    /// The tags of all its articles, each once.
     pub fn tags(&self) -> impl Iterator<Item = &'a str> {
         let mut seen = BTreeSet::new();
         let all = self.articles.iter().flat_map(|article| &article.document.front.tags);

@@ -20,8 +20,6 @@ pub struct Names<'a> {
     /// The names that each stand-in may replace. Made on first use, since that may read messages.
     by_stand_in: OnceLock<HashMap<String, Vec<&'a str>>>,
     unreadable: HashSet<&'a str>,
-    /// The transcripts' own names, for the hint to a name that is none of them.
-    sorted_names: Vec<&'a str>,
     /// The hint when no name is near.
     list_of_names: OnceLock<String>,
     /// Sorted, so that IDs with one start are neighbours. Made on first use, since few sites cite by ID.
@@ -53,13 +51,11 @@ impl<'a> Names<'a> {
             by_name.insert(transcript.name.as_str(), TranscriptId(position));
         }
         let unreadable = transcripts.unreadable.iter().map(String::as_str).collect();
-        let sorted_names = transcripts.all.iter().map(|transcript| transcript.name.as_str()).collect();
         Self {
             transcripts,
             by_name,
             by_stand_in: OnceLock::new(),
             unreadable,
-            sorted_names,
             list_of_names: OnceLock::new(),
             ids: OnceLock::new(),
         }
@@ -89,13 +85,14 @@ impl<'a> Names<'a> {
         if let Some(id) = self.find_by_stand_in(name)? {
             return Ok(DefaultTranscript::Found(id));
         }
-        let hint = match diagnostic::nearest_in_sorted(name, &self.sorted_names) {
+        let names = || self.transcripts.all.iter().map(|transcript| transcript.name.as_str());
+        let hint = match diagnostic::nearest(name, names()) {
             Some(near) => format!("did you mean `{near}`?"),
             None if self.transcripts.all.is_empty() => {
                 format!("put the log in `content/transcripts/`, named `{name}.json` or the like")
             }
             None => {
-                let list = self.list_of_names.get_or_init(|| words::list(self.sorted_names.iter().copied()));
+                let list = self.list_of_names.get_or_init(|| words::list(names()));
                 format!("the transcripts are {list}")
             }
         };

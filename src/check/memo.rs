@@ -9,26 +9,26 @@ use std::sync::{Arc, Mutex, MutexGuard};
 use borsh::{BorshDeserialize, BorshSerialize};
 use foldhash::{HashMap, HashSet};
 
-use super::claims::{Holders, KnownVerdicts};
+use super::claims::{KnownResults, QuotationHolders};
 use crate::store::Cache;
 
 /// Two threads may use one. If both learn something at once, the result of one is forgotten.
 pub struct Memo {
-    pub(super) verdicts: Record<KnownVerdicts>,
-    pub(super) holders: Record<Holders>,
+    pub(super) claim_results: Record<KnownResults>,
+    pub(super) holders: Record<QuotationHolders>,
 }
 
 impl Memo {
     pub fn new(cache: &Cache) -> Self {
         Self {
-            verdicts: Record::new(cache, "claim-verdicts"),
+            claim_results: Record::new(cache, "claim-results"),
             holders: Record::new(cache, "quotation-holders"),
         }
     }
 
     /// Writes to the cache what has been learnt since it was last written.
     pub(super) fn save(&self) {
-        self.verdicts.save();
+        self.claim_results.save();
         self.holders.save();
     }
 }

@@ -16,7 +16,7 @@ use rayon::prelude::*;
 
 pub use self::claims::{Meant, meant_message, problem_of, wrong_span};
 pub use self::memo::Memo;
-use crate::archive::verdict::Verdicts;
+use crate::archive::claim_result::ClaimResults;
 use crate::archive::{Archive, Cited, TranscriptId};
 use crate::base::diagnostic::{Code, Diagnostic};
 use crate::redact::pasted::{self, Pasted};
@@ -56,7 +56,7 @@ pub enum Hints {
 pub struct Findings {
     pub problems: Vec<Diagnostic>,
     /// For each article in turn, from the one check that gives them.
-    verdicts: Vec<Arc<Verdicts>>,
+    claim_results: Vec<Arc<ClaimResults>>,
     /// The secrets that articles spell out, which no problem may show.
     pub pasted: Vec<Pasted>,
 }
@@ -70,13 +70,13 @@ pub fn run(context: &Context) -> Findings {
     let mut all = Findings::default();
     for findings in CHECKS.par_iter().map(run_one).collect::<Vec<_>>() {
         all.problems.extend(findings.problems);
-        all.verdicts.extend(findings.verdicts);
+        all.claim_results.extend(findings.claim_results);
         all.pasted.extend(findings.pasted);
     }
     pasted::hide(&all.pasted, &mut all.problems);
-    // A verdict may quote the secret, and verdicts go into the cache.
+    // The result of a claim may quote the secret, and results go into the cache.
     if !all.pasted.is_empty() {
-        context.memo.verdicts.set(Arc::default());
+        context.memo.claim_results.set(Arc::default());
     }
     if context.hints == Hints::Full {
         context.memo.save();
@@ -92,8 +92,8 @@ pub fn has_slow_hint(problem: &Diagnostic) -> bool {
 impl Findings {
     /// Records what was verified in the archive, so that its pages show the marks.
     pub fn mark(&self, archive: &mut Archive) {
-        for (article, verdicts) in archive.articles.iter_mut().zip(&self.verdicts) {
-            article.verdicts = Arc::clone(verdicts);
+        for (article, claim_results) in archive.articles.iter_mut().zip(&self.claim_results) {
+            article.claim_results = Arc::clone(claim_results);
         }
     }
 }

@@ -5,7 +5,7 @@ use anyhow::{Context, Result, bail};
 
 use super::Outcome;
 use crate::archive::Article;
-use crate::archive::verdict::Counts;
+use crate::archive::claim_result::Counts;
 use crate::base::diagnostic::{self, report};
 use crate::base::file;
 use crate::base::terminal;

@@ -1,17 +1,17 @@
 //! Adds the comment that accepts one finding.
 
-use super::{Finding, Fix, Fixer};
+use super::{ContradictedClaim, Fix, Fixer};
 use crate::base::diagnostic::Source;
 use crate::content::body::Syntax;
-use crate::content::body::claims::{Kind, acceptance};
+use crate::content::body::claims::{ClaimKind, acceptance};
 use crate::content::edit::Edit;
 
 /// The end of a block is at most this many lines after its last words.
 const MOST_LINES: usize = 4;
 
 /// A comment does not count inside code, so this tries the places after the claim until one does.
-pub fn fix(fixer: &Fixer, finding: Finding) -> Option<Fix> {
-    let Finding { claim, contradiction, .. } = finding;
+pub fn fix(fixer: &Fixer, finding: ContradictedClaim) -> Option<Fix> {
+    let ContradictedClaim { claim, contradiction, .. } = finding;
     let comment = acceptance::comment(contradiction.code);
     let insertion = |at: usize, text: String| Edit { span: at..at, text };
     let text = fixer.text;
@@ -19,8 +19,8 @@ pub fn fix(fixer: &Fixer, finding: Finding) -> Option<Fix> {
 
     let mut places = Vec::new();
     match claim.kind {
-        Kind::Block(_) => {}
-        Kind::Quotation(_) => {
+        ClaimKind::Block(_) => {}
+        ClaimKind::Quotation(_) => {
             let rest = rest.trim_start_matches(['*', '_']);
             let rest = rest.strip_prefix(['"', '”']).unwrap_or(rest);
             places.push(insertion(text.len() - rest.len(), format!(" {comment}")));

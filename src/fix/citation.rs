@@ -4,12 +4,12 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
-use super::{Finding, Fix, Fixer};
+use super::{ContradictedClaim, Fix, Fixer};
 use crate::archive::{Cited, Origin};
 use crate::base::diagnostic::{Diagnostic, Span};
 use crate::check::{self, Meant};
 use crate::config::Publish;
-use crate::content::body::claims::Backing;
+use crate::content::body::claims::CitationScope;
 use crate::content::edit::Edit;
 use crate::content::{Form, Target};
 
@@ -17,11 +17,11 @@ use crate::content::{Form, Target};
 const MOST_SOURCES: usize = 3;
 
 /// A reference, as it is written.
-struct Written<'a> {
+struct WrittenReference<'a> {
     cited: Cited,
     /// `None` for a key in the front matter.
     form: Option<Form>,
-    /// All of it, with any brackets that are its own.
+    /// The whole reference, with any brackets that are its own.
     text: &'a str,
     /// Its number, range or ID.
     target: Span,
@@ -29,9 +29,9 @@ struct Written<'a> {
     name_start: usize,
 }
 
-pub fn fixes(fixer: &Fixer, finding: Finding) -> Result<Vec<Fix>, Diagnostic> {
+pub fn fixes(fixer: &Fixer, finding: ContradictedClaim) -> Result<Vec<Fix>, Diagnostic> {
     let Fixer { context, article, .. } = fixer;
-    let Finding { claim, contradiction, .. } = finding;
+    let ContradictedClaim { claim, contradiction, .. } = finding;
     if claim.sources.len() > MOST_SOURCES {
         return Ok(Vec::new());
     }
@@ -42,14 +42,14 @@ pub fn fixes(fixer: &Fixer, finding: Finding) -> Result<Vec<Fix>, Diagnostic> {
     };
     let Some(transcript) = meant.transcript.map(|id| &context.archive[id]) else { return Ok(Vec::new()) };
     let label = |cited| context.archive.label(cited, Some(article));
-    // There, citing a message is the decision to publish it, which is the author's to make.
+    // Under `publish = "cited"`, citing a message is the decision to publish it, which is the author's to make.
     let may_publish = transcript.exposure.publish == Publish::Cited;
     let caution = if transcript.is_published(meant.range.first) { "" } else { ", which publishes it" };
-    let is_own = article.document.body.claims.statements[claim.statement].backing != Backing::Borrowed;
+    let is_own = article.document.body.claims.statements[claim.statement].scope != CitationScope::Borrowed;
 
     let mut fixes = Vec::new();
     for &origin in &claim.sources {
-        let Some(written) = Written::find(fixer, origin) else { continue };
+        let Some(written) = WrittenReference::find(fixer, origin) else { continue };
         let is_near = written.cited.transcript == meant.transcript;
         let is_proof = fixer.proofs.contains(&origin);
         if is_proof && is_near && written.is_in_brackets() {
@@ -77,7 +77,7 @@ pub fn fixes(fixer: &Fixer, finding: Finding) -> Result<Vec<Fix>, Diagnostic> {
     Ok(fixes)
 }
 
-impl<'a> Written<'a> {
+impl<'a> WrittenReference<'a> {
     /// `None` if the target is not written in the reference's own place, as with `[words][label]`.
     fn find(fixer: &Fixer<'a>, origin: Origin) -> Option<Self> {
         let (reference, span) = fixer.article.document.reference(origin)?;
@@ -105,12 +105,12 @@ impl<'a> Written<'a> {
         Some(Self { cited: fixer.article.cited(origin)?, form, text, target, name_start })
     }
 
-    /// Whether it is alone in its brackets, or is an item of a list in them.
+    /// Whether the reference is alone in its brackets, or is an item of a list in them.
     fn is_in_brackets(&self) -> bool {
         self.form == Some(Form::Label) && !self.text.starts_with('<')
     }
 
-    /// A mention in prose cannot, and an item of a list would hand its name on to the next.
+    /// A mention in prose has no place for a name, and an item of a list would hand its name on to the next.
     fn can_name_transcript(&self) -> bool {
         match self.form {
             Some(Form::Prose) => false,

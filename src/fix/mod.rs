@@ -10,7 +10,7 @@ pub mod sure;
 
 use std::collections::BTreeSet;
 
-use crate::archive::verdict::{Contradiction, Verdict};
+use crate::archive::claim_result::{ClaimResult, Contradiction};
 use crate::archive::{Article, Origin};
 use crate::base::diagnostic::Diagnostic;
 use crate::check::Context;
@@ -20,20 +20,20 @@ use crate::content::front_matter;
 use crate::transcript::Message;
 
 pub struct Fix {
-    /// What it does, as an order: `Cite msg 7 in place of msg 5`.
+    /// What the fix does, as an order: `Cite msg 7 in place of msg 5`.
     pub title: String,
     pub edit: Edit,
-    /// It is the only answer, and so may be made without asking.
+    /// The fix is the only answer, and so may be made without asking.
     pub is_sure: bool,
-    /// The position of the claim that it is for.
+    /// The position of the claim that the fix is for.
     claim: usize,
-    /// The reference that it changes.
+    /// The reference that the fix changes.
     origin: Option<Origin>,
 }
 
-/// A claim that is contradicted.
+/// A claim, with what the log has against it.
 #[derive(Clone, Copy)]
-pub struct Finding<'a> {
+pub struct ContradictedClaim<'a> {
     position: usize,
     pub claim: &'a Claim,
     pub contradiction: &'a Contradiction,
@@ -49,10 +49,10 @@ pub struct Fixer<'a> {
     proofs: BTreeSet<Origin>,
 }
 
-impl<'a> Finding<'a> {
+impl<'a> ContradictedClaim<'a> {
     pub fn all(article: &'a Article) -> impl Iterator<Item = Self> {
         let claims = &article.document.body.claims.list;
-        let contradictions = article.verdicts.contradictions();
+        let contradictions = article.claim_results.contradictions();
         contradictions.map(|(position, contradiction)| Self {
             position,
             claim: &claims[position],
@@ -60,7 +60,7 @@ impl<'a> Finding<'a> {
         })
     }
 
-    /// A fix for it that is not sure.
+    /// A fix for this claim that is offered, but never made without asking.
     fn fix(self, title: String, edit: Edit) -> Fix {
         Fix { title, edit, is_sure: false, claim: self.position, origin: None }
     }
@@ -70,7 +70,7 @@ impl<'a> Fixer<'a> {
     pub fn new(context: &'a Context<'a>, article: &'a Article, text: &'a str) -> Self {
         let mut proofs = BTreeSet::new();
         for claim in article.claims() {
-            if let Some(Verdict::Supported(_, place)) = claim.verdict {
+            if let Some(ClaimResult::Supported(_, place)) = claim.result {
                 proofs.insert(place.origin);
             }
         }
@@ -78,7 +78,7 @@ impl<'a> Fixer<'a> {
     }
 
     /// The edits that would make a claim true, the likeliest first.
-    pub fn repairs(&self, finding: Finding) -> Result<Vec<Fix>, Diagnostic> {
+    pub fn repairs(&self, finding: ContradictedClaim) -> Result<Vec<Fix>, Diagnostic> {
         let mut fixes = citation::fixes(self, finding)?;
         fixes.extend(name::fix(self, finding)?);
         fixes.extend(quotation::fix(self, finding)?);
@@ -87,7 +87,7 @@ impl<'a> Fixer<'a> {
     }
 
     /// The comment that accepts the finding as it is.
-    pub fn acceptance(&self, finding: Finding) -> Option<Fix> {
+    pub fn acceptance(&self, finding: ContradictedClaim) -> Option<Fix> {
         acceptance::fix(self, finding)
     }
 

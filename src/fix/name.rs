@@ -2,22 +2,22 @@
 
 use std::collections::BTreeSet;
 
-use super::{Finding, Fix, Fixer};
-use crate::archive::verdict::Remedy;
+use super::{ContradictedClaim, Fix, Fixer};
+use crate::archive::claim_result::Remedy;
 use crate::base::diagnostic::Diagnostic;
 use crate::base::words;
 use crate::check;
-use crate::content::body::claims::{Claim, Kind};
+use crate::content::body::claims::{Claim, ClaimKind};
 use crate::content::edit::Edit;
 use crate::redact::placeholder;
 
-pub fn fix(fixer: &Fixer, finding: Finding) -> Result<Option<Fix>, Diagnostic> {
-    let Finding { claim, contradiction, .. } = finding;
+pub fn fix(fixer: &Fixer, finding: ContradictedClaim) -> Result<Option<Fix>, Diagnostic> {
+    let ContradictedClaim { claim, contradiction, .. } = finding;
     let (Some(Remedy::Write(real)), Some(wrong)) = (&contradiction.remedy, &contradiction.wrong_text) else {
         return Ok(None);
     };
     let span = check::wrong_span(fixer.article, claim, contradiction);
-    let is_name = matches!(claim.kind, Kind::Name(_));
+    let is_name = matches!(claim.kind, ClaimKind::Name(_));
     // The file has other bytes where the wrong text holds a secret, or is wrapped.
     if fixer.text.get(span.clone()) != Some(wrong) || real.contains('\n') || (is_name && real.contains('`')) {
         return Ok(None);
@@ -66,8 +66,9 @@ fn is_quoted(fixer: &Fixer, name: &Claim) -> bool {
     let is_in_marks =
         marks('"') % 2 == 1 || marks('“') > marks('”') || paragraph.contains('‘') || paragraph.contains(" '");
     let is_in_block_quote = paragraph.lines().any(|line| line.trim_start().starts_with('>'));
-    let holds_name =
-        |other: &Claim| matches!(other.kind, Kind::Quotation(_)) && other.span.contains(&name.span.start);
+    let holds_name = |other: &Claim| {
+        matches!(other.kind, ClaimKind::Quotation(_)) && other.span.contains(&name.span.start)
+    };
     is_in_marks || is_in_block_quote || fixer.article.document.body.claims.list.iter().any(holds_name)
 }
 

@@ -2,12 +2,12 @@
 
 use std::borrow::Cow;
 
-use super::{Finding, Fix, Fixer};
-use crate::archive::verdict::Place;
+use super::{ContradictedClaim, Fix, Fixer};
+use crate::archive::claim_result::MessagePlace;
 use crate::base::diagnostic::{Code, Diagnostic, Span};
 use crate::base::words;
 use crate::content::body::Syntax;
-use crate::content::body::claims::Kind;
+use crate::content::body::claims::ClaimKind;
 use crate::content::edit::Edit;
 use crate::markdown;
 use crate::redact::placeholder;
@@ -19,11 +19,11 @@ const QUOTATION_MARKS: [char; 3] = ['"', '“', '”'];
 const ENDINGS: [char; 4] = ['.', ',', ';', ':'];
 
 /// A word as it is compared, and where it is written.
-type Word = (String, Span);
+type ComparedWord = (String, Span);
 
-pub fn fix(fixer: &Fixer, finding: Finding) -> Result<Option<Fix>, Diagnostic> {
-    let Finding { claim, contradiction, .. } = finding;
-    let Kind::Quotation(quotation) = &claim.kind else { return Ok(None) };
+pub fn fix(fixer: &Fixer, finding: ContradictedClaim) -> Result<Option<Fix>, Diagnostic> {
+    let ContradictedClaim { claim, contradiction, .. } = finding;
+    let ClaimKind::Quotation(quotation) = &claim.kind else { return Ok(None) };
     let real = match (contradiction.code, &contradiction.place) {
         (Code::QuoteMisleads, Some(place)) => uncut(fixer, place)?,
         (Code::QuoteNotFound, _) => nearest(fixer, finding, &quotation.text)?,
@@ -72,7 +72,7 @@ fn own_words(fixer: &Fixer, quotation: &Span) -> Option<Span> {
 }
 
 /// All that the message has from the quotation's first word to its last, with the signs that touch those.
-fn uncut(fixer: &Fixer, place: &Place) -> Result<Option<String>, Diagnostic> {
+fn uncut(fixer: &Fixer, place: &MessagePlace) -> Result<Option<String>, Diagnostic> {
     const LONGEST: usize = 600;
     let Some(cited) = fixer.article.message_at(place) else { return Ok(None) };
     let Some(message) = fixer.context.archive.read_first(cited)? else { return Ok(None) };
@@ -89,7 +89,7 @@ fn uncut(fixer: &Fixer, place: &Place) -> Result<Option<String>, Diagnostic> {
 }
 
 /// The passage of the cited messages that is most like a quotation, if at most half of the words differ.
-fn nearest(fixer: &Fixer, finding: Finding, quotation: &str) -> Result<Option<String>, Diagnostic> {
+fn nearest(fixer: &Fixer, finding: ContradictedClaim, quotation: &str) -> Result<Option<String>, Diagnostic> {
     let quotation = quotation.replace("[...]", "…").replace("...", "…");
     let fragments: Vec<_> = quotation.split('…').map(split).filter(|words| !words.is_empty()).collect();
     let length: usize = fragments.iter().map(Vec::len).sum();
@@ -113,7 +113,7 @@ fn nearest(fixer: &Fixer, finding: Finding, quotation: &str) -> Result<Option<St
     Ok(best.map(|(_, passage)| passage))
 }
 
-fn split(text: &str) -> Vec<Word> {
+fn split(text: &str) -> Vec<ComparedWord> {
     let mut words = Vec::new();
     for written in text.split_whitespace() {
         let compared = written.replace(|c: char| !c.is_alphanumeric(), "").to_lowercase();
@@ -126,7 +126,7 @@ fn split(text: &str) -> Vec<Word> {
 }
 
 /// Places each fragment after the one before. Gives how many words differ in all, and the bytes of each.
-fn align_all(fragments: &[Vec<Word>], mut words: &[Word]) -> Option<(usize, Vec<Span>)> {
+fn align_all(fragments: &[Vec<ComparedWord>], mut words: &[ComparedWord]) -> Option<(usize, Vec<Span>)> {
     let (mut total, mut spans) = (0, Vec::new());
     for fragment in fragments {
         let (distance, run) = align(fragment, words)?;
@@ -139,7 +139,7 @@ fn align_all(fragments: &[Vec<Word>], mut words: &[Word]) -> Option<(usize, Vec<
 
 /// The run of `words` that the fewest insertions, deletions and substitutions turn into `fragment`, and
 /// how many that takes. This is Sellers' algorithm.
-fn align(fragment: &[Word], words: &[Word]) -> Option<(usize, std::ops::Range<usize>)> {
+fn align(fragment: &[ComparedWord], words: &[ComparedWord]) -> Option<(usize, std::ops::Range<usize>)> {
     // For each start of the fragment, the least distance to a run that ends here, and where that run starts.
     let mut column: Vec<_> = (0..=fragment.len()).map(|distance| (distance, 0)).collect();
     let mut best: Option<(usize, std::ops::Range<usize>)> = None;

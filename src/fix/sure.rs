@@ -2,15 +2,15 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::{Finding, Fix, Fixer, citation, name};
+use super::{ContradictedClaim, Fix, Fixer, citation, name};
 use crate::archive::Article;
-use crate::archive::verdict::Verdict;
+use crate::archive::claim_result::ClaimResult;
 use crate::base::diagnostic::Diagnostic;
 
 /// In order, and not overlapping. Of two that want different things in one place, neither is sure.
 pub fn all(fixer: &Fixer) -> Result<Vec<Fix>, Diagnostic> {
     let mut by_start: BTreeMap<usize, Vec<Fix>> = BTreeMap::new();
-    for finding in Finding::all(fixer.article) {
+    for finding in ContradictedClaim::all(fixer.article) {
         for fix in citation::fixes(fixer, finding)?.into_iter().chain(name::fix(fixer, finding)?) {
             by_start.entry(fix.edit.span.start).or_default().push(fix);
         }
@@ -38,20 +38,20 @@ pub fn keep_proven(fixes: &mut Vec<Fix>, before: &Article, after: &Article) {
     // The references behind a claim that is the worse for the fixes.
     let mut harmed = BTreeSet::new();
     for (old, new) in before.claims().zip(after.claims()) {
-        if standing(new.verdict) < standing(old.verdict) {
+        if rank(new.result) < rank(old.result) {
             harmed.extend(old.written.sources.iter().copied());
         }
     }
     fixes.retain(|fix| {
-        let is_supported = matches!(after.verdicts.get(fix.claim), Some(Verdict::Supported(..)));
+        let is_supported = matches!(after.claim_results.get(fix.claim), Some(ClaimResult::Supported(..)));
         is_supported && !fix.origin.is_some_and(|origin| harmed.contains(&origin))
     });
 }
 
-fn standing(verdict: Option<&Verdict>) -> i8 {
-    match verdict {
-        Some(Verdict::Contradicted(_)) => -1,
+fn rank(result: Option<&ClaimResult>) -> i8 {
+    match result {
+        Some(ClaimResult::Contradicted(_)) => -1,
         None => 0,
-        Some(Verdict::Supported(..)) => 1,
+        Some(ClaimResult::Supported(..)) => 1,
     }
 }

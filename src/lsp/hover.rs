@@ -1,4 +1,4 @@
-//! The message behind a citation, and the verdict on a claim.
+//! The message behind a citation, and what checking a claim has shown.
 //!
 //! A log's text goes only inside a fence, where no link, picture or markup of it comes alive.
 
@@ -8,7 +8,7 @@ use lsp_types::{Hover, HoverContents, MarkupContent, MarkupKind};
 use super::diagnostics;
 use super::view::{self, View};
 use crate::archive::Cited;
-use crate::archive::verdict::{Place, Verdict};
+use crate::archive::claim_result::{ClaimResult, MessagePlace};
 use crate::base::{ansi, words};
 use crate::check;
 use crate::content::body::claims::Claim;
@@ -30,7 +30,7 @@ pub fn at(view: &View, offset: usize) -> Result<Option<Hover>> {
     let claims = view.article.claims().map(|claim| (claim, &claim.written.span));
     let (mut sections, mut spans) = (Vec::new(), Vec::new());
     if let Some((claim, span)) = view::under_cursor(claims, offset) {
-        sections.push(of_claim(view, claim.written, claim.verdict)?);
+        sections.push(of_claim(view, claim.written, claim.result)?);
         spans.push(span);
     }
     if let Some((cited, span)) = view.reference_at(offset) {
@@ -135,16 +135,16 @@ fn opening(text: &str, most_bytes: usize, most_lines: usize) -> String {
     format!("{}{}", ansi::plain(&start[..end]), if end < text.len() { " …" } else { "" })
 }
 
-fn of_claim(view: &View, claim: &Claim, verdict: Option<&Verdict>) -> Result<Section> {
-    let (title, fact, mut paragraphs) = match verdict {
+fn of_claim(view: &View, claim: &Claim, result: Option<&ClaimResult>) -> Result<Section> {
+    let (title, fact, mut paragraphs) = match result {
         None => {
             ("Not checkable", format!("this {} has no mark and no finding", claim.kind.name()), Vec::new())
         }
-        Some(Verdict::Supported(proof, place)) => {
+        Some(ClaimResult::Supported(proof, place)) => {
             let label = view.article.message_at(place).map(|cited| view.label(cited)).unwrap_or_default();
             ("Supported", proof.describe(&label), Vec::new())
         }
-        Some(Verdict::Contradicted(contradiction)) => {
+        Some(ClaimResult::Contradicted(contradiction)) => {
             // The problem has the full hint, and has had the file's own secrets taken out of it.
             let problem = check::problem_of(view.problems, view.article, claim, contradiction);
             (
@@ -154,13 +154,13 @@ fn of_claim(view: &View, claim: &Claim, verdict: Option<&Verdict>) -> Result<Sec
             )
         }
     };
-    if let Some(place) = verdict.and_then(Verdict::place) {
+    if let Some(place) = result.and_then(ClaimResult::place) {
         paragraphs.extend(matching_words(view, place)?);
     }
     Ok(Section { title: title.into(), facts: vec![fact], body: paragraphs.join("\n\n") })
 }
 
-fn matching_words(view: &View, place: &Place) -> Result<Option<String>> {
+fn matching_words(view: &View, place: &MessagePlace) -> Result<Option<String>> {
     let Some(cited) = view.article.message_at(place) else { return Ok(None) };
     let Some(message) = view.read(cited, 1)?.pop() else { return Ok(None) };
     let pieces = message.pieces();

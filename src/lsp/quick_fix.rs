@@ -9,7 +9,7 @@ use super::diagnostics;
 use super::view::{self, View};
 use crate::base::diagnostic::Span;
 use crate::check::{self, Hints};
-use crate::fix::{Finding, Fixer};
+use crate::fix::{ContradictedClaim, Fixer};
 
 /// A selection may cover a whole file, and nobody reads a longer menu.
 const MOST_FINDINGS: usize = 20;
@@ -26,11 +26,11 @@ pub fn within(view: &View, selected: &Span, context: &CodeActionContext) -> Resu
     let text = &view.file.text;
     let fixer = Fixer::new(&context, view.article, text.as_str());
 
-    let is_selected = |finding: &Finding| {
+    let is_selected = |finding: &ContradictedClaim| {
         finding.claim.span.start <= selected.end && selected.start <= finding.claim.span.end
     };
     let mut actions = Vec::new();
-    for finding in Finding::all(view.article).filter(is_selected).take(MOST_FINDINGS) {
+    for finding in ContradictedClaim::all(view.article).filter(is_selected).take(MOST_FINDINGS) {
         let problem = check::problem_of(view.problems, view.article, finding.claim, finding.contradiction);
         let mut fixes = fixer.repairs(finding).map_err(view::unreadable)?;
         fixes.extend(fixer.acceptance(finding));

@@ -5,7 +5,7 @@ use serde::Serialize;
 use super::Rendered;
 use super::html::Html;
 use super::view::CurrentPage;
-use crate::archive::verdict::{Place, Proof, Stretch, Verdict};
+use crate::archive::claim_result::{ClaimResult, MessagePlace, Proof, Stretch};
 use crate::archive::{Article, Cited, route};
 use crate::base::{ansi, fingerprint, words};
 use crate::transcript::{Message, Piece, Role, Voice};
@@ -51,7 +51,7 @@ impl<'a> MarkWriter<'a> {
     pub fn html(&mut self, position: usize) -> Rendered<Html> {
         let (view, article) = (self.view, self.article);
         let claim = article.claim(position);
-        let Some(Verdict::Supported(proof, place)) = claim.verdict else { return Ok(Html::default()) };
+        let Some(ClaimResult::Supported(proof, place)) = claim.result else { return Ok(Html::default()) };
         let Some(cited) = article.message_at(place) else { return Ok(Html::default()) };
         if self.last_read.as_ref().is_none_or(|(last, _)| *last != cited) {
             self.last_read = view.archive.read_first(cited)?.map(|message| (cited, message));
@@ -90,7 +90,7 @@ impl<'a> MarkWriter<'a> {
 }
 
 /// The address of the very words that support a claim, or else of their call.
-fn address(transcript: &str, place: &Place, piece: Option<&Piece>) -> String {
+fn address(transcript: &str, place: &MessagePlace, piece: Option<&Piece>) -> String {
     let at = match piece {
         Some(Piece { call: Some(call), voice: Voice::Output, .. }) => format!("output-{}", call + 1),
         Some(Piece { call: Some(call), .. }) => format!("call-{}", call + 1),
@@ -102,7 +102,7 @@ fn address(transcript: &str, place: &Place, piece: Option<&Piece>) -> String {
 
 /// The text that leads up to the first of a place's spans, if it is needed to tell that from an earlier
 /// copy, and the span with those that follow it closely.
-fn matched<'a>(text: &'a str, place: &Place) -> Option<(&'a str, &'a str)> {
+fn matched<'a>(text: &'a str, place: &MessagePlace) -> Option<(&'a str, &'a str)> {
     const NEAR_BYTES: usize = 40;
     let mut span = place.spans.first()?.clone();
     for next in &place.spans[1..] {

@@ -4,10 +4,11 @@ use std::collections::BTreeSet;
 
 use serde::Serialize;
 
-use crate::archive::verdict::{Place, Verdict};
+use crate::archive::claim_result::{ClaimResult, MessagePlace};
 use crate::archive::{Article, Cited, LinkedClaim, Origin, TranscriptId};
 use crate::base::diagnostic::{Diagnostic, Span};
-use crate::base::{ansi, english, words};
+use crate::base::{ansi, words};
+use crate::text::english;
 use crate::transcript::{Message, Number, Range, ToolCall, Voice};
 use crate::workspace::Site;
 
@@ -48,11 +49,11 @@ pub fn gather(
     claims: &[LinkedClaim],
     sentence: &str,
 ) -> Result<Vec<Evidence>, Diagnostic> {
-    let mut verdicts: Vec<_> = claims.iter().filter_map(|claim| claim.verdict).collect();
-    verdicts.sort_by_key(|verdict| matches!(verdict, Verdict::Supported(..)));
-    let mut places: Vec<Place> = Vec::new();
-    for place in verdicts.into_iter().filter_map(Verdict::place).filter(|place| !place.spans.is_empty()) {
-        let is_same_piece = |other: &&mut Place| {
+    let mut results: Vec<_> = claims.iter().filter_map(|claim| claim.result).collect();
+    results.sort_by_key(|result| matches!(result, ClaimResult::Supported(..)));
+    let mut places: Vec<MessagePlace> = Vec::new();
+    for place in results.into_iter().filter_map(ClaimResult::place).filter(|place| !place.spans.is_empty()) {
+        let is_same_piece = |other: &&mut MessagePlace| {
             other.piece == place.piece && article.message_at(other) == article.message_at(place)
         };
         match places.iter_mut().find(is_same_piece) {
@@ -112,13 +113,13 @@ pub fn gather(
 
 /// For a place in what a command was given, the line of its output that says how it went. The command
 /// itself is printed above any excerpt.
-fn result_of_command(message: &Message, place: &Place) -> Option<Place> {
+fn result_of_command(message: &Message, place: &MessagePlace) -> Option<MessagePlace> {
     let pieces = message.pieces();
     let position = pieces.get(place.piece).filter(|piece| piece.voice != Voice::Output)?.call?;
     let call = message.calls().nth(position).filter(|call| call.command().is_some())?;
     let piece =
         pieces.iter().position(|piece| piece.call == Some(position) && piece.voice == Voice::Output)?;
-    Some(Place { piece, spans: Vec::from_iter(call.outcome.line()), ..place.clone() })
+    Some(MessagePlace { piece, spans: Vec::from_iter(call.outcome.line()), ..place.clone() })
 }
 
 /// A reviewer reads what the checks read, published or not. A repeat gives its original.
@@ -132,8 +133,8 @@ fn read(site: &Site, transcript: TranscriptId, range: Range) -> Result<Vec<Messa
 }
 
 /// The line that has most of the sentence's words, or else the start of the first message.
-fn likeliest(messages: &[Message], stems: &BTreeSet<String>, origin: Origin) -> Option<Place> {
-    let mut best = Place { origin, number: messages.first()?.number, piece: 0, spans: Vec::new() };
+fn likeliest(messages: &[Message], stems: &BTreeSet<String>, origin: Origin) -> Option<MessagePlace> {
+    let mut best = MessagePlace { origin, number: messages.first()?.number, piece: 0, spans: Vec::new() };
     let mut most_shared = 0;
     for message in messages {
         for (position, piece) in message.pieces().iter().enumerate() {
@@ -142,7 +143,8 @@ fn likeliest(messages: &[Message], stems: &BTreeSet<String>, origin: Origin) -> 
                 let shared = own.intersection(stems).count();
                 if shared > most_shared {
                     most_shared = shared;
-                    best = Place { origin, number: message.number, piece: position, spans: vec![span] };
+                    best =
+                        MessagePlace { origin, number: message.number, piece: position, spans: vec![span] };
                 }
             }
         }

@@ -8,10 +8,10 @@ use rayon::prelude::*;
 use serde::Serialize;
 
 use self::evidence::Evidence;
-use crate::archive::verdict::Verdict;
+use crate::archive::claim_result::ClaimResult;
 use crate::archive::{Archive, Article, LinkedClaim};
 use crate::base::diagnostic::Diagnostic;
-use crate::content::body::claims::Backing;
+use crate::content::body::claims::CitationScope;
 use crate::workspace::Site;
 
 /// A sentence, a table row or a block, with all that is known for and against it.
@@ -67,7 +67,7 @@ fn of_article(site: &Site, article: &Article) -> Result<Vec<Entry>, Diagnostic> 
             claims.iter().map(|claim| describe(&site.archive, article, claim)).collect();
         let verdict = standing(&claim_entries);
         // With no citation of its own, a sentence is the author's comment unless a check says otherwise.
-        if statement.backing == Backing::Borrowed && verdict != Standing::Contradicted {
+        if statement.scope == CitationScope::Borrowed && verdict != Standing::Contradicted {
             continue;
         }
         let text = passages[statement.passage].with_brackets(body, statement.words.clone());
@@ -81,12 +81,12 @@ fn of_article(site: &Site, article: &Article) -> Result<Vec<Entry>, Diagnostic> 
 }
 
 fn describe(archive: &Archive, article: &Article, claim: &LinkedClaim) -> ClaimEntry {
-    let (verdict, reason) = match claim.verdict {
-        Some(Verdict::Supported(proof, place)) => {
+    let (verdict, reason) = match claim.result {
+        Some(ClaimResult::Supported(proof, place)) => {
             let label = article.message_at(place).map(|cited| archive.label(cited, Some(article)));
             (Standing::Supported, label.map(|label| proof.describe(&label)))
         }
-        Some(Verdict::Contradicted(contradiction)) => {
+        Some(ClaimResult::Contradicted(contradiction)) => {
             (Standing::Contradicted, Some(contradiction.message.clone()))
         }
         None => (Standing::NotCheckable, None),

@@ -85,7 +85,7 @@ fn unknown_tag(tag: &str, catalogue: &Catalogue) -> String {
         catalogue.articles.iter().flat_map(|article| &article.tags).map(String::as_str).collect();
     tags.sort_unstable();
     tags.dedup();
-    let hint = match diagnostic::nearest_in_sorted(tag, &tags) {
+    let hint = match diagnostic::nearest(tag, tags.iter().copied()) {
         Some(near) => format!("did you mean `{near}`?"),
         None if tags.is_empty() => "none has any tag".to_owned(),
         None => format!("the tags are {}", words::list(tags)),

@@ -7,10 +7,10 @@ use serde::Serialize;
 use super::catalogue::{Catalogue, Id, Ids};
 use super::corpus::Corpus;
 use super::filter::{Filter, IdFilter};
+use super::index_cache::IndexCache;
 use super::item::{Head, Item, Section};
 use super::query::{self, Hit, Results};
 use super::segment::{Damaged, Segment};
-use super::shelf::Shelf;
 use super::{layout, snippet};
 use crate::archive::Archive;
 use crate::base::diagnostic::Diagnostic;
@@ -23,7 +23,7 @@ pub struct Index {
     segments: Vec<Segment>,
 }
 
-/// All that is needed to open an index again, while its segments are on the shelf.
+/// All that is needed to open an index again, while its segments are in the cache.
 #[derive(BorshSerialize, BorshDeserialize)]
 pub struct SavedIndex {
     catalogue: Catalogue,
@@ -81,20 +81,24 @@ impl From<Diagnostic> for Failure {
 }
 
 impl Index {
-    /// Makes only the segments that the shelf lacks.
-    pub fn new(archive: &Archive, transcripts: &Transcripts, shelf: &Shelf) -> Result<Self, Diagnostic> {
+    /// Makes only the segments that the cache lacks.
+    pub fn new(
+        archive: &Archive,
+        transcripts: &Transcripts,
+        index_cache: &IndexCache,
+    ) -> Result<Self, Diagnostic> {
         let corpus = Corpus::new(archive);
         let groups: Vec<_> = layout::parts(&corpus).into_iter().flat_map(|(_, groups)| groups).collect();
         let groups = Vec::from_iter(&groups);
-        let segments = shelf.segments(&corpus, &groups, &|_, _| ())?;
-        shelf.retain(&groups, transcripts);
+        let segments = index_cache.segments(&corpus, &groups, &|_, _| ())?;
+        index_cache.retain(&groups, transcripts);
         let listed = groups.iter().map(|group| (group.fingerprint, group.ids().collect())).collect();
         Ok(Self { saved: SavedIndex { catalogue: corpus.catalogue, segments: listed }, segments })
     }
 
-    /// Fails if a segment is no longer on the shelf.
-    pub fn open(saved: SavedIndex, shelf: &Shelf) -> Option<Self> {
-        let segments = saved.segments.par_iter().map(|(fingerprint, _)| shelf.segment(*fingerprint));
+    /// Fails if a segment is no longer in the cache.
+    pub fn open(saved: SavedIndex, index_cache: &IndexCache) -> Option<Self> {
+        let segments = saved.segments.par_iter().map(|(fingerprint, _)| index_cache.segment(*fingerprint));
         Some(Self { segments: segments.collect::<Option<_>>()?, saved })
     }
 

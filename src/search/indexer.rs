@@ -8,19 +8,19 @@ use rayon::prelude::*;
 
 use super::corpus::{Batch, Corpus};
 use super::files::{Destination, Shard, ShardWriter, TextFile, TextWriter};
+use super::index_cache::{IndexCache, Observer, Scope};
 use super::item::Item;
 use super::layout::{self, Group, Part};
 use super::manifest::{self, ListedPart};
 use super::merge::merge;
 use super::recall;
 use super::segment::Segment;
-use super::shelf::{Observer, Scope, Shelf};
 use crate::archive::Archive;
 use crate::base::diagnostic::Diagnostic;
 use crate::base::fingerprint;
 use crate::store::{Cache, Transcripts};
 
-/// The name of [`Made`] on the shelf.
+/// The name of [`Made`] in the cache.
 const MADE: &str = "files";
 
 /// The default one has no cache.
@@ -36,7 +36,7 @@ pub struct Indexer {
 struct Made {
     texts: BTreeMap<u64, Vec<TextFile>>,
     shards: BTreeMap<u64, Vec<Shard>>,
-    conclusions: recall::files::Written,
+    conclusions: recall::files::FileHashes,
 }
 
 /// The files of texts of one group, once they are kept or written.
@@ -58,11 +58,11 @@ impl Indexer {
         engine: &[u8],
         destination: &Destination,
     ) -> Result<String, Diagnostic> {
-        let shelf = Shelf::new(&self.cache, &archive.config, Scope::Published);
+        let index_cache = IndexCache::new(&self.cache, &archive.config, Scope::Published);
         let last = self.last.lock().expect("no thread panics with the lock").take();
         let earlier = match last {
             Some((revision, made)) if revision == archive.revision => made,
-            _ => shelf.get(MADE).unwrap_or_default(),
+            _ => index_cache.get(MADE).unwrap_or_default(),
         };
         let corpus = Corpus::new(archive);
         let parts = layout::parts(&corpus);
@@ -81,7 +81,7 @@ impl Indexer {
         }
         // Messages that are read for their terms are not read again for their texts.
         let observer = |batch: &Batch, items: &[Item]| write_texts_at_hand(&texts, batch, items, destination);
-        made.shards.extend(write_parts(&corpus, &shelf, &changed_parts, &observer, destination)?);
+        made.shards.extend(write_parts(&corpus, &index_cache, &changed_parts, &observer, destination)?);
         let written = texts.into_par_iter().map(|texts| finish_texts(&corpus, texts, destination));
         let texts: Vec<_> = written.collect::<Result<_, _>>()?;
 
@@ -96,9 +96,9 @@ impl Indexer {
         made.conclusions = conclusions;
         made.texts.extend(texts);
         if made != earlier {
-            shelf.put(MADE, &made);
+            index_cache.put(MADE, &made);
         }
-        shelf.retain(&Vec::from_iter(parts.iter().flat_map(|(_, groups)| groups)), transcripts);
+        index_cache.retain(&Vec::from_iter(parts.iter().flat_map(|(_, groups)| groups)), transcripts);
         *self.last.lock().expect("no thread panics with the lock") = Some((archive.revision, made));
         Ok(hash)
     }
@@ -111,13 +111,13 @@ fn part_fingerprint(part: Part, groups: &[Group]) -> u64 {
 /// Gives each part's fingerprint and shards.
 fn write_parts(
     corpus: &Corpus,
-    shelf: &Shelf,
+    index_cache: &IndexCache,
     parts: &[(Part, &[Group])],
     observer: Observer,
     destination: &Destination,
 ) -> Result<Vec<(u64, Vec<Shard>)>, Diagnostic> {
     let groups: Vec<_> = parts.iter().flat_map(|(_, groups)| *groups).collect();
-    let mut segments = shelf.segments(corpus, &groups, observer)?.into_iter();
+    let mut segments = index_cache.segments(corpus, &groups, observer)?.into_iter();
     let mut jobs: Vec<(Part, &[Group], Vec<Segment>)> = Vec::new();
     for (part, groups) in parts {
         jobs.push((*part, groups, segments.by_ref().take(groups.len()).collect()));
@@ -127,7 +127,7 @@ fn write_parts(
         let mut writer = ShardWriter::new(destination, part.seed(), part.shard_bytes());
         if merge(&segments, |term, postings| writer.add(term, postings)).is_err() {
             // The cache has lost a segment. What was merged before that was sound, so carry on from there.
-            let uncached = Shelf::new(&Cache::default(), &corpus.archive.config, Scope::Published);
+            let uncached = IndexCache::new(&Cache::default(), &corpus.archive.config, Scope::Published);
             let segments = uncached.segments(corpus, &Vec::from_iter(groups), observer)?;
             let add_if_new = |term: &str, postings: &[u8]| {
                 if term > writer.last_term() {

@@ -6,7 +6,7 @@ use borsh::{BorshDeserialize, BorshSerialize};
 use serde_json::Value;
 
 use crate::archive::conclusions::{FIX, ROOT_CAUSE, SYMPTOM};
-use crate::archive::timeline::Written;
+use crate::archive::timeline::MarkOrigin;
 use crate::archive::{Article, hypotheses};
 use crate::transcript::{Message, Number};
 
@@ -68,11 +68,11 @@ impl<'a> Item<'a> {
 
         let mut notes = Vec::new();
         for mark in article.marks() {
-            match (mark.written, mark.note) {
-                (Written::Key(_), Some(note)) if mark.is_retracted() => {
+            match (mark.origin, mark.note) {
+                (MarkOrigin::Key(_), Some(note)) if mark.is_retracted() => {
                     sections.push(Section::labelled("Retracted:", "casebook-timeline", vec![note.into()]));
                 }
-                (Written::Key(_), Some(note)) => notes.push(note.into()),
+                (MarkOrigin::Key(_), Some(note)) => notes.push(note.into()),
                 _ => {}
             }
         }

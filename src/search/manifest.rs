@@ -31,7 +31,7 @@ struct Manifest<'a> {
     links_span: Id,
     /// The files' hashes, end to end.
     links: String,
-    recall: recall::files::Listed,
+    recall: recall::files::RecallManifest,
 }
 
 #[derive(Serialize)]
@@ -78,7 +78,7 @@ pub fn write(
     corpus: &Corpus,
     parts: &[ListedPart],
     texts: &[&TextFile],
-    recall: recall::files::Listed,
+    recall: recall::files::RecallManifest,
     engine: &[u8],
     destination: &Destination,
 ) -> String {

@@ -1,3 +1,4 @@
 //! What is known about text, whichever case, log or query it comes from.
 
+pub mod english;
 pub mod error_line;

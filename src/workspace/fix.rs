@@ -44,7 +44,7 @@ impl Workspace {
         let mut plans = BTreeMap::new();
         for article in &site.archive.articles {
             let path = &article.document.source.path;
-            if article.verdicts.contradictions().next().is_some()
+            if article.claim_results.contradictions().next().is_some()
                 && let Some((saved, source)) = self.read_unchanged(&article.document)
                 // The check that follows reports a log that cannot be read.
                 && let Ok(fixes) = sure::all(&Fixer::new(&context, article, &source.text))

@@ -5,7 +5,7 @@ use std::sync::{Arc, Mutex, MutexGuard};
 use anyhow::{Result, anyhow, bail};
 
 use super::Site;
-use crate::search::{Failure, Filter, Found, Index, Query, Scope, Shelf};
+use crate::search::{Failure, Filter, Found, Index, IndexCache, Query, Scope};
 use crate::store::{Cache, Transcripts};
 
 pub struct MessageSearch {
@@ -80,7 +80,7 @@ impl MessageSearch {
 }
 
 fn index_of(site: &Site, cache: &Cache) -> Result<Index> {
-    let shelf = Shelf::new(cache, &site.archive.config, Scope::All);
-    Index::new(&site.archive, &site.transcripts, &shelf)
+    let index_cache = IndexCache::new(cache, &site.archive.config, Scope::All);
+    Index::new(&site.archive, &site.transcripts, &index_cache)
         .map_err(|problem| anyhow!("{}: {}", problem.file, problem.message))
 }

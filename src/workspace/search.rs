@@ -10,11 +10,11 @@ use crate::config;
 use crate::logs::folder;
 use crate::render::{OutputFile, Rendered, Renderer};
 use crate::search::{
-    self, Destination, Failure, Found, Index, Indexer, Query, Recollection, SavedIndex, Scope, Shelf,
+    self, Destination, Failure, Found, Index, IndexCache, Indexer, Query, Recollection, SavedIndex, Scope,
 };
 use crate::store::{Cache, Transcripts};
 
-/// The name on the shelf of what the last search knew of the site: the fingerprints of its files and
+/// The name in the cache of what the last search knew of the site: the fingerprints of its files and
 /// of its transcripts, the obstacles, and the index.
 const LAST_SEARCH: &str = "last";
 type LastSearch = (u64, u64, Vec<Diagnostic>, SavedIndex);
@@ -94,10 +94,11 @@ impl Workspace {
         };
 
         let search_with = |cache: &Cache| {
-            let shelf = Shelf::new(cache, &site.archive.config, scope);
-            let index = Index::new(&site.archive, &site.transcripts, &shelf)?;
+            let index_cache = IndexCache::new(cache, &site.archive.config, scope);
+            let index = Index::new(&site.archive, &site.transcripts, &index_cache)?;
             if let Some(files) = settled_fingerprint(listing) {
-                shelf.put(LAST_SEARCH, &(files, revision(&site.transcripts), &obstacles, index.saved()));
+                index_cache
+                    .put(LAST_SEARCH, &(files, revision(&site.transcripts), &obstacles, index.saved()));
             }
             ask(site, &index)
         };
@@ -119,8 +120,8 @@ impl Workspace {
     /// The answer from the last search's index, if that was of the same files and is all there.
     fn search_unchanged(&mut self, files: u64, scope: Scope, query: Query) -> Option<Answer> {
         let config = self.config(&mut Vec::new())?;
-        let shelf = Shelf::new(&self.cache, &config, scope);
-        let (last_files, last_revision, obstacles, saved): LastSearch = shelf.get(LAST_SEARCH)?;
+        let index_cache = IndexCache::new(&self.cache, &config, scope);
+        let (last_files, last_revision, obstacles, saved): LastSearch = index_cache.get(LAST_SEARCH)?;
         if last_files != files {
             return None;
         }
@@ -129,7 +130,7 @@ impl Workspace {
         if revision(&transcripts) != last_revision {
             return None;
         }
-        let results = Index::open(saved, &shelf)?.find(&transcripts, query).ok()?;
+        let results = Index::open(saved, &index_cache)?.find(&transcripts, query).ok()?;
         Some(Answer { obstacles, results: Some(results) })
     }
 }

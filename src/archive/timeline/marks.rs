@@ -1,14 +1,14 @@
 //! What an author has put on a timeline, whether under the `timeline` key or as a row in the text.
 
 use crate::archive::{Article, Cited, LinkedEvent};
-use crate::content::body::timeline::Row;
+use crate::content::body::timeline::TimelineRow;
 use crate::content::front_matter::{EventKind, When};
 
 /// It has a message, a time or both.
 #[derive(Clone, Copy)]
-pub struct Mark<'a> {
+pub struct TimelineMark<'a> {
     pub article: &'a Article,
-    pub written: Written<'a>,
+    pub origin: MarkOrigin<'a>,
     pub cited: Option<Cited>,
     pub when: Option<When>,
     pub kind: Option<EventKind>,
@@ -16,18 +16,18 @@ pub struct Mark<'a> {
 }
 
 #[derive(Clone, Copy)]
-pub enum Written<'a> {
+pub enum MarkOrigin<'a> {
     /// At this position in `timeline`.
     Key(usize),
-    Row(&'a Row),
+    Row(&'a TimelineRow),
 }
 
 impl Article {
     /// Those of the front matter, then the rows of the text that have a time.
-    pub fn marks(&self) -> impl Iterator<Item = Mark<'_>> {
-        let keys = self.events().enumerate().map(|(position, LinkedEvent { written, cited })| Mark {
+    pub fn marks(&self) -> impl Iterator<Item = TimelineMark<'_>> {
+        let keys = self.events().enumerate().map(|(position, LinkedEvent { written, cited })| TimelineMark {
             article: self,
-            written: Written::Key(position),
+            origin: MarkOrigin::Key(position),
             cited,
             when: written.at,
             kind: written.kind,
@@ -35,9 +35,9 @@ impl Article {
         });
         let rows = self.document.body.timeline.rows.iter().zip(&self.row_times);
         keys.chain(rows.filter_map(|(row, time)| {
-            Some(Mark {
+            Some(TimelineMark {
                 article: self,
-                written: Written::Row(row),
+                origin: MarkOrigin::Row(row),
                 cited: row.citations.iter().find_map(|position| self.citation(*position).cited),
                 when: Some(*time.as_ref().ok()?),
                 kind: row.kind,
@@ -52,7 +52,7 @@ impl Article {
     }
 }
 
-impl<'a> Mark<'a> {
+impl<'a> TimelineMark<'a> {
     /// A conclusion is retracted with its case. What was seen or tried stays true.
     pub fn is_retracted(&self) -> bool {
         let is_conclusion =
@@ -67,9 +67,9 @@ impl<'a> Mark<'a> {
     }
 
     /// Its note, unless that only repeats its kind.
-    pub fn telling_note(&self) -> Option<&'a str> {
-        match self.written {
-            Written::Row(row) if row.is_only_label => None,
+    pub fn own_words(&self) -> Option<&'a str> {
+        match self.origin {
+            MarkOrigin::Row(row) if row.is_only_label => None,
             _ => self.note,
         }
     }

@@ -9,7 +9,7 @@ use std::collections::{BTreeMap, HashMap};
 use jiff::Timestamp;
 use jiff::civil::Date;
 
-pub use self::marks::{Mark, Written};
+pub use self::marks::{MarkOrigin, TimelineMark};
 use super::{Archive, Article, Cited, Origin};
 use crate::content::front_matter::{EventKind, When};
 
@@ -21,7 +21,7 @@ pub struct TimelineEntry<'a> {
     /// The day of an entry that has no `time`.
     pub day: Option<Date>,
     /// What authors wrote about it: the incident's before its cases', and what is retracted last.
-    pub marks: Vec<Mark<'a>>,
+    pub marks: Vec<TimelineMark<'a>>,
     /// The first place in each article that cites it.
     pub mentions: Vec<Mention<'a>>,
 }
@@ -38,7 +38,7 @@ impl<'a> TimelineEntry<'a> {
     }
 
     /// An author's time replaces the message's. A bare date does so only if it is of another day.
-    fn add(&mut self, mark: Mark<'a>, archive: &Archive) {
+    fn add(&mut self, mark: TimelineMark<'a>, archive: &Archive) {
         match mark.when {
             Some(When { time, has_clock: true, .. }) => (self.time, self.day) = (Some(time), None),
             Some(When { date, .. }) if self.date(archive) != Some(date) => {
@@ -54,7 +54,7 @@ impl<'a> TimelineEntry<'a> {
         self.day.or_else(|| Some(archive.config.timezone.to_datetime(self.time?).date()))
     }
 
-    pub fn standing_marks(&self) -> impl Iterator<Item = &Mark<'a>> {
+    pub fn standing_marks(&self) -> impl Iterator<Item = &TimelineMark<'a>> {
         self.marks.iter().filter(|mark| !mark.is_retracted())
     }
 
@@ -76,11 +76,11 @@ impl<'a> TimelineEntry<'a> {
 
     /// Whether its [kind](Self::kind) is retracted.
     pub fn is_retracted(&self) -> bool {
-        self.marks.iter().find(|mark| mark.kind.is_some()).is_some_and(Mark::is_retracted)
+        self.marks.iter().find(|mark| mark.kind.is_some()).is_some_and(TimelineMark::is_retracted)
     }
 
     /// The mark whose note speaks for the entry. A retracted note speaks only for a retracted entry.
-    pub fn noted_by(&self) -> Option<&Mark<'a>> {
+    pub fn noted_by(&self) -> Option<&TimelineMark<'a>> {
         let is_retracted = self.is_retracted();
         self.marks.iter().find(|mark| mark.note.is_some() && (is_retracted || !mark.is_retracted()))
     }
@@ -131,8 +131,10 @@ pub fn entries_with_hypotheses<'a>(archive: &'a Archive, article: &'a Article) -
     let mut timed_by_author = Vec::new();
     for &article in &contributors {
         for mark in article.marks() {
-            match (mark.written, mark.cited) {
-                (Written::Key(_), Some(cited)) => entry_of(&mut messages, archive, cited).add(mark, archive),
+            match (mark.origin, mark.cited) {
+                (MarkOrigin::Key(_), Some(cited)) => {
+                    entry_of(&mut messages, archive, cited).add(mark, archive)
+                }
                 _ => timed_by_author.push(mark),
             }
         }

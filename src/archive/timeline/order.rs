@@ -9,7 +9,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use jiff::Timestamp;
 use jiff::tz::TimeZone;
 
-use super::{Mark, TimelineEntry, Written};
+use super::{MarkOrigin, TimelineEntry, TimelineMark};
 use crate::archive::ArticleId;
 use crate::content::front_matter::{EventKind, When};
 
@@ -62,22 +62,22 @@ fn earliest(entry: &TimelineEntry, zone: &TimeZone) -> Option<Timestamp> {
 }
 
 fn stage(entry: &TimelineEntry) -> Option<usize> {
-    let stage_of = |mark: &Mark| STAGES.iter().position(|kind| mark.kind == Some(*kind));
+    let stage_of = |mark: &TimelineMark| STAGES.iter().position(|kind| mark.kind == Some(*kind));
     entry.marks.iter().filter_map(stage_of).min()
 }
 
 /// An article's list, and a place in it. The rows of its text are a list apart from its front matter's.
-type Listed = ((ArticleId, bool), usize);
+type ListPosition = ((ArticleId, bool), usize);
 
-fn listed(mark: &Mark) -> Listed {
-    match mark.written {
-        Written::Key(position) => ((mark.article.id, false), position),
-        Written::Row(row) => ((mark.article.id, true), row.span.start),
+fn listed(mark: &TimelineMark) -> ListPosition {
+    match mark.origin {
+        MarkOrigin::Key(position) => ((mark.article.id, false), position),
+        MarkOrigin::Row(row) => ((mark.article.id, true), row.span.start),
     }
 }
 
 /// What was recorded for the nearest place before `mark` in its list.
-fn listed_before<T: Copy>(recorded: &BTreeMap<Listed, T>, mark: &Mark) -> Option<T> {
+fn listed_before<T: Copy>(recorded: &BTreeMap<ListPosition, T>, mark: &TimelineMark) -> Option<T> {
     let (list, place) = listed(mark);
     recorded.range((list, 0)..(list, place)).next_back().map(|(_, value)| *value)
 }

@@ -10,7 +10,7 @@ use jiff::{Timestamp, ToSpan};
 use crate::archive::Article;
 use crate::base::diagnostic::{Code, Diagnostic};
 use crate::base::words;
-use crate::content::body::timeline::{Clock, Day, Row, Stamp, TextTimeline, Zone};
+use crate::content::body::timeline::{Clock, Day, Stamp, TextTimeline, TimelineRow, Zone};
 use crate::content::front_matter::When;
 
 const HOUR: i64 = 3600;
@@ -116,7 +116,7 @@ struct Placer<'a> {
 }
 
 impl Placer<'_> {
-    fn place(&mut self, row: &Row) -> Result<When, Fault> {
+    fn place(&mut self, row: &TimelineRow) -> Result<When, Fault> {
         let mut above = Ok(());
         for day in &row.days_above {
             above = self.turn_to(*day);
@@ -303,7 +303,7 @@ pub fn days_between(from: Date, to: Date) -> i64 {
 }
 
 /// Status pages put the newest row first. It takes two steps back, and none forward, to show that.
-fn is_newest_first(rows: &[Row]) -> bool {
+fn is_newest_first(rows: &[TimelineRow]) -> bool {
     const DAY: i64 = 24 * 60;
     let minutes = |clock: Clock| i64::from(clock.hour) * 60 + i64::from(clock.minute);
     let (mut back, mut forward) = (0, 0);

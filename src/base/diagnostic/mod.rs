@@ -12,7 +12,7 @@ mod slips;
 mod source;
 
 pub use code::{Code, Severity};
-pub use slips::{nearest, nearest_in_sorted};
+pub use slips::nearest;
 pub use source::{Excerpt, Place, Source, Span};
 
 /// One problem, with everything needed to show it.

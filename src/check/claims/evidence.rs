@@ -8,34 +8,34 @@ use std::rc::Rc;
 use foldhash::{HashMap, HashSet};
 use jiff::Timestamp;
 
-use super::number::Mention;
-use crate::archive::verdict::Place;
+use super::number::LogNumber;
+use crate::archive::claim_result::MessagePlace;
 use crate::archive::{Article, Cited, Origin, TranscriptId};
 use crate::base::diagnostic::{Diagnostic, Span};
-use crate::base::english;
 use crate::check::Context;
 use crate::content::Form;
 use crate::store::NamedTranscript;
+use crate::text::english;
 use crate::transcript::{Message, Number, Piece, Range, Role};
 
 /// In more messages than this, nearly any name or number turns up, so finding one shows nothing.
 const MOST_MESSAGES: usize = 60;
 
-pub struct Evidence<'a> {
+pub struct ClaimEvidence<'a> {
     context: &'a Context<'a>,
     pub article: &'a Article,
-    read: RefCell<HashMap<(TranscriptId, Number), Rc<Text>>>,
+    read: RefCell<HashMap<(TranscriptId, Number), Rc<MessageText>>>,
 }
 
 /// A message, and the reference that leads to its transcript.
 #[derive(Clone)]
-pub struct Source {
+pub struct CitedMessage {
     pub origin: Origin,
-    text: Rc<Text>,
+    text: Rc<MessageText>,
 }
 
 /// A message with its words taken out, and what has been worked out from them so far.
-pub struct Text {
+pub struct MessageText {
     pub transcript: TranscriptId,
     pub message: Message,
     pub pieces: Vec<Piece<'static>>,
@@ -43,19 +43,19 @@ pub struct Text {
     pub is_of_subagent: bool,
     /// Some agents write a command in a fenced block, and are given its output as the next message.
     pub has_fenced_call: bool,
-    pub numbers: OnceCell<Vec<Mention>>,
+    pub numbers: OnceCell<Vec<LogNumber>>,
     stems: OnceCell<HashSet<String>>,
     lower_case: OnceCell<String>,
 }
 
-impl<'a> Evidence<'a> {
+impl<'a> ClaimEvidence<'a> {
     pub fn new(context: &'a Context<'a>, article: &'a Article) -> Self {
         Self { context, article, read: RefCell::default() }
     }
 
     /// The messages that some references lead to. There are none if they are too many, or if a broken
     /// reference could have been the one that was meant.
-    pub fn cited(&self, origins: &[Origin]) -> Result<Vec<Source>, Diagnostic> {
+    pub fn cited(&self, origins: &[Origin]) -> Result<Vec<CitedMessage>, Diagnostic> {
         let ranges = resolve(self.article, origins);
         let count = |(_, transcript, range): &(Origin, TranscriptId, Range)| {
             self.transcript(*transcript).outline.within(*range).len()
@@ -78,9 +78,9 @@ impl<'a> Evidence<'a> {
     /// The other messages within `reach` of those cited, the nearest first. Each is read when it is reached.
     pub fn nearby(
         &self,
-        cited: &[Source],
+        cited: &[CitedMessage],
         reach: Number,
-    ) -> impl Iterator<Item = Result<Source, Diagnostic>> {
+    ) -> impl Iterator<Item = Result<CitedMessage, Diagnostic>> {
         let mut seen: BTreeSet<_> =
             cited.iter().map(|source| (source.transcript, source.message.number)).collect();
         let mut order = Vec::new();
@@ -103,8 +103,8 @@ impl<'a> Evidence<'a> {
     /// An author may take something from there without citing it again.
     pub fn is_known_around(
         &self,
-        cited: &[Source],
-        holds: impl Fn(&Source) -> bool,
+        cited: &[CitedMessage],
+        holds: impl Fn(&CitedMessage) -> bool,
     ) -> Result<bool, Diagnostic> {
         const REACH: Number = 40;
         const MOST_REFERENCES: usize = 100;
@@ -148,7 +148,7 @@ impl<'a> Evidence<'a> {
         stems.into_iter().collect()
     }
 
-    pub fn label(&self, source: &Source) -> String {
+    pub fn label(&self, source: &CitedMessage) -> String {
         let cited =
             Cited { transcript: Some(source.transcript), range: Range::single(source.message.number) };
         self.context.archive.label(cited, Some(self.article))
@@ -168,12 +168,12 @@ impl<'a> Evidence<'a> {
         origin: Origin,
         transcript: TranscriptId,
         number: Number,
-    ) -> Result<Option<Source>, Diagnostic> {
+    ) -> Result<Option<CitedMessage>, Diagnostic> {
         let stored = self.transcript(transcript);
         let Some(outline) = stored.outline.message(number) else { return Ok(None) };
         let number = outline.repeats.unwrap_or(number);
         if let Some(text) = self.read.borrow().get(&(transcript, number)) {
-            return Ok(Some(Source { origin, text: Rc::clone(text) }));
+            return Ok(Some(CitedMessage { origin, text: Rc::clone(text) }));
         }
         let Some(message) = stored.read(Range::single(number))?.pop() else { return Ok(None) };
         let own = |piece: Piece| Piece {
@@ -185,7 +185,7 @@ impl<'a> Evidence<'a> {
         let has_fenced_call = next.is_some_and(|next| next.role != Role::Assistant && !next.is_request)
             && message.calls().next().is_none()
             && message.texts().any(|text| text.contains("```"));
-        let text = Rc::new(Text {
+        let text = Rc::new(MessageText {
             has_fenced_call,
             transcript,
             pieces: message.pieces().into_iter().map(own).collect(),
@@ -196,7 +196,7 @@ impl<'a> Evidence<'a> {
             lower_case: OnceCell::new(),
         });
         self.read.borrow_mut().insert((transcript, number), Rc::clone(&text));
-        Ok(Some(Source { origin, text }))
+        Ok(Some(CitedMessage { origin, text }))
     }
 }
 
@@ -229,21 +229,26 @@ pub fn label_all(context: &Context, article: &Article, ranges: &[(Origin, Transc
     labels.join(" or ")
 }
 
-impl Source {
-    pub fn place(&self, piece: usize, spans: impl IntoIterator<Item = Span>) -> Place {
-        Place { origin: self.origin, number: self.message.number, piece, spans: spans.into_iter().collect() }
+impl CitedMessage {
+    pub fn place(&self, piece: usize, spans: impl IntoIterator<Item = Span>) -> MessagePlace {
+        MessagePlace {
+            origin: self.origin,
+            number: self.message.number,
+            piece,
+            spans: spans.into_iter().collect(),
+        }
     }
 }
 
-impl Deref for Source {
-    type Target = Text;
+impl Deref for CitedMessage {
+    type Target = MessageText;
 
-    fn deref(&self) -> &Text {
+    fn deref(&self) -> &MessageText {
         &self.text
     }
 }
 
-impl Text {
+impl MessageText {
     /// How many of `stems` are among those of its words.
     pub fn shares(&self, stems: &[String]) -> usize {
         let own = self

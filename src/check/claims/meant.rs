@@ -1,12 +1,12 @@
 //! From a contradiction to what a fix needs: its problem, and the message that the author likely meant.
 
-use super::evidence::Evidence;
-use super::{Sighting, quotation, sight, wrong_span};
-use crate::archive::verdict::{Contradiction, Remedy};
+use super::evidence::ClaimEvidence;
+use super::{Presence, look_for, quotation, wrong_span};
+use crate::archive::claim_result::{Contradiction, Remedy};
 use crate::archive::{Article, Cited};
 use crate::base::diagnostic::Diagnostic;
 use crate::check::Context;
-use crate::content::body::claims::{Claim, Kind};
+use crate::content::body::claims::{Claim, ClaimKind};
 use crate::transcript::Number;
 
 /// A message that has what a claim says, and is not cited for it.
@@ -28,7 +28,7 @@ pub fn meant_message(
         let is_only = holders_nearby(context, article, claim)? == 1;
         return Ok(article.message_at(place).map(|message| Meant { message, is_only }));
     }
-    let Kind::Quotation(quoted) = &claim.kind else { return Ok(None) };
+    let ClaimKind::Quotation(quoted) = &claim.kind else { return Ok(None) };
     let holder = quotation::holders(context, &[(article, claim, contradiction)])?.pop().flatten();
     let is_long = quoted.is_plain || quoted.text.split_whitespace().count() >= FEWEST_WORDS;
     Ok(holder.map(|message| {
@@ -42,10 +42,10 @@ pub fn meant_message(
 /// How many of the messages around those that a claim cites have its name, number or block.
 fn holders_nearby(context: &Context, article: &Article, claim: &Claim) -> Result<usize, Diagnostic> {
     const REACH: Number = 40;
-    let evidence = Evidence::new(context, article);
+    let evidence = ClaimEvidence::new(context, article);
     let mut holders = 0;
     for source in evidence.nearby(&evidence.cited(&claim.sources)?, REACH) {
-        holders += usize::from(matches!(sight(claim, &[source?], &evidence), Sighting::Exact(..)));
+        holders += usize::from(matches!(look_for(claim, &[source?], &evidence), Presence::Exact(..)));
     }
     Ok(holders)
 }

@@ -2,7 +2,7 @@
 //!
 //! A kind of claim has a module, which says what the [`evidence`] shows. A claim is contradicted only
 //! where the log says otherwise, and supported only where the match cannot be chance. All else is not
-//! checkable. Verdicts are remembered for a whole article, until its claims or its transcripts change.
+//! checkable. Results are remembered for a whole article, until its claims or its transcripts change.
 
 mod block;
 mod evidence;
@@ -20,33 +20,33 @@ use std::sync::Arc;
 use foldhash::HashMap;
 use rayon::prelude::*;
 
-use self::evidence::{Evidence, Source};
+use self::evidence::{CitedMessage, ClaimEvidence};
 pub use self::meant::{Meant, meant_message, problem_of};
-pub(super) use self::quotation::Holders;
+pub(super) use self::quotation::QuotationHolders;
 use super::{Context, Findings, memo};
-use crate::archive::verdict::{Contradiction, Place, Proof, Verdict, Verdicts};
+use crate::archive::claim_result::{ClaimResult, ClaimResults, Contradiction, MessagePlace, Proof};
 use crate::archive::{Article, Cited};
 use crate::base::diagnostic::{Code, Diagnostic, Severity, Span};
 use crate::base::fingerprint;
 use crate::config::ClaimFindings;
-use crate::content::body::claims::{Backing, Claim, Kind, acceptance};
+use crate::content::body::claims::{CitationScope, Claim, ClaimKind, acceptance};
 
-/// By a fingerprint of all that they depend on.
-pub(super) type KnownVerdicts = HashMap<u64, Arc<Verdicts>>;
+/// The results of each article, by a fingerprint of all that they depend on.
+pub(super) type KnownResults = HashMap<u64, Arc<ClaimResults>>;
 
 /// A claim, with all that is needed to judge it.
-struct Inquiry<'a> {
+struct ClaimCheck<'a> {
     claim: &'a Claim,
-    backing: Backing,
-    /// The messages that it cites. Never empty.
-    cited: &'a [Source],
-    evidence: &'a Evidence<'a>,
+    scope: CitationScope,
+    /// The messages that the claim cites. Never empty.
+    cited: &'a [CitedMessage],
+    evidence: &'a ClaimEvidence<'a>,
 }
 
 /// What some messages show of a name, a number or a block.
-enum Sighting {
-    Exact(Proof, Place),
-    /// Something like it is there: too little for a mark, and too much for a finding.
+enum Presence {
+    Exact(Proof, MessagePlace),
+    /// Something like the claim is there: too little for a mark, and too much for a finding.
     Loose,
     Absent,
 }
@@ -58,11 +58,11 @@ pub fn check(context: &Context, findings: &mut Findings) {
 }
 
 fn run(context: &Context, findings: &mut Findings) -> Result<(), Diagnostic> {
-    findings.verdicts = verdicts(context)?;
+    findings.claim_results = results(context)?;
 
     let mut contradicted = Vec::new();
-    for (article, verdicts) in context.archive.articles.iter().zip(&findings.verdicts) {
-        for (position, contradiction) in verdicts.contradictions() {
+    for (article, results) in context.archive.articles.iter().zip(&findings.claim_results) {
+        for (position, contradiction) in results.contradictions() {
             contradicted.push((article, &article.document.body.claims.list[position], contradiction));
         }
     }
@@ -73,11 +73,11 @@ fn run(context: &Context, findings: &mut Findings) -> Result<(), Diagnostic> {
     Ok(())
 }
 
-/// The verdicts of every article, from the memo where it has them.
-fn verdicts(context: &Context) -> Result<Vec<Arc<Verdicts>>, Diagnostic> {
+/// The results of every article, from the memo where it has them.
+fn results(context: &Context) -> Result<Vec<Arc<ClaimResults>>, Diagnostic> {
     let articles = &context.archive.articles;
     let keys: Vec<_> = articles.par_iter().map(|article| key(context, article)).collect();
-    let mut known = context.memo.verdicts.get();
+    let mut known = context.memo.claim_results.get();
 
     let (mut new_keys, mut new_articles) = (Vec::new(), Vec::new());
     for (key, article) in keys.iter().zip(articles) {
@@ -89,19 +89,19 @@ fn verdicts(context: &Context) -> Result<Vec<Arc<Verdicts>>, Diagnostic> {
     if !new_articles.is_empty() {
         // Quotations are sought for all articles at once, since many may cite one long range.
         let of_quotations = quotation::judge(context, &new_articles)?;
-        let judge_rest = |(article, verdicts): (&&Article, _)| judge(context, article, verdicts);
+        let judge_rest = |(article, results): (&&Article, _)| judge(context, article, results);
         let judged: Vec<_> = new_articles.par_iter().zip(of_quotations).map(judge_rest).collect();
         let updated = Arc::make_mut(&mut known);
-        for (key, verdicts) in new_keys.into_iter().zip(judged) {
-            updated.insert(key, Arc::new(verdicts?));
+        for (key, results) in new_keys.into_iter().zip(judged) {
+            updated.insert(key, Arc::new(results?));
         }
         memo::prune(updated, keys.iter().copied());
-        context.memo.verdicts.set(Arc::clone(&known));
+        context.memo.claim_results.set(Arc::clone(&known));
     }
     Ok(keys.iter().map(|key| Arc::clone(&known[key])).collect())
 }
 
-/// A fingerprint of all that an article's verdicts depend on.
+/// A fingerprint of all that an article's results depend on.
 fn key(context: &Context, article: &Article) -> u64 {
     let document = &article.document;
     let is_off = context.archive.config.checks.claims == ClaimFindings::Off;
@@ -115,101 +115,101 @@ fn key(context: &Context, article: &Article) -> u64 {
     fingerprint::of(&(document.body.claims_revision, &document.front.allow, is_off, references))
 }
 
-/// Completes `verdicts`, which has an entry for each claim and is filled in for the quotations.
+/// Completes `results`, which has an entry for each claim and is filled in for the quotations.
 fn judge(
     context: &Context,
     article: &Article,
-    mut verdicts: Vec<Option<Verdict>>,
-) -> Result<Verdicts, Diagnostic> {
+    mut results: Vec<Option<ClaimResult>>,
+) -> Result<ClaimResults, Diagnostic> {
     let claims = &article.document.body.claims;
     let is_off = context.archive.config.checks.claims == ClaimFindings::Off;
-    let evidence = Evidence::new(context, article);
+    let evidence = ClaimEvidence::new(context, article);
     for (position, statement) in claims.statements.iter().enumerate() {
         let positions = claims.of_statement(position);
         if !is_off {
             judge_statement(
                 &claims.list[positions.clone()],
-                statement.backing,
+                statement.scope,
                 &evidence,
-                &mut verdicts[positions],
+                &mut results[positions],
             )?;
         }
     }
-    for (verdict, claim) in verdicts.iter_mut().zip(&claims.list) {
-        if let Some(Verdict::Contradicted(contradiction)) = verdict
+    for (result, claim) in results.iter_mut().zip(&claims.list) {
+        if let Some(ClaimResult::Contradicted(contradiction)) = result
             && (article.document.front.allow.contains(&contradiction.code)
                 || (is_off && !always_warns(claim, contradiction)))
         {
-            *verdict = None;
+            *result = None;
         }
     }
-    apply_acceptances(article, &mut verdicts);
-    Ok(Verdicts::new(verdicts))
+    apply_acceptances(article, &mut results);
+    Ok(ClaimResults::new(results))
 }
 
 fn judge_statement(
     claims: &[Claim],
-    backing: Backing,
-    evidence: &Evidence,
-    verdicts: &mut [Option<Verdict>],
+    scope: CitationScope,
+    evidence: &ClaimEvidence,
+    results: &mut [Option<ClaimResult>],
 ) -> Result<(), Diagnostic> {
     let mut specifics = wrong_message::Specifics::default();
     for (position, claim) in claims.iter().enumerate() {
-        if matches!(claim.kind, Kind::Quotation(_)) {
-            specifics.count_quotation(verdicts[position].as_ref());
+        if matches!(claim.kind, ClaimKind::Quotation(_)) {
+            specifics.count_quotation(results[position].as_ref());
             continue;
         }
         let cited = evidence.cited(&claim.sources)?;
         if cited.is_empty() {
             continue;
         }
-        let inquiry = Inquiry { claim, backing, cited: &cited, evidence };
-        verdicts[position] = match (&claim.kind, sight(claim, &cited, evidence)) {
-            (Kind::Speaker(act), _) => speaker::judge(act, &inquiry)?,
-            (Kind::Outcome(outcome), Sighting::Exact(..) | Sighting::Loose) => {
-                outcome::judge(outcome, &inquiry)
+        let check = ClaimCheck { claim, scope, cited: &cited, evidence };
+        results[position] = match (&claim.kind, look_for(claim, &cited, evidence)) {
+            (ClaimKind::Speaker(act), _) => speaker::judge(act, &check)?,
+            (ClaimKind::Outcome(outcome), Presence::Exact(..) | Presence::Loose) => {
+                outcome::judge(outcome, &check)
             }
-            (_, Sighting::Exact(proof, place)) => {
+            (_, Presence::Exact(proof, place)) => {
                 specifics.found.push(claim);
-                Some(Verdict::Supported(proof, place))
+                Some(ClaimResult::Supported(proof, place))
             }
-            (_, Sighting::Absent) if !claim.is_tentative => {
+            (_, Presence::Absent) if !claim.is_tentative => {
                 specifics.missing.push((position, claim));
-                contradict(&inquiry)?.map(|contradiction| Verdict::Contradicted(Box::new(contradiction)))
+                contradict(&check)?.map(|contradiction| ClaimResult::Contradicted(Box::new(contradiction)))
             }
             _ => None,
         };
     }
-    wrong_message::judge(&specifics, backing, evidence, verdicts)
+    wrong_message::judge(&specifics, scope, evidence, results)
 }
 
 /// Looks for a claim of a kind that one message can hold.
-fn sight(claim: &Claim, messages: &[Source], evidence: &Evidence) -> Sighting {
+fn look_for(claim: &Claim, messages: &[CitedMessage], evidence: &ClaimEvidence) -> Presence {
     match &claim.kind {
-        Kind::Block(block) => block::sight(block, messages),
-        Kind::Name(name) => name::sight(name, messages),
-        Kind::Number(figure) => {
-            status::sight(figure, messages).unwrap_or_else(|| number::sight(figure, messages, evidence))
+        ClaimKind::Block(block) => block::look_for(block, messages),
+        ClaimKind::Name(name) => name::look_for(name, messages),
+        ClaimKind::Number(figure) => {
+            status::look_for(figure, messages).unwrap_or_else(|| number::look_for(figure, messages, evidence))
         }
-        Kind::Outcome(outcome) => outcome::sight(outcome, messages),
-        Kind::Quotation(_) | Kind::Speaker(_) => Sighting::Loose,
+        ClaimKind::Outcome(outcome) => outcome::look_for(outcome, messages),
+        ClaimKind::Quotation(_) | ClaimKind::Speaker(_) => Presence::Loose,
     }
 }
 
 /// Whether a claim that is absent from its messages is at odds with them, and not just beside them.
-fn contradict(inquiry: &Inquiry) -> Result<Option<Contradiction>, Diagnostic> {
-    match &inquiry.claim.kind {
-        Kind::Block(block) => Ok(block::contradict(block, inquiry)),
-        Kind::Name(name) => name::contradict(name, inquiry),
-        Kind::Number(figure) if figure.is_status => Ok(status::contradict(figure, inquiry)),
-        Kind::Number(figure) => number::contradict(figure, inquiry),
-        Kind::Quotation(_) | Kind::Speaker(_) | Kind::Outcome(_) => Ok(None),
+fn contradict(check: &ClaimCheck) -> Result<Option<Contradiction>, Diagnostic> {
+    match &check.claim.kind {
+        ClaimKind::Block(block) => Ok(block::contradict(block, check)),
+        ClaimKind::Name(name) => name::contradict(name, check),
+        ClaimKind::Number(figure) if figure.is_status => Ok(status::contradict(figure, check)),
+        ClaimKind::Number(figure) => number::contradict(figure, check),
+        ClaimKind::Quotation(_) | ClaimKind::Speaker(_) | ClaimKind::Outcome(_) => Ok(None),
     }
 }
 
-/// Each comment takes away one contradiction of its kind: the nearest in the statement that it is in or
-/// follows, or else, on a line of its own, in the one that it precedes.
-fn apply_acceptances(article: &Article, verdicts: &mut [Option<Verdict>]) {
+/// Each `<!-- allow CODE -->` takes away the nearest contradiction with that code in the statement that
+/// holds or precedes the comment. A comment on a line of its own may also mean the next statement.
+fn apply_acceptances(article: &Article, results: &mut [Option<ClaimResult>]) {
     let claims = &article.document.body.claims;
     if claims.acceptances.is_empty() {
         return;
@@ -222,7 +222,7 @@ fn apply_acceptances(article: &Article, verdicts: &mut [Option<Verdict>]) {
         let beside = in_order[begun.saturating_sub(1)..]
             .iter()
             .take(if acceptance.starts_line && begun > 0 { 2 } else { 1 });
-        let is_of_kind = |position: &usize| matches!(&verdicts[*position], Some(Verdict::Contradicted(found)) if found.code == acceptance.code);
+        let is_of_kind = |position: &usize| matches!(&results[*position], Some(ClaimResult::Contradicted(found)) if found.code == acceptance.code);
         let distance = |position: &usize| {
             let span = &claims.list[*position].span;
             (span.start > at, span.end.abs_diff(at))
@@ -232,14 +232,14 @@ fn apply_acceptances(article: &Article, verdicts: &mut [Option<Verdict>]) {
             .filter(is_of_kind)
             .min_by_key(distance);
         if let Some(position) = nearest {
-            verdicts[position] = None;
+            results[position] = None;
         }
     }
 }
 
 fn always_warns(claim: &Claim, contradiction: &Contradiction) -> bool {
     contradiction.code == Code::QuoteNotFound
-        && matches!(&claim.kind, Kind::Quotation(quotation) if quotation.is_plain)
+        && matches!(&claim.kind, ClaimKind::Quotation(quotation) if quotation.is_plain)
 }
 
 /// `holder` is a message that does hold a quotation's words.
@@ -273,7 +273,7 @@ pub fn wrong_span(article: &Article, claim: &Claim, contradiction: &Contradictio
     contradiction.wrong_text.as_ref().and_then(within).unwrap_or(claim.span.clone())
 }
 
-impl Inquiry<'_> {
+impl ClaimCheck<'_> {
     /// `msg 12`, or `msg 12 or msg 14–16`.
     fn label(&self) -> String {
         self.evidence.label_all(&self.claim.sources)
@@ -284,7 +284,7 @@ fn contradiction(
     code: Code,
     message: String,
     hint: impl Into<String>,
-    place: Option<Place>,
+    place: Option<MessagePlace>,
 ) -> Contradiction {
     Contradiction { code, message, hint: hint.into(), place, wrong_text: None, remedy: None }
 }

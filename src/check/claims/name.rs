@@ -4,19 +4,20 @@ use std::collections::BTreeSet;
 
 use memchr::memmem;
 
-use super::evidence::Source;
-use super::{Inquiry, Sighting, contradiction};
-use crate::archive::verdict::{Contradiction, Place, Proof, Remedy};
+use super::evidence::CitedMessage;
+use super::{ClaimCheck, Presence, contradiction};
+use crate::archive::claim_result::{Contradiction, MessagePlace, Proof, Remedy};
 use crate::base::diagnostic::{Code, Diagnostic, Span};
-use crate::base::{english, words};
-use crate::content::body::claims::{Backing, Kind, Name};
+use crate::base::words;
+use crate::content::body::claims::{CitationScope, ClaimKind, NameClaim};
 use crate::redact::placeholder;
+use crate::text::english;
 use crate::transcript::{Piece, Voice};
 
-pub fn sight(name: &Name, messages: &[Source]) -> Sighting {
+pub fn look_for(name: &NameClaim, messages: &[CitedMessage]) -> Presence {
     // Two secrets of one kind look alike once they are redacted.
     if placeholder::find(&name.text).next().is_some() {
-        return Sighting::Loose;
+        return Presence::Loose;
     }
     // A call is written `drain()`, and a folder `src/`, whatever follows them in the log.
     let text = name.text.trim_end_matches("()").trim_end_matches('/');
@@ -32,7 +33,7 @@ pub fn sight(name: &Name, messages: &[Source]) -> Sighting {
         for (position, piece) in source.pieces.iter().enumerate() {
             let Some(span) = find(&piece.text, &parts, name.is_command) else { continue };
             if name.is_command && piece.voice == Voice::Command {
-                return Sighting::Exact(Proof::Run, source.place(position, [span]));
+                return Presence::Exact(Proof::Run, source.place(position, [span]));
             }
             if may_show(name, piece, source) {
                 mention.get_or_insert_with(|| source.place(position, [span]));
@@ -43,14 +44,14 @@ pub fn sight(name: &Name, messages: &[Source]) -> Sighting {
         }
     }
     match mention {
-        Some(place) => Sighting::Exact(Proof::Name, place),
-        None if messages.iter().any(|source| is_loosely_in(name, source)) => Sighting::Loose,
-        None => Sighting::Absent,
+        Some(place) => Presence::Exact(Proof::Name, place),
+        None if messages.iter().any(|source| is_loosely_in(name, source)) => Presence::Loose,
+        None => Presence::Absent,
     }
 }
 
 /// What the model only talked about was not run. What a person pasted or a script echoed may have been.
-fn may_show(name: &Name, piece: &Piece, source: &Source) -> bool {
+fn may_show(name: &NameClaim, piece: &Piece, source: &CitedMessage) -> bool {
     !name.is_run || piece.voice != Voice::Said || source.has_fenced_call
 }
 
@@ -114,7 +115,7 @@ fn cuts_word(text: &str, at: usize) -> bool {
 
 /// Whether the author may have put the name together from the message: `Pool::drain` from a method in an
 /// `impl`, a command less some of its arguments, or either with `…`, `*` or `<name>` for a part.
-fn is_loosely_in(name: &Name, source: &Source) -> bool {
+fn is_loosely_in(name: &NameClaim, source: &CitedMessage) -> bool {
     let text = name.text.to_lowercase();
     let is_hole = |part: &str| part.contains(['…', '*', '<', '$']) || part.contains("...");
     if name.is_command {
@@ -165,28 +166,28 @@ fn is_path(text: &str) -> bool {
     !text.contains(' ') && text.contains('/')
 }
 
-pub fn contradict(name: &Name, inquiry: &Inquiry) -> Result<Option<Contradiction>, Diagnostic> {
+pub fn contradict(name: &NameClaim, check: &ClaimCheck) -> Result<Option<Contradiction>, Diagnostic> {
     let likeness =
-        if name.is_command { nearest_command(name, inquiry.cited) } else { nearest_name(name, inquiry) };
+        if name.is_command { nearest_command(name, check.cited) } else { nearest_name(name, check) };
     let is_like = |least: f64| likeness.as_ref().is_some_and(|nearest| nearest.likeness >= least);
     let is_known = || {
-        inquiry.evidence.is_known_around(inquiry.cited, |source| {
-            !matches!(sight(name, std::slice::from_ref(source)), Sighting::Absent)
+        check.evidence.is_known_around(check.cited, |source| {
+            !matches!(look_for(name, std::slice::from_ref(source)), Presence::Absent)
         })
     };
-    let is_wrong = match inquiry.backing {
+    let is_wrong = match check.scope {
         // Without a citation of its own, it may come from the author's knowledge, unless it is a near miss.
-        Backing::Borrowed => is_like(SLIP) && !is_known()?,
+        CitationScope::Borrowed => is_like(SLIP) && !is_known()?,
         // A name that the log has elsewhere is wrong here only if it stands where another belongs.
-        Backing::Own => is_like(SLIP) && (name.is_run || !name.is_command) || !is_known()?,
-        Backing::Closing => !is_known()?,
+        CitationScope::Own => is_like(SLIP) && (name.is_run || !name.is_command) || !is_known()?,
+        CitationScope::Closing => !is_known()?,
     };
     if !is_wrong {
         return Ok(None);
     }
 
     let fault = if name.is_run { "was not run in" } else { "is not in" };
-    let message = format!("`{}` {fault} {}", words::clip(&name.text, 80), inquiry.label());
+    let message = format!("`{}` {fault} {}", words::clip(&name.text, 80), check.label());
     Ok(Some(match likeness {
         Some(Nearest { text, place, likeness }) => {
             let hint = format!("the nearest there is `{}`", words::clip(&text, 120));
@@ -211,7 +212,7 @@ const SLIP: f64 = 0.6;
 
 struct Nearest {
     text: String,
-    place: Place,
+    place: MessagePlace,
     /// From 0 to 1.
     likeness: f64,
 }
@@ -222,7 +223,7 @@ fn overlap(a: &BTreeSet<String>, b: &BTreeSet<String>) -> f64 {
 }
 
 /// The simple command in the cited calls that is most like the one that is claimed.
-fn nearest_command(name: &Name, cited: &[Source]) -> Option<Nearest> {
+fn nearest_command(name: &NameClaim, cited: &[CitedMessage]) -> Option<Nearest> {
     let parts =
         |text: &str| text.split([' ', ':']).filter(|part| !part.is_empty()).map(str::to_owned).collect();
     let claimed = parts(&name.text);
@@ -255,17 +256,17 @@ fn commands<'a>(piece: &'a Piece) -> Vec<&'a str> {
 
 /// The name in the cited messages that is most like the one that is claimed. A name that the article
 /// also writes is another thing, and no slip.
-fn nearest_name(name: &Name, inquiry: &Inquiry) -> Option<Nearest> {
+fn nearest_name(name: &NameClaim, check: &ClaimCheck) -> Option<Nearest> {
     const LEAST: f64 = 0.45;
     const LONGEST: usize = 120;
     if name.text.contains(' ') || name.text.len() > LONGEST {
         return None;
     }
-    let claims = &inquiry.evidence.article.document.body.claims;
-    let in_statement = &claims.list[claims.of_statement(inquiry.claim.statement)];
+    let claims = &check.evidence.article.document.body.claims;
+    let in_statement = &claims.list[claims.of_statement(check.claim.statement)];
     let mut seen: BTreeSet<&str> = BTreeSet::new();
     for claim in in_statement {
-        if let Kind::Name(other) = &claim.kind {
+        if let ClaimKind::Name(other) = &claim.kind {
             seen.insert(&other.text);
         }
     }
@@ -274,7 +275,7 @@ fn nearest_name(name: &Name, inquiry: &Inquiry) -> Option<Nearest> {
     let claimed_words: BTreeSet<_> = english::stems(&name.text).into_iter().collect();
 
     let mut nearest: Option<Nearest> = None;
-    for source in inquiry.cited {
+    for source in check.cited {
         for (position, piece) in source.pieces.iter().enumerate() {
             for candidate in piece.text.split(|c| !is_inside(c)) {
                 let candidate = tail_like(candidate.trim_end_matches('.'), &name.text);

@@ -1,33 +1,35 @@
 //! A figure is in the cited messages, give or take rounding and units, or is a time between messages.
 //!
-//! A log is full of numbers, so an equal one means little. It counts when it is *tied* to the claim, by
-//! its unit or by the words beside it. A tied number that differs is what contradicts.
+//! A log is full of numbers, so an equal one means little. It counts when its unit or the words beside
+//! it make it relevant to the claim. A relevant number that differs is what contradicts.
 
 use std::sync::LazyLock;
 
 use regex::Regex;
 
-use super::evidence::{Evidence, Source};
-use super::{Inquiry, Sighting, contradiction};
-use crate::archive::verdict::{Contradiction, Proof};
+use super::evidence::{CitedMessage, ClaimEvidence};
+use super::{ClaimCheck, Presence, contradiction};
+use crate::archive::claim_result::{Contradiction, Proof};
 use crate::base::diagnostic::{Code, Diagnostic, Span};
-use crate::base::quantity::{self, Quantity, Unit};
-use crate::base::{english, words};
-use crate::content::body::claims::{Backing, Bound, Figure};
+use crate::base::words;
+use crate::content::body::claims::quantity::{self, Quantity, QuantityUnit};
+use crate::content::body::claims::{Bound, CitationScope, NumberClaim};
+use crate::text::english;
 use crate::transcript::Voice;
 
 /// A number with this many significant digits does not turn up by chance.
 const DISTINCTIVE_DIGITS: u32 = 3;
 
 /// A number in a message.
-pub struct Mention {
+pub struct LogNumber {
     piece: usize,
     span: Span,
     quantity: Quantity,
 }
 
+/// How surely a number in a message is about the same thing as a claim, the least sure first.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-enum Tie {
+enum Relevance {
     None,
     /// The claim's noun or label is among the words near it.
     Words,
@@ -37,22 +39,24 @@ enum Tie {
     Name,
 }
 
-pub fn sight(figure: &Figure, messages: &[Source], evidence: &Evidence) -> Sighting {
+pub fn look_for(figure: &NumberClaim, messages: &[CitedMessage], evidence: &ClaimEvidence) -> Presence {
     let mut is_loose = false;
     let mut best = None;
     if !figure.is_elapsed {
         for (source, mention) in mentions(messages) {
             let Some(proof) = agreement(figure, mention.quantity) else { continue };
-            let tie = tie(figure, source, mention);
-            if is_line_number(source, mention) && tie != Tie::Name {
+            let relevance = relevance(figure, source, mention);
+            if is_line_number(source, mention) && relevance != Relevance::Name {
                 continue;
             }
             let is_distinctive =
                 proof == Proof::Figure && figure.quantity.significant_digits() >= DISTINCTIVE_DIGITS;
-            let is_sure = is_distinctive || tie >= Tie::Unit || (tie == Tie::Words && proof == Proof::Figure);
-            let rank = (proof == Proof::Figure, tie);
+            let is_sure = is_distinctive
+                || relevance >= Relevance::Unit
+                || (relevance == Relevance::Words && proof == Proof::Figure);
+            let rank = (proof == Proof::Figure, relevance);
             // A small number is near some word of the claim by chance.
-            let is_named = tie == Tie::Name || !is_small_count(figure.quantity);
+            let is_named = relevance == Relevance::Name || !is_small_count(figure.quantity);
             if is_sure
                 && is_named
                 && is_close(figure, mention.quantity)
@@ -61,48 +65,48 @@ pub fn sight(figure: &Figure, messages: &[Source], evidence: &Evidence) -> Sight
                 best = Some((rank, proof, source.place(mention.piece, [mention.span.clone()])));
             }
             // A small number is in every message by chance, so it excuses nothing.
-            is_loose |= is_sure || !is_small_count(Quantity { unit: Unit::None, ..figure.quantity });
+            is_loose |= is_sure || !is_small_count(Quantity { unit: QuantityUnit::None, ..figure.quantity });
         }
     }
     if figure.is_elapsed && may_tell_its_own_times(figure, messages) {
         is_loose = true;
     }
     if let Some((_, proof, place)) = best {
-        return Sighting::Exact(proof, place);
+        return Presence::Exact(proof, place);
     }
-    if matches!(figure.quantity.unit, Unit::Time(_)) {
-        match sight_interval(figure, messages, evidence) {
-            Sighting::Absent => {}
+    if matches!(figure.quantity.unit, QuantityUnit::Time(_)) {
+        match look_for_interval(figure, messages, evidence) {
+            Presence::Absent => {}
             found => return found,
         }
     }
-    if is_loose || is_a_count_of_lines(figure, messages) { Sighting::Loose } else { Sighting::Absent }
+    if is_loose || is_a_count_of_lines(figure, messages) { Presence::Loose } else { Presence::Absent }
 }
 
 /// Whether a time between two events may be one inside the messages: a delay, or the gap between two
 /// lines of a log.
-fn may_tell_its_own_times(figure: &Figure, messages: &[Source]) -> bool {
+fn may_tell_its_own_times(figure: &NumberClaim, messages: &[CitedMessage]) -> bool {
     static TIME_OF_DAY: LazyLock<Regex> =
         LazyLock::new(|| Regex::new("[0-2][0-9]:[0-5][0-9]:[0-5][0-9]").expect("the pattern is valid"));
-    let has_clock = |source: &Source| {
+    let has_clock = |source: &CitedMessage| {
         source.pieces.iter().any(|piece| TIME_OF_DAY.find_iter(&piece.text).nth(1).is_some())
     };
-    let is_delay = |(source, mention): (&Source, &Mention)| {
+    let is_delay = |(source, mention): (&CitedMessage, &LogNumber)| {
         agreement(figure, mention.quantity) == Some(Proof::Figure) && !is_line_number(source, mention)
     };
     messages.iter().any(has_clock) || mentions(messages).any(is_delay)
 }
 
 fn is_small_count(quantity: Quantity) -> bool {
-    quantity.unit == Unit::None && quantity.step >= 1.0 && quantity.amount.abs() <= 12.0
+    quantity.unit == QuantityUnit::None && quantity.step >= 1.0 && quantity.amount.abs() <= 12.0
 }
 
-fn mentions(messages: &[Source]) -> impl Iterator<Item = (&Source, &Mention)> {
+fn mentions(messages: &[CitedMessage]) -> impl Iterator<Item = (&CitedMessage, &LogNumber)> {
     messages.iter().flat_map(|source| {
         let scan = || {
             let mut mentions = Vec::new();
             for (piece, text) in source.pieces.iter().enumerate() {
-                mentions.extend(quantity::scan(&text.text).into_iter().map(|(span, quantity)| Mention {
+                mentions.extend(quantity::scan(&text.text).into_iter().map(|(span, quantity)| LogNumber {
                     piece,
                     span,
                     quantity,
@@ -119,13 +123,13 @@ fn mentions(messages: &[Source]) -> impl Iterator<Item = (&Source, &Mention)> {
 fn readings(claimed: Quantity, found: Quantity) -> Vec<f64> {
     let [decimal, binary] = claimed.scales();
     match (claimed.unit, found.unit) {
-        (Unit::None, Unit::Thousands(_)) => vec![found.amount * found.scales()[0]],
-        (Unit::None, _) => vec![found.amount],
-        (Unit::Time(_), Unit::None) => {
+        (QuantityUnit::None, QuantityUnit::Thousands(_)) => vec![found.amount * found.scales()[0]],
+        (QuantityUnit::None, _) => vec![found.amount],
+        (QuantityUnit::Time(_), QuantityUnit::None) => {
             vec![found.amount, found.amount / decimal, found.amount / decimal / 1000.0]
         }
-        (Unit::Percent, Unit::None) => vec![found.amount, found.amount * 100.0],
-        (_, Unit::None) => vec![found.amount, found.amount / decimal, found.amount / binary],
+        (QuantityUnit::Percent, QuantityUnit::None) => vec![found.amount, found.amount * 100.0],
+        (_, QuantityUnit::None) => vec![found.amount, found.amount / decimal, found.amount / binary],
         _ if claimed.has_dimension_of(found) => {
             let [own_decimal, own_binary] = found.scales().map(|scale| found.amount * scale);
             vec![own_decimal / decimal, own_binary / binary, own_binary / decimal]
@@ -134,7 +138,7 @@ fn readings(claimed: Quantity, found: Quantity) -> Vec<f64> {
     }
 }
 
-fn agreement(figure: &Figure, found: Quantity) -> Option<Proof> {
+fn agreement(figure: &NumberClaim, found: Quantity) -> Option<Proof> {
     let amount = figure.quantity.amount;
     let readings = readings(figure.quantity, found);
     if figure.bound != Bound::Under
@@ -153,10 +157,10 @@ fn agreement(figure: &Figure, found: Quantity) -> Option<Proof> {
 }
 
 /// Whether someone who saw `value` might write the figure.
-fn fits(figure: &Figure, value: f64) -> bool {
+fn fits(figure: &NumberClaim, value: f64) -> bool {
     let Quantity { amount, step, unit } = figure.quantity;
     // A small count is exact. "800" may be rounded, but not from 750.
-    let is_count = unit == Unit::None && step >= 1.0 && amount < 100.0;
+    let is_count = unit == QuantityUnit::None && step >= 1.0 && amount < 100.0;
     let step = if is_count {
         0.0
     } else if step > 1.0 {
@@ -178,12 +182,12 @@ fn fits(figure: &Figure, value: f64) -> bool {
 }
 
 /// "Under 5 KB" is true of 4.6 KB and of 12 bytes, but is only about the first.
-fn is_close(figure: &Figure, found: Quantity) -> bool {
+fn is_close(figure: &NumberClaim, found: Quantity) -> bool {
     let amount = figure.quantity.amount.abs();
     readings(figure.quantity, found).iter().any(|value| (amount / 2.0..=amount * 1.5).contains(&value.abs()))
 }
 
-fn tie(figure: &Figure, source: &Source, mention: &Mention) -> Tie {
+fn relevance(figure: &NumberClaim, source: &CitedMessage, mention: &LogNumber) -> Relevance {
     const REACH: usize = 40;
     let text = &source.pieces[mention.piece].text;
     let before = &text[text.ceil_char_boundary(mention.span.start.saturating_sub(REACH))..mention.span.start];
@@ -192,7 +196,7 @@ fn tie(figure: &Figure, source: &Source, mention: &Mention) -> Tie {
         (before.rsplit('\n').next().unwrap_or_default(), after.split('\n').next().unwrap_or_default());
     let has_unit = figure.quantity.has_dimension_of(mention.quantity);
     if figure.nouns.is_empty() && figure.label.is_none() {
-        return if has_unit { Tie::Unit } else { Tie::None };
+        return if has_unit { Relevance::Unit } else { Relevance::None };
     }
 
     // Another number ends what belongs to this one.
@@ -211,22 +215,22 @@ fn tie(figure: &Figure, source: &Source, mention: &Mention) -> Tie {
         && (is_line_number(source, mention) || before.ends_with(':'));
     let is_comparable = has_unit || !readings(figure.quantity, mention.quantity).is_empty();
     if is_comparable && (is_counted || is_key || is_labelled || is_line) {
-        Tie::Name
+        Relevance::Name
     } else if has_unit {
-        Tie::Unit
+        Relevance::Unit
     } else if english::stems(before)
         .iter()
         .chain(&english::stems(after))
         .any(|word| figure.nouns.contains(word) || figure.label.as_ref() == Some(word))
     {
-        Tie::Words
+        Relevance::Words
     } else {
-        Tie::None
+        Relevance::None
     }
 }
 
-/// Whether it is in the margin of a listing: `  687: "overrides": [`.
-fn is_line_number(source: &Source, mention: &Mention) -> bool {
+/// Whether the number is in the margin of a listing: `  687: "overrides": [`.
+fn is_line_number(source: &CitedMessage, mention: &LogNumber) -> bool {
     let piece = &source.pieces[mention.piece];
     let before = piece.text[..mention.span.start].trim_end_matches(' ');
     piece.voice == Voice::Output
@@ -235,8 +239,8 @@ fn is_line_number(source: &Source, mention: &Mention) -> bool {
 }
 
 /// Whether the author may have counted the lines of an output, or those that start alike, or the calls.
-fn is_a_count_of_lines(figure: &Figure, messages: &[Source]) -> bool {
-    if figure.quantity.unit != Unit::None {
+fn is_a_count_of_lines(figure: &NumberClaim, messages: &[CitedMessage]) -> bool {
+    if figure.quantity.unit != QuantityUnit::None {
         return false;
     }
     let is_count = |count: usize| fits(figure, count as f64);
@@ -255,16 +259,16 @@ fn is_a_count_of_lines(figure: &Figure, messages: &[Source]) -> bool {
 }
 
 /// A time between two cited messages is supported. One that other messages could account for is loose.
-fn sight_interval(figure: &Figure, messages: &[Source], evidence: &Evidence) -> Sighting {
+fn look_for_interval(figure: &NumberClaim, messages: &[CitedMessage], evidence: &ClaimEvidence) -> Presence {
     let [unit_seconds, _] = figure.quantity.scales();
     let agrees = |seconds: u64| {
-        let found = Quantity { amount: seconds as f64, step: 1.0, unit: Unit::Time(1.0) };
+        let found = Quantity { amount: seconds as f64, step: 1.0, unit: QuantityUnit::Time(1.0) };
         seconds > 0 && fits(figure, seconds as f64 / unit_seconds) && is_close(figure, found)
     };
     let between = |a: jiff::Timestamp, b: jiff::Timestamp| {
         a.duration_since(b).unsigned_abs().as_secs_f64().round() as u64
     };
-    let Some(first) = messages.first() else { return Sighting::Absent };
+    let Some(first) = messages.first() else { return Presence::Absent };
     let timed: Vec<_> = messages
         .iter()
         .filter(|source| source.transcript == first.transcript)
@@ -272,11 +276,11 @@ fn sight_interval(figure: &Figure, messages: &[Source], evidence: &Evidence) -> 
         .collect();
     let (Some((start, started)), Some((end, ended))) = (timed.first(), timed.last()) else {
         // With no times in the log, nothing speaks against it.
-        return if figure.is_elapsed { Sighting::Loose } else { Sighting::Absent };
+        return if figure.is_elapsed { Presence::Loose } else { Presence::Absent };
     };
     let seconds = between(*started, *ended);
     if agrees(seconds) {
-        return Sighting::Exact(Proof::Interval { other: start.message.number, seconds }, end.place(0, []));
+        return Presence::Exact(Proof::Interval { other: start.message.number, seconds }, end.place(0, []));
     }
 
     let moments = evidence.moments(first.transcript);
@@ -285,15 +289,15 @@ fn sight_interval(figure: &Figure, messages: &[Source], evidence: &Evidence) -> 
         timed.iter().any(|(_, time)| moments.iter().any(|(_, other)| agrees(between(*time, *other))));
     let is_any_interval = || moments.iter().any(|a| moments.iter().any(|b| agrees(between(a.1, b.1))));
     if is_session || is_from_cited || (figure.is_elapsed && is_any_interval()) {
-        Sighting::Loose
+        Presence::Loose
     } else {
-        Sighting::Absent
+        Presence::Absent
     }
 }
 
-pub fn contradict(figure: &Figure, inquiry: &Inquiry) -> Result<Option<Contradiction>, Diagnostic> {
+pub fn contradict(figure: &NumberClaim, check: &ClaimCheck) -> Result<Option<Contradiction>, Diagnostic> {
     if figure.is_elapsed {
-        if inquiry.backing == Backing::Borrowed {
+        if check.scope == CitationScope::Borrowed {
             return Ok(None);
         }
         let message =
@@ -306,61 +310,63 @@ pub fn contradict(figure: &Figure, inquiry: &Inquiry) -> Result<Option<Contradic
         )));
     }
 
-    let distance = |mention: &Mention| {
+    let distance = |mention: &LogNumber| {
         let readings = readings(figure.quantity, mention.quantity).into_iter();
         readings
             .map(|value| ((value.abs() + 0.01) / (figure.quantity.amount.abs() + 0.01)).ln().abs())
             .fold(f64::MAX, f64::min)
     };
-    let mut rival: Option<(Tie, &Source, &Mention)> = None;
-    for (source, mention) in mentions(inquiry.cited) {
-        let least = if looks_alike(figure.quantity, mention.quantity) { Tie::Words } else { Tie::None };
-        let tie = tie(figure, source, mention).max(least);
-        let is_better = |(best_tie, _, best): &(Tie, &Source, &Mention)| {
-            tie > *best_tie || (tie == *best_tie && distance(mention) < distance(best))
+    let mut rival: Option<(Relevance, &CitedMessage, &LogNumber)> = None;
+    for (source, mention) in mentions(check.cited) {
+        let least =
+            if looks_alike(figure.quantity, mention.quantity) { Relevance::Words } else { Relevance::None };
+        let relevance = relevance(figure, source, mention).max(least);
+        let is_better = |(best_relevance, _, best): &(Relevance, &CitedMessage, &LogNumber)| {
+            relevance > *best_relevance
+                || (relevance == *best_relevance && distance(mention) < distance(best))
         };
         // A count is not at odds with a time or a size.
-        let is_same_kind = figure.quantity.unit != Unit::None
-            || matches!(mention.quantity.unit, Unit::None | Unit::Thousands(_));
-        if tie >= Tie::Words
+        let is_same_kind = figure.quantity.unit != QuantityUnit::None
+            || matches!(mention.quantity.unit, QuantityUnit::None | QuantityUnit::Thousands(_));
+        if relevance >= Relevance::Words
             && is_same_kind
             && !is_line_number(source, mention)
             && rival.as_ref().is_none_or(is_better)
         {
-            rival = Some((tie, source, mention));
+            rival = Some((relevance, source, mention));
         }
     }
 
     let is_small = is_small_count(figure.quantity);
     let is_distinctive = figure.quantity.significant_digits() >= DISTINCTIVE_DIGITS;
-    let tie = rival.map_or(Tie::None, |(tie, ..)| tie);
-    let is_wrong = match inquiry.backing {
-        Backing::Borrowed => tie == Tie::Name && !is_small,
-        Backing::Own | Backing::Closing => {
-            tie == Tie::Name || (!is_small && (tie >= Tie::Words || is_distinctive))
+    let relevance = rival.map_or(Relevance::None, |(relevance, ..)| relevance);
+    let is_wrong = match check.scope {
+        CitationScope::Borrowed => relevance == Relevance::Name && !is_small,
+        CitationScope::Own | CitationScope::Closing => {
+            relevance == Relevance::Name || (!is_small && (relevance >= Relevance::Words || is_distinctive))
         }
     };
-    let is_known = |source: &Source| {
-        matches!(sight(figure, std::slice::from_ref(source), inquiry.evidence), Sighting::Exact(..))
+    let is_known = |source: &CitedMessage| {
+        matches!(look_for(figure, std::slice::from_ref(source), check.evidence), Presence::Exact(..))
     };
     // A figure from another message is context, unless the cited one gives its own for the same thing.
-    let outranks_context = tie == Tie::Name && inquiry.backing == Backing::Own && !is_small;
-    if !is_wrong || is_derived(figure, inquiry) {
+    let outranks_context = relevance == Relevance::Name && check.scope == CitationScope::Own && !is_small;
+    if !is_wrong || is_derived(figure, check) {
         return Ok(None);
     }
     if !outranks_context {
         const REACH: u32 = 3;
-        for source in inquiry.evidence.nearby(inquiry.cited, REACH) {
+        for source in check.evidence.nearby(check.cited, REACH) {
             if is_known(&source?) {
                 return Ok(None);
             }
         }
-        if is_distinctive && inquiry.evidence.is_known_around(inquiry.cited, is_known)? {
+        if is_distinctive && check.evidence.is_known_around(check.cited, is_known)? {
             return Ok(None);
         }
     }
 
-    let message = format!("{} is not in {}", figure.text, inquiry.label());
+    let message = format!("{} is not in {}", figure.text, check.label());
     let Some((_, source, mention)) = rival else {
         return Ok(Some(contradiction(
             Code::NumberNotFound,
@@ -391,17 +397,17 @@ fn looks_alike(claimed: Quantity, found: Quantity) -> bool {
     claimed.step < 1.0 && (claimed.step, claimed.unit) == (found.step, found.unit) && is_near
 }
 
-/// Whether it is the sum of the cited figures of its kind, or the sum or the difference of two.
-fn is_derived(figure: &Figure, inquiry: &Inquiry) -> bool {
-    /// Among more, some pair adds up to anything.
+/// Whether the figure is the sum of the cited figures of its kind, or the sum or the difference of two.
+fn is_derived(figure: &NumberClaim, check: &ClaimCheck) -> bool {
+    /// Among more numbers than this, some pair adds up to anything.
     const MOST: usize = 8;
     let mut values = Vec::new();
-    for (source, mention) in mentions(inquiry.cited) {
-        if tie(figure, source, mention) >= Tie::Unit {
+    for (source, mention) in mentions(check.cited) {
+        if relevance(figure, source, mention) >= Relevance::Unit {
             values.extend(readings(figure.quantity, mention.quantity).first());
         }
     }
-    if is_total_of_a_tally(figure, inquiry.cited) {
+    if is_total_of_a_tally(figure, check.cited) {
         return true;
     }
     if values.len() < 2 {
@@ -413,22 +419,22 @@ fn is_derived(figure: &Figure, inquiry: &Inquiry) -> bool {
     fits(figure, values.iter().sum()) || (values.len() <= MOST && values.iter().enumerate().any(is_of_pair))
 }
 
-/// Whether it is the sum of a few counts that stand together, as 52 is of `51 passing, 1 failing`.
-fn is_total_of_a_tally(figure: &Figure, messages: &[Source]) -> bool {
+/// Whether the figure is the sum of a few counts that stand together, as 52 is of `51 passing, 1 failing`.
+fn is_total_of_a_tally(figure: &NumberClaim, messages: &[CitedMessage]) -> bool {
     const MOST_COUNTS: usize = 4;
     const MOST_BYTES_BETWEEN: usize = 30;
     let counts: Vec<_> = mentions(messages)
         .map(|(_, mention)| mention)
-        .filter(|mention| mention.quantity.unit == Unit::None)
+        .filter(|mention| mention.quantity.unit == QuantityUnit::None)
         .collect();
-    let is_next_to = |a: &&Mention, b: &&Mention| {
+    let is_next_to = |a: &&LogNumber, b: &&LogNumber| {
         a.piece == b.piece && b.span.start.abs_diff(a.span.end) <= MOST_BYTES_BETWEEN
     };
-    let is_total = |tally: &[&Mention]| {
+    let is_total = |tally: &[&LogNumber]| {
         tally.iter().map(|count| count.quantity.amount).sum::<f64>() == figure.quantity.amount
     };
-    let has_total = |tally: &[&Mention]| {
+    let has_total = |tally: &[&LogNumber]| {
         tally.len() <= MOST_COUNTS && (2..=tally.len()).any(|length| is_total(&tally[..length]))
     };
-    figure.quantity.unit == Unit::None && counts.chunk_by(is_next_to).any(has_total)
+    figure.quantity.unit == QuantityUnit::None && counts.chunk_by(is_next_to).any(has_total)
 }

@@ -1,17 +1,18 @@
 //! What is said to have passed or failed did so, by the status and the output of the cited runs.
 
-use super::evidence::Source;
-use super::{Inquiry, Sighting, contradiction};
-use crate::archive::verdict::{Place, Proof, Verdict};
+use super::evidence::CitedMessage;
+use super::{ClaimCheck, Presence, contradiction};
+use crate::archive::claim_result::{ClaimResult, MessagePlace, Proof};
 use crate::base::diagnostic::Code;
-use crate::base::{english, words};
+use crate::base::words;
 use crate::content::body::claims::OutcomeClaim;
+use crate::text::english;
 use crate::text::error_line::{self, LineKind};
 use crate::transcript::{Outcome, Piece, Role, Status, ToolCall, Voice};
 
 /// A command that a cited message ran, or output that was pasted into one.
 struct CitedRun<'a> {
-    source: &'a Source,
+    source: &'a CitedMessage,
     /// The position of its output among the pieces, or else of its command.
     piece: usize,
     outcome: Outcome,
@@ -23,13 +24,13 @@ struct CitedRun<'a> {
 }
 
 /// Whether the messages show such a run at all. One that went the other way is for [`judge`].
-pub fn sight(claim: &OutcomeClaim, messages: &[Source]) -> Sighting {
+pub fn look_for(claim: &OutcomeClaim, messages: &[CitedMessage]) -> Presence {
     let runs = runs_meant(claim, messages);
     if has_passed(&runs) == Some(claim.is_pass) {
         let proof = if claim.is_pass { Proof::Passed } else { Proof::Failed };
-        return Sighting::Exact(proof, runs[0].place());
+        return Presence::Exact(proof, runs[0].place());
     }
-    let may_have_run = |source: &Source| {
+    let may_have_run = |source: &CitedMessage| {
         let has_run = source.message.calls().any(ToolCall::runs_a_program);
         has_run
             || source.has_fenced_call
@@ -37,36 +38,38 @@ pub fn sight(claim: &OutcomeClaim, messages: &[Source]) -> Sighting {
             || source.message.has_failure()
     };
     if messages.iter().any(may_have_run) || is_said_in(claim, messages) {
-        Sighting::Loose
+        Presence::Loose
     } else {
-        Sighting::Absent
+        Presence::Absent
     }
 }
 
-pub fn judge(claim: &OutcomeClaim, inquiry: &Inquiry) -> Option<Verdict> {
-    let runs = runs_meant(claim, inquiry.cited);
+pub fn judge(claim: &OutcomeClaim, check: &ClaimCheck) -> Option<ClaimResult> {
+    let runs = runs_meant(claim, check.cited);
     let has_passed = has_passed(&runs)?;
     let first = &runs[0];
     let place = first.place();
     if has_passed == claim.is_pass {
         // That some command in the message went that way is no proof, unless it is the one that is meant.
         let proof = if has_passed { Proof::Passed } else { Proof::Failed };
-        return if first.relevance > 0 { Some(Verdict::Supported(proof, place)) } else { None };
+        return if first.relevance > 0 { Some(ClaimResult::Supported(proof, place)) } else { None };
     }
     let is_of_the_other_part = claim.is_pass && claim.is_partial && runs.iter().any(|run| run.is_mixed);
     // A script that shows how something fails may itself end well.
     let is_of_something_else = !claim.is_pass && !claim.is_of_a_run;
-    if inquiry.claim.is_tentative
+    if check.claim.is_tentative
         || is_of_something_else
         || is_of_the_other_part
-        || is_said_in(claim, inquiry.cited)
+        || is_said_in(claim, check.cited)
     {
         return None;
     }
 
-    let label = inquiry.evidence.label(first.source);
+    let label = check.evidence.label(first.source);
     let message = match (&first.outcome, first.exit) {
-        (Outcome::Passed { .. }, _) => format!("this says that it failed, but the run in {label} passed"),
+        (Outcome::Passed { .. }, _) => {
+            format!("this says that it failed, but the run in {label} passed")
+        }
         (Outcome::Failed { only_in_output: false, .. }, Some(exit)) => {
             format!("this says that it passed, but the run in {label} ended with status {exit}")
         }
@@ -78,11 +81,11 @@ pub fn judge(claim: &OutcomeClaim, inquiry: &Inquiry) -> Option<Verdict> {
         }
         None => "say what happened, or cite the run that you mean".to_owned(),
     };
-    Some(Verdict::Contradicted(Box::new(contradiction(Code::WrongOutcome, message, hint, Some(place)))))
+    Some(ClaimResult::Contradicted(Box::new(contradiction(Code::WrongOutcome, message, hint, Some(place)))))
 }
 
 /// The runs that are most like the claim's subject.
-fn runs_meant<'a>(claim: &OutcomeClaim, messages: &'a [Source]) -> Vec<CitedRun<'a>> {
+fn runs_meant<'a>(claim: &OutcomeClaim, messages: &'a [CitedMessage]) -> Vec<CitedRun<'a>> {
     let mut runs: Vec<_> = messages.iter().flat_map(|source| runs(claim, source)).collect();
     let best_relevance = runs.iter().map(|run| run.relevance).max().unwrap_or(0);
     runs.retain(|run| run.relevance == best_relevance && (best_relevance > 0 || claim.is_of_a_run));
@@ -103,7 +106,7 @@ fn relevance(claim: &OutcomeClaim, command: &str) -> usize {
     claim.subject.iter().filter(is_in).count()
 }
 
-fn runs<'a>(claim: &OutcomeClaim, source: &'a Source) -> Vec<CitedRun<'a>> {
+fn runs<'a>(claim: &OutcomeClaim, source: &'a CitedMessage) -> Vec<CitedRun<'a>> {
     let mut runs = Vec::new();
     for (position, call) in source.message.calls().enumerate() {
         let Some(command) = call.command() else { continue };
@@ -152,7 +155,7 @@ fn reports_pass(output: &str) -> bool {
 }
 
 /// Whether someone in the cited messages says the same, and so may be what is cited.
-fn is_said_in(claim: &OutcomeClaim, cited: &[Source]) -> bool {
+fn is_said_in(claim: &OutcomeClaim, cited: &[CitedMessage]) -> bool {
     let verbs: &[&str] = if claim.is_pass {
         &["clean", "green", "passed", "passing", "succeeded", "successfully"]
     } else {
@@ -164,7 +167,7 @@ fn is_said_in(claim: &OutcomeClaim, cited: &[Source]) -> bool {
 
 impl CitedRun<'_> {
     /// The line that says how it went, or else the last of its output.
-    fn place(&self) -> Place {
+    fn place(&self) -> MessagePlace {
         let piece = &self.source.pieces[self.piece];
         if piece.voice == Voice::Command {
             return self.source.place(self.piece, None);

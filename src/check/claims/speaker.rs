@@ -1,8 +1,8 @@
 //! What the user or the assistant is said to have said or done is in a message of theirs.
 
-use super::evidence::Source;
-use super::{Inquiry, contradiction};
-use crate::archive::verdict::{Proof, Verdict};
+use super::evidence::CitedMessage;
+use super::{ClaimCheck, contradiction};
+use crate::archive::claim_result::{ClaimResult, Proof};
 use crate::base::diagnostic::{Code, Diagnostic};
 use crate::content::body::claims::{Act, Party};
 use crate::transcript::Voice;
@@ -16,26 +16,26 @@ pub fn party_of(voice: Voice, is_of_subagent: bool) -> Option<Party> {
     }
 }
 
-pub fn judge(act: &Act, inquiry: &Inquiry) -> Result<Option<Verdict>, Diagnostic> {
+pub fn judge(act: &Act, check: &ClaimCheck) -> Result<Option<ClaimResult>, Diagnostic> {
     const REACH: u32 = 4;
-    let senders: Vec<_> = inquiry.cited.iter().map(sender).collect();
+    let senders: Vec<_> = check.cited.iter().map(sender).collect();
     let Some(sender) = senders[0].filter(|_| senders.iter().all(|other| *other == senders[0])) else {
         return Ok(None);
     };
-    let Some(source) = inquiry.cited.iter().max_by_key(|source| source.shares(&act.stems)) else {
+    let Some(source) = check.cited.iter().max_by_key(|source| source.shares(&act.stems)) else {
         return Ok(None);
     };
     let place = source.place(0, []);
     if sender == act.party {
-        return Ok(Some(Verdict::Supported(Proof::Sender(sender), place)));
+        return Ok(Some(ClaimResult::Supported(Proof::Sender(sender), place)));
     }
 
     // The citation may be for something else in the sentence, and the act in a message nearby.
     let shared = source.shares(&act.stems);
-    if inquiry.claim.is_tentative || (!act.is_cited_in_clause && shared < 2) {
+    if check.claim.is_tentative || (!act.is_cited_in_clause && shared < 2) {
         return Ok(None);
     }
-    for other in inquiry.evidence.nearby(inquiry.cited, REACH) {
+    for other in check.evidence.nearby(check.cited, REACH) {
         let other = other?;
         let has_party = other.pieces.iter().any(|piece| party_of(piece.voice, false) == Some(act.party));
         let is_its_call = act.party == Party::Assistant && !act.is_speech && is_call_before(&other, source);
@@ -46,20 +46,25 @@ pub fn judge(act: &Act, inquiry: &Inquiry) -> Result<Option<Verdict>, Diagnostic
         }
     }
     let message =
-        format!("this is given to {}, but {} is from {}", act.party.name(), inquiry.label(), sender.name());
+        format!("this is given to {}, but {} is from {}", act.party.name(), check.label(), sender.name());
     let hint = format!("write “{}”, or cite the message that you mean", sender.name());
-    Ok(Some(Verdict::Contradicted(Box::new(contradiction(Code::WrongSpeaker, message, hint, Some(place))))))
+    Ok(Some(ClaimResult::Contradicted(Box::new(contradiction(
+        Code::WrongSpeaker,
+        message,
+        hint,
+        Some(place),
+    )))))
 }
 
 /// The one party that has a voice in a message. A step of the model may hold the user's answer too.
-fn sender(source: &Source) -> Option<Party> {
+fn sender(source: &CitedMessage) -> Option<Party> {
     let mut parties = source.pieces.iter().filter_map(|piece| party_of(piece.voice, source.is_of_subagent));
     let first = parties.next()?;
     if parties.all(|party| party == first) { Some(first) } else { None }
 }
 
 /// Some agents write a command in a fenced block, and are given its output as the user's next message.
-fn is_call_before(call: &Source, output: &Source) -> bool {
+fn is_call_before(call: &CitedMessage, output: &CitedMessage) -> bool {
     let has_fence = call.pieces.iter().any(|piece| piece.text.contains("```"));
     call.message.number + 1 == output.message.number && call.message.calls().next().is_none() && has_fence
 }

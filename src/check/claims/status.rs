@@ -1,14 +1,14 @@
 //! A figure that is given as an exit status is that of a cited command.
 
-use super::evidence::Source;
-use super::{Inquiry, Sighting, contradiction};
-use crate::archive::verdict::{Contradiction, Place, Proof};
+use super::evidence::CitedMessage;
+use super::{ClaimCheck, Presence, contradiction};
+use crate::archive::claim_result::{Contradiction, MessagePlace, Proof};
 use crate::base::diagnostic::Code;
-use crate::content::body::claims::{Backing, Figure};
+use crate::content::body::claims::{CitationScope, NumberClaim};
 use crate::transcript::Voice;
 
 /// `None` unless the figure is a status, and a call has it.
-pub fn sight(figure: &Figure, messages: &[Source]) -> Option<Sighting> {
+pub fn look_for(figure: &NumberClaim, messages: &[CitedMessage]) -> Option<Presence> {
     if !figure.is_status {
         return None;
     }
@@ -17,21 +17,21 @@ pub fn sight(figure: &Figure, messages: &[Source]) -> Option<Sighting> {
     let (_, _, place) = statuses.iter().find(|(status, ..)| is_claimed(*status))?;
     // Among commands that ended differently, the sentence may be about another.
     if statuses.iter().all(|(status, ..)| is_claimed(*status)) {
-        Some(Sighting::Exact(Proof::Status, place.clone()))
+        Some(Presence::Exact(Proof::Status, place.clone()))
     } else {
-        Some(Sighting::Loose)
+        Some(Presence::Loose)
     }
 }
 
-pub fn contradict(figure: &Figure, inquiry: &Inquiry) -> Option<Contradiction> {
+pub fn contradict(figure: &NumberClaim, check: &ClaimCheck) -> Option<Contradiction> {
     let (status, source, place) =
-        statuses(inquiry.cited).into_iter().max_by_key(|(status, ..)| *status != 0)?;
+        statuses(check.cited).into_iter().max_by_key(|(status, ..)| *status != 0)?;
     // With status 0, a pipe may have hidden the one that is meant.
     let is_hidden = status == 0 && source.message.calls().any(|call| call.outcome.is_failure());
-    if inquiry.backing == Backing::Borrowed || is_hidden {
+    if check.scope == CitationScope::Borrowed || is_hidden {
         return None;
     }
-    let label = inquiry.evidence.label(source);
+    let label = check.evidence.label(source);
     let message = format!("the command in {label} ended with status {status}, not {}", figure.text);
     Some(contradiction(
         Code::NumberNotFound,
@@ -42,7 +42,7 @@ pub fn contradict(figure: &Figure, inquiry: &Inquiry) -> Option<Contradiction> {
 }
 
 /// Each exit status, with the place of its command.
-fn statuses(messages: &[Source]) -> Vec<(i64, &Source, Place)> {
+fn statuses(messages: &[CitedMessage]) -> Vec<(i64, &CitedMessage, MessagePlace)> {
     let mut statuses = Vec::new();
     for source in messages {
         for (position, piece) in source.pieces.iter().enumerate() {

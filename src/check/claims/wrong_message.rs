@@ -1,17 +1,19 @@
 //! A statement's specifics are not in the message that it cites, but are together in one nearby.
 
-use super::evidence::Evidence;
-use super::{Sighting, contradiction, sight};
-use crate::archive::verdict::{Contradiction, Remedy, Verdict};
+use super::evidence::ClaimEvidence;
+use super::{Presence, contradiction, look_for};
+use crate::archive::claim_result::{ClaimResult, Contradiction, Remedy};
 use crate::base::diagnostic::{Code, Diagnostic};
-use crate::base::{english, words};
-use crate::content::body::claims::{Backing, Claim, Kind};
+use crate::base::words;
+use crate::content::body::claims::{CitationScope, Claim, ClaimKind};
+use crate::text::english;
 
-/// How far a citation is taken to slip.
+/// How many messages away from the cited one the right one is looked for.
 const REACH: u32 = 12;
-/// The same, where less points to the other message.
+/// The reach when only one name or number is missing, which is weak evidence.
 const SHORT_REACH: u32 = 3;
-/// How many more of the sentence's words the other message must then have.
+/// With such weak evidence, another message must have this many more of the sentence's words than
+/// the cited one.
 const MARGIN: usize = 2;
 
 /// The names, numbers and blocks of one statement.
@@ -25,32 +27,32 @@ pub struct Specifics<'a> {
 }
 
 impl Specifics<'_> {
-    pub fn count_quotation(&mut self, verdict: Option<&Verdict>) {
-        self.has_true_quotation |= matches!(verdict, Some(Verdict::Supported(..)));
+    pub fn count_quotation(&mut self, result: Option<&ClaimResult>) {
+        self.has_true_quotation |= matches!(result, Some(ClaimResult::Supported(..)));
     }
 }
 
 /// Gives the statement one finding in place of any that its missing claims have.
 pub fn judge(
     specifics: &Specifics,
-    backing: Backing,
-    evidence: &Evidence,
-    verdicts: &mut [Option<Verdict>],
+    scope: CitationScope,
+    evidence: &ClaimEvidence,
+    results: &mut [Option<ClaimResult>],
 ) -> Result<(), Diagnostic> {
     let Specifics { found, missing, has_true_quotation } = specifics;
     let missing: Vec<_> = missing.iter().filter(|(_, claim)| weight(claim) > 0).collect();
     let Some(&&(first_position, first)) = missing.first() else { return Ok(()) };
     let missing_weight: usize = missing.iter().map(|(_, claim)| weight(claim)).sum();
     let found_weight: usize = found.iter().map(|claim| weight(claim)).sum();
-    let least = if backing == Backing::Own { 2 } else { 3 };
-    if backing == Backing::Borrowed || *has_true_quotation || missing_weight < found_weight {
+    let least = if scope == CitationScope::Own { 2 } else { 3 };
+    if scope == CitationScope::Borrowed || *has_true_quotation || missing_weight < found_weight {
         return Ok(());
     }
 
     let cited = evidence.cited(&first.sources)?;
     let mut stems = evidence.stems_of_sentence(&first.sources);
     for (_, claim) in &missing {
-        if let Kind::Name(name) = &claim.kind {
+        if let ClaimKind::Name(name) = &claim.kind {
             let own = english::stems(&name.text);
             stems.retain(|stem| !own.contains(stem));
         }
@@ -58,13 +60,13 @@ pub fn judge(
     let shared = cited.iter().map(|source| source.shares(&stems)).max().unwrap_or(0);
     // One name is too little by itself, unless the sentence's other words point the same way.
     let needs_words = missing_weight < least;
-    if needs_words && (backing != Backing::Own || shared + MARGIN > stems.len()) {
+    if needs_words && (scope != CitationScope::Own || shared + MARGIN > stems.len()) {
         return Ok(());
     }
     for source in evidence.nearby(&cited, if needs_words { SHORT_REACH } else { REACH }) {
         let source = [source?];
-        let holds = |claim: &Claim| !matches!(sight(claim, &source, evidence), Sighting::Absent);
-        let Sighting::Exact(_, place) = sight(first, &source, evidence) else { continue };
+        let holds = |claim: &Claim| !matches!(look_for(claim, &source, evidence), Presence::Absent);
+        let Presence::Exact(_, place) = look_for(first, &source, evidence) else { continue };
         if needs_words && source[0].shares(&stems) < shared + MARGIN {
             continue;
         }
@@ -84,10 +86,12 @@ pub fn judge(
         );
         let finding = contradiction(Code::WrongMessage, message, format!("cite `[{label}]`"), Some(place));
         for (position, _) in &missing {
-            verdicts[*position] = None;
+            results[*position] = None;
         }
-        verdicts[first_position] =
-            Some(Verdict::Contradicted(Box::new(Contradiction { remedy: Some(Remedy::Cite), ..finding })));
+        results[first_position] = Some(ClaimResult::Contradicted(Box::new(Contradiction {
+            remedy: Some(Remedy::Cite),
+            ..finding
+        })));
         break;
     }
     Ok(())
@@ -96,22 +100,24 @@ pub fn judge(
 /// How surely a claim points to one message. A plain name may be context, and a small number is anywhere.
 fn weight(claim: &Claim) -> usize {
     match &claim.kind {
-        Kind::Block(_) => 3,
-        Kind::Name(name) if name.is_run => 3,
-        Kind::Name(name) if name.is_command => 2,
-        Kind::Name(_) => 1,
-        Kind::Number(figure) if figure.is_elapsed => 0,
-        Kind::Number(figure) => (figure.quantity.significant_digits() as usize - 1).min(2),
-        Kind::Outcome(outcome) => usize::from(outcome.is_of_a_run),
-        Kind::Quotation(_) | Kind::Speaker(_) => 0,
+        ClaimKind::Block(_) => 3,
+        ClaimKind::Name(name) if name.is_run => 3,
+        ClaimKind::Name(name) if name.is_command => 2,
+        ClaimKind::Name(_) => 1,
+        ClaimKind::Number(figure) if figure.is_elapsed => 0,
+        ClaimKind::Number(figure) => (figure.quantity.significant_digits() as usize - 1).min(2),
+        ClaimKind::Outcome(outcome) => usize::from(outcome.is_of_a_run),
+        ClaimKind::Quotation(_) | ClaimKind::Speaker(_) => 0,
     }
 }
 
 fn describe(claim: &Claim) -> String {
     match &claim.kind {
-        Kind::Name(name) => format!("`{}`", words::clip(&name.text, 60)),
-        Kind::Number(figure) => figure.text.clone(),
-        Kind::Outcome(outcome) => format!("a run that {}", if outcome.is_pass { "passed" } else { "failed" }),
+        ClaimKind::Name(name) => format!("`{}`", words::clip(&name.text, 60)),
+        ClaimKind::Number(figure) => figure.text.clone(),
+        ClaimKind::Outcome(outcome) => {
+            format!("a run that {}", if outcome.is_pass { "passed" } else { "failed" })
+        }
         _ => format!("this {}", claim.kind.name()),
     }
 }

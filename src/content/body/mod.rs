@@ -31,7 +31,7 @@ pub use actions::Action;
 pub use passages::Passage;
 pub use remarks::Remark;
 
-use self::claims::{Backing, Claims};
+use self::claims::{CitationScope, Claims};
 use super::front_matter::{FrontMatter, RemarkKey};
 use super::{AsWritten, Form, Reference};
 use crate::base::diagnostic::{Diagnostic, Severity, Source, Span};
@@ -245,10 +245,10 @@ impl ParsedBody {
         let page_title = title.or(body.title.as_deref()).unwrap_or_default();
         body.timeline = timeline::read(&body, page_title, &passages, &nodes);
         body.clues = clues::find(page_title, front, &passages);
-        let text = claims::Text {
+        let text = claims::CitingText {
             passages: &passages,
             first_passage: 0,
-            default_sources: (&[], Backing::Borrowed),
+            default_sources: (&[], CitationScope::Borrowed),
             is_in_front_matter: false,
         };
         body.nodes = packed::Packed::new(body.claims.extract(&text, nodes, &body.citations, source));

@@ -6,7 +6,7 @@
 use borsh::{BorshDeserialize, BorshSerialize};
 use pulldown_cmark::{Event, Options, Parser, Tag};
 
-use super::claims::{self, Backing};
+use super::claims::{self, CitationScope};
 use super::packed::Packed;
 use super::{Body, Node, Spanned, citations, passages, text};
 use crate::base::diagnostic::{Code, Diagnostic, Severity, Source, Span};
@@ -51,12 +51,12 @@ pub fn add(
             citation.is_in_front_matter = true;
             written.key.anchor().clone_into(&mut citation.anchor);
         }
-        let text = claims::Text {
+        let text = claims::CitingText {
             passages: &passages,
             first_passage: passage_count,
             default_sources: match written.key {
-                RemarkKey::Summary => (&cited_in_text, Backing::Borrowed),
-                RemarkKey::Note(_) | RemarkKey::Why(_) => (&written.beside, Backing::Closing),
+                RemarkKey::Summary => (&cited_in_text, CitationScope::Borrowed),
+                RemarkKey::Note(_) | RemarkKey::Why(_) => (&written.beside, CitationScope::Closing),
             },
             is_in_front_matter: true,
         };

@@ -25,7 +25,7 @@ use jiff::tz::TimeZone;
 pub use date::{When, hours_east};
 use field::{Depth, Field};
 pub use remarks::{RemarkKey, WrittenRemark};
-pub use story::{Event, EventKind, Hypothesis, Verdict};
+pub use story::{AuthoredEvent, EventKind, Hypothesis, Verdict};
 pub use tree::Tree;
 
 use super::{Located, Name, Reference};
@@ -51,7 +51,7 @@ pub struct FrontMatter {
     pub superseded_by: Option<Name>,
     pub aliases: Vec<Located<String>>,
     pub allow: Vec<Code>,
-    pub timeline: Vec<Event>,
+    pub timeline: Vec<AuthoredEvent>,
     pub hypotheses: Vec<Hypothesis>,
     pub status: Option<String>,
     pub severity: Option<String>,

@@ -12,7 +12,7 @@ use crate::content::{Located, Reference};
 
 /// An entry of `timeline`. It has a message, a time or both.
 #[derive(Debug, Default, BorshSerialize, BorshDeserialize)]
-pub struct Event {
+pub struct AuthoredEvent {
     pub message: Option<Located<Reference>>,
     pub at: Option<When>,
     pub kind: Option<EventKind>,
@@ -79,8 +79,8 @@ pub(super) const KINDS: [(&str, EventKind); 7] = [
 pub(super) const VERDICTS: [(&str, Verdict); 3] =
     [("open", Verdict::Open), ("ruled-out", Verdict::RuledOut), ("confirmed", Verdict::Confirmed)];
 
-pub fn event(fields: &[Field], zone: &TimeZone, problems: &mut Vec<Diagnostic>) -> Option<Event> {
-    let mut event = Event::default();
+pub fn event(fields: &[Field], zone: &TimeZone, problems: &mut Vec<Diagnostic>) -> Option<AuthoredEvent> {
+    let mut event = AuthoredEvent::default();
     let before = problems.len();
     for field in fields {
         match field.name().as_str() {

@@ -3,7 +3,7 @@
 
 use serde_json::{Map, Value};
 
-use super::{Event, FrontMatter, Hypothesis};
+use super::{AuthoredEvent, FrontMatter, Hypothesis};
 use crate::base::diagnostic::Span;
 use crate::base::json;
 use crate::content::parsed::{self, APART, Role, Visitor};
@@ -52,7 +52,7 @@ impl FrontMatter {
         }
         values.prose("author", authors);
         values.prose("tags", tags);
-        for Event { note, message: _, at: _, kind: _, note_at: _ } in timeline {
+        for AuthoredEvent { note, message: _, at: _, kind: _, note_at: _ } in timeline {
             values.prose("note", note);
         }
         for Hypothesis { claim, why, raised: _, settled: _, verdict: _, why_at: _ } in hypotheses {

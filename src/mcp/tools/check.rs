@@ -4,7 +4,7 @@ use serde::Deserialize;
 
 use super::{Tool, case_file};
 use crate::archive::Article;
-use crate::archive::verdict::Counts;
+use crate::archive::claim_result::Counts;
 use crate::base::diagnostic::report;
 use crate::config::Config;
 use crate::mcp::reply::{self, Reply};

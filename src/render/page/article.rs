@@ -6,8 +6,8 @@ use serde::Serialize;
 use tera::Context;
 
 use super::{actions, connections, drawing, findings, hypotheses, timeline};
+use crate::archive::claim_result::Counts;
 use crate::archive::timeline::TimelineEntry;
-use crate::archive::verdict::Counts;
 use crate::archive::{self, Article};
 use crate::content::front_matter::RemarkKey;
 use crate::render::html::Html;
@@ -38,7 +38,7 @@ struct TocItem<'a> {
 }
 
 #[derive(Serialize)]
-struct Related<'a> {
+struct CoCitingView<'a> {
     #[serde(flatten)]
     link: Link<'a>,
     shared: usize,
@@ -102,10 +102,10 @@ pub fn case<'a>(view: &'a CurrentPage<'a>, case: &'a Article, context: &mut Cont
     context.insert("siblings", &links);
     context.insert("sibling_count", &siblings.count());
 
-    let related = archive.related_cases(case).into_iter();
-    let related =
-        related.map(|related| Related { link: view.link(&archive[related.case]), shared: related.shared });
-    context.insert("related", &related.collect::<Vec<_>>());
+    let co_citing = archive.co_citing_cases(case).into_iter();
+    let co_citing =
+        co_citing.map(|other| CoCitingView { link: view.link(&archive[other.case]), shared: other.shared });
+    context.insert("related", &co_citing.collect::<Vec<_>>());
     context.insert("facts", &findings::facts(case));
     let entries = archive::timeline::entries(archive, case);
     let has_timeline = case.has_timeline();

@@ -5,12 +5,12 @@ use std::hash::Hash;
 use serde::Serialize;
 use tera::Context;
 
-use crate::archive::{Archive, Article, SimilarCase};
+use crate::archive::{Archive, Article, RelatedCase};
 use crate::content::body::clues::ClueKind;
 use crate::render::view::{CurrentPage, Link};
 
 #[derive(Serialize)]
-struct SimilarView<'a> {
+struct RelatedView<'a> {
     #[serde(flatten)]
     link: Link<'a>,
     superseded: bool,
@@ -28,10 +28,10 @@ struct Reason<'a> {
 }
 
 impl<'a> Reason<'a> {
-    fn new(similar: &SimilarCase<'a>) -> Self {
+    fn new(related: &RelatedCase<'a>) -> Self {
         const MOST_GIVEN: usize = 4;
         let mut reason = Self::default();
-        for &(kind, text) in &similar.shared {
+        for &(kind, text) in &related.shared {
             let is_in_error = reason.error.is_some_and(|error| error.contains(text));
             let has_room = !is_in_error && reason.names.len() + reason.words.len() < MOST_GIVEN;
             match kind {
@@ -48,12 +48,12 @@ impl<'a> Reason<'a> {
 
 pub fn insert<'a>(view: &CurrentPage<'a>, article: &'a Article, context: &mut Context) {
     let archive = view.archive;
-    let mut similar = Vec::new();
-    for found in archive.similar_cases(article) {
+    let mut related = Vec::new();
+    for found in archive.related_cases(article) {
         let superseded = found.case.superseded_by.is_some();
-        similar.push(SimilarView { link: view.link(found.case), superseded, reason: Reason::new(&found) });
+        related.push(RelatedView { link: view.link(found.case), superseded, reason: Reason::new(&found) });
     }
-    context.insert("similar", &similar);
+    context.insert("similar", &related);
     let linking = archive.linking_to(article).iter().map(|other| view.link(&archive[*other]));
     context.insert("linked_from", &linking.collect::<Vec<_>>());
 }
@@ -61,10 +61,10 @@ pub fn insert<'a>(view: &CurrentPage<'a>, article: &'a Article, context: &mut Co
 /// All that [`insert`] shows, for the page's fingerprint.
 pub fn inputs<'a>(archive: &'a Archive, article: &'a Article) -> impl Hash {
     let link = |other: &'a Article| (other.document.purpose, &other.document.slug, &other.document.title);
-    let mut similar = Vec::new();
-    for found in archive.similar_cases(article) {
-        similar.push((link(found.case), found.case.superseded_by.is_some(), Reason::new(&found)));
+    let mut related = Vec::new();
+    for found in archive.related_cases(article) {
+        related.push((link(found.case), found.case.superseded_by.is_some(), Reason::new(&found)));
     }
     let linking: Vec<_> = archive.linking_to(article).iter().map(|other| link(&archive[*other])).collect();
-    (similar, linking)
+    (related, linking)
 }

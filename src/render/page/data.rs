@@ -6,9 +6,9 @@ use jiff::Timestamp;
 use serde::Serialize;
 
 use super::actions;
+use crate::archive::claim_result::Counts;
 use crate::archive::route;
 use crate::archive::timeline::{self, TimelineEntry};
-use crate::archive::verdict::Counts;
 use crate::archive::{Archive, Article, Cited, LinkedTranscript, figures, hypotheses};
 use crate::content::Purpose;
 use crate::content::front_matter::{EventKind, Verdict};
@@ -34,7 +34,7 @@ struct Common<'a> {
     summary: &'a str,
     authors: &'a [String],
     tags: &'a [String],
-    hypotheses: Vec<Hypothesis<'a>>,
+    hypotheses: Vec<HypothesisData<'a>>,
     claims: Counts,
     status: Option<&'a str>,
     severity: Option<&'a str>,
@@ -88,7 +88,7 @@ struct Event<'a> {
 }
 
 #[derive(Serialize)]
-struct Hypothesis<'a> {
+struct HypothesisData<'a> {
     claim: &'a str,
     verdict: Verdict,
     retracted: bool,
@@ -135,7 +135,7 @@ pub fn archive_json(archive: &Archive) -> Vec<u8> {
 fn common<'a>(archive: &'a Archive, article: &'a Article) -> Common<'a> {
     let document = &article.document;
     let merged = hypotheses::merge(&timeline::contributors(archive, article));
-    let hypotheses = merged.iter().map(|merged| Hypothesis {
+    let hypotheses = merged.iter().map(|merged| HypothesisData {
         claim: &merged.current.written.claim,
         verdict: merged.current.written.verdict,
         retracted: merged.current.standing_verdict().is_none(),
@@ -178,9 +178,9 @@ fn case<'a>(archive: &'a Archive, case: &'a Article) -> Case<'a> {
         incident: case.incident.map(|id| archive[id].document.slug.as_str()),
         superseded_by: case.superseded_by.map(|id| archive[id].document.slug.as_str()),
         related: archive
-            .similar_cases(case)
+            .related_cases(case)
             .iter()
-            .map(|similar| similar.case.document.slug.as_str())
+            .map(|related| related.case.document.slug.as_str())
             .collect(),
         citations: case
             .citations()

@@ -10,7 +10,7 @@ use serde::Serialize;
 use super::axis::{Axis, rounded};
 use super::hypotheses::Standing;
 use super::timeline::{entry_id, time_of};
-use crate::archive::timeline::{self, TimelineEntry, Written};
+use crate::archive::timeline::{self, MarkOrigin, TimelineEntry};
 use crate::archive::{Article, Cited, TranscriptId, hypotheses};
 use crate::base::words;
 use crate::content::Purpose;
@@ -114,7 +114,7 @@ pub fn draw(view: &CurrentPage, article: &Article) -> Option<Drawing> {
     let bars = bars(view, article, &axis, &mut y);
     let has_plain_row = members.iter().any(|member| member.kind.is_none() && member.entry.cited.is_none());
     let mut marks = points.iter().filter(|point| point.time.is_some()).flat_map(|point| &point.marks);
-    let has_timed_row = marks.any(|mark| matches!(mark.written, Written::Row(_)));
+    let has_timed_row = marks.any(|mark| matches!(mark.origin, MarkOrigin::Row(_)));
     Some(Drawing {
         height: y + LABEL_HEIGHT + 4,
         dense: is_dense,

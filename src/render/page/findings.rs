@@ -5,7 +5,7 @@ use serde::Serialize;
 use super::timeline::entry_id;
 use crate::archive::Article;
 use crate::archive::conclusions::{FIX, ROOT_CAUSE, SYMPTOM, Topic};
-use crate::archive::timeline::{self, Mark, TimelineEntry, Written};
+use crate::archive::timeline::{self, MarkOrigin, TimelineEntry, TimelineMark};
 use crate::base::words;
 use crate::content::front_matter::{EventKind, RemarkKey};
 use crate::render::html::{Html, escape};
@@ -89,19 +89,19 @@ fn findings<'a>(
     let mut marked = Vec::new();
     for (position, entry) in entries.iter().enumerate() {
         let marks = || entry.standing_marks().filter(|mark| mark.kind == Some(topic.kind));
-        if let Some(mark) = marks().find(|mark| mark.telling_note().is_some()).or_else(|| marks().next()) {
+        if let Some(mark) = marks().find(|mark| mark.own_words().is_some()).or_else(|| marks().next()) {
             marked.push((position, entry, mark));
         }
     }
-    if marked.iter().any(|(_, _, mark)| mark.telling_note().is_some()) {
-        marked.retain(|(_, _, mark)| mark.telling_note().is_some() || mark.note.is_none());
+    if marked.iter().any(|(_, _, mark)| mark.own_words().is_some()) {
+        marked.retain(|(_, _, mark)| mark.own_words().is_some() || mark.note.is_none());
     } else if let Some(stated) = stated(view, incident, topic) {
         return stated;
     }
     if topic.kind == EventKind::Symptom {
         marked.truncate(MOST_SYMPTOMS);
     }
-    let finding = |(position, entry, mark): (usize, &TimelineEntry, &Mark)| {
+    let finding = |(position, entry, mark): (usize, &TimelineEntry, &TimelineMark)| {
         // Another mark's note is of another kind, so only a citing sentence may stand in.
         let sentence = || {
             let mut standing =
@@ -111,8 +111,8 @@ fn findings<'a>(
         let note = mark.note.or_else(sentence);
         Finding {
             note: note.map(str::to_owned),
-            note_html: note.map(|note| match (mark.written, mark.note) {
-                (Written::Key(position), Some(_)) => {
+            note_html: note.map(|note| match (mark.origin, mark.note) {
+                (MarkOrigin::Key(position), Some(_)) => {
                     prose::plain_remark(mark.article, RemarkKey::Note(position), note)
                 }
                 _ => Html(escape(note)),

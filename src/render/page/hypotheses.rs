@@ -30,7 +30,7 @@ pub struct HypothesisView<'a> {
     /// Whether `verdict` and `why` no longer hold.
     retracted: bool,
     /// The verdicts that the claim has had, other than its standing.
-    earlier: Vec<Earlier<'a>>,
+    earlier: Vec<EarlierVerdict<'a>>,
     why: Option<&'a str>,
     why_html: Option<Html>,
     raised: Option<Reference>,
@@ -52,7 +52,7 @@ pub enum Standing {
 }
 
 #[derive(Serialize)]
-struct Earlier<'a> {
+struct EarlierVerdict<'a> {
     verdict: Verdict,
     source: Option<Link<'a>>,
 }
@@ -137,7 +137,7 @@ fn row<'a>(
     for (position, stated) in merged.all().enumerate() {
         if standing != Standing::Verdict(stated.written.verdict) {
             let source = if position == 0 { None } else { link(stated.article) };
-            earlier.push(Earlier { verdict: stated.written.verdict, source });
+            earlier.push(EarlierVerdict { verdict: stated.written.verdict, source });
         }
     }
     let why_html = match merged.why() {
@@ -177,7 +177,7 @@ fn dead_ends<'a>(articles: &[&'a Article]) -> Vec<DeadEnd<'a>> {
     for &article in articles {
         for mark in article.marks() {
             // A fix that was later called a dead end is known by the words of the fix.
-            if let Some(note) = mark.telling_note()
+            if let Some(note) = mark.own_words()
                 && (mark.kind == Some(RULED_OUT.kind) || mark.is_overruled())
             {
                 all.push(DeadEnd { article, text: note.to_owned(), note: Some(note), cited: mark.cited });
@@ -212,7 +212,7 @@ impl<'a> DeadEnd<'a> {
             earlier: if stands {
                 Vec::new()
             } else {
-                vec![Earlier { verdict: Verdict::RuledOut, source: None }]
+                vec![EarlierVerdict { verdict: Verdict::RuledOut, source: None }]
             },
             why: None,
             why_html: None,

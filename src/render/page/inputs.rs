@@ -60,15 +60,15 @@ impl Renderer<'_> {
     fn article_inputs(&self, article: &Article) -> u64 {
         let archive = self.archive;
         let siblings = abridged::siblings(archive, article);
-        let related = archive.related_cases(article);
+        let co_citing = archive.co_citing_cases(article);
         let linked_to = siblings
             .shown
             .iter()
             .chain(&article.incident)
             .chain(&article.superseded_by)
-            .chain(related.iter().map(|related| &related.case));
+            .chain(co_citing.iter().map(|other| &other.case));
         let linked_to: Vec<_> = linked_to.map(|other| archive[*other].document.revision).collect();
-        let shared: Vec<_> = related.iter().map(|related| related.shared).collect();
+        let shared: Vec<_> = co_citing.iter().map(|other| other.shared).collect();
 
         let shown = || std::iter::once(article).chain(article.cases.iter().map(|case| &archive[*case]));
         let transcripts: BTreeSet<TranscriptId> =

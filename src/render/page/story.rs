@@ -19,11 +19,11 @@ pub struct EpisodeView<'a> {
     messages: usize,
     prompts: usize,
     failures: usize,
-    entries: Vec<EntryView<'a>>,
+    entries: Vec<StoryEntryView<'a>>,
 }
 
 #[derive(Serialize)]
-struct EntryView<'a> {
+struct StoryEntryView<'a> {
     r#type: &'static str,
     author: Option<String>,
     range: String,
@@ -82,7 +82,7 @@ fn entry_view<'a>(
     transcript: &LinkedTranscript,
     subagents: &[&'a LinkedTranscript],
     entry: Entry,
-) -> EntryView<'a> {
+) -> StoryEntryView<'a> {
     let Entry { r#type, author, first, last, text, mut detail, .. } = entry;
     let mut subagent = None;
     if r#type == "subagent"
@@ -93,7 +93,7 @@ fn entry_view<'a>(
     }
     let spot = route::Spot { words: detail.as_deref().unwrap_or_default(), ..route::Spot::default() };
     let address = route::spot(&transcript.name, first, &spot);
-    EntryView {
+    StoryEntryView {
         r#type,
         author,
         range: Range { first, last }.to_string(),

@@ -4,7 +4,7 @@ use std::collections::{BTreeSet, HashSet};
 
 use serde::Serialize;
 
-use crate::archive::timeline::{Mark, TimelineEntry, Written};
+use crate::archive::timeline::{MarkOrigin, TimelineEntry, TimelineMark};
 use crate::archive::{Archive, Article, Spending, figures};
 use crate::base::words;
 use crate::content::front_matter::{EventKind, RemarkKey};
@@ -16,7 +16,7 @@ use crate::render::spending::SpendingView;
 use crate::render::view::{CurrentPage, Link, Reference, Time};
 
 #[derive(Serialize)]
-pub struct EntryView<'a> {
+pub struct TimelineEntryView<'a> {
     id: String,
     /// Absent for a moment outside any transcript.
     #[serde(flatten)]
@@ -58,13 +58,13 @@ pub fn time_of(view: &CurrentPage, entry: &TimelineEntry) -> Option<Time> {
     Some(Time { iso: day.to_string(), date: day.strftime("%-d %b %Y").to_string(), clock: String::new() })
 }
 
-fn note_html(view: &CurrentPage, mark: &Mark) -> Rendered<Html> {
+fn note_html(view: &CurrentPage, mark: &TimelineMark) -> Rendered<Html> {
     let note = mark.note.unwrap_or_default();
-    match mark.written {
-        Written::Key(position) => {
+    match mark.origin {
+        MarkOrigin::Key(position) => {
             prose::remark(view, mark.article, RemarkKey::Note(position), note, Marks::Shown)
         }
-        Written::Row(_) => Ok(Html(escape(note))),
+        MarkOrigin::Row(_) => Ok(Html(escape(note))),
     }
 }
 
@@ -72,7 +72,7 @@ pub fn list<'a>(
     view: &CurrentPage<'a>,
     article: &'a Article,
     entries: &[TimelineEntry<'a>],
-) -> Rendered<Vec<EntryView<'a>>> {
+) -> Rendered<Vec<TimelineEntryView<'a>>> {
     let mut last_date = None;
     let mut views = Vec::new();
     for (position, entry) in entries.iter().enumerate() {
@@ -98,7 +98,7 @@ pub fn list<'a>(
             Some(cited) => view.archive.read_first(cited)?,
             None => None,
         };
-        views.push(EntryView {
+        views.push(TimelineEntryView {
             id: entry_id(position),
             reference: entry.cited.map(|cited| view.reference(cited, Some(article))),
             time,
@@ -160,22 +160,22 @@ fn gap(from: &TimelineEntry, to: &TimelineEntry) -> Option<String> {
 }
 
 #[derive(Serialize)]
-pub struct Figure {
+pub struct FigureView {
     pub label: &'static str,
     pub value: String,
     pub detail: Option<String>,
 }
 
 /// `articles` are those whose hypotheses count.
-pub fn figures(archive: &Archive, entries: &[TimelineEntry], articles: &[&Article]) -> Vec<Figure> {
+pub fn figures(archive: &Archive, entries: &[TimelineEntry], articles: &[&Article]) -> Vec<FigureView> {
     let messages = |count: u32| words::count(count as usize, "message");
     let until = |label, kind| {
         let distance = figures::from_symptom(entries, kind);
         let mut values =
             [distance.seconds.map(words::duration), distance.messages.map(messages)].into_iter().flatten();
-        Some(Figure { label, value: values.next()?, detail: values.next() })
+        Some(FigureView { label, value: values.next()?, detail: values.next() })
     };
-    let spent = figures::spent_on_ruled_out(archive, articles).map(|count| Figure {
+    let spent = figures::spent_on_ruled_out(archive, articles).map(|count| FigureView {
         label: "On ruled-out hypotheses",
         value: messages(count),
         detail: None,
@@ -184,10 +184,11 @@ pub fn figures(archive: &Archive, entries: &[TimelineEntry], articles: &[&Articl
     figures.into_iter().flatten().chain(spending(archive, entries)).collect()
 }
 
-fn spending(archive: &Archive, entries: &[TimelineEntry]) -> Vec<Figure> {
+fn spending(archive: &Archive, entries: &[TimelineEntry]) -> Vec<FigureView> {
     let Some(spending) = Spending::across(archive, entries) else { return Vec::new() };
     let SpendingView { tokens, detail, cost } = spending.into();
-    let mut figures = vec![Figure { label: "Tokens over the timeline", value: tokens, detail: Some(detail) }];
-    figures.extend(cost.map(|value| Figure { label: "Cost over the timeline", value, detail: None }));
+    let mut figures =
+        vec![FigureView { label: "Tokens over the timeline", value: tokens, detail: Some(detail) }];
+    figures.extend(cost.map(|value| FigureView { label: "Cost over the timeline", value, detail: None }));
     figures
 }

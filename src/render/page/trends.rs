@@ -8,7 +8,7 @@ use jiff::civil::Date;
 use tera::Context;
 
 use super::chart::{Chart, Plot, Row, Value};
-use super::timeline::Figure;
+use super::timeline::FigureView;
 use crate::archive::problems::{self, Problem};
 use crate::archive::{Article, figures, hypotheses, timeline};
 use crate::base::{slug, words};
@@ -46,7 +46,7 @@ pub fn page(view: &CurrentPage, context: &mut Context) {
     context.insert("charts", &charts);
 }
 
-fn medians(times: &[Times]) -> Vec<Figure> {
+fn medians(times: &[Times]) -> Vec<FigureView> {
     let mut figures = Vec::new();
     for (milestone, label) in ["Median to root cause", "Median to fix"].into_iter().enumerate() {
         let mut seconds: Vec<_> = times.iter().filter_map(|(_, seconds)| seconds[milestone]).collect();
@@ -54,7 +54,7 @@ fn medians(times: &[Times]) -> Vec<Figure> {
         if !seconds.is_empty() {
             let median = seconds[(seconds.len() - 1) / 2].midpoint(seconds[seconds.len() / 2]);
             let detail = format!("of {}", words::count(seconds.len(), "incident"));
-            figures.push(Figure { label, value: words::duration(median), detail: Some(detail) });
+            figures.push(FigureView { label, value: words::duration(median), detail: Some(detail) });
         }
     }
     figures

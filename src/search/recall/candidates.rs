@@ -6,7 +6,7 @@ use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
 use super::likeness::{ENOUGH, is_most};
-use super::question::{Question, Sought};
+use super::question::{RecallQuestion, SoughtLine};
 use crate::search::catalogue::Id;
 use crate::search::index::Index;
 use crate::search::item::SYMPTOM_PREFIX;
@@ -20,7 +20,7 @@ const MOST_WORDS: usize = 16;
 
 /// How likely an item is to match a line. Each field breaks the ties of the one before.
 #[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
-struct Promise {
+struct CandidateRank {
     is_main: bool,
     /// The item has all of the line's words.
     is_all: bool,
@@ -31,20 +31,20 @@ struct Promise {
 }
 
 /// The items that have enough of a line's words to match it, the likeliest first.
-pub fn find(index: &Index, question: &Question) -> Result<Vec<Id>, Damaged> {
-    let mut promises = BTreeMap::<Id, Promise>::new();
-    let mut note = |id, promise: Promise| {
-        let best = promises.entry(id).or_default();
-        *best = promise.max(*best);
+pub fn find(index: &Index, question: &RecallQuestion) -> Result<Vec<Id>, Damaged> {
+    let mut ranks = BTreeMap::<Id, CandidateRank>::new();
+    let mut note = |id, rank: CandidateRank| {
+        let best = ranks.entry(id).or_default();
+        *best = rank.max(*best);
     };
-    for Sought { line, is_main } in &question.sought {
+    for SoughtLine { line, is_main } in &question.sought {
         let words = line.message();
         let bits = bits(words);
         for (id, (mask, score)) in holders(index, "", words, &bits)? {
             let held = heaviest_stretch(words, &bits, mask, |position| line.breaks_at(line.start + position));
             let is_all = held == reduced::weight(words);
             if is_all || (held >= ENOUGH && is_most(held, line)) {
-                note(id, Promise { is_main: *is_main, is_symptom: false, is_all, held, score });
+                note(id, CandidateRank { is_main: *is_main, is_symptom: false, is_all, held, score });
             }
         }
         // A symptom may be any part of a line.
@@ -52,12 +52,12 @@ pub fn find(index: &Index, question: &Question) -> Result<Vec<Id>, Damaged> {
             let held = heaviest_stretch(words, &bits, mask, |_| true);
             let is_all = held == reduced::weight(words);
             if is_all || held >= ENOUGH {
-                note(id, Promise { is_main: *is_main, is_symptom: true, is_all, held, score });
+                note(id, CandidateRank { is_main: *is_main, is_symptom: true, is_all, held, score });
             }
         }
     }
-    let mut ids: Vec<Id> = promises.keys().copied().collect();
-    ids.sort_by_key(|id| Reverse(promises[id]));
+    let mut ids: Vec<Id> = ranks.keys().copied().collect();
+    ids.sort_by_key(|id| Reverse(ranks[id]));
     Ok(ids)
 }
 

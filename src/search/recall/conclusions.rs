@@ -99,7 +99,7 @@ fn ruled_out(speakers: &[&Article]) -> Vec<String> {
         // A dead end at the message that settled a hypothesis tells of the same thing.
         for mark in RULED_OUT.in_timeline(speaker) {
             if !mark.cited.is_some_and(|cited| settled.contains(&cited)) {
-                all.extend(mark.telling_note().map(str::to_owned));
+                all.extend(mark.own_words().map(str::to_owned));
             }
         }
         all.extend(
@@ -125,7 +125,7 @@ fn statements(topic: &Topic, article: &Article) -> Vec<String> {
     if !in_front_matter.is_empty() {
         return in_front_matter;
     }
-    let notes: Vec<_> = topic.in_timeline(article).filter_map(|mark| mark.telling_note()).collect();
+    let notes: Vec<_> = topic.in_timeline(article).filter_map(|mark| mark.own_words()).collect();
     if !notes.is_empty() {
         return vec![notes.join("; ")];
     }

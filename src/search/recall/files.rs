@@ -17,11 +17,11 @@ use crate::text::error_line::grammar::{GRAMMAR, Grammar};
 const KIND: &str = "conclusions";
 
 /// The hash in each file's name, by the fingerprint of what the file was made from.
-pub type Written = BTreeMap<u64, String>;
+pub type FileHashes = BTreeMap<u64, String>;
 
 /// Recall's entry in the manifest.
 #[derive(Serialize)]
-pub struct Listed {
+pub struct RecallManifest {
     grammar: Grammar,
     /// The first ID in each file of conclusions.
     starts: Vec<Id>,
@@ -31,7 +31,7 @@ pub struct Listed {
 
 /// A file is an array of these.
 #[derive(Serialize)]
-struct Entry<'a> {
+struct ConclusionsEntry<'a> {
     title: &'a str,
     url: String,
     /// The address of its incident.
@@ -41,23 +41,27 @@ struct Entry<'a> {
 }
 
 /// Writes the files of conclusions, apart from those of `earlier` that still hold.
-pub fn write(corpus: &Corpus, earlier: &Written, destination: &Destination) -> (Listed, Written) {
+pub fn write(
+    corpus: &Corpus,
+    earlier: &FileHashes,
+    destination: &Destination,
+) -> (RecallManifest, FileHashes) {
     let groups = layout::conclusions(corpus);
     let write = |group| write_group(corpus.archive, group, earlier, destination);
     let files: Vec<_> = groups.par_iter().map(write).collect();
-    let listed = Listed {
+    let manifest = RecallManifest {
         grammar: GRAMMAR,
         starts: groups.iter().map(|group| group.batches[0].ids.start).collect(),
         conclusions: files.iter().map(|(_, hash)| hash.as_str()).collect(),
     };
-    (listed, files.into_iter().collect())
+    (manifest, files.into_iter().collect())
 }
 
 /// Gives the fingerprint of the file's inputs, and the hash in its name.
 fn write_group(
     archive: &Archive,
     group: &Group,
-    earlier: &Written,
+    earlier: &FileHashes,
     destination: &Destination,
 ) -> (u64, String) {
     let mut articles: Vec<&Article> = Vec::new();
@@ -76,7 +80,7 @@ fn write_group(
 
     let mut entries = Vec::new();
     for article in articles {
-        entries.push(Entry {
+        entries.push(ConclusionsEntry {
             title: &article.document.title,
             url: article.address(),
             incident: article.incident.map(|incident| archive[incident].address()),

@@ -5,16 +5,16 @@
 
 use std::ops::Range;
 
-use super::question::Sought;
+use super::question::SoughtLine;
 use crate::text::error_line::reduced::{DISTINCTIVE, ReducedLine, Weight, weight};
 
 /// What a run must weigh to name an error when one of the lines says more.
 pub const ENOUGH: Weight = 2 * DISTINCTIVE;
-/// What it must weigh when there is a reason for doubt.
+/// What a run must weigh when there is a reason for doubt.
 const AMPLE: Weight = 4 * DISTINCTIVE;
 
 pub struct Likeness {
-    /// That of the shared words.
+    /// The weight of the shared words.
     pub weight: Weight,
     /// Neither message says anything that the other does not.
     pub is_whole: bool,
@@ -32,7 +32,7 @@ struct Fit {
 }
 
 /// Compares a line of the question with a line that the site has.
-pub fn compare(sought: &Sought, known: &ReducedLine) -> Option<Likeness> {
+pub fn compare(sought: &SoughtLine, known: &ReducedLine) -> Option<Likeness> {
     let (likeness, asked_fit, known_fit) = align(sought, known)?;
     let (asked, shared) = (&sought.line, likeness.weight);
     let shares_kind = asked.kinds.iter().any(|kind| known.kinds.contains(kind));
@@ -58,9 +58,9 @@ pub fn compare(sought: &Sought, known: &ReducedLine) -> Option<Likeness> {
     if is_same { Some(likeness) } else { None }
 }
 
-/// The same for a symptom. Its author chose those words to know the error by, so it is enough that
-/// the question has them all.
-pub fn compare_with_symptom(sought: &Sought, symptom: &ReducedLine) -> Option<Likeness> {
+/// Compares a line of the question with a symptom. Its author chose those words to know the error by,
+/// so it is enough that the question has them all.
+pub fn compare_with_symptom(sought: &SoughtLine, symptom: &ReducedLine) -> Option<Likeness> {
     let (likeness, _, fit) = align(sought, symptom)?;
     if fit.is_all() && likeness.weight >= ENOUGH { Some(likeness) } else { compare(sought, symptom) }
 }
@@ -77,7 +77,7 @@ fn begin_alike(one: &ReducedLine, other: &ReducedLine) -> bool {
 }
 
 /// What the lines share and how each fits around that, unless they plainly differ.
-fn align(sought: &Sought, known: &ReducedLine) -> Option<(Likeness, Fit, Fit)> {
+fn align(sought: &SoughtLine, known: &ReducedLine) -> Option<(Likeness, Fit, Fit)> {
     let asked = &sought.line;
     let has_own_kind =
         |one: &ReducedLine, other: &ReducedLine| one.kinds.iter().any(|kind| !other.kinds.contains(kind));

@@ -1,16 +1,16 @@
 //! Have we seen this error before? The cases that have it, and what they concluded.
 //!
 //! `question` picks the error out of a pasted text, `candidates` asks the search index what might
-//! hold it, and `sighting` reads those items to see. A false match is worse than none.
+//! hold it, and `error_match` reads those items to see. A false match is worse than none.
 //! `static/recall-engine.js` does the same in the browser, and `tests/recall-cases.json` keeps the
 //! two in step.
 
 mod candidates;
 mod conclusions;
+mod error_match;
 pub(super) mod files;
 mod likeness;
 mod question;
-mod sighting;
 mod text;
 
 use std::cmp::Reverse;
@@ -20,8 +20,8 @@ use rayon::prelude::*;
 use serde::Serialize;
 
 use self::conclusions::Conclusions;
-use self::question::Question;
-use self::sighting::Sighting;
+use self::error_match::ErrorMatch;
+use self::question::RecallQuestion;
 use super::catalogue::{Catalogue, Id};
 use super::index::{Failure, Index};
 use super::item::Item;
@@ -77,17 +77,17 @@ pub struct MessageLink {
     pub url: String,
 }
 
-/// Why an article is in the answer.
-struct Evidence {
-    sighting: Sighting,
-    /// The item that was seen to have the error: the article itself, or a message that it cites.
+/// An item that has the error, and so is the reason why an article is in the answer.
+struct MatchedItem {
+    error_match: ErrorMatch,
+    /// The article itself, or a message that it cites.
     item: Id,
 }
 
 /// `index` must have been made from `archive`. `text` is an error's line, or a whole trace.
 pub fn recall(archive: &Archive, index: &Index, text: &str) -> Result<Recollection, Failure> {
     let catalogue = index.catalogue();
-    let question = Question::parse(text);
+    let question = RecallQuestion::parse(text);
     let (mut written_up, mut uncited) = (Vec::new(), Vec::new());
     for id in candidates::find(index, &question)? {
         if !catalogue.is_message(id) {
@@ -106,9 +106,9 @@ pub fn recall(archive: &Archive, index: &Index, text: &str) -> Result<Recollecti
 
     let cases = best_articles(archive, catalogue, read(archive, catalogue, &question, &written_up)?);
     let mut messages = Vec::new();
-    for Evidence { sighting, item } in read(archive, catalogue, &question, &uncited)? {
+    for MatchedItem { error_match, item } in read(archive, catalogue, &question, &uncited)? {
         if let Some(message) = MessageLink::to(catalogue, item) {
-            messages.push(RecalledMessage { message, matched: sighting.line });
+            messages.push(RecalledMessage { message, matched: error_match.line });
         }
     }
     messages.truncate(MOST_SHOWN);
@@ -119,54 +119,54 @@ pub fn recall(archive: &Archive, index: &Index, text: &str) -> Result<Recollecti
 fn read(
     archive: &Archive,
     catalogue: &Catalogue,
-    question: &Question,
+    question: &RecallQuestion,
     ids: &[Id],
-) -> Result<Vec<Evidence>, Failure> {
-    let look = |id: &Id| -> Result<Option<Evidence>, Failure> {
-        let sighting = match catalogue.message(*id) {
+) -> Result<Vec<MatchedItem>, Failure> {
+    let look = |id: &Id| -> Result<Option<MatchedItem>, Failure> {
+        let error_match = match catalogue.message(*id) {
             Some((transcript, number)) => {
                 let message = archive.transcripts[transcript.position].read_one(number)?.ok_or(Damaged)?;
-                sighting::find(question, &Item::message(&message))
+                error_match::find(question, &Item::message(&message))
             }
-            None => sighting::find(question, &Item::article(article(archive, *id).ok_or(Damaged)?)),
+            None => error_match::find(question, &Item::article(article(archive, *id).ok_or(Damaged)?)),
         };
-        Ok(sighting.map(|sighting| Evidence { sighting, item: *id }))
+        Ok(error_match.map(|error_match| MatchedItem { error_match, item: *id }))
     };
     let mut found: Vec<_> =
         ids.par_iter().map(look).filter_map(Result::transpose).collect::<Result<_, _>>()?;
-    found.sort_by_key(|evidence| (Reverse(evidence.sighting.merit), evidence.item));
+    found.sort_by_key(|matched| (Reverse(matched.error_match.rank), matched.item));
     Ok(found)
 }
 
 /// The articles that have the error or cite it. `found` has the best evidence first.
-fn best_articles(archive: &Archive, catalogue: &Catalogue, found: Vec<Evidence>) -> Vec<RecalledCase> {
+fn best_articles(archive: &Archive, catalogue: &Catalogue, found: Vec<MatchedItem>) -> Vec<RecalledCase> {
     let mut by_article = BTreeMap::new();
-    for evidence in &found {
-        let is_message = catalogue.is_message(evidence.item);
-        for id in if is_message { catalogue.citing(evidence.item) } else { [evidence.item].into() } {
-            by_article.entry(id).or_insert(evidence);
+    for matched in &found {
+        let is_message = catalogue.is_message(matched.item);
+        for id in if is_message { catalogue.citing(matched.item) } else { [matched.item].into() } {
+            by_article.entry(id).or_insert(matched);
         }
     }
     let mut ranked = Vec::new();
-    for (id, evidence) in by_article {
-        ranked.extend(article(archive, id).map(|article| (id, article, evidence)));
+    for (id, matched) in by_article {
+        ranked.extend(article(archive, id).map(|article| (id, article, matched)));
     }
-    // A case speaks for its incident.
+    // An incident is left out if one of its cases is in the answer.
     let spoken_for: Vec<_> = ranked.iter().filter_map(|(_, article, _)| article.incident).collect();
     ranked.retain(|(_, article, _)| !spoken_for.contains(&article.id));
-    ranked.sort_by_key(|(id, article, evidence)| {
-        let merit = evidence.sighting.merit;
-        let quotes_it = found.iter().any(|evidence| evidence.item == *id);
-        Reverse((merit.weight, article.superseded_by.is_none(), merit, quotes_it))
+    ranked.sort_by_key(|(id, article, matched)| {
+        let rank = matched.error_match.rank;
+        let quotes_it = found.iter().any(|matched| matched.item == *id);
+        Reverse((rank.weight, article.superseded_by.is_none(), rank, quotes_it))
     });
 
-    let describe = |(id, article, evidence): (Id, &Article, &Evidence)| RecalledCase {
+    let describe = |(id, article, matched): (Id, &Article, &MatchedItem)| RecalledCase {
         title: article.document.title.clone(),
         r#type: catalogue.type_name(id),
         url: article.address(),
         file: file(archive, article).to_owned(),
-        matched: evidence.sighting.line.clone(),
-        message: MessageLink::to(catalogue, evidence.item),
+        matched: matched.error_match.line.clone(),
+        message: MessageLink::to(catalogue, matched.item),
         conclusions: Conclusions::of(archive, article),
     };
     ranked.into_iter().take(MOST_SHOWN).map(describe).collect()

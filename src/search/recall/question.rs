@@ -17,35 +17,35 @@ const MOST_CONTEXT: usize = 200;
 static CAUSE: LazyLock<Regex> = LazyLock::new(|| GRAMMAR.cause.compile());
 static NUMBERED: LazyLock<Regex> = LazyLock::new(|| GRAMMAR.numbered.compile());
 
-pub struct Question {
+pub struct RecallQuestion {
     /// The main lines first.
-    pub sought: Vec<Sought>,
+    pub sought: Vec<SoughtLine>,
     /// The keys of the distinctive words in the whole text. They choose between equal matches.
     pub context: Vec<String>,
 }
 
-pub struct Sought {
+pub struct SoughtLine {
     pub line: ReducedLine,
     /// Whether this is the error itself. Any other line may be a consequence that many errors have.
     pub is_main: bool,
 }
 
-/// How surely a line is an error. Only the lines of a text's highest standing are sought.
+/// How surely a line is an error. Only the lines of a text's highest level are sought.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-enum Standing {
+enum ErrorLevel {
     Plain,
     Summary,
     Trouble,
     Labelled,
 }
 
-struct Ranked {
+struct RankedLine {
     line: ReducedLine,
-    standing: Standing,
+    level: ErrorLevel,
     is_cause: bool,
 }
 
-impl Question {
+impl RecallQuestion {
     pub fn parse(text: &str) -> Self {
         let mut lines = rank_lines(&ansi::plain(text));
         let mut context = Vec::new();
@@ -56,20 +56,20 @@ impl Question {
         }
 
         // A text that has an error is never matched by its frames, even if the error says nothing.
-        if lines.iter().any(|ranked| ranked.standing > Standing::Plain) {
-            lines.retain(|ranked| ranked.standing > Standing::Plain);
+        if lines.iter().any(|ranked| ranked.level > ErrorLevel::Plain) {
+            lines.retain(|ranked| ranked.level > ErrorLevel::Plain);
         }
         lines.retain(|ranked| ranked.line.could_name_an_error());
-        let highest = lines.iter().map(|ranked| ranked.standing).max();
-        lines.retain(|ranked| Some(ranked.standing) == highest);
+        let highest = lines.iter().map(|ranked| ranked.level).max();
+        lines.retain(|ranked| Some(ranked.level) == highest);
 
         let main = main_positions(&lines);
         let mut all = Vec::new();
-        for (position, Ranked { line, .. }) in lines.into_iter().enumerate() {
-            all.push(Sought { line, is_main: main.contains(&position) });
+        for (position, RankedLine { line, .. }) in lines.into_iter().enumerate() {
+            all.push(SoughtLine { line, is_main: main.contains(&position) });
         }
         all.sort_by_key(|sought| !sought.is_main);
-        let mut sought: Vec<Sought> = Vec::new();
+        let mut sought: Vec<SoughtLine> = Vec::new();
         for new in all {
             if sought.len() < MOST_SOUGHT && !sought.iter().any(|known| known.keys().eq(new.keys())) {
                 sought.push(new);
@@ -79,13 +79,13 @@ impl Question {
     }
 }
 
-impl Sought {
+impl SoughtLine {
     fn keys(&self) -> impl Iterator<Item = &str> {
         self.line.message().iter().map(|word| word.key.as_str())
     }
 }
 
-fn rank_lines(text: &str) -> Vec<Ranked> {
+fn rank_lines(text: &str) -> Vec<RankedLine> {
     let mut texts: Vec<_> = text.lines().filter(|text| !text.trim().is_empty()).collect();
     if texts.len() > 2 * LINES_AT_EACH_END {
         texts.drain(LINES_AT_EACH_END..texts.len() - LINES_AT_EACH_END);
@@ -97,14 +97,14 @@ fn rank_lines(text: &str) -> Vec<Ranked> {
     for text in texts {
         let line = ReducedLine::parse(text);
         let kind = LineKind::of(text);
-        let standing = if kind.is_summary() {
-            Standing::Summary
+        let level = if kind.is_summary() {
+            ErrorLevel::Summary
         } else if kind == LineKind::Error || line.is_labelled || open_label.is_some() {
-            Standing::Labelled
+            ErrorLevel::Labelled
         } else if kind.is_reason() {
-            Standing::Trouble
+            ErrorLevel::Trouble
         } else {
-            Standing::Plain
+            ErrorLevel::Plain
         };
         let is_cause = CAUSE.is_match(open_label.unwrap_or(text));
         let is_open = line.is_labelled && line.words.is_empty() && text.trim_end().ends_with(':');
@@ -113,14 +113,14 @@ fn rank_lines(text: &str) -> Vec<Ranked> {
         } else if !NUMBERED.is_match(text) {
             open_label = None;
         }
-        lines.push(Ranked { line, standing, is_cause });
+        lines.push(RankedLine { line, level, is_cause });
     }
     lines
 }
 
 /// The deepest cause, where the text names one. Otherwise the first error, and the last if it is an
 /// exception, since Python prints the one that escaped last.
-fn main_positions(lines: &[Ranked]) -> Vec<usize> {
+fn main_positions(lines: &[RankedLine]) -> Vec<usize> {
     if let Some(position) = lines.iter().rposition(|ranked| ranked.is_cause) {
         return vec![position];
     }

@@ -1,9 +1,9 @@
 //! One line of a block, compared with one line of a message.
 
-use crate::base::english;
 use crate::redact::placeholder;
+use crate::text::english;
 
-/// With single spaces, and without the counters of placeholders, which a case and a log count apart.
+/// The line with single spaces, and without the counters of placeholders, which a case and a log count apart.
 pub fn squeezed(line: &str) -> String {
     let mut text = String::with_capacity(line.len());
     for word in line.split_whitespace() {

@@ -11,20 +11,20 @@ use std::ptr;
 use foldhash::HashSet;
 
 use self::line::{before_any, elided_parts, is_copy, is_elision, like_end, squeezed, without_margin};
-use super::evidence::Source;
-use super::{Inquiry, Sighting, contradiction};
-use crate::archive::verdict::{Contradiction, Proof, Remedy};
+use super::evidence::CitedMessage;
+use super::{ClaimCheck, Presence, contradiction};
+use crate::archive::claim_result::{Contradiction, Proof, Remedy};
 use crate::base::diagnostic::{Code, Span};
 use crate::base::words;
-use crate::content::body::claims::{Backing, Block};
+use crate::content::body::claims::{BlockClaim, CitationScope};
 use crate::redact::placeholder;
 
 /// Longer blocks are not checked, since every line is compared with every line of the messages.
 const MOST_LINES: usize = 500;
 
 /// A line of a message.
-struct Line<'a> {
-    source: &'a Source,
+struct MessageLine<'a> {
+    source: &'a CitedMessage,
     piece: usize,
     /// In its piece.
     span: Span,
@@ -34,34 +34,34 @@ struct Line<'a> {
 
 /// How the lines of a block lie among those of the messages.
 struct Alignment<'a> {
-    lines: Vec<Line<'a>>,
+    lines: Vec<MessageLine<'a>>,
     /// Each line of the block that says something, as written, and where it is among `lines`.
     claimed: Vec<(&'a str, Option<usize>)>,
     /// All of `lines`, with no space in or between them.
     run_together: OnceCell<String>,
 }
 
-pub fn sight(block: &Block, messages: &[Source]) -> Sighting {
-    let Some(alignment) = Alignment::new(block, messages) else { return Sighting::Loose };
+pub fn look_for(block: &BlockClaim, messages: &[CitedMessage]) -> Presence {
+    let Some(alignment) = Alignment::new(block, messages) else { return Presence::Loose };
     let Some(found) = alignment.claimed.iter().map(|(_, line)| *line).collect::<Option<Vec<_>>>() else {
         let is_loose = alignment.missing().all(|(_, written)| alignment.has_loosely(written));
-        return if is_loose && alignment.displaced().is_none() { Sighting::Loose } else { Sighting::Absent };
+        return if is_loose && alignment.displaced().is_none() { Presence::Loose } else { Presence::Absent };
     };
     let lines: Vec<_> = found.iter().map(|line| &alignment.lines[*line]).collect();
     // A command is followed by its output, which is the better part to show.
-    let Some(last) = lines.last() else { return Sighting::Loose };
+    let Some(last) = lines.last() else { return Presence::Loose };
     let is_in_one_message = lines.iter().all(|line| ptr::eq(line.source, last.source));
     // Two secrets of one kind look alike once they are redacted.
     if placeholder::find(&block.text).next().is_some() || !is_in_one_message {
-        return Sighting::Loose;
+        return Presence::Loose;
     }
     const MOST_SHOWN: usize = 12;
     let shown = lines.iter().filter(|line| line.piece == last.piece).take(MOST_SHOWN);
-    Sighting::Exact(Proof::Lines, last.source.place(last.piece, shown.map(|line| line.span.clone())))
+    Presence::Exact(Proof::Lines, last.source.place(last.piece, shown.map(|line| line.span.clone())))
 }
 
-pub fn contradict(block: &Block, inquiry: &Inquiry) -> Option<Contradiction> {
-    let alignment = Alignment::new(block, inquiry.cited)?;
+pub fn contradict(block: &BlockClaim, check: &ClaimCheck) -> Option<Contradiction> {
+    let alignment = Alignment::new(block, check.cited)?;
     let missing: Vec<_> =
         alignment.missing().filter(|(_, written)| !alignment.has_loosely(written)).collect();
     let weight = |written: &str| written.chars().filter(|c| c.is_alphanumeric()).count();
@@ -75,15 +75,15 @@ pub fn contradict(block: &Block, inquiry: &Inquiry) -> Option<Contradiction> {
             None => unlike += weight(written),
         }
     }
-    // With less than this in common, it is the author's own.
-    let least_share = if inquiry.backing == Backing::Borrowed { 0.9 } else { 0.6 };
+    // A block that has less than this in common with the messages is the author's own.
+    let least_share = if check.scope == CitationScope::Borrowed { 0.9 } else { 0.6 };
     if ((whole - unlike) as f64) < least_share * whole as f64 {
         return None;
     }
 
     let Some((written, line)) = first_altered else {
         let (_, written) = missing.first()?;
-        let message = format!("this line of the block is not in {}", inquiry.label());
+        let message = format!("this line of the block is not in {}", check.label());
         let wrong_text = Some(written.trim().to_owned());
         return Some(Contradiction {
             wrong_text,
@@ -96,7 +96,7 @@ pub fn contradict(block: &Block, inquiry: &Inquiry) -> Option<Contradiction> {
         });
     };
     let actual = like_end(&line.text, &squeezed(written));
-    let message = format!("this line of the block differs from {}", inquiry.evidence.label(line.source));
+    let message = format!("this line of the block differs from {}", check.evidence.label(line.source));
     let hint = format!("the line there is `{}`", words::clip(actual, 200));
     let place = line.source.place(line.piece, [line.span.clone()]);
     Some(Contradiction {
@@ -107,7 +107,7 @@ pub fn contradict(block: &Block, inquiry: &Inquiry) -> Option<Contradiction> {
 }
 
 impl<'a> Alignment<'a> {
-    fn new(block: &'a Block, messages: &'a [Source]) -> Option<Self> {
+    fn new(block: &'a BlockClaim, messages: &'a [CitedMessage]) -> Option<Self> {
         let written: Vec<_> = block.text.lines().filter(|line| !is_elision(line)).collect();
         if written.len() > MOST_LINES || !written.iter().any(|line| line.contains(char::is_alphanumeric)) {
             return None;
@@ -120,7 +120,7 @@ impl<'a> Alignment<'a> {
                     if !line.trim().is_empty() {
                         let span =
                             start + line.len() - line.trim_start().len()..start + line.trim_end().len();
-                        lines.push(Line { source, piece, span, text: squeezed(line) });
+                        lines.push(MessageLine { source, piece, span, text: squeezed(line) });
                     }
                     start += line.len();
                 }
@@ -183,7 +183,7 @@ impl<'a> Alignment<'a> {
     }
 
     /// A line that the messages have elsewhere, but that stands where they have one much like it.
-    fn displaced(&self) -> Option<(&'a str, &Line<'a>)> {
+    fn displaced(&self) -> Option<(&'a str, &MessageLine<'a>)> {
         self.missing().find_map(|(position, written)| {
             let before = self.claimed.get(position.checked_sub(1)?)?.1?;
             let after = self.claimed.get(position + 1)?.1?;
@@ -199,7 +199,11 @@ impl<'a> Alignment<'a> {
     }
 
     /// The line that the block's line at `position` was most likely copied from.
-    fn original<'lines>(&self, position: usize, among: &'lines [Line<'a>]) -> Option<&'lines Line<'a>> {
+    fn original<'lines>(
+        &self,
+        position: usize,
+        among: &'lines [MessageLine<'a>],
+    ) -> Option<&'lines MessageLine<'a>> {
         // A line that another of the block's lines is a copy of is accounted for.
         let taken: HashSet<_> =
             self.claimed.iter().filter_map(|(_, line)| Some(ptr::from_ref(&self.lines[(*line)?]))).collect();
@@ -210,7 +214,10 @@ impl<'a> Alignment<'a> {
     }
 }
 
-fn most_like<'a, 'b>(written: &str, among: impl IntoIterator<Item = &'b Line<'a>>) -> Option<&'b Line<'a>> {
+fn most_like<'a, 'b>(
+    written: &str,
+    among: impl IntoIterator<Item = &'b MessageLine<'a>>,
+) -> Option<&'b MessageLine<'a>> {
     const LEAST: f64 = 0.6;
     let claimed = squeezed(written);
     let claimed = without_margin(&claimed);

@@ -8,13 +8,13 @@
 use aho_corasick::{AhoCorasick, AhoCorasickKind};
 use foldhash::HashMap;
 
-use super::wording::{Fragment, Wording};
+use super::wording::{Fragment, QuotationWording};
 
 /// Up to this many fragments, a pass for each is faster than building an automaton for them all.
 const FEW_FRAGMENTS: usize = 16;
 
 /// A list of quotations, ready to be sought. Each is known by its position in the list.
-pub struct Finder<'a> {
+pub struct QuotationFinder<'a> {
     /// Without repeats.
     fragments: Vec<&'a Fragment>,
     /// Each quotation, as positions in `fragments`.
@@ -23,13 +23,13 @@ pub struct Finder<'a> {
 }
 
 /// Some of a finder's quotations, being sought in one text after another.
-pub struct Search<'a> {
-    finder: &'a Finder<'a>,
+pub struct QuotationSearch<'a> {
+    finder: &'a QuotationFinder<'a>,
     /// For each fragment, the quotations that cannot be in a text without it.
-    waiting: Vec<Vec<Waiting>>,
+    waiting: Vec<Vec<WaitingQuotation>>,
 }
 
-struct Waiting {
+struct WaitingQuotation {
     quotation: usize,
     /// Which of the quotation's fragments it waits on.
     step: usize,
@@ -38,8 +38,8 @@ struct Waiting {
 /// Pairs of a fragment and an offset at which a text has it, in order.
 struct Places(Vec<(usize, usize)>);
 
-impl<'a> Finder<'a> {
-    pub fn new(wordings: impl IntoIterator<Item = &'a Wording>) -> Self {
+impl<'a> QuotationFinder<'a> {
+    pub fn new(wordings: impl IntoIterator<Item = &'a QuotationWording>) -> Self {
         let mut fragments = Vec::new();
         let mut positions = HashMap::default();
         let mut quotations = Vec::new();
@@ -64,12 +64,12 @@ impl<'a> Finder<'a> {
         Self { fragments, quotations, automaton }
     }
 
-    /// A search for no quotation as yet.
-    pub fn search(&self) -> Search<'_> {
-        Search { finder: self, waiting: self.fragments.iter().map(|_| Vec::new()).collect() }
+    /// A search that finds nothing until [`QuotationSearch::start`] adds a quotation to it.
+    pub fn search(&self) -> QuotationSearch<'_> {
+        QuotationSearch { finder: self, waiting: self.fragments.iter().map(|_| Vec::new()).collect() }
     }
 
-    pub fn search_for_all(&self) -> Search<'_> {
+    pub fn search_for_all(&self) -> QuotationSearch<'_> {
         let mut search = self.search();
         for quotation in 0..self.quotations.len() {
             search.start(quotation);
@@ -109,11 +109,11 @@ impl<'a> Finder<'a> {
     }
 }
 
-impl Search<'_> {
+impl QuotationSearch<'_> {
     /// Seeks a quotation from now on. One with no fragments is never found.
     pub fn start(&mut self, quotation: usize) {
         if let Some(&first) = self.finder.quotations[quotation].first() {
-            self.waiting[first].push(Waiting { quotation, step: 0 });
+            self.waiting[first].push(WaitingQuotation { quotation, step: 0 });
         }
     }
 
@@ -126,16 +126,16 @@ impl Search<'_> {
         }
 
         let mut found = Vec::new();
-        for Waiting { quotation, step } in woken {
+        for WaitingQuotation { quotation, step } in woken {
             if let Some(start) = self.finder.start_of(quotation, &places) {
                 found.push((quotation, start));
                 continue;
             }
-            // Going round the fragments in turn, it comes to rest on one that few texts have.
+            // The quotation waits next on a fragment that this text lacks, and so ends up on a rare one.
             let fragments = &self.finder.quotations[quotation];
             let mut others = (step + 1..fragments.len()).chain(0..step);
             let step = others.find(|&other| places.next(fragments[other], 0).is_none()).unwrap_or(step);
-            self.waiting[fragments[step]].push(Waiting { quotation, step });
+            self.waiting[fragments[step]].push(WaitingQuotation { quotation, step });
         }
         found
     }
@@ -155,12 +155,12 @@ mod tests {
     use super::*;
     use crate::base::arbitrary;
 
-    fn find(wording: &Wording, reduced: &str) -> Option<usize> {
-        Finder::new([wording]).search_for_all().take_found(reduced).pop().map(|(_, start)| start)
+    fn find(wording: &QuotationWording, reduced: &str) -> Option<usize> {
+        QuotationFinder::new([wording]).search_for_all().take_found(reduced).pop().map(|(_, start)| start)
     }
 
     fn is_found(quote: &str, message: &str) -> bool {
-        find(&Wording::new(quote), &reduced::of_text(message)).is_some()
+        find(&QuotationWording::new(quote), &reduced::of_text(message)).is_some()
     }
 
     #[test]
@@ -192,9 +192,10 @@ mod tests {
             let mut words = |pieces: &[&str], most| -> String {
                 (0..random.usize(..most)).map(|_| pieces[random.usize(..pieces.len())]).collect()
             };
-            let wordings: Vec<_> =
-                (0..60).map(|_| Wording::new(&words(&["a ", "b ", "é ", "ab ", "1", "… "], 7))).collect();
-            let finder = Finder::new(&wordings);
+            let wordings: Vec<_> = (0..60)
+                .map(|_| QuotationWording::new(&words(&["a ", "b ", "é ", "ab ", "1", "… "], 7)))
+                .collect();
+            let finder = QuotationFinder::new(&wordings);
             assert!(finder.automaton.is_some());
             let mut search = finder.search_for_all();
             for _ in 0..20 {

@@ -4,17 +4,17 @@
 use std::cell::OnceCell;
 
 use super::reduced;
-use super::wording::{Fragment, Wording};
+use super::wording::{Fragment, QuotationWording};
 use crate::archive::Origin;
-use crate::archive::verdict::Place;
+use crate::archive::claim_result::MessagePlace;
 use crate::base::diagnostic::Span;
-use crate::base::english;
 use crate::check::claims::speaker::party_of;
 use crate::content::body::claims::Party;
+use crate::text::english;
 use crate::transcript::{Message, Number, Piece, Voice};
 
-pub struct Match {
-    pub place: Place,
+pub struct QuotationMatch {
+    pub place: MessagePlace,
     pub flaw: Option<Flaw>,
 }
 
@@ -30,40 +30,40 @@ pub enum Flaw {
         claimed: String,
         actual: String,
     },
-    /// It is given to a party, but is in a tool's output or in inserted text.
+    /// The quotation is given to a party, but is in a tool's output or in inserted text.
     UnsureSpeaker,
     DroppedNegation(String),
-    /// What the message has.
+    /// The quotation drops or changes a sign. This is the text as the message has it.
     Signs(String),
 }
 
 /// One or more messages as one reduced text, with the way back to what they say.
 #[derive(Default)]
-pub struct Reading<'a> {
+pub struct ReducedMessages<'a> {
     pub reduced: String,
-    pieces: Vec<ReadPiece<'a>>,
+    pieces: Vec<ReducedPiece<'a>>,
 }
 
-struct ReadPiece<'a> {
+struct ReducedPiece<'a> {
     number: Number,
-    /// Its position among its message's pieces.
+    /// The piece's position among those of its message.
     position: usize,
     piece: Piece<'a>,
     speaker: Speaker<'a>,
-    /// Where it is in the reduced text.
+    /// Where the piece starts in the reduced text.
     start: usize,
-    /// For each of its bytes there, where that comes from in its own text.
+    /// For each byte of the piece's reduced text, the offset in its written text.
     offsets: OnceCell<Vec<u32>>,
 }
 
-impl<'a> Reading<'a> {
+impl<'a> ReducedMessages<'a> {
     pub fn push(&mut self, message: &'a Message, is_of_subagent: bool) {
         for (position, piece) in message.pieces().into_iter().enumerate() {
             let start = self.reduced.len();
             self.reduced.extend([&reduced::of_text(&piece.text), " "]);
             let author = message.author.as_ref().map(|author| author.name.as_str());
             let speaker = Speaker { party: party_of(piece.voice, is_of_subagent), author };
-            self.pieces.push(ReadPiece {
+            self.pieces.push(ReducedPiece {
                 number: message.number,
                 position,
                 piece,
@@ -77,11 +77,11 @@ impl<'a> Reading<'a> {
     /// The first match with no flaw, or else the first. The quotation is known to start at `start`.
     pub fn best_match(
         &self,
-        wording: &Wording,
+        wording: &QuotationWording,
         speaker: Speaker,
         start: usize,
         origin: Origin,
-    ) -> Option<Match> {
+    ) -> Option<QuotationMatch> {
         /// The same words may stand more than once, as when the model repeats what the user said.
         const MOST_TRIES: usize = 20;
         let mut first = None;
@@ -101,21 +101,27 @@ impl<'a> Reading<'a> {
     /// The match that starts at `start`.
     pub fn first_match(
         &self,
-        wording: &Wording,
+        wording: &QuotationWording,
         speaker: Speaker,
         start: usize,
         origin: Origin,
-    ) -> Option<Match> {
+    ) -> Option<QuotationMatch> {
         Some(self.examine(wording, speaker, &wording.starts_in(&self.reduced, start)?, origin))
     }
 
     /// `starts` has the place of each fragment in the reduced text.
-    fn examine(&self, wording: &Wording, speaker: Speaker, starts: &[usize], origin: Origin) -> Match {
+    fn examine(
+        &self,
+        wording: &QuotationWording,
+        speaker: Speaker,
+        starts: &[usize],
+        origin: Origin,
+    ) -> QuotationMatch {
         let mut spans = Vec::new();
         let mut flaw = None;
         let first = self.piece_at(starts[0]);
         // The piece of the fragment before, and where that ends in it.
-        let mut previous: Option<(&ReadPiece, usize)> = None;
+        let mut previous: Option<(&ReducedPiece, usize)> = None;
         for (position, (fragment, &start)) in wording.fragments().iter().zip(starts).enumerate() {
             let piece = self.piece_at(start);
             let (span, is_whole) = piece.span_of(start, fragment);
@@ -141,15 +147,18 @@ impl<'a> Reading<'a> {
                 spans.push(span);
             }
         }
-        Match { place: Place { origin, number: first.number, piece: first.position, spans }, flaw }
+        QuotationMatch {
+            place: MessagePlace { origin, number: first.number, piece: first.position, spans },
+            flaw,
+        }
     }
 
-    fn piece_at(&self, offset: usize) -> &ReadPiece<'a> {
+    fn piece_at(&self, offset: usize) -> &ReducedPiece<'a> {
         &self.pieces[self.pieces.partition_point(|piece| piece.start <= offset) - 1]
     }
 }
 
-impl ReadPiece<'_> {
+impl ReducedPiece<'_> {
     /// Where a fragment that starts in this piece is written, and whether it also ends in it.
     fn span_of(&self, start: usize, fragment: &Fragment) -> (Span, bool) {
         let text = &self.piece.text;
@@ -181,7 +190,7 @@ fn speaker_flaw(claimed: Speaker, actual: Speaker) -> Option<Flaw> {
 }
 
 /// A negation that is dropped from the clause which the next fragment goes on with.
-fn negation_flaw(piece: &ReadPiece, dropped: Span) -> Option<Flaw> {
+fn negation_flaw(piece: &ReducedPiece, dropped: Span) -> Option<Flaw> {
     /// A negation further back than this is about something else.
     const REACH_BYTES: usize = 80;
     let text = &piece.piece.text;

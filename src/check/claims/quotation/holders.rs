@@ -7,10 +7,10 @@ use borsh::{BorshDeserialize, BorshSerialize};
 use foldhash::HashMap;
 use rayon::prelude::*;
 
-use super::finder::{Finder, Search};
+use super::finder::{QuotationFinder, QuotationSearch};
 use super::sieve::Sieve;
-use super::wording::Wording;
-use super::{Sought, batches, reduced};
+use super::wording::QuotationWording;
+use super::{SoughtQuotation, batches, reduced};
 use crate::archive::{Cited, TranscriptId};
 use crate::base::diagnostic::Diagnostic;
 use crate::base::fingerprint;
@@ -20,7 +20,7 @@ use crate::transcript::{Number, Range};
 
 /// The messages that hold some quotations. A transcript is known here by its revision.
 #[derive(Clone, Default, BorshSerialize, BorshDeserialize)]
-pub struct Holders {
+pub struct QuotationHolders {
     /// The transcripts in which every one of the quotations has been sought.
     searched: BTreeSet<Revision>,
     /// By a fingerprint of the quotation's text.
@@ -29,7 +29,7 @@ pub struct Holders {
 
 type Revision = u64;
 
-impl Holders {
+impl QuotationHolders {
     /// How many messages of a transcript are known to hold a quotation.
     pub fn count(&self, quotation: &str, transcript: &NamedTranscript) -> usize {
         let messages = self.messages.get(&fingerprint::of(&quotation)).into_iter().flatten();
@@ -39,11 +39,11 @@ impl Holders {
 
 /// For each claim, the message that does hold its words: the nearest in a transcript that it cites,
 /// or else in the first other transcript that has one.
-pub fn of(context: &Context, claims: &[Sought]) -> Result<Vec<Option<Cited>>, Diagnostic> {
+pub fn of(context: &Context, claims: &[SoughtQuotation]) -> Result<Vec<Option<Cited>>, Diagnostic> {
     if claims.is_empty() {
         return Ok(Vec::new());
     }
-    let key = |claim: &Sought| fingerprint::of(&claim.quotation.text);
+    let key = |claim: &SoughtQuotation| fingerprint::of(&claim.quotation.text);
     let quotations: BTreeMap<_, _> =
         claims.iter().map(|claim| (key(claim), claim.quotation.text.as_str())).collect();
     let holders = match context.hints {
@@ -70,7 +70,7 @@ pub fn of(context: &Context, claims: &[Sought]) -> Result<Vec<Option<Cited>>, Di
 }
 
 /// Which of `holders`, which are in order, the author most likely meant.
-fn likeliest(claim: &Sought, holders: &[(TranscriptId, Number)]) -> Option<Cited> {
+fn likeliest(claim: &SoughtQuotation, holders: &[(TranscriptId, Number)]) -> Option<Cited> {
     let cited_number = claim.cited[0].2.first;
     let cited_transcripts = claim.cited.iter().map(|(_, transcript, _)| *transcript);
     for transcript in cited_transcripts.chain([holders.first()?.0]) {
@@ -88,7 +88,7 @@ fn likeliest(claim: &Sought, holders: &[(TranscriptId, Number)]) -> Option<Cited
 fn brought_up_to_date(
     context: &Context,
     quotations: &BTreeMap<u64, &str>,
-) -> Result<Arc<Holders>, Diagnostic> {
+) -> Result<Arc<QuotationHolders>, Diagnostic> {
     let mut holders = context.memo.holders.get();
     let transcripts: BTreeMap<Revision, &NamedTranscript> =
         context.transcripts.all.iter().map(|transcript| (transcript.revision, &**transcript)).collect();
@@ -100,7 +100,7 @@ fn brought_up_to_date(
         return Ok(holders);
     }
 
-    let Holders { searched, messages } = Arc::make_mut(&mut holders);
+    let QuotationHolders { searched, messages } = Arc::make_mut(&mut holders);
     *searched = transcripts.keys().copied().collect();
     messages.retain(|key, held_in| {
         held_in.retain(|(revision, _)| searched.contains(revision));
@@ -119,22 +119,22 @@ fn brought_up_to_date(
 }
 
 /// The key of a quotation, and a message that holds it.
-type Match = (u64, Revision, Number);
+type HeldAt = (u64, Revision, Number);
 
 /// Every match, in no particular order. Each thread holds one batch of messages at a time.
 fn search(
     quotations: &BTreeMap<u64, &str>,
     transcripts: &[&NamedTranscript],
-) -> Result<Vec<Match>, Diagnostic> {
+) -> Result<Vec<HeldAt>, Diagnostic> {
     if quotations.is_empty() || transcripts.is_empty() {
         return Ok(Vec::new());
     }
     let keys: Vec<_> = quotations.keys().copied().collect();
-    let wordings: Vec<_> = quotations.values().map(|text| Wording::new(text)).collect();
+    let wordings: Vec<_> = quotations.values().map(|text| QuotationWording::new(text)).collect();
     let sieve = Sieve::new(&wordings);
-    let finder = Finder::new(&wordings);
+    let finder = QuotationFinder::new(&wordings);
 
-    let search_batch = |search: &mut Search, (transcript, batch): (&NamedTranscript, Range)| {
+    let search_batch = |search: &mut QuotationSearch, (transcript, batch): (&NamedTranscript, Range)| {
         let mut matches = Vec::new();
         for message in transcript.read(batch)? {
             if !sieve.passes(&message) {

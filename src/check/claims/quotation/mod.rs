@@ -15,30 +15,30 @@ mod sieve;
 mod wording;
 
 use self::authors::Authors;
-use self::flaws::{Flaw, Match, Speaker};
-pub use self::holders::Holders;
+use self::flaws::{Flaw, QuotationMatch, Speaker};
+pub use self::holders::QuotationHolders;
 use super::{contradiction, evidence};
-use crate::archive::verdict::{Contradiction, Proof, Verdict};
+use crate::archive::claim_result::{ClaimResult, Contradiction, Proof};
 use crate::archive::{Article, Cited, Origin, TranscriptId};
 use crate::base::diagnostic::{Code, Diagnostic};
 use crate::base::words;
 use crate::check::Context;
-use crate::content::body::claims::{Claim, Kind, Quotation};
+use crate::content::body::claims::{Claim, ClaimKind, Quotation};
 use crate::redact::placeholder;
 use crate::store::NamedTranscript;
 use crate::transcript::Range;
 
 /// A quotation, and where its article says that it comes from.
-struct Sought<'a> {
+struct SoughtQuotation<'a> {
     quotation: &'a Quotation,
     speaker: Speaker<'a>,
     /// In order, without repeats, and never empty.
     cited: Vec<(Origin, TranscriptId, Range)>,
 }
 
-impl<'a> Sought<'a> {
+impl<'a> SoughtQuotation<'a> {
     fn new(article: &Article, claim: &'a Claim) -> Option<Self> {
-        let Kind::Quotation(quotation) = &claim.kind else { return None };
+        let ClaimKind::Quotation(quotation) = &claim.kind else { return None };
         let cited = evidence::resolve(article, &claim.sources);
         let speaker = Speaker { party: quotation.speaker, author: None };
         if cited.is_empty() { None } else { Some(Self { quotation, speaker, cited }) }
@@ -46,14 +46,14 @@ impl<'a> Sought<'a> {
 }
 
 /// For each article, an entry for each of its claims, filled in for the quotations.
-pub fn judge(context: &Context, articles: &[&Article]) -> Result<Vec<Vec<Option<Verdict>>>, Diagnostic> {
-    let (mut verdicts, mut all_sought, mut owners) = (Vec::new(), Vec::new(), Vec::new());
+pub fn judge(context: &Context, articles: &[&Article]) -> Result<Vec<Vec<Option<ClaimResult>>>, Diagnostic> {
+    let (mut results, mut all_sought, mut owners) = (Vec::new(), Vec::new(), Vec::new());
     let mut authors = Authors::default();
     for (owner, article) in articles.iter().enumerate() {
         let claims = &article.document.body.claims.list;
-        verdicts.push(vec![None; claims.len()]);
+        results.push(vec![None; claims.len()]);
         for (position, claim) in claims.iter().enumerate() {
-            if let Some(mut sought) = Sought::new(article, claim) {
+            if let Some(mut sought) = SoughtQuotation::new(article, claim) {
                 let credit = &sought.quotation.credit;
                 sought.speaker.author = sought
                     .cited
@@ -66,16 +66,16 @@ pub fn judge(context: &Context, articles: &[&Article]) -> Result<Vec<Vec<Option<
     }
     let matches = seek::all(context, &all_sought)?;
     for ((sought, found), (owner, position, claim)) in all_sought.iter().zip(matches).zip(owners) {
-        verdicts[owner][position] = match found {
-            Some(Match { place, flaw: None }) if !is_redacted(sought.quotation) => {
-                Some(Verdict::Supported(Proof::Words, place))
+        results[owner][position] = match found {
+            Some(QuotationMatch { place, flaw: None }) if !is_redacted(sought.quotation) => {
+                Some(ClaimResult::Supported(Proof::Words, place))
             }
             _ if claim.is_tentative => None,
             found => contradict(context, articles[owner], sought, found)
-                .map(|found| Verdict::Contradicted(Box::new(found))),
+                .map(|found| ClaimResult::Contradicted(Box::new(found))),
         };
     }
-    Ok(verdicts)
+    Ok(results)
 }
 
 /// Two secrets of one kind look alike once they are redacted, so a match shows less than it seems to.
@@ -86,11 +86,11 @@ fn is_redacted(quotation: &Quotation) -> bool {
 fn contradict(
     context: &Context,
     article: &Article,
-    sought: &Sought,
-    found: Option<Match>,
+    sought: &SoughtQuotation,
+    found: Option<QuotationMatch>,
 ) -> Option<Contradiction> {
     let words = words::clip(&sought.quotation.text, 60);
-    let Some(Match { place, flaw }) = found else {
+    let Some(QuotationMatch { place, flaw }) = found else {
         let message = format!("“{words}” is not in {}", evidence::label_all(context, article, &sought.cited));
         let hint = if is_redacted(sought.quotation) {
             "a placeholder matches only one of its own kind; write `…` in place of the secret"
@@ -129,7 +129,7 @@ pub fn holders(
     let (mut positions, mut absent) = (Vec::new(), Vec::new());
     for (position, (article, claim, contradiction)) in contradicted.iter().enumerate() {
         if contradiction.code == Code::QuoteNotFound
-            && let Some(sought) = Sought::new(article, claim)
+            && let Some(sought) = SoughtQuotation::new(article, claim)
         {
             positions.push(position);
             absent.push(sought);

@@ -4,10 +4,10 @@ use std::collections::BTreeMap;
 
 use rayon::prelude::*;
 
-use super::finder::Finder;
-use super::flaws::{Match, Reading};
-use super::wording::Wording;
-use super::{Sought, batches};
+use super::finder::QuotationFinder;
+use super::flaws::{QuotationMatch, ReducedMessages};
+use super::wording::QuotationWording;
+use super::{SoughtQuotation, batches};
 use crate::archive::{Origin, TranscriptId};
 use crate::base::diagnostic::Diagnostic;
 use crate::check::Context;
@@ -16,32 +16,33 @@ use crate::transcript::{Message, Number, Range};
 
 /// One of the ranges that a quotation cites.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-struct Lead {
+struct CitedRange {
     transcript: TranscriptId,
     range: Range,
-    /// A position among those sought.
+    /// The quotation's position among those sought.
     quotation: usize,
     origin: Origin,
 }
 
 /// For each quotation, the first cited message that holds its words with no flaw, or else with one, or
 /// else the one from which they run on into later ones.
-pub fn all(context: &Context, sought: &[Sought]) -> Result<Vec<Option<Match>>, Diagnostic> {
-    let wordings: Vec<_> = sought.par_iter().map(|sought| Wording::new(&sought.quotation.text)).collect();
-    let mut leads = Vec::new();
-    for (quotation, Sought { cited, .. }) in sought.iter().enumerate() {
-        leads.extend(cited.iter().map(|&(origin, transcript, range)| Lead {
+pub fn all(context: &Context, sought: &[SoughtQuotation]) -> Result<Vec<Option<QuotationMatch>>, Diagnostic> {
+    let wordings: Vec<_> =
+        sought.par_iter().map(|sought| QuotationWording::new(&sought.quotation.text)).collect();
+    let mut cited_ranges = Vec::new();
+    for (quotation, SoughtQuotation { cited, .. }) in sought.iter().enumerate() {
+        cited_ranges.extend(cited.iter().map(|&(origin, transcript, range)| CitedRange {
             transcript,
             range,
             quotation,
             origin,
         }));
     }
-    leads.sort_unstable();
+    cited_ranges.sort_unstable();
     let sweep_group = |(range, group)| sweep(context, range, group, sought, &wordings);
-    let groups: Vec<_> = overlapping(&leads).into_par_iter().map(sweep_group).collect();
+    let groups: Vec<_> = overlapping(&cited_ranges).into_par_iter().map(sweep_group).collect();
 
-    let mut matches: Vec<Option<Match>> = sought.iter().map(|_| None).collect();
+    let mut matches: Vec<Option<QuotationMatch>> = sought.iter().map(|_| None).collect();
     for group in groups {
         for (quotation, found) in group? {
             if matches[quotation]
@@ -57,7 +58,7 @@ pub fn all(context: &Context, sought: &[Sought]) -> Result<Vec<Option<Match>>, D
 }
 
 /// Cuts a sorted list into groups that have no message in common, each with the range that it covers.
-fn overlapping(mut rest: &[Lead]) -> Vec<(Range, &[Lead])> {
+fn overlapping(mut rest: &[CitedRange]) -> Vec<(Range, &[CitedRange])> {
     let mut groups = Vec::new();
     while let Some(first) = rest.first() {
         let (mut covered, mut length) = (first.range, 1);
@@ -78,28 +79,28 @@ fn overlapping(mut rest: &[Lead]) -> Vec<(Range, &[Lead])> {
 fn sweep(
     context: &Context,
     covered: Range,
-    group: &[Lead],
-    sought: &[Sought],
-    wordings: &[Wording],
-) -> Result<Vec<(usize, Match)>, Diagnostic> {
-    /// A quotation with a flaw is sought on, but not through every message of a long range.
+    group: &[CitedRange],
+    sought: &[SoughtQuotation],
+    wordings: &[QuotationWording],
+) -> Result<Vec<(usize, QuotationMatch)>, Diagnostic> {
+    /// After a match with a flaw, the search goes on for a better one, but only this many times.
     const MOST_FLAWED: usize = 20;
     let transcript = context.transcript(group[0].transcript);
-    let finder = Finder::new(group.iter().map(|lead| &wordings[lead.quotation]));
+    let finder = QuotationFinder::new(group.iter().map(|cited_range| &wordings[cited_range.quotation]));
     let mut search = finder.search();
     let (mut started, mut settled) = (0, 0);
     let mut flawed = vec![0; group.len()];
     let mut matches = Vec::new();
     for batch in batches(transcript, covered) {
         for (number, message) in read(transcript, batch)? {
-            while group.get(started).is_some_and(|lead| lead.range.first <= number) {
+            while group.get(started).is_some_and(|cited_range| cited_range.range.first <= number) {
                 search.start(started);
                 started += 1;
             }
-            let mut reading = Reading::default();
+            let mut reading = ReducedMessages::default();
             reading.push(&message, transcript.is_subagent());
             for (position, start) in search.take_found(&reading.reduced) {
-                let Lead { range, quotation, origin, .. } = group[position];
+                let CitedRange { range, quotation, origin, .. } = group[position];
                 let speaker = sought[quotation].speaker;
                 let found = if range.contains(number) {
                     reading.best_match(&wordings[quotation], speaker, start, origin)
@@ -126,12 +127,12 @@ fn sweep(
 /// Seeks the quotations that have no match yet in their cited messages laid end to end.
 fn across_messages(
     context: &Context,
-    sought: &[Sought],
-    wordings: &[Wording],
-    matches: &mut [Option<Match>],
+    sought: &[SoughtQuotation],
+    wordings: &[QuotationWording],
+    matches: &mut [Option<QuotationMatch>],
 ) -> Result<(), Diagnostic> {
     let mut by_cited: BTreeMap<Vec<(TranscriptId, Range)>, Vec<usize>> = BTreeMap::new();
-    for (quotation, Sought { cited, .. }) in sought.iter().enumerate() {
+    for (quotation, SoughtQuotation { cited, .. }) in sought.iter().enumerate() {
         let cites_several = cited.len() > 1 || cited[0].2.end().is_some();
         if matches[quotation].is_none() && cites_several && wordings[quotation].is_distinctive() {
             let ranges = cited.iter().map(|&(_, transcript, range)| (transcript, range)).collect();
@@ -144,7 +145,7 @@ fn across_messages(
         for &(transcript, range) in &cited {
             messages.push(read(context.transcript(transcript), range)?);
         }
-        let mut reading = Reading::default();
+        let mut reading = ReducedMessages::default();
         let mut range_starts = Vec::new();
         for ((transcript, _), messages) in cited.iter().zip(&messages) {
             range_starts.push(reading.reduced.len());
@@ -152,10 +153,10 @@ fn across_messages(
                 reading.push(message, context.transcript(*transcript).is_subagent());
             }
         }
-        let finder = Finder::new(group.iter().map(|&quotation| &wordings[quotation]));
+        let finder = QuotationFinder::new(group.iter().map(|&quotation| &wordings[quotation]));
         for (position, start) in finder.search_for_all().take_found(&reading.reduced) {
             let quotation = group[position];
-            let Sought { speaker, cited, .. } = &sought[quotation];
+            let SoughtQuotation { speaker, cited, .. } = &sought[quotation];
             let (origin, ..) = cited[range_starts.partition_point(|range_start| *range_start <= start) - 1];
             matches[quotation] = reading.first_match(&wordings[quotation], *speaker, start, origin);
         }

@@ -9,7 +9,7 @@ use aho_corasick::AhoCorasick;
 use foldhash::HashSet;
 
 use super::reduced;
-use super::wording::Wording;
+use super::wording::QuotationWording;
 use crate::transcript::Message;
 
 const BLOCK_BYTES: usize = 8;
@@ -32,7 +32,7 @@ enum ShortKeys {
 }
 
 impl Sieve {
-    pub fn new(wordings: &[Wording]) -> Self {
+    pub fn new(wordings: &[QuotationWording]) -> Self {
         let (mut keys, mut blocks, mut short_keys) = (HashSet::default(), HashSet::default(), Vec::new());
         for wording in wordings {
             let fragments = wording.fragments().iter().map(|fragment| {
@@ -107,7 +107,7 @@ fn push_letters(mut text: &str, letters: &mut Vec<u8>) {
 fn push_ascii_letters(ascii: &[u8], letters: &mut Vec<u8>) {
     const LOWER_CASE_BIT: u8 = 0x20;
     for stretch in ascii.chunks(usize::from(u8::MAX)) {
-        // A byte cannot be out of bounds as an index into this.
+        // A `u8` is always a valid index into 256 bytes, so the loop has no bounds check.
         let mut kept = [0; 256];
         let mut count = 0_u8;
         for byte in stretch {
@@ -121,7 +121,7 @@ fn push_ascii_letters(ascii: &[u8], letters: &mut Vec<u8>) {
 
 #[cfg(test)]
 mod tests {
-    use super::super::finder::Finder;
+    use super::super::finder::QuotationFinder;
     use super::*;
     use crate::base::arbitrary;
 
@@ -138,8 +138,8 @@ mod tests {
             let text = reduced::of_text(&pieces[0]) + " " + &reduced::of_text(&pieces[1]);
             let start = text.floor_char_boundary(random.usize(..text.len()));
             let quote = &text[start..text.ceil_char_boundary(start + random.usize(..60))];
-            let wordings = [Wording::new(quote)];
-            if !Finder::new(&wordings).search_for_all().take_found(&text).is_empty() {
+            let wordings = [QuotationWording::new(quote)];
+            if !QuotationFinder::new(&wordings).search_for_all().take_found(&text).is_empty() {
                 held += 1;
                 assert!(Sieve::new(&wordings).passes_text(&pieces), "{quote:?} in {pieces:?}");
             }
@@ -149,7 +149,7 @@ mod tests {
 
     #[test]
     fn a_text_with_the_same_words_in_another_order_does_not_pass() {
-        let sieve = Sieve::new(&["the lease expired too early", "it is a bug"].map(Wording::new));
+        let sieve = Sieve::new(&["the lease expired too early", "it is a bug"].map(QuotationWording::new));
         assert!(!sieve.passes_text(&["Too early, the lease had expired. Is it a bug?"]));
         assert!(sieve.passes_text(&["So the *lease*", "expired too early."]));
         assert!(sieve.passes_text(&["It is a bug."]));

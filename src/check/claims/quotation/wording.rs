@@ -9,13 +9,13 @@ use crate::base::diagnostic::Span;
 use crate::content::body::claims::Party;
 
 /// A quotation, as the stretches between its gaps.
-pub struct Wording {
+pub struct QuotationWording {
     fragments: Vec<Fragment>,
-    written: Vec<Written>,
+    written: Vec<WrittenFragment>,
 }
 
 /// A fragment as the author wrote it.
-pub struct Written {
+pub struct WrittenFragment {
     pub text: String,
     pub follows_ellipsis: bool,
     /// The party that a label such as `User:` last named.
@@ -32,7 +32,7 @@ pub struct Fragment {
     ends_word: bool,
 }
 
-impl Wording {
+impl QuotationWording {
     pub fn new(quote: &str) -> Self {
         let mut wording = Self { fragments: Vec::new(), written: Vec::new() };
         let (mut from, mut follows_ellipsis, mut speaker) = (0, false, None);
@@ -47,7 +47,7 @@ impl Wording {
                     starts_word: !(quote[..from].ends_with(']') && words.starts_with(char::is_alphanumeric)),
                     ends_word: !(is_cut && words.ends_with(char::is_alphanumeric)),
                 });
-                wording.written.push(Written { text: words.to_owned(), follows_ellipsis, speaker });
+                wording.written.push(WrittenFragment { text: words.to_owned(), follows_ellipsis, speaker });
                 follows_ellipsis = false;
             }
             match mark.strip_suffix(':') {
@@ -64,7 +64,7 @@ impl Wording {
         wording
     }
 
-    pub fn written(&self, fragment: usize) -> &Written {
+    pub fn written(&self, fragment: usize) -> &WrittenFragment {
         &self.written[fragment]
     }
 

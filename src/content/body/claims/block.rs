@@ -4,12 +4,12 @@ use borsh::{BorshDeserialize, BorshSerialize};
 
 use super::sentence::Sentence;
 use super::statements::has_words;
-use super::{Backing, Draft, Kind};
+use super::{CitationScope, ClaimKind, Draft};
 use crate::content::Origin;
 use crate::content::body::Passage;
 
 #[derive(Debug, Hash, BorshSerialize, BorshDeserialize)]
-pub struct Block {
+pub struct BlockClaim {
     pub text: String,
 }
 
@@ -18,25 +18,25 @@ pub fn of<'a>(
     passage: &'a Passage,
     introduction: Option<&Sentence>,
     after: Option<&Passage>,
-) -> Option<(Draft<'a>, Backing)> {
+) -> Option<(Draft<'a>, CitationScope)> {
     if !passage.is_code || passage.block_quote.is_some() {
         return None;
     }
-    let (sources, backing, is_tentative) = match (after.and_then(caption), introduction) {
-        (Some(sources), _) => (sources, Backing::Own, false),
+    let (sources, scope, is_tentative) = match (after.and_then(caption), introduction) {
+        (Some(sources), _) => (sources, CitationScope::Own, false),
         (None, Some(sentence)) => {
             // "It did not compile:" does introduce output, but "Write this instead:" does not.
             let is_other = sentence.words.iter().rev().take(2).any(|word| word.text == "instead");
             let last = sentence.words.len().checked_sub(1);
             let is_hedged = is_other || last.is_some_and(|last| sentence.is_supposed(last));
-            (sentence.sources.clone(), sentence.backing, is_hedged)
+            (sentence.sources.clone(), sentence.scope, is_hedged)
         }
         (None, None) => return None,
     };
     let text = passage.text.trim_end();
     let (start, end) = ((passage, 0), (passage, text.len()));
-    let kind = Kind::Block(Block { text: text.to_owned() });
-    Some((Draft { kind, sources, is_tentative, start, end, closing_length: 0 }, backing))
+    let kind = ClaimKind::Block(BlockClaim { text: text.to_owned() });
+    Some((Draft { kind, sources, is_tentative, start, end, closing_length: 0 }, scope))
 }
 
 /// The citations of a passage that has no other words.

@@ -10,6 +10,7 @@ mod marks;
 mod name;
 mod number;
 mod outcome;
+pub mod quantity;
 mod quotation;
 mod sentence;
 mod speaker;
@@ -18,9 +19,9 @@ mod statements;
 use borsh::{BorshDeserialize, BorshSerialize};
 
 use self::acceptance::Acceptance;
-pub use self::block::Block;
-pub use self::name::Name;
-pub use self::number::{Bound, Figure};
+pub use self::block::BlockClaim;
+pub use self::name::NameClaim;
+pub use self::number::{Bound, NumberClaim};
 pub use self::outcome::OutcomeClaim;
 pub use self::quotation::Quotation;
 pub use self::speaker::{Act, Party, name_words};
@@ -44,44 +45,44 @@ pub struct Statement {
     pub passage: usize,
     pub words: Span,
     pub sources: Vec<Origin>,
-    pub backing: Backing,
+    pub scope: CitationScope,
 }
 
-/// How surely some citations are meant to stand behind a statement.
+/// Where the citations behind a statement are, which says how surely they are meant for it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, BorshSerialize, BorshDeserialize)]
-pub enum Backing {
-    /// They are in it, or in the sentence that introduces it.
+pub enum CitationScope {
+    /// In the statement itself, or in the sentence that introduces it.
     Own,
-    /// They follow the last sentence of its paragraph, or are the key beside a `note` or a `why`.
+    /// After the last sentence of its paragraph, or in the key beside a `note` or a `why`.
     Closing,
-    /// They are in other sentences, so it may as well be the author's own comment.
+    /// In other sentences, so the statement may as well be the author's own comment.
     Borrowed,
 }
 
 #[derive(Debug, Hash, BorshSerialize, BorshDeserialize)]
 pub struct Claim {
-    pub kind: Kind,
+    pub kind: ClaimKind,
     pub span: Span,
     pub statement: usize,
-    /// Usually its statement's. A sentence may cite one message for each clause.
+    /// The citations behind the claim, which are usually its statement's. A sentence may cite one message for each clause.
     pub sources: Vec<Origin>,
     /// The text may not say that this happened, so not finding it is no fault.
     pub is_tentative: bool,
 }
 
 #[derive(Debug, Hash, BorshSerialize, BorshDeserialize)]
-pub enum Kind {
+pub enum ClaimKind {
     Quotation(Quotation),
-    Block(Block),
-    Name(Name),
-    Number(Figure),
+    Block(BlockClaim),
+    Name(NameClaim),
+    Number(NumberClaim),
     Speaker(Act),
     Outcome(OutcomeClaim),
 }
 
 /// A claim before it has its place in the source.
 struct Draft<'a> {
-    kind: Kind,
+    kind: ClaimKind,
     sources: Vec<Origin>,
     is_tentative: bool,
     start: Position<'a>,
@@ -94,21 +95,21 @@ struct Draft<'a> {
 type Position<'a> = (&'a Passage, usize);
 
 /// A text to find claims in.
-pub(super) struct Text<'a> {
+pub(super) struct CitingText<'a> {
     pub passages: &'a [Passage],
     /// The place of its first passage among all the body's.
     pub first_passage: usize,
     /// What stands behind a paragraph that cites nothing itself.
-    pub default_sources: (&'a [Origin], Backing),
+    pub default_sources: (&'a [Origin], CitationScope),
     pub is_in_front_matter: bool,
 }
 
-impl Kind {
+impl ClaimKind {
     pub fn name(&self) -> &'static str {
         match self {
             Self::Quotation(_) => "quotation",
             Self::Block(_) => "block",
-            Self::Name(Name { is_command: true, .. }) => "command",
+            Self::Name(NameClaim { is_command: true, .. }) => "command",
             Self::Name(_) => "name",
             Self::Number(_) => "number",
             Self::Speaker(_) => "speaker",
@@ -120,9 +121,9 @@ impl Kind {
     pub fn text(&self) -> &str {
         match self {
             Self::Quotation(Quotation { text, .. })
-            | Self::Block(Block { text })
-            | Self::Name(Name { text, .. })
-            | Self::Number(Figure { text, .. })
+            | Self::Block(BlockClaim { text })
+            | Self::Name(NameClaim { text, .. })
+            | Self::Number(NumberClaim { text, .. })
             | Self::Speaker(Act { text, .. })
             | Self::Outcome(OutcomeClaim { text, .. }) => text,
         }
@@ -133,7 +134,7 @@ impl Claims {
     /// Adds the claims of a text, and gives its nodes with a [`Node::ClaimEnd`] after each.
     pub(super) fn extract(
         &mut self,
-        text: &Text,
+        text: &CitingText,
         nodes: Vec<Spanned>,
         citations: &[Citation],
         source: &Source,
@@ -155,7 +156,7 @@ impl Claims {
                 passage: text.first_passage + found.passage,
                 words: start..if is_one_passage { found.end.1 } else { passage.text.len() },
                 sources: found.sources,
-                backing: found.backing,
+                scope: found.scope,
             });
         }
         marks::insert(nodes, ends)

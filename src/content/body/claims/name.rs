@@ -3,10 +3,10 @@
 use borsh::{BorshDeserialize, BorshSerialize};
 
 use super::sentence::{Sentence, WordKind};
-use super::{Draft, Kind};
+use super::{ClaimKind, Draft};
 
 #[derive(Debug, Hash, BorshSerialize, BorshDeserialize)]
-pub struct Name {
+pub struct NameClaim {
     pub text: String,
     /// It reads like a command line: a program's name, and arguments.
     pub is_command: bool,
@@ -34,8 +34,8 @@ pub fn within<'a>(sentence: &Sentence<'a>) -> Vec<Draft<'a>> {
         let is_run = is_command
             && (RUN_VERBS.contains(&sentence.word(index, -1))
                 || RESULT_VERBS.contains(&sentence.word(index, 1)));
-        let name = Name { text: text.to_owned(), is_command, is_run };
-        drafts.push(sentence.draft(Kind::Name(name), word.span.clone(), sentence.is_hedged(index)));
+        let name = NameClaim { text: text.to_owned(), is_command, is_run };
+        drafts.push(sentence.draft(ClaimKind::Name(name), word.span.clone(), sentence.is_hedged(index)));
     }
     drafts
 }

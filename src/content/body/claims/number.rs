@@ -2,13 +2,13 @@
 
 use borsh::{BorshDeserialize, BorshSerialize};
 
+use super::quantity::{self, Quantity, QuantityUnit};
 use super::sentence::{Sentence, WordKind};
-use super::{Draft, Kind};
-use crate::base::english;
-use crate::base::quantity::{self, Quantity, Unit};
+use super::{ClaimKind, Draft};
+use crate::text::english;
 
 #[derive(Debug, Hash, BorshSerialize, BorshDeserialize)]
-pub struct Figure {
+pub struct NumberClaim {
     pub text: String,
     pub quantity: Quantity,
     pub bound: Bound,
@@ -16,9 +16,9 @@ pub struct Figure {
     pub nouns: Vec<String>,
     /// The stem of the word before it that names it: "line", "port", "width".
     pub label: Option<String>,
-    /// It is a time between two events, and so is to be found in no message.
+    /// The figure is a time between two events, and so is to be found in no message.
     pub is_elapsed: bool,
-    /// It is a command's exit status, which a log keeps apart from the text.
+    /// The figure is a command's exit status, which a log keeps apart from the text.
     pub is_status: bool,
 }
 
@@ -60,27 +60,29 @@ pub fn within<'a>(sentence: &Sentence<'a>) -> Vec<Draft<'a>> {
             continue;
         }
         let is_approximate = sentence.passage.text[..span.start].ends_with(['~', '≈']);
-        let figure = Figure {
+        let figure = NumberClaim {
             text: sentence.passage.text[span.clone()].to_owned(),
             quantity,
-            bound: if is_approximate { Bound::About } else { bound(sentence, first, after, quantity) },
+            bound: if is_approximate { Bound::About } else { bound(sentence, first, after) },
             nouns: nouns(sentence, after),
             label: label(sentence, first),
-            is_elapsed: matches!(quantity.unit, Unit::Time(_)) && is_elapsed(sentence, after),
-            is_status: quantity.unit == Unit::None && is_status(sentence, first),
+            is_elapsed: matches!(quantity.unit, QuantityUnit::Time(_)) && is_elapsed(sentence, after),
+            is_status: quantity.unit == QuantityUnit::None && is_status(sentence, first),
         };
-        let is_computed = matches!(quantity.unit, Unit::Percent | Unit::Times)
+        let is_computed = matches!(quantity.unit, QuantityUnit::Percent | QuantityUnit::Times)
             || sentence.word(after, 0) == "times"
             || sentence.clause(first).any(|index| SUM_WORDS.contains(&sentence.word(index, 0)));
-        drafts.push(sentence.draft(Kind::Number(figure), span, is_computed || sentence.is_hedged(first)));
+        drafts.push(sentence.draft(
+            ClaimKind::Number(figure),
+            span,
+            is_computed || sentence.is_hedged(first),
+        ));
     }
     drafts
 }
 
-fn bound(sentence: &Sentence, first: usize, after: usize, quantity: Quantity) -> Bound {
+fn bound(sentence: &Sentence, first: usize, after: usize) -> Bound {
     match (sentence.word(first, -2), sentence.word(first, -1)) {
-        // "At most 768" quotes a limit, since nobody rounds to that.
-        ("at", "least" | "most") if quantity.significant_digits() >= 3 => Bound::Exactly,
         (_, "about" | "almost" | "approximately" | "around" | "nearly" | "roughly" | "some") => Bound::About,
         ("close", "to") => Bound::About,
         (_, "below" | "under" | "within") | ("fewer" | "less", "than") | ("at", "most") => Bound::Under,

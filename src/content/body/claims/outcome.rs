@@ -2,9 +2,9 @@
 
 use borsh::{BorshDeserialize, BorshSerialize};
 
+use super::quantity;
 use super::sentence::{Sentence, WordKind};
-use super::{Backing, Draft, Kind};
-use crate::base::quantity;
+use super::{CitationScope, ClaimKind, Draft};
 
 #[derive(Debug, Hash, BorshSerialize, BorshDeserialize)]
 pub struct OutcomeClaim {
@@ -48,13 +48,13 @@ pub fn within<'a>(sentence: &Sentence<'a>) -> Vec<Draft<'a>> {
             is_partial: is_partial(sentence, index),
         };
 
-        let is_tentative = sentence.is_hedged(index) || sentence.backing == Backing::Borrowed;
-        let draft = sentence.draft(Kind::Outcome(outcome), span, is_tentative);
+        let is_tentative = sentence.is_hedged(index) || sentence.scope == CitationScope::Borrowed;
+        let draft = sentence.draft(ClaimKind::Outcome(outcome), span, is_tentative);
         drafts.push(Draft { sources: sentence.sources_near(index), ..draft });
     }
 
     // "It failed in CI but passed here" cites one of the two.
-    let polarity = |draft: &Draft| matches!(&draft.kind, Kind::Outcome(outcome) if outcome.is_pass);
+    let polarity = |draft: &Draft| matches!(&draft.kind, ClaimKind::Outcome(outcome) if outcome.is_pass);
     for position in 0..drafts.len() {
         let draft = &drafts[position];
         if drafts.iter().any(|other| polarity(other) != polarity(draft) && other.sources == draft.sources) {

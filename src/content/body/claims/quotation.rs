@@ -4,7 +4,7 @@ use borsh::{BorshDeserialize, BorshSerialize};
 
 use super::sentence::{Sentence, WordKind};
 use super::statements::has_words;
-use super::{Backing, Draft, Kind, Party, speaker};
+use super::{CitationScope, ClaimKind, Draft, Party, speaker};
 use crate::content::body::{Citation, Passage};
 use crate::content::{Form, Origin};
 
@@ -46,10 +46,10 @@ pub fn within<'a>(sentence: &Sentence<'a>, is_in_front_matter: bool) -> Vec<Draf
         let is_long = word_count(&quoted.text) >= FEWEST_WORDS;
         let is_plain = is_long && !quoted.punctuated_with.is_empty() && !is_in_front_matter;
         let is_meant = (is_speech
-            || (is_long && (sentence.backing != Backing::Borrowed || is_in_front_matter)))
+            || (is_long && (sentence.scope != CitationScope::Borrowed || is_in_front_matter)))
             && word.is_some_and(|word| !sentence.is_clause_hedged(word) || speaker.is_some());
 
-        let kind = Kind::Quotation(Quotation { text: quoted.text.clone(), speaker, credit, is_plain });
+        let kind = ClaimKind::Quotation(Quotation { text: quoted.text.clone(), speaker, credit, is_plain });
         let mut draft = sentence.draft(kind, quoted.span.clone(), is_denied || !(is_plain || is_meant));
         draft.closing_length = text.ceil_char_boundary(quoted.span.end + 1) - quoted.span.end;
         draft.sources = sentence.sources_with(&quoted.punctuated_with);
@@ -64,7 +64,7 @@ pub fn whole_block<'a>(
     block: &'a [Passage],
     citations: &[Citation],
     introduction: Option<&Sentence>,
-) -> Option<(Draft<'a>, Backing)> {
+) -> Option<(Draft<'a>, CitationScope)> {
     let (last, earlier) = block.split_last()?;
     if last.heading.is_some() || !cites_only_at_end(citations, earlier, last) {
         return None;
@@ -100,16 +100,16 @@ pub fn whole_block<'a>(
         Some(sentence) if !has_own_citation => Attribution::by_introduction(sentence, is_delimited),
         _ => Attribution::at_end(last, before_attribution),
     };
-    let Attribution { sources, backing, speaker, credit, is_tentative, is_close } = attribution;
+    let Attribution { sources, scope, speaker, credit, is_tentative, is_close } = attribution;
     let is_plain = is_close && word_count(&text) >= FEWEST_WORDS && !last.is_excerpt;
-    let kind = Kind::Quotation(Quotation { text, speaker, credit, is_plain });
-    Some((Draft { kind, sources, is_tentative, start: (&block[0], 0), end, closing_length: 0 }, backing))
+    let kind = ClaimKind::Quotation(Quotation { text, speaker, credit, is_plain });
+    Some((Draft { kind, sources, is_tentative, start: (&block[0], 0), end, closing_length: 0 }, scope))
 }
 
 /// What a text says about where a block comes from.
 struct Attribution {
     sources: Vec<Origin>,
-    backing: Backing,
+    scope: CitationScope,
     speaker: Option<Party>,
     credit: Vec<String>,
     is_tentative: bool,
@@ -122,7 +122,7 @@ impl Attribution {
     fn at_end(passage: &Passage, said: &str) -> Self {
         Self {
             sources: passage.citations.iter().map(|(index, _)| Origin::Citation(*index)).collect(),
-            backing: Backing::Own,
+            scope: CitationScope::Own,
             speaker: last_words(&passage.text[said.len()..]).find_map(|word| Party::named(&word)),
             credit: speaker::name_words(passage.text[said.len()..].split(',').next().unwrap_or_default()),
             is_tentative: runs_into_citation(said),
@@ -138,7 +138,7 @@ impl Attribution {
         let is_announced = is_close || text.ends_with(':');
         Self {
             sources: sentence.sources_with(&sentence.ends_with),
-            backing: sentence.backing,
+            scope: sentence.scope,
             speaker: speaker::of_quotation(sentence, sentence.words.len()),
             credit: speaker::credit(sentence, sentence.words.len()),
             is_tentative: denies(text) || may_be_aside || !is_announced,

@@ -1,10 +1,10 @@
 //! A sentence as words and clauses, which is all the grammar that finding claims takes.
 
-use super::{Backing, Draft, Kind};
+use super::{CitationScope, ClaimKind, Draft};
 use crate::base::diagnostic::Span;
-use crate::base::english;
 use crate::content::body::{Citation, Passage};
 use crate::content::{Form, Origin};
+use crate::text::english;
 
 /// Longer runs of text are data and not prose. The bound also keeps the time for a passage linear.
 const MOST_WORDS: usize = 300;
@@ -26,15 +26,15 @@ pub struct Sentence<'a> {
     pub passage: &'a Passage,
     pub span: Span,
     pub sources: Vec<Origin>,
-    pub backing: Backing,
-    /// Empty if there are too many.
-    pub words: Vec<Word>,
+    pub scope: CitationScope,
+    /// Empty if there are more than [`MOST_WORDS`].
+    pub words: Vec<SentenceWord>,
     pub quotations: Vec<Quoted>,
     /// The citations between its end and the full stop before that.
     pub ends_with: Vec<Origin>,
 }
 
-pub struct Word {
+pub struct SentenceWord {
     /// In lower case. Empty unless the word is plain.
     pub text: String,
     pub span: Span,
@@ -70,7 +70,7 @@ impl<'a> Sentence<'a> {
         quoted: &[Span],
         citations: &[Citation],
         sources: Vec<Origin>,
-        backing: Backing,
+        scope: CitationScope,
     ) -> Self {
         let mut special: Vec<(Span, WordKind)> = Vec::new();
         let mut quotations = Vec::new();
@@ -89,7 +89,7 @@ impl<'a> Sentence<'a> {
         }
         special.sort_by_key(|(words, _)| (words.start, std::cmp::Reverse(words.end)));
         let words = split(&passage.text, &span, special);
-        Self { passage, span, sources, backing, words, quotations, ends_with: Vec::new() }
+        Self { passage, span, sources, scope, words, quotations, ends_with: Vec::new() }
     }
 
     pub fn text(&self) -> &'a str {
@@ -130,12 +130,13 @@ impl<'a> Sentence<'a> {
         self.is_supposed(index) || self.is_denied(index)
     }
 
-    /// The same for a verb of saying or doing, which what follows it does not hedge: "said it would".
+    /// Whether a verb of saying or doing is hedged. Only the words before it count: "said it would" is not.
     pub fn is_verb_hedged(&self, verb: usize) -> bool {
         self.supposes(self.start_of_part(verb)..verb) || self.is_denied(verb)
     }
 
-    /// The same by the word's own clause alone, for a quotation, which an author seldom makes up.
+    /// Whether a word is hedged within its own clause. An author seldom makes up a quotation, so a
+    /// supposition elsewhere in the sentence casts no doubt on one.
     pub fn is_clause_hedged(&self, index: usize) -> bool {
         self.supposes(self.clause(index)) || self.is_denied(index)
     }
@@ -162,27 +163,17 @@ impl<'a> Sentence<'a> {
     }
 
     fn is_denied(&self, index: usize) -> bool {
-        /// In "a sync without tags made 61 refs", only the tags are denied.
-        const REACH_OF_WITHOUT: usize = 3;
-        for other in self.clause(index).start..index {
-            let denies = match self.word(other, 0) {
-                "without" => index - other <= REACH_OF_WITHOUT,
-                "instead" | "like" | "rather" | "unlike" => true,
-                word => english::is_negation(word),
-            };
-            if denies {
-                return true;
-            }
-        }
-        false
+        const CONTRASTS: [&str; 4] = ["instead", "like", "rather", "unlike"];
+        let before = &self.words[self.clause(index).start..index];
+        before.iter().any(|word| english::is_negation(&word.text) || CONTRASTS.contains(&word.text.as_str()))
     }
 
     /// The citations of the clause at `index`, if it has any.
     pub fn sources_in_clause(&self, index: usize) -> Vec<Origin> {
-        if self.backing != Backing::Own {
+        if self.scope != CitationScope::Own {
             return Vec::new();
         }
-        self.words[self.clause(index)].iter().filter_map(Word::origin).collect()
+        self.words[self.clause(index)].iter().filter_map(SentenceWord::origin).collect()
     }
 
     /// The citations that the clause at `index` most likely rests on: its own, or else those of the
@@ -191,7 +182,7 @@ impl<'a> Sentence<'a> {
         let cited_word =
             (self.clause(index).start..self.words.len()).find(|other| self.words[*other].origin().is_some());
         match cited_word {
-            Some(other) if self.backing == Backing::Own => self.sources_in_clause(other),
+            Some(other) if self.scope == CitationScope::Own => self.sources_in_clause(other),
             _ => self.sources.clone(),
         }
     }
@@ -200,7 +191,7 @@ impl<'a> Sentence<'a> {
     /// follows a full stop may be meant for either sentence, so it stands behind the quotations of both.
     pub fn sources_with(&self, punctuated_with: &[Origin]) -> Vec<Origin> {
         let mut sources = punctuated_with.to_vec();
-        if self.backing == Backing::Own || sources.is_empty() {
+        if self.scope == CitationScope::Own || sources.is_empty() {
             sources.extend(&self.sources);
         }
         sources.sort_unstable();
@@ -209,13 +200,13 @@ impl<'a> Sentence<'a> {
     }
 
     /// A claim about the text in `span` that rests on all the sentence's citations.
-    pub fn draft(&self, kind: Kind, span: Span, is_tentative: bool) -> Draft<'a> {
+    pub fn draft(&self, kind: ClaimKind, span: Span, is_tentative: bool) -> Draft<'a> {
         let (start, end) = ((self.passage, span.start), (self.passage, span.end));
         Draft { kind, sources: self.sources.clone(), is_tentative, start, end, closing_length: 0 }
     }
 }
 
-impl Word {
+impl SentenceWord {
     fn origin(&self) -> Option<Origin> {
         if let WordKind::Citation(index) = self.kind { Some(Origin::Citation(index)) } else { None }
     }
@@ -240,7 +231,7 @@ fn without_labels(passage: &Passage, span: &Span, citations: &[Citation]) -> Str
 }
 
 /// The words in `span`. `special` has those that are not plain, in order.
-fn split(text: &str, span: &Span, special: Vec<(Span, WordKind)>) -> Vec<Word> {
+fn split(text: &str, span: &Span, special: Vec<(Span, WordKind)>) -> Vec<SentenceWord> {
     let mut words = Vec::new();
     let mut from = span.start;
     for (place, kind) in special.into_iter().chain([(span.end..span.end, WordKind::Plain)]) {
@@ -277,7 +268,7 @@ fn next_plain_word(text: &str, within: Span) -> Option<Span> {
 }
 
 /// `from` is where the word before ends.
-fn push(words: &mut Vec<Word>, text: &str, from: usize, span: Span, kind: WordKind) {
+fn push(words: &mut Vec<SentenceWord>, text: &str, from: usize, span: Span, kind: WordKind) {
     let mark_before = text[from..span.start].chars().rfind(|c| ",;:—·".contains(*c)).unwrap_or(' ');
     let lower = if kind == WordKind::Plain {
         text[span.clone()].to_lowercase().replace('’', "'")
@@ -288,5 +279,5 @@ fn push(words: &mut Vec<Word>, text: &str, from: usize, span: Span, kind: WordKi
         || CONJUNCTIONS.contains(&lower.as_str())
         || (mark_before == ',' && LOOSE_CONJUNCTIONS.contains(&lower.as_str()));
     let clause = words.last().map_or(0, |last| last.clause + usize::from(starts_clause));
-    words.push(Word { text: lower, span, kind, mark_before, clause });
+    words.push(SentenceWord { text: lower, span, kind, mark_before, clause });
 }

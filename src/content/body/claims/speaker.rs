@@ -2,9 +2,9 @@
 
 use borsh::{BorshDeserialize, BorshSerialize};
 
-use super::sentence::{Sentence, Word, WordKind};
-use super::{Backing, Draft, Kind};
-use crate::base::english;
+use super::sentence::{Sentence, SentenceWord, WordKind};
+use super::{CitationScope, ClaimKind, Draft};
+use crate::text::english;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, BorshSerialize, BorshDeserialize)]
 pub enum Party {
@@ -93,15 +93,15 @@ impl Party {
 pub fn within<'a>(sentence: &Sentence<'a>, others: &[Draft]) -> Vec<Draft<'a>> {
     let mut drafts: Vec<Draft> = Vec::new();
     let has_speaker =
-        |draft: &Draft| matches!(&draft.kind, Kind::Quotation(quotation) if quotation.speaker.is_some());
-    if sentence.backing == Backing::Borrowed || others.iter().any(has_speaker) {
+        |draft: &Draft| matches!(&draft.kind, ClaimKind::Quotation(quotation) if quotation.speaker.is_some());
+    if sentence.scope == CitationScope::Borrowed || others.iter().any(has_speaker) {
         return drafts;
     }
     for index in 0..sentence.words.len() {
         let Some((party, verb)) = subject_at(sentence, index) else { continue };
         let sources = sentence.sources_near(index);
         // Of two acts before one citation, the later is what it is for.
-        if sentence.backing == Backing::Own {
+        if sentence.scope == CitationScope::Own {
             drafts.retain(|earlier| earlier.sources != sources);
         }
         let stems = sentence.stems(verb + 1..sentence.clause(verb).end.max(verb + 1));
@@ -109,7 +109,7 @@ pub fn within<'a>(sentence: &Sentence<'a>, others: &[Draft]) -> Vec<Draft<'a>> {
         let span = sentence.words[index].span.start..sentence.words[verb].span.end;
         let is_speech = SPEECH_VERBS.contains(&sentence.word(verb, 0));
         let draft = sentence.draft(
-            Kind::Speaker(Act {
+            ClaimKind::Speaker(Act {
                 text: sentence.passage.text[span.clone()].to_owned(),
                 party,
                 stems,
@@ -256,29 +256,19 @@ fn subject_of(sentence: &Sentence, verb: usize) -> Option<Party> {
 
 /// The position of the verb of speech whose object is at position `quotation`.
 fn speech_verb_before(sentence: &Sentence, quotation: usize) -> Option<usize> {
-    /// "told the user that".
+    /// Room for whoever is addressed, as in "told the user that".
     const MOST_BETWEEN: usize = 3;
-    /// "supplied the missing fact in five words:".
-    const MOST_BEFORE_COLON: usize = 8;
     let verb = (0..quotation).rev().find(|index| SPEECH_VERBS.contains(&sentence.word(*index, 0)))?;
-    let has_colon = sentence.words.get(quotation).is_none_or(|word| word.mark_before == ':');
-    let most = if has_colon { MOST_BEFORE_COLON } else { MOST_BETWEEN };
-    // In `said what was wanted: "…"`, the words are the speaker's own.
-    let tells_what =
-        has_colon && sentence.word(verb, 1) == "what" && !sentence.word(verb, 0).starts_with("ask");
-    if is_plain_lead(sentence, verb + 1 + usize::from(tells_what)..quotation, most) {
-        Some(verb)
-    } else {
-        None
-    }
+    if is_plain_lead(sentence, verb + 1..quotation, MOST_BETWEEN) { Some(verb) } else { None }
 }
 
 /// Whether some words, citations aside, are at most `most` and do not make the quotation someone else's,
 /// as "asked what" and "complained about" do.
 fn is_plain_lead(sentence: &Sentence, positions: std::ops::Range<usize>, most: usize) -> bool {
     const DIVERSIONS: [&str; 8] = ["about", "at", "how", "what", "where", "whether", "which", "why"];
-    let is_citation =
-        |index: usize| matches!(sentence.words.get(index), Some(Word { kind: WordKind::Citation(_), .. }));
+    let is_citation = |index: usize| {
+        matches!(sentence.words.get(index), Some(SentenceWord { kind: WordKind::Citation(_), .. }))
+    };
     let mut count = 0;
     for index in positions {
         if DIVERSIONS.contains(&sentence.word(index, 0)) {

@@ -1,7 +1,7 @@
 //! Cuts a text into statements, and works out which citations stand behind each.
 
 use super::sentence::Sentence;
-use super::{Backing, Draft, Position, Text, block, name, number, outcome, quotation, speaker};
+use super::{CitationScope, CitingText, Draft, Position, block, name, number, outcome, quotation, speaker};
 use crate::base::diagnostic::Span;
 use crate::content::body::{Citation, Passage};
 use crate::content::{Form, Origin};
@@ -10,18 +10,18 @@ use crate::content::{Form, Origin};
 pub const MOST_CITATIONS: usize = 50;
 
 /// A statement with its claims, before they have their places in the source.
-pub struct Found<'a> {
+pub struct StatementDraft<'a> {
     /// The position among the text's passages of the one that it starts in.
     pub passage: usize,
     pub start: Position<'a>,
     pub end: Position<'a>,
     pub sources: Vec<Origin>,
-    pub backing: Backing,
+    pub scope: CitationScope,
     pub drafts: Vec<Draft<'a>>,
 }
 
 /// The statements that have a citation of their own or a claim.
-pub fn find<'a>(text: &Text<'a>, citations: &[Citation]) -> Vec<Found<'a>> {
+pub fn find<'a>(text: &CitingText<'a>, citations: &[Citation]) -> Vec<StatementDraft<'a>> {
     let mut found = Vec::new();
     // The last sentence before a block.
     let mut introduction: Option<Sentence> = None;
@@ -31,10 +31,17 @@ pub fn find<'a>(text: &Text<'a>, citations: &[Citation]) -> Vec<Found<'a>> {
         let whole = quotation::whole_block(block, citations, introduction.as_ref())
             .or_else(|| block::of(&block[0], introduction.as_ref(), after));
         match whole {
-            Some((draft, backing)) => {
+            Some((draft, scope)) => {
                 let Draft { start, end, .. } = draft;
                 let sources = draft.sources.clone();
-                found.push(Found { passage: position, start, end, sources, backing, drafts: vec![draft] });
+                found.push(StatementDraft {
+                    passage: position,
+                    start,
+                    end,
+                    sources,
+                    scope,
+                    drafts: vec![draft],
+                });
                 introduction = None;
             }
             None => {
@@ -51,15 +58,15 @@ pub fn find<'a>(text: &Text<'a>, citations: &[Citation]) -> Vec<Found<'a>> {
     }
     found.retain_mut(|statement| {
         statement.drafts.retain(|draft| (1..=MOST_CITATIONS).contains(&draft.sources.len()));
-        let is_cited = statement.backing != Backing::Borrowed && !statement.sources.is_empty();
+        let is_cited = statement.scope != CitationScope::Borrowed && !statement.sources.is_empty();
         is_cited || !statement.drafts.is_empty()
     });
     found
 }
 
-fn statement<'a>(text: &Text, passage: usize, sentence: &Sentence<'a>) -> Found<'a> {
+fn statement<'a>(text: &CitingText, passage: usize, sentence: &Sentence<'a>) -> StatementDraft<'a> {
     let mut drafts = quotation::within(sentence, text.is_in_front_matter);
-    let is_quoted = sentence.passage.block_quote.is_some() && sentence.backing != Backing::Own;
+    let is_quoted = sentence.passage.block_quote.is_some() && sentence.scope != CitationScope::Own;
     if sentence.passage.heading.is_none() && !is_quoted {
         drafts.extend(name::within(sentence));
         drafts.extend(number::within(sentence));
@@ -68,18 +75,18 @@ fn statement<'a>(text: &Text, passage: usize, sentence: &Sentence<'a>) -> Found<
     }
     drafts.sort_by_key(|draft| draft.start.1);
     let start = sentence.span.start;
-    Found {
+    StatementDraft {
         passage,
         start: (sentence.passage, start),
         end: (sentence.passage, start + sentence.text().trim_end().len()),
         sources: sentence.sources.clone(),
-        backing: sentence.backing,
+        scope: sentence.scope,
         drafts,
     }
 }
 
 /// The sentences of a passage, unless no citation stands behind it. A table row counts as one.
-fn sentences<'a>(text: &Text, passage: &'a Passage, citations: &[Citation]) -> Vec<Sentence<'a>> {
+fn sentences<'a>(text: &CitingText, passage: &'a Passage, citations: &[Citation]) -> Vec<Sentence<'a>> {
     if passage.is_code || (passage.citations.is_empty() && text.default_sources.0.is_empty()) {
         return Vec::new();
     }
@@ -107,20 +114,20 @@ fn sentences<'a>(text: &Text, passage: &'a Passage, citations: &[Citation]) -> V
     } else {
         with_trailing_labels(passage, &as_punctuated, citations)
     };
-    let (mut of_paragraph, mut borrowed_backing) = (sources_in(&whole), Backing::Borrowed);
+    let (mut of_paragraph, mut borrowed_scope) = (sources_in(&whole), CitationScope::Borrowed);
     if of_paragraph.is_empty() {
-        (of_paragraph, borrowed_backing) = (text.default_sources.0.to_vec(), text.default_sources.1);
+        (of_paragraph, borrowed_scope) = (text.default_sources.0.to_vec(), text.default_sources.1);
     } else if has_closing_labels(passage) {
-        borrowed_backing = Backing::Closing;
+        borrowed_scope = CitationScope::Closing;
     }
 
     let mut sentences = Vec::new();
     for span in spans {
-        let (mut sources, mut backing) = (sources_in(&span), Backing::Own);
+        let (mut sources, mut scope) = (sources_in(&span), CitationScope::Own);
         if sources.is_empty() {
-            (sources, backing) = (of_paragraph.clone(), borrowed_backing);
+            (sources, scope) = (of_paragraph.clone(), borrowed_scope);
         }
-        let mut sentence = Sentence::new(passage, span, &quoted, citations, sources, backing);
+        let mut sentence = Sentence::new(passage, span, &quoted, citations, sources, scope);
         for quotation in &mut sentence.quotations {
             let ended = as_punctuated.partition_point(|span| span.end <= quotation.span.start);
             quotation.punctuated_with = as_punctuated.get(ended).map(sources_in).unwrap_or_default();

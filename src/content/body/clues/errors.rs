@@ -1,6 +1,6 @@
 //! The errors that a document quotes, reduced as recall reduces them.
 
-use super::{ClueKind, Tally};
+use super::{ClueKind, ClueTally};
 use crate::base::words;
 use crate::text::error_line::reduced::{self, DISTINCTIVE, ReducedLine, ReducedWord, Weight};
 use crate::text::error_line::{self, LineKind};
@@ -19,11 +19,11 @@ pub struct ErrorClues {
 }
 
 impl ErrorClues {
-    pub fn symptom(&mut self, text: &str, tally: &mut Tally) {
+    pub fn symptom(&mut self, text: &str, tally: &mut ClueTally) {
         self.add(ClueKind::Error, text, ENOUGH, tally);
     }
 
-    pub fn block(&mut self, text: &str, tally: &mut Tally) {
+    pub fn block(&mut self, text: &str, tally: &mut ClueTally) {
         for line in text.lines() {
             let is_source_code = line.trim_end().ends_with(['{', ';'])
                 || line.trim_start().starts_with("# ")
@@ -34,20 +34,20 @@ impl ErrorClues {
         }
     }
 
-    pub fn code(&mut self, text: &str, tally: &mut Tally) {
+    pub fn code(&mut self, text: &str, tally: &mut ClueTally) {
         if text.contains(' ') {
             let kind = if LineKind::of(text).is_reason() { ClueKind::Error } else { ClueKind::Phrase };
             self.add(kind, text, ENOUGH, tally);
         }
     }
 
-    pub fn quotation(&mut self, text: &str, tally: &mut Tally) {
+    pub fn quotation(&mut self, text: &str, tally: &mut ClueTally) {
         if LineKind::of(text).is_reason() {
             self.add(ClueKind::Error, &text.replace('\n', " "), ENOUGH, tally);
         }
     }
 
-    pub fn prose(&mut self, text: &str, tally: &mut Tally) {
+    pub fn prose(&mut self, text: &str, tally: &mut ClueTally) {
         for found in error_line::in_prose(text).take(MOST_PARSED) {
             let clause = found.split([',', ';']).next().unwrap_or_default();
             let sentence = clause.split(". ").next().unwrap_or_default();
@@ -56,7 +56,7 @@ impl ErrorClues {
     }
 
     /// `needed` is the weight that the text must have if it has no label.
-    fn add(&mut self, kind: ClueKind, text: &str, needed: Weight, tally: &mut Tally) {
+    fn add(&mut self, kind: ClueKind, text: &str, needed: Weight, tally: &mut ClueTally) {
         if self.parsed == MOST_PARSED || LineKind::of(text).is_summary() {
             return;
         }

@@ -24,7 +24,7 @@ pub struct Clue {
     pub text: Box<str>,
 }
 
-/// The most telling comes first.
+/// In order from the strongest sign that two documents are related to the weakest.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, BorshSerialize, BorshDeserialize)]
 pub enum ClueKind {
     Error,
@@ -49,9 +49,9 @@ impl ClueKind {
 
 /// In order of kind, and then the most used first.
 pub fn find(title: &str, front: &FrontMatter, passages: &[Passage]) -> Vec<Clue> {
-    let mut tally = Tally::default();
+    let mut tally = ClueTally::default();
     let mut errors = errors::ErrorClues::default();
-    let mut names = names::Reader::default();
+    let mut names = names::NameCollector::default();
     for symptom in front.extra_texts(FrontMatter::SYMPTOM_KEYS) {
         errors.symptom(&symptom, &mut tally);
         names.code(&symptom, &mut tally);
@@ -101,12 +101,12 @@ fn own_words(passage: &Passage) -> String {
 
 /// The clues so far in order of first use, each with its number of uses.
 #[derive(Default)]
-struct Tally {
+struct ClueTally {
     clues: Vec<(Clue, usize)>,
     positions: HashMap<u64, usize>,
 }
 
-impl Tally {
+impl ClueTally {
     fn add(&mut self, kind: ClueKind, key: &str, text: &str) {
         let key = xxh3_64(key.as_bytes());
         let position = *self.positions.entry(key).or_insert(self.clues.len());

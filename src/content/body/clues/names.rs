@@ -3,11 +3,11 @@
 use std::collections::HashSet;
 use std::sync::LazyLock;
 
-use super::{ClueKind, Tally};
-use crate::base::english;
+use super::{ClueKind, ClueTally};
+use crate::text::english;
 
 /// Shorter identifiers, such as `user_id` and `created_at`, are in every program.
-const SHORTEST_TELLING_IDENTIFIER: usize = 11;
+const SHORTEST_RARE_IDENTIFIER: usize = 11;
 const SHORTEST_WORD: usize = 5;
 const SHORTEST_ACRONYM: usize = 3;
 /// Anything longer is a hash, or a sentence in a script that has no spaces.
@@ -28,14 +28,14 @@ const STOCK_FILES: &[&str] = &[
 ];
 
 #[derive(Default)]
-pub struct Reader {
+pub struct NameCollector {
     /// How many words of the prose are long enough to be rare, and how many of those are common.
     long_words: usize,
     common_words: usize,
 }
 
-impl Reader {
-    pub fn prose(&mut self, text: &str, tally: &mut Tally) {
+impl NameCollector {
+    pub fn prose(&mut self, text: &str, tally: &mut ClueTally) {
         for token in tokens(text) {
             if add_file(token, tally) {
                 continue;
@@ -51,7 +51,7 @@ impl Reader {
     }
 
     /// What an author puts in backticks.
-    pub fn code(&mut self, text: &str, tally: &mut Tally) {
+    pub fn code(&mut self, text: &str, tally: &mut ClueTally) {
         for token in tokens(text) {
             if add_file(token, tally) {
                 continue;
@@ -70,7 +70,7 @@ impl Reader {
     }
 
     /// Most names in a block are its language's and its libraries', so only constants and codes count.
-    pub fn block(&mut self, text: &str, tally: &mut Tally) {
+    pub fn block(&mut self, text: &str, tally: &mut ClueTally) {
         for token in tokens(text) {
             let is_constant = token.contains('_') && !token.contains(char::is_lowercase);
             if is_constant || is_error_code(token) {
@@ -79,7 +79,7 @@ impl Reader {
         }
     }
 
-    fn word(&mut self, word: &str, tally: &mut Tally) {
+    fn word(&mut self, word: &str, tally: &mut ClueTally) {
         let shortest = if is_acronym(word) { SHORTEST_ACRONYM } else { SHORTEST_WORD };
         if word.len() < shortest || !word.starts_with(char::is_alphabetic) {
             return;
@@ -94,7 +94,7 @@ impl Reader {
     }
 
     /// Weighs the words against the whole text. In another language than English, all would pass for rare.
-    pub fn finish(self, tally: &mut Tally) {
+    pub fn finish(self, tally: &mut ClueTally) {
         const FEWEST_TO_TELL_LANGUAGE: usize = 20;
         const MOST_IN_SHORT_TEXT: usize = 100;
         let is_english =
@@ -126,7 +126,7 @@ fn tokens(text: &str) -> impl Iterator<Item = &str> {
 }
 
 /// Says whether the token is a file's name or path, perhaps with a line number.
-fn add_file(token: &str, tally: &mut Tally) -> bool {
+fn add_file(token: &str, tally: &mut ClueTally) -> bool {
     let path = token.split(':').next().unwrap_or(token);
     let (folder, name) = path.rsplit_once('/').unwrap_or(("", path));
     let Some((stem, extension)) = name.rsplit_once('.') else { return false };
@@ -142,14 +142,14 @@ fn add_file(token: &str, tally: &mut Tally) -> bool {
     true
 }
 
-fn add_identifier(token: &str, tally: &mut Tally) {
+fn add_identifier(token: &str, tally: &mut ClueTally) {
     // This is the tag of an excerpt, which any case may speak of.
     if token == "conversation_data" {
         return;
     }
     let is_exception = token.ends_with("Error") || token.ends_with("Exception");
-    let is_telling = is_error_code(token) || (token.len() >= SHORTEST_TELLING_IDENTIFIER && !is_exception);
-    let kind = if is_telling { ClueKind::Identifier } else { ClueKind::Word };
+    let is_rare = is_error_code(token) || (token.len() >= SHORTEST_RARE_IDENTIFIER && !is_exception);
+    let kind = if is_rare { ClueKind::Identifier } else { ClueKind::Word };
     tally.add(kind, without_ending(&token.to_lowercase()), token);
 }
 

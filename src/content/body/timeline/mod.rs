@@ -26,13 +26,13 @@ const NOTE_BYTES: usize = 600;
 
 #[derive(Debug, Default, BorshSerialize, BorshDeserialize)]
 pub struct TextTimeline {
-    pub rows: Vec<Row>,
+    pub rows: Vec<TimelineRow>,
     /// From the title, or from a line such as `Date: 2026-03-09`.
     pub stated_day: Option<Day>,
 }
 
 #[derive(Debug, BorshSerialize, BorshDeserialize)]
-pub struct Row {
+pub struct TimelineRow {
     /// The `id` of the heading of its section, which is empty for the title.
     pub section: String,
     /// The days that were named since the row before, as by a subheading.
@@ -56,8 +56,8 @@ pub fn read(body: &Body, title: &str, passages: &[Passage], nodes: &[Spanned]) -
     }
     let mut rows = Vec::new();
     let zone_of_document = declared_zone(passages);
-    for Section { id, heading, passages } in sections {
-        let mut reader = Reader {
+    for TimelineSection { id, heading, passages } in sections {
+        let mut collector = RowCollector {
             body,
             nodes,
             section: id,
@@ -67,18 +67,18 @@ pub fn read(body: &Body, title: &str, passages: &[Passage], nodes: &[Spanned]) -
             has_time_column: false,
             rows: Vec::new(),
         };
-        reader.note_day_and_zone(heading);
-        reader.read(passages);
+        collector.note_day_and_zone(heading);
+        collector.read(passages);
         // A list with no time in it is a plan or a story, and not a timeline that went wrong.
-        if reader.has_time_column || reader.rows.iter().any(|row| row.stamp.is_some()) {
-            rows.append(&mut reader.rows);
+        if collector.has_time_column || collector.rows.iter().any(|row| row.stamp.is_some()) {
+            rows.append(&mut collector.rows);
         }
     }
     let stated_day = lines(passages).find_map(Day::in_field).or_else(|| Day::first_in(title));
     TextTimeline { rows, stated_day }
 }
 
-struct Section<'a> {
+struct TimelineSection<'a> {
     id: &'a str,
     heading: &'a str,
     passages: &'a [Passage],
@@ -90,13 +90,13 @@ pub(super) fn names_timeline(heading: &str) -> bool {
 }
 
 /// A section has its subheadings. The title's has only those that name a day.
-fn sections<'a>(body: &'a Body, title: &'a str, passages: &'a [Passage]) -> Vec<Section<'a>> {
+fn sections<'a>(body: &'a Body, title: &'a str, passages: &'a [Passage]) -> Vec<TimelineSection<'a>> {
     let mut sections = Vec::new();
     let mut rest = passages;
     if names_timeline(title) {
         let ends = |passage: &Passage| passage.heading.is_some() && Day::in_heading(&passage.text).is_none();
         let (own, after) = rest.split_at(rest.iter().position(ends).unwrap_or(rest.len()));
-        sections.push(Section { id: "", heading: title, passages: own });
+        sections.push(TimelineSection { id: "", heading: title, passages: own });
         rest = after;
     }
     if !body.headings.iter().any(|heading| names_timeline(&heading.text)) {
@@ -109,7 +109,7 @@ fn sections<'a>(body: &'a Body, title: &'a str, passages: &'a [Passage]) -> Vec<
         let Some(id) = first.heading.as_ref().filter(|_| names_timeline(&first.text)) else { continue };
         let ends = |passage: &Passage| passage.heading.is_some() && level(passage) <= level(first);
         let (own, after) = rest.split_at(rest.iter().position(ends).unwrap_or(rest.len()));
-        sections.push(Section { id, heading: &first.text, passages: own });
+        sections.push(TimelineSection { id, heading: &first.text, passages: own });
         rest = after;
     }
     sections
@@ -125,7 +125,7 @@ fn declared_zone(passages: &[Passage]) -> Option<Zone> {
 }
 
 /// Reads one section from top to bottom.
-struct Reader<'a> {
+struct RowCollector<'a> {
     body: &'a Body,
     nodes: &'a [Spanned],
     section: &'a str,
@@ -135,10 +135,10 @@ struct Reader<'a> {
     /// Those of the table that is being read, if it has a time column.
     columns: Option<Columns>,
     has_time_column: bool,
-    rows: Vec<Row>,
+    rows: Vec<TimelineRow>,
 }
 
-impl Reader<'_> {
+impl RowCollector<'_> {
     fn read(&mut self, passages: &[Passage]) {
         for (position, passage) in passages.iter().enumerate() {
             if passage.is_code {
@@ -278,7 +278,7 @@ impl Reader<'_> {
         }
         let text = parts.join(" · ");
         let label::Labelled { kind, note, is_only_label } = label::read(&text);
-        self.rows.push(Row {
+        self.rows.push(TimelineRow {
             section: self.section.to_owned(),
             days_above: std::mem::take(&mut self.days_above),
             stamp,

@@ -4,7 +4,7 @@ use std::hash::{Hash, Hasher};
 
 use borsh::{BorshDeserialize, BorshSerialize};
 
-use super::diagnostic::Span;
+use crate::base::diagnostic::Span;
 
 #[derive(Clone, Copy, Debug, PartialEq, BorshSerialize, BorshDeserialize)]
 pub struct Quantity {
@@ -12,11 +12,11 @@ pub struct Quantity {
     pub amount: f64,
     /// What its last significant digit is worth, in that unit: 0.1 for `1.5`, and 100 for `6,200`.
     pub step: f64,
-    pub unit: Unit,
+    pub unit: QuantityUnit,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, BorshSerialize, BorshDeserialize)]
-pub enum Unit {
+pub enum QuantityUnit {
     None,
     /// `k` or `M`, as a power of a thousand. It may be of things or of bytes.
     Thousands(i32),
@@ -40,15 +40,19 @@ impl Quantity {
     /// How many of its dimension's smallest unit one of its own is. Programs differ on a kilobyte.
     pub fn scales(self) -> [f64; 2] {
         match self.unit {
-            Unit::Thousands(power) | Unit::Bytes(power) => [1000_f64.powi(power), 1024_f64.powi(power)],
-            Unit::Time(seconds) => [seconds; 2],
-            Unit::None | Unit::Percent | Unit::Pixels | Unit::Times => [1.0; 2],
+            QuantityUnit::Thousands(power) | QuantityUnit::Bytes(power) => {
+                [1000_f64.powi(power), 1024_f64.powi(power)]
+            }
+            QuantityUnit::Time(seconds) => [seconds; 2],
+            QuantityUnit::None | QuantityUnit::Percent | QuantityUnit::Pixels | QuantityUnit::Times => {
+                [1.0; 2]
+            }
         }
     }
 
     /// Whether both have a unit, and measure the same kind of thing.
     pub fn has_dimension_of(self, other: Self) -> bool {
-        use Unit::{Bytes, Percent, Pixels, Thousands, Time, Times};
+        use QuantityUnit::{Bytes, Percent, Pixels, Thousands, Time, Times};
         matches!(
             (self.unit, other.unit),
             (Thousands(_) | Bytes(_), Thousands(_) | Bytes(_))
@@ -107,7 +111,7 @@ pub fn scan(text: &str) -> Vec<(Span, Quantity)> {
 type Bare = (usize, Quantity);
 
 fn bare(length: usize, amount: f64, step: f64) -> Bare {
-    (length, Quantity { amount, step, unit: Unit::None })
+    (length, Quantity { amount, step, unit: QuantityUnit::None })
 }
 
 /// The length of a word, with any digits that are joined to it as in `v1.2`, `utf-8` or `12:30:05`.
@@ -212,8 +216,10 @@ fn with_unit((mut length, mut quantity): Bare, text: &str) -> Option<Bare> {
     let digit_follows = after_name.trim_start_matches(' ').starts_with(|c: char| c.is_ascii_digit());
     match unit(name, is_joined) {
         // The `x` of `16x16` is no unit.
-        Some(Unit::Times) if digit_follows => Some((length, quantity)),
-        Some(unit) if matches!(unit, Unit::Time(_)) || !after_name.starts_with(char::is_alphanumeric) => {
+        Some(QuantityUnit::Times) if digit_follows => Some((length, quantity)),
+        Some(unit)
+            if matches!(unit, QuantityUnit::Time(_)) || !after_name.starts_with(char::is_alphanumeric) =>
+        {
             Some((text.len() - after_name.len(), Quantity { unit, ..quantity }))
         }
         _ if rest.starts_with(|c: char| c.is_alphanumeric() || c == '_') => None,
@@ -221,36 +227,38 @@ fn with_unit((mut length, mut quantity): Bare, text: &str) -> Option<Bare> {
     }
 }
 
-fn unit(name: &str, is_joined: bool) -> Option<Unit> {
+fn unit(name: &str, is_joined: bool) -> Option<QuantityUnit> {
     Some(match name {
-        "k" | "K" if is_joined => Unit::Thousands(1),
-        "M" if is_joined => Unit::Thousands(2),
-        "G" if is_joined => Unit::Thousands(3),
-        "B" | "byte" | "bytes" => Unit::Bytes(0),
-        "kB" | "KB" | "kb" | "KiB" | "kilobytes" => Unit::Bytes(1),
-        "MB" | "mb" | "MiB" | "Mi" | "megabytes" => Unit::Bytes(2),
-        "GB" | "gb" | "GiB" | "Gi" | "gigabytes" => Unit::Bytes(3),
-        "TB" | "TiB" | "terabytes" => Unit::Bytes(4),
-        "ns" | "nanoseconds" => Unit::Time(1e-9),
-        "µs" | "μs" | "microseconds" => Unit::Time(1e-6),
-        "us" if is_joined => Unit::Time(1e-6),
-        "ms" | "millisecond" | "milliseconds" => Unit::Time(1e-3),
-        "s" | "sec" | "secs" | "second" | "seconds" => Unit::Time(1.0),
-        "m" if is_joined => Unit::Time(60.0),
-        "min" | "mins" | "minute" | "minutes" => Unit::Time(60.0),
-        "h" | "hr" | "hrs" | "hour" | "hours" => Unit::Time(3600.0),
-        "day" | "days" => Unit::Time(86_400.0),
-        "%" | "percent" => Unit::Percent,
-        "px" | "pixel" | "pixels" => Unit::Pixels,
-        "×" => Unit::Times,
-        "x" if is_joined => Unit::Times,
+        "k" | "K" if is_joined => QuantityUnit::Thousands(1),
+        "M" if is_joined => QuantityUnit::Thousands(2),
+        "G" if is_joined => QuantityUnit::Thousands(3),
+        "B" | "byte" | "bytes" => QuantityUnit::Bytes(0),
+        "kB" | "KB" | "kb" | "KiB" | "kilobytes" => QuantityUnit::Bytes(1),
+        "MB" | "mb" | "MiB" | "Mi" | "megabytes" => QuantityUnit::Bytes(2),
+        "GB" | "gb" | "GiB" | "Gi" | "gigabytes" => QuantityUnit::Bytes(3),
+        "TB" | "TiB" | "terabytes" => QuantityUnit::Bytes(4),
+        "ns" | "nanoseconds" => QuantityUnit::Time(1e-9),
+        "µs" | "μs" | "microseconds" => QuantityUnit::Time(1e-6),
+        "us" if is_joined => QuantityUnit::Time(1e-6),
+        "ms" | "millisecond" | "milliseconds" => QuantityUnit::Time(1e-3),
+        "s" | "sec" | "secs" | "second" | "seconds" => QuantityUnit::Time(1.0),
+        "m" if is_joined => QuantityUnit::Time(60.0),
+        "min" | "mins" | "minute" | "minutes" => QuantityUnit::Time(60.0),
+        "h" | "hr" | "hrs" | "hour" | "hours" => QuantityUnit::Time(3600.0),
+        "day" | "days" => QuantityUnit::Time(86_400.0),
+        "%" | "percent" => QuantityUnit::Percent,
+        "px" | "pixel" | "pixels" => QuantityUnit::Pixels,
+        "×" => QuantityUnit::Times,
+        "x" if is_joined => QuantityUnit::Times,
         _ => return None,
     })
 }
 
 /// `1m30s` or `2 minutes and 5 seconds` as one length of time, in the smaller unit.
 fn joined(first: Quantity, between: &str, second: Quantity) -> Option<Quantity> {
-    let (Unit::Time(large), Unit::Time(small)) = (first.unit, second.unit) else { return None };
+    let (QuantityUnit::Time(large), QuantityUnit::Time(small)) = (first.unit, second.unit) else {
+        return None;
+    };
     if large < 60.0 || small >= large || !["", " ", " and "].contains(&between) {
         return None;
     }

@@ -20,9 +20,9 @@ use crate::transcript::{Number, Range};
 
 /// Starts the name of each of the index's files in the cache.
 const PREFIX: &str = "search-";
-/// The name on a shelf of the pages that each of its segments of messages was made from.
+/// The name of the record that holds the [`SegmentSources`].
 const SOURCES: &str = "sources";
-/// More would make peak memory grow with the number of cores.
+/// Making more segments at once would make peak memory grow with the number of cores.
 const MOST_MADE_AT_ONCE: usize = 3;
 
 /// Which messages an index covers. Each scope has its own segments, so that a build does not evict those of `search --all`.
@@ -33,11 +33,11 @@ pub enum Scope {
 }
 
 /// The part of the cache for one scope under one site's settings.
-pub struct Shelf {
+pub struct IndexCache {
     cache: Cache,
     /// Starts the names of all the files that were made with these settings.
     settings_prefix: String,
-    /// Starts the names of this shelf's files.
+    /// Starts the names of this scope's files.
     prefix: String,
 }
 
@@ -51,12 +51,12 @@ struct SourcePage {
 }
 
 /// Each segment's fingerprint, and the pages that it was made from.
-type Sources = Vec<(u64, Vec<SourcePage>)>;
+type SegmentSources = Vec<(u64, Vec<SourcePage>)>;
 
-/// Is shown each batch that is read to make a segment, perhaps twice.
+/// A function that is called with each batch that is read to make a segment, perhaps twice.
 pub type Observer<'a> = &'a (dyn Fn(&Batch, &[Item]) + Sync);
 
-impl Shelf {
+impl IndexCache {
     pub fn new(cache: &Cache, config: &Config, scope: Scope) -> Self {
         // These settings change an article's text. Hashing their debug form covers any key that is added later.
         let settings = fingerprint::of(&format!("{:?}", (&config.redact, &config.citations)));
@@ -118,12 +118,12 @@ impl Shelf {
         Ok(Segment { contents, storage: Storage::Memory(bytes) })
     }
 
-    /// Removes the shelf's other segments, and notes what these were made from for [`forget_stale`].
+    /// Removes the scope's other segments, and notes what these were made from for [`forget_stale`].
     pub(super) fn retain(&self, groups: &[&Group], transcripts: &Transcripts) {
         let wanted: HashSet<_> = groups.iter().map(|group| self.segment_name(group.fingerprint)).collect();
         self.cache.retain(&self.segment_prefix(), |name| wanted.contains(name));
 
-        let mut sources = Sources::new();
+        let mut sources = SegmentSources::new();
         for group in groups {
             let mut pages = Vec::new();
             for batch in &group.batches {
@@ -135,7 +135,7 @@ impl Shelf {
             }
             sources.push((group.fingerprint, pages));
         }
-        if self.get::<Sources>(SOURCES).as_ref() != Some(&sources) {
+        if self.get::<SegmentSources>(SOURCES).as_ref() != Some(&sources) {
             self.put(SOURCES, &sources);
         }
     }
@@ -152,16 +152,16 @@ impl Shelf {
 /// Removes the segments that hold the words of messages which have changed or gone, and all that other
 /// settings made. Those may be words that are now redacted, so this does not wait for the next search.
 pub fn forget_stale(cache: &Cache, config: &Config, transcripts: &Transcripts) {
-    let shelves = [Scope::Published, Scope::All].map(|scope| Shelf::new(cache, config, scope));
+    let index_caches = [Scope::Published, Scope::All].map(|scope| IndexCache::new(cache, config, scope));
     let mut stale = HashSet::new();
-    for shelf in &shelves {
-        for (segment, pages) in shelf.get::<Sources>(SOURCES).unwrap_or_default() {
+    for index_cache in &index_caches {
+        for (segment, pages) in index_cache.get::<SegmentSources>(SOURCES).unwrap_or_default() {
             if !pages.iter().all(|page| page.is_current(transcripts)) {
-                stale.insert(shelf.segment_name(segment));
+                stale.insert(index_cache.segment_name(segment));
             }
         }
     }
-    cache.retain(PREFIX, |name| name.starts_with(&shelves[0].settings_prefix) && !stale.contains(name));
+    cache.retain(PREFIX, |name| name.starts_with(&index_caches[0].settings_prefix) && !stale.contains(name));
 }
 
 impl SourcePage {

@@ -1,7 +1,7 @@
 //! Reads the text of one item, and finds the line in it that best matches a question.
 
 use super::likeness::{self, ENOUGH, Likeness};
-use super::question::{Question, Sought};
+use super::question::{RecallQuestion, SoughtLine};
 use crate::search::item::{Head, Item, SYMPTOMS_LABEL};
 use crate::text::error_line::reduced::{self, ReducedLine, Weight};
 
@@ -10,16 +10,16 @@ const LONGEST_SHOWN: usize = 300;
 /// Where a line is cut, this many words are kept before the match.
 const WORDS_BEFORE: usize = 8;
 
-/// An error, seen in an item.
-pub struct Sighting {
-    pub merit: Merit,
+/// The line of an item that has the error.
+pub struct ErrorMatch {
+    pub rank: MatchRank,
     pub line: String,
 }
 
-/// Each field breaks the ties of the one before.
+/// How good a match is. Each field breaks the ties of the one before.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub struct Merit {
-    /// That of the shared words, over all the lines of the question.
+pub struct MatchRank {
+    /// The weight of the shared words, over all the lines of the question.
     pub weight: Weight,
     /// How many words of the whole question the item has, such as the names in a trace's frames.
     context: usize,
@@ -27,71 +27,75 @@ pub struct Merit {
     is_whole: bool,
 }
 
-struct Passage {
+struct ItemLine {
     text: String,
     lower: String,
     is_symptom: bool,
 }
 
-pub fn find(question: &Question, item: &Item) -> Option<Sighting> {
-    let passages = passages(item);
-    let mut matches = question.sought.iter().filter_map(|sought| best_match(sought, &passages));
-    let (passage, likeness, first_word) = matches.next()?;
-    let is_held = |key: &&String| passages.iter().any(|passage| passage.lower.contains(*key));
-    let merit = Merit {
+pub fn find(question: &RecallQuestion, item: &Item) -> Option<ErrorMatch> {
+    let item_lines = item_lines(item);
+    let mut matches = question.sought.iter().filter_map(|sought| best_match(sought, &item_lines));
+    let (item_line, likeness, first_word) = matches.next()?;
+    let is_held = |key: &&String| item_lines.iter().any(|item_line| item_line.lower.contains(*key));
+    let rank = MatchRank {
         weight: likeness.weight + matches.map(|(_, other, _)| other.weight).sum::<Weight>(),
         context: question.context.iter().filter(is_held).count(),
-        is_symptom: passage.is_symptom,
+        is_symptom: item_line.is_symptom,
         is_whole: likeness.is_whole,
     };
-    Some(Sighting { merit, line: excerpt(&passage.text, &first_word) })
+    Some(ErrorMatch { rank, line: excerpt(&item_line.text, &first_word) })
 }
 
 /// The item's lines. Prose may be wrapped in mid-error, so an article also gives each pair of lines.
-fn passages(item: &Item) -> Vec<Passage> {
-    let passage =
-        |text: &str, is_symptom| Passage { text: text.to_owned(), lower: text.to_lowercase(), is_symptom };
-    let (mut passages, mut pairs) = (Vec::new(), Vec::new());
+fn item_lines(item: &Item) -> Vec<ItemLine> {
+    let item_line =
+        |text: &str, is_symptom| ItemLine { text: text.to_owned(), lower: text.to_lowercase(), is_symptom };
+    let (mut item_lines, mut pairs) = (Vec::new(), Vec::new());
     if let Head::Article { title, .. } = &item.head {
-        passages.push(passage(title, false));
+        item_lines.push(item_line(title, false));
     }
     for section in &item.sections {
         let text = section.text();
         let is_article = matches!(item.head, Head::Article { .. });
         if is_article && let Some(symptoms) = text.strip_prefix(SYMPTOMS_LABEL) {
-            passages.extend(symptoms.split('\n').map(|line| passage(line, true)));
+            item_lines.extend(symptoms.split('\n').map(|line| item_line(line, true)));
             continue;
         }
         let lines: Vec<_> = text.split('\n').collect();
-        passages.extend(lines.iter().map(|line| passage(line, false)));
+        item_lines.extend(lines.iter().map(|line| item_line(line, false)));
         if is_article {
-            pairs.extend(lines.windows(2).map(|pair| passage(&pair.join(" "), false)));
+            pairs.extend(lines.windows(2).map(|pair| item_line(&pair.join(" "), false)));
         }
     }
-    passages.append(&mut pairs);
-    passages
+    item_lines.append(&mut pairs);
+    item_lines
 }
 
-/// The first of the passages that are most like a line, and the first word that the two share.
-fn best_match<'a>(sought: &Sought, passages: &'a [Passage]) -> Option<(&'a Passage, Likeness, String)> {
+/// The first of the lines that are most like a line, and the first word that the two share.
+fn best_match<'a>(
+    sought: &SoughtLine,
+    item_lines: &'a [ItemLine],
+) -> Option<(&'a ItemLine, Likeness, String)> {
     let words = sought.line.message();
     let needed = reduced::weight(words).min(ENOUGH);
-    let rank =
-        |passage: &Passage, likeness: &Likeness| (likeness.weight, passage.is_symptom, likeness.is_whole);
-    let mut best: Option<(&Passage, Likeness, String)> = None;
-    for passage in passages {
+    let rank = |item_line: &ItemLine, likeness: &Likeness| {
+        (likeness.weight, item_line.is_symptom, likeness.is_whole)
+    };
+    let mut best: Option<(&ItemLine, Likeness, String)> = None;
+    for item_line in item_lines {
         // Parsing is slow, and few lines have the words at all.
-        let held = words.iter().filter(|word| passage.lower.contains(&word.key));
+        let held = words.iter().filter(|word| item_line.lower.contains(&word.key));
         if held.map(|word| word.weight).sum::<Weight>() < needed {
             continue;
         }
-        let known = ReducedLine::parse(&passage.text);
-        let compare = if passage.is_symptom { likeness::compare_with_symptom } else { likeness::compare };
+        let known = ReducedLine::parse(&item_line.text);
+        let compare = if item_line.is_symptom { likeness::compare_with_symptom } else { likeness::compare };
         if let Some(likeness) = compare(sought, &known)
-            && best.as_ref().is_none_or(|(other, its, _)| rank(passage, &likeness) > rank(other, its))
+            && best.as_ref().is_none_or(|(other, its, _)| rank(item_line, &likeness) > rank(other, its))
         {
             let first_word = known.words[likeness.run.start].written.clone();
-            best = Some((passage, likeness, first_word));
+            best = Some((item_line, likeness, first_word));
         }
     }
     best

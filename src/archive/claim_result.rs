@@ -1,6 +1,6 @@
 //! What checking an article's claims has shown.
 //!
-//! A verdict names a transcript only through one of the article's references, so it stays true while
+//! A result names a transcript only through one of the article's references, so it stays true while
 //! other transcripts come and go, and can be kept in the cache.
 
 use borsh::{BorshDeserialize, BorshSerialize};
@@ -13,33 +13,33 @@ use crate::content::Origin;
 use crate::content::body::claims::Party;
 use crate::transcript::Number;
 
-/// By the position of the claim, in order. A claim that is not checkable has none.
+/// The result of each claim with its position, in order. A claim that is not checkable has no result.
 #[derive(Clone, Debug, Default, Hash, BorshSerialize, BorshDeserialize)]
-pub struct Verdicts(Vec<(usize, Verdict)>);
+pub struct ClaimResults(Vec<(usize, ClaimResult)>);
 
 #[derive(Clone, Debug, Hash, BorshSerialize, BorshDeserialize)]
-pub enum Verdict {
-    Supported(Proof, Place),
+pub enum ClaimResult {
+    Supported(Proof, MessagePlace),
     Contradicted(Box<Contradiction>),
 }
 
-/// Exactly what was verified about the text at a [`Place`].
+/// Exactly what was verified about the text at a [`MessagePlace`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, BorshSerialize, BorshDeserialize)]
 pub enum Proof {
     Words,
     Lines,
     Name,
-    /// It is a command that was run, and not only mentioned.
+    /// The claim is a command that was run, and not only mentioned.
     Run,
     Figure,
-    /// The claim rounds it, or puts a bound on it.
+    /// The claim rounds a figure in the message, or puts a bound on it.
     NearFigure,
-    /// This many seconds lie between its message and another.
+    /// This many seconds lie between the cited message and another.
     Interval {
         other: Number,
         seconds: u64,
     },
-    /// It is the exit status of a command.
+    /// The claim is the exit status of a command.
     Status,
     Sender(Party),
     Passed,
@@ -48,13 +48,13 @@ pub enum Proof {
 
 /// Some text in one message.
 #[derive(Clone, Debug, Hash, BorshSerialize, BorshDeserialize)]
-pub struct Place {
+pub struct MessagePlace {
     /// A reference to the transcript that the message is in.
     pub origin: Origin,
     pub number: Number,
     /// A position in [`Message::pieces`](crate::transcript::Message::pieces).
     pub piece: usize,
-    /// In order. There may be none.
+    /// Where the text is in that piece, in order. Empty if the piece as a whole is meant.
     pub spans: Vec<Span>,
 }
 
@@ -64,7 +64,7 @@ pub struct Contradiction {
     pub message: String,
     pub hint: String,
     /// What the log has instead.
-    pub place: Option<Place>,
+    pub place: Option<MessagePlace>,
     /// The part of the claim's text that is wrong, where that is not all of it.
     pub wrong_text: Option<String>,
     pub remedy: Option<Remedy>,
@@ -93,29 +93,29 @@ pub struct Stretch<'a> {
     pub is_match: bool,
 }
 
-impl Verdicts {
-    /// `verdicts` has an entry for each claim.
-    pub fn new(verdicts: Vec<Option<Verdict>>) -> Self {
-        let numbered = verdicts.into_iter().enumerate();
-        Self(numbered.filter_map(|(position, verdict)| Some((position, verdict?))).collect())
+impl ClaimResults {
+    /// `results` has an entry for each claim.
+    pub fn new(results: Vec<Option<ClaimResult>>) -> Self {
+        let numbered = results.into_iter().enumerate();
+        Self(numbered.filter_map(|(position, result)| Some((position, result?))).collect())
     }
 
-    pub fn get(&self, claim: usize) -> Option<&Verdict> {
-        let (_, verdict) = &self.0[self.0.binary_search_by_key(&claim, |(position, _)| *position).ok()?];
-        Some(verdict)
+    pub fn get(&self, claim: usize) -> Option<&ClaimResult> {
+        let (_, result) = &self.0[self.0.binary_search_by_key(&claim, |(position, _)| *position).ok()?];
+        Some(result)
     }
 
     /// Each with the position of its claim.
     pub fn contradictions(&self) -> impl Iterator<Item = (usize, &Contradiction)> {
-        self.0.iter().filter_map(|(position, verdict)| match verdict {
-            Verdict::Contradicted(contradiction) => Some((*position, &**contradiction)),
-            Verdict::Supported(..) => None,
+        self.0.iter().filter_map(|(position, result)| match result {
+            ClaimResult::Contradicted(contradiction) => Some((*position, &**contradiction)),
+            ClaimResult::Supported(..) => None,
         })
     }
 }
 
-impl Verdict {
-    pub fn place(&self) -> Option<&Place> {
+impl ClaimResult {
+    pub fn place(&self) -> Option<&MessagePlace> {
         match self {
             Self::Supported(_, place) => Some(place),
             Self::Contradicted(contradiction) => contradiction.place.as_ref(),
@@ -144,8 +144,8 @@ impl Proof {
     }
 }
 
-impl Place {
-    /// Adds the spans that overlap none of its own.
+impl MessagePlace {
+    /// Adds the spans that overlap none that the place has already.
     pub fn add_spans(&mut self, spans: &[Span]) {
         for span in spans {
             if self.spans.iter().all(|own| own.end <= span.start || span.end <= own.start) {
@@ -191,7 +191,7 @@ impl Place {
     }
 }
 
-/// At most `most` bytes, cut at a line's end or else a word's if there is one.
+/// The first `most` bytes at most, cut at a line's end or else a word's if there is one.
 fn start_of(text: &str, most: usize) -> &str {
     if text.len() <= most {
         return text;
@@ -210,8 +210,8 @@ fn end_of(text: &str, most: usize) -> &str {
 
 impl Article {
     pub fn claim_counts(&self) -> Counts {
-        let contradicted = self.verdicts.contradictions().count();
-        let supported = self.verdicts.0.len() - contradicted;
+        let contradicted = self.claim_results.contradictions().count();
+        let supported = self.claim_results.0.len() - contradicted;
         Counts {
             supported,
             contradicted,
