@@ -12,8 +12,9 @@ use super::timeline::rows::Fault;
 use super::{ArticleId, Cited, Destination, TranscriptId, route};
 use crate::content::body::claims::Claim;
 use crate::content::body::{Citation, Link};
-use crate::content::front_matter::{AuthoredEvent, Hypothesis, When};
+use crate::content::front_matter::{AuthoredEvent, Hypothesis};
 use crate::content::{Document, Located, Origin, Reference, Stage};
+use crate::text::time::When;
 use crate::transcript::Range;
 
 /// A case, an incident or an introduction, with its references resolved.

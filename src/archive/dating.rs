@@ -7,7 +7,8 @@ use jiff::tz::TimeZone;
 
 use super::timeline::rows;
 use super::{Article, Cited, Names};
-use crate::content::front_matter::{EventKind, When};
+use crate::content::front_matter::EventKind;
+use crate::text::time::When;
 
 impl Article {
     /// Sets the times of its rows and its date, each of which may come from the other.
@@ -21,7 +22,7 @@ impl Article {
         };
 
         let timeline = &self.document.body.timeline;
-        let stated = self.document.date.or_else(|| When::on(rows::stated_date(timeline)?, zone));
+        let stated = self.document.date.or_else(|| When::on(timeline.stated_day?.date().ok()?, zone));
         let guide = stated
             .or_else(|| of_symptom(self))
             .or_else(|| Some(When::at(self.first_time_in_foreground(time_of)?, zone)));

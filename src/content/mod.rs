@@ -22,12 +22,13 @@ pub use source::{Findings, RedactedSource};
 use borsh::{BorshDeserialize, BorshSerialize};
 
 use self::body::{Body, Syntax};
-use self::front_matter::{FrontMatter, When};
+use self::front_matter::FrontMatter;
 use self::parsed::Parsed;
 use crate::base::diagnostic::{Code, Diagnostic, Source, Span};
 use crate::base::slug;
 use crate::config::Config;
 use crate::redact::{Redacted, Redactor};
+use crate::text::time::When;
 
 /// Unredacted text that names something. It cannot be printed, only looked up.
 #[derive(BorshSerialize, BorshDeserialize)]

@@ -7,7 +7,7 @@ use anyhow::{Context, Result, bail};
 use jiff::Timestamp;
 use jiff::tz::TimeZone;
 
-use crate::content::front_matter::When;
+use crate::text::time::{When, WrittenTime};
 use crate::transcript::formats::slack;
 use crate::transcript::{Message, Number, Range};
 
@@ -99,11 +99,10 @@ impl Filter {
 
 /// The end of the day, minute or second that `text` names.
 fn end_of(text: &str, when: When, zone: &TimeZone) -> Option<Timestamp> {
-    let Some((_, after_hour)) = text.split_once(':') else {
+    let Some(clock) = WrittenTime::in_value(text)?.clock else {
         return zone.to_timestamp(when.date.tomorrow().ok()?.into()).ok();
     };
-    let has_seconds = after_hour.get(2..3) == Some(":");
-    Timestamp::from_second(when.time.as_second() + if has_seconds { 1 } else { 60 }).ok()
+    Timestamp::from_second(when.time.as_second() + if clock.second.is_some() { 1 } else { 60 }).ok()
 }
 
 fn check_range(messages: &[&Message], range: Range) -> Result<()> {

@@ -2,3 +2,4 @@
 
 pub mod english;
 pub mod error_line;
+pub mod time;

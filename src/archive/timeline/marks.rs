@@ -2,7 +2,8 @@
 
 use crate::archive::{Article, Cited, LinkedEvent};
 use crate::content::body::timeline::TimelineRow;
-use crate::content::front_matter::{EventKind, When};
+use crate::content::front_matter::EventKind;
+use crate::text::time::When;
 
 /// It has a message, a time or both.
 #[derive(Clone, Copy)]

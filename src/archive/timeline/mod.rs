@@ -11,7 +11,8 @@ use jiff::civil::Date;
 
 pub use self::marks::{MarkOrigin, TimelineMark};
 use super::{Archive, Article, Cited, Origin};
-use crate::content::front_matter::{EventKind, When};
+use crate::content::front_matter::EventKind;
+use crate::text::time::When;
 
 /// One message, one range, one row of the text, or one moment outside any transcript.
 #[derive(Default)]

@@ -11,7 +11,8 @@ use jiff::tz::TimeZone;
 
 use super::{MarkOrigin, TimelineEntry, TimelineMark};
 use crate::archive::ArticleId;
-use crate::content::front_matter::{EventKind, When};
+use crate::content::front_matter::EventKind;
+use crate::text::time::When;
 
 const STAGES: [EventKind; 3] = [EventKind::Symptom, EventKind::RootCause, EventKind::Fix];
 

@@ -3,15 +3,15 @@
 //! What a row leaves out comes from the rows above it, then from the article's date. Where two
 //! readings are both likely, the row gets no time, and nor does any row that depends on it.
 
-use jiff::civil::{Date, Time};
-use jiff::tz::{Offset, TimeZone};
+use jiff::civil::Date;
+use jiff::tz::TimeZone;
 use jiff::{Timestamp, ToSpan};
 
 use crate::archive::Article;
 use crate::base::diagnostic::{Code, Diagnostic};
 use crate::base::words;
-use crate::content::body::timeline::{Clock, Day, Stamp, TextTimeline, TimelineRow, Zone};
-use crate::content::front_matter::When;
+use crate::content::body::timeline::{TextTimeline, TimelineRow};
+use crate::text::time::{CalendarDay, Clock, Day, HalfOfDay, When, WrittenTime, Zone};
 
 const HOUR: i64 = 3600;
 /// A row that goes back by no more than this is out of order, and not on the next day.
@@ -51,15 +51,6 @@ pub fn place(timeline: &TextTimeline, date: Option<Date>, site_zone: &TimeZone) 
     times
 }
 
-/// The date that the text states outside its timeline, if it is complete and has one reading.
-pub fn stated_date(timeline: &TextTimeline) -> Option<Date> {
-    let Day::Named { year: Some(year), month, day, may_swap } = timeline.stated_day? else { return None };
-    match readings(month, day, may_swap, |month, day| Date::new(year, month, day).ok())[..] {
-        [only] => Some(only),
-        _ => None,
-    }
-}
-
 /// A note for each run of rows that have no time for the same reason.
 pub fn report(article: &Article, problems: &mut Vec<Diagnostic>) {
     let rows: Vec<_> = article.document.body.timeline.rows.iter().zip(&article.row_times).collect();
@@ -97,21 +88,22 @@ pub fn report(article: &Article, problems: &mut Vec<Diagnostic>) {
     }
 }
 
+/// Goes down the rows of one section, and carries from each what the next may leave out.
 struct Placer<'a> {
     site_zone: &'a TimeZone,
     /// 1 if time runs down the page, and -1 if it runs up.
     direction: i64,
     /// The last date that was known, which a date with no year is near.
     reference: Option<Date>,
-    /// Whether that came from the timeline, and not from the article.
+    /// Whether `reference` came from the timeline, and not from the article.
     is_from_rows: bool,
-    /// From a subheading that no date has followed yet.
+    /// The year of a subheading that no date has followed yet.
     year: Option<i16>,
     /// The last day that was written out, which "the next day" counts from.
     named_day: Option<Date>,
-    /// That of a row which names none.
+    /// The day of a row that names none.
     day: Option<Date>,
-    /// The row above, if it is on that day and has a clock.
+    /// The row above, if it is on `day` and has a clock.
     last: Option<(Timestamp, Clock)>,
 }
 
@@ -121,7 +113,7 @@ impl Placer<'_> {
         for day in &row.days_above {
             above = self.turn_to(*day);
         }
-        let Stamp { day, clock, zone } = row.stamp.as_ref().ok_or(Fault::Unreadable)?;
+        let WrittenTime { day, clock, zone } = row.time.as_ref().ok_or(Fault::Unreadable)?;
         let day_before = self.day;
         let last = self.last;
         match day {
@@ -131,15 +123,21 @@ impl Placer<'_> {
         let date = self.day.ok_or(Fault::NoDay)?;
         let Some(clock) = *clock else { return When::on(date, self.site_zone).ok_or(Fault::NoSuchDay) };
 
-        let zone = self.zone(zone.as_ref(), date)?;
+        let zone = match zone {
+            Some(zone) => zone.resolve(date, self.site_zone).ok_or_else(|| match zone {
+                Zone::Unclear(name) => Fault::UnclearZone(name.clone()),
+                _ => Fault::Unreadable,
+            })?,
+            None => self.site_zone.clone(),
+        };
         let time = match last {
             Some(last) if day.is_none() => self.following(last, clock, &zone),
             // The day is certain, but the row above may still say which half of it is meant.
             Some(last) if day_before == Some(date) => self
                 .following(last, clock, &zone)
                 .filter(|time| zone.to_datetime(*time).date() == date)
-                .or_else(|| at(date, clock, clock.hour, &zone).next()),
-            _ => at(date, clock, clock.hour, &zone).next(),
+                .or_else(|| at(date, clock, &zone).next()),
+            _ => at(date, clock, &zone).next(),
         };
         let Some(time) = time else {
             (self.day, self.last) = (None, None);
@@ -154,7 +152,7 @@ impl Placer<'_> {
     /// Moves to a day that is written out. If it is not clear which, the rows below have no day.
     fn turn_to(&mut self, day: Day) -> Result<(), Fault> {
         let date = match day {
-            Day::Named { year, month, day, may_swap } => self.named(year.or(self.year), month, day, may_swap),
+            Day::Calendar(written) => self.date_of(written),
             Day::Weekday(weekday) => self.on_weekday(weekday).ok_or(Fault::NoDay),
             Day::Next => self.named_day.and_then(|day| day.tomorrow().ok()).ok_or(Fault::NoDay),
             Day::InYear(year) if !self.is_from_rows && self.day.is_some_and(|day| day.year() == year) => {
@@ -175,14 +173,12 @@ impl Placer<'_> {
         Ok(())
     }
 
-    fn named(&self, year: Option<i16>, month: i8, day: i8, may_swap: bool) -> Result<Date, Fault> {
+    fn date_of(&self, written: CalendarDay) -> Result<Date, Fault> {
         /// Of two readings of `03/04`, one is meant if it alone is within this many days of the reference.
         const NEAR: i64 = 14;
-        let mut dates = match (year, self.reference) {
-            (Some(year), _) => readings(month, day, may_swap, |month, day| Date::new(year, month, day).ok()),
-            (None, Some(reference)) => {
-                readings(month, day, may_swap, |month, day| self.with_year(month, day, reference))
-            }
+        let mut dates = match (written.year.or(self.year), self.reference) {
+            (Some(year), _) => written.readings(|month, day| Date::new(year, month, day).ok()),
+            (None, Some(reference)) => written.readings(|month, day| self.with_year(month, day, reference)),
             (None, None) => return Err(Fault::NoDay),
         };
         if dates.is_empty() {
@@ -197,7 +193,7 @@ impl Placer<'_> {
         }
     }
 
-    /// In the year of `reference`, unless New Year plainly lies between the two.
+    /// The date in the year of `reference`, unless New Year plainly lies between the two.
     fn with_year(&self, month: i8, day: i8, reference: Date) -> Option<Date> {
         const MONTH: i64 = 31;
         const HALF_A_YEAR: i64 = 183;
@@ -226,25 +222,6 @@ impl Placer<'_> {
         if self.is_from_rows { self.direction } else { -1 }
     }
 
-    /// A name that several zones share means the site's, if the site's clocks go by it.
-    fn zone(&self, written: Option<&Zone>, date: Date) -> Result<TimeZone, Fault> {
-        match written {
-            None => Ok(self.site_zone.clone()),
-            Some(Zone::Offset(east)) => {
-                Offset::from_seconds(*east).map(TimeZone::fixed).or(Err(Fault::Unreadable))
-            }
-            Some(Zone::Region(name)) => TimeZone::get(name).or(Err(Fault::UnclearZone(name.clone()))),
-            Some(Zone::Unclear(name)) => {
-                let noon = self.site_zone.to_timestamp(date.at(12, 0, 0, 0)).or(Err(Fault::NoSuchDay))?;
-                if self.site_zone.to_offset_info(noon).abbreviation() == name {
-                    Ok(self.site_zone.clone())
-                } else {
-                    Err(Fault::UnclearZone(name.clone()))
-                }
-            }
-        }
-    }
-
     /// When the clock next shows this time after the row above, unless that is in doubt.
     fn following(
         &self,
@@ -258,17 +235,17 @@ impl Placer<'_> {
         let soonest = |hours: &[i8]| {
             let mut times = Vec::new();
             for date in [date, next_day] {
-                times.extend(hours.iter().flat_map(|hour| at(date, clock, *hour, zone)));
+                times.extend(hours.iter().flat_map(|hour| at(date, Clock { hour: *hour, ..clock }, zone)));
             }
             times.retain(|time| step(*time) >= -SLACK);
-            // Of an hour that comes twice, the one that keeps the rows in order.
+            // An hour comes twice when the clocks go back. Take the one that keeps the rows in order.
             times
                 .into_iter()
                 .min_by_key(|time| (step(*time).abs() > 2 * SLACK, step(*time) < 0, step(*time).abs()))
         };
 
         let as_written = soonest(&[clock.hour])?;
-        if clock.lacks_half && (last_clock.has_half || last_clock.lacks_half) {
+        if clock.half == HalfOfDay::Unknown && last_clock.half != HalfOfDay::Implied {
             let on_a_dial = soonest(&[clock.hour, (clock.hour + 12) % 24])?;
             if on_a_dial != as_written {
                 return (step(on_a_dial) <= LONGEST_STEP_ON_A_DIAL).then_some(on_a_dial);
@@ -280,22 +257,13 @@ impl Placer<'_> {
 }
 
 /// The moments at which a zone's clocks show a time: two, in the hour after they go back.
-fn at(date: Date, clock: Clock, hour: i8, zone: &TimeZone) -> impl Iterator<Item = Timestamp> + use<> {
+fn at(date: Date, clock: Clock, zone: &TimeZone) -> impl Iterator<Item = Timestamp> + use<> {
     let mut moments = [None, None];
-    if let Ok(time) = Time::new(hour, clock.minute, clock.second, 0) {
+    if let Some(time) = clock.time() {
         let ambiguous = zone.to_ambiguous_timestamp(date.to_datetime(time));
         moments = [ambiguous.compatible().ok(), ambiguous.later().ok()];
     }
     moments.into_iter().flatten()
-}
-
-/// The dates that two numbers may mean.
-fn readings(month: i8, day: i8, may_swap: bool, date: impl Fn(i8, i8) -> Option<Date>) -> Vec<Date> {
-    let mut dates = Vec::from_iter(date(month, day));
-    if may_swap && month != day {
-        dates.extend(date(day, month));
-    }
-    dates
 }
 
 pub fn days_between(from: Date, to: Date) -> i64 {
@@ -308,7 +276,7 @@ fn is_newest_first(rows: &[TimelineRow]) -> bool {
     let minutes = |clock: Clock| i64::from(clock.hour) * 60 + i64::from(clock.minute);
     let (mut back, mut forward) = (0, 0);
     for pair in rows.windows(2) {
-        let (Some(one), Some(other)) = (&pair[0].stamp, &pair[1].stamp) else { continue };
+        let (Some(one), Some(other)) = (&pair[0].time, &pair[1].time) else { continue };
         let (Some(from), Some(to)) = (one.clock, other.clock) else { continue };
         let changes_day = !pair[1].days_above.is_empty() || (other.day.is_some() && other.day != one.day);
         if changes_day || one.zone != other.zone {

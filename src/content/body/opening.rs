@@ -4,7 +4,7 @@ use jiff::tz::TimeZone;
 
 use super::{Body, Passage, timeline};
 use crate::base::{slug, words};
-use crate::content::front_matter::When;
+use crate::text::time::When;
 
 const OPENING_BYTES: usize = 220;
 

@@ -5,10 +5,10 @@
 
 use jiff::tz::TimeZone;
 
-use super::date::{DateError, When};
 use super::tree::Tree;
 use crate::base::diagnostic::{Code, Diagnostic, Source, Span};
 use crate::content::Located;
+use crate::text::time::{DateError, When};
 
 pub struct Field<'a> {
     pub source: &'a Source,

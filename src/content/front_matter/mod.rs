@@ -3,7 +3,6 @@
 //! Posts written for other generators must build unedited, so a key that casebook does not know,
 //! or one that plainly means something else there, is never an error.
 
-mod date;
 mod extra;
 mod field;
 #[cfg(test)]
@@ -22,7 +21,6 @@ use std::collections::HashSet;
 use borsh::{BorshDeserialize, BorshSerialize};
 use jiff::tz::TimeZone;
 
-pub use date::{When, hours_east};
 use field::{Depth, Field};
 pub use remarks::{RemarkKey, WrittenRemark};
 pub use story::{AuthoredEvent, EventKind, Hypothesis, Verdict};
@@ -32,6 +30,7 @@ use super::{Located, Name, Reference};
 use crate::base::binary;
 use crate::base::diagnostic::{self, Code, Diagnostic, Severity, Source, Span};
 use crate::base::{limits, slug};
+use crate::text::time::When;
 
 #[derive(Debug, Default, BorshSerialize, BorshDeserialize)]
 pub struct FrontMatter {

@@ -4,11 +4,11 @@ use borsh::{BorshDeserialize, BorshSerialize};
 use jiff::tz::TimeZone;
 use serde::Serialize;
 
-use super::When;
 use super::field::Field;
 use crate::base::diagnostic::{Code, Diagnostic};
 use crate::base::{slug, words};
 use crate::content::{Located, Reference};
+use crate::text::time::When;
 
 /// An entry of `timeline`. It has a message, a time or both.
 #[derive(Debug, Default, BorshSerialize, BorshDeserialize)]

@@ -2,9 +2,9 @@
 
 use jiff::tz::TimeZone;
 
-use super::When;
 use super::field::Field;
 use crate::base::diagnostic::{Code, Diagnostic, Severity};
+use crate::text::time::When;
 
 /// The key, and what Hugo and Jekyll call it.
 pub const KEYS: [&str; 3] = ["updated", "lastmod", "last_modified_at"];

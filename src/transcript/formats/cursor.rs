@@ -2,11 +2,11 @@
 //! whose `role` is `user` or `assistant`, or in Markdown, a speaker's line after a rule.
 
 use jiff::Timestamp;
-use jiff::civil::DateTime;
-use jiff::tz::Offset;
+use jiff::tz::TimeZone;
 
 use super::common::{blocks, inside};
 use super::format::{Format, Numbering, Reading};
+use crate::text::time::When;
 use crate::transcript::json::{self, Json, Recovery};
 use crate::transcript::{Header, Message, Part, Problem, Role, Status, ToolCall, Transcript};
 
@@ -116,18 +116,10 @@ fn add_prompt(message: &mut Message, text: &str) {
     message.parts.extend(Part::injected(after.trim()));
 }
 
-/// Reads `Saturday, May 2, 2026, 3:21 PM (UTC-5)`. The offset may be absent, or have minutes.
+/// Reads `Saturday, May 2, 2026, 3:21 PM (UTC-5)`. Without the brackets, nothing says which zone it is in.
 fn time(stamp: &str) -> Option<Timestamp> {
-    let (local, offset) = stamp.split_once(", ")?.1.strip_suffix(')')?.split_once("(UTC")?;
-    // Newer runtimes put a narrow space before `PM`.
-    let local = local.split_whitespace().collect::<Vec<_>>().join(" ");
-    let local = DateTime::strptime("%b %d, %Y, %I:%M %p", &local)
-        .or_else(|_| DateTime::strptime("%B %d, %Y, %I:%M %p", &local))
-        .ok()?;
-    let (hours, minutes) = offset.split_once(':').unwrap_or((offset, "0"));
-    let hours: i8 = if hours.is_empty() { 0 } else { hours.parse().ok()? };
-    let minutes = i32::from(minutes.parse::<u8>().ok()?) * if offset.starts_with('-') { -1 } else { 1 };
-    Offset::from_seconds(i32::from(hours) * 3600 + minutes * 60).ok()?.to_timestamp(local).ok()
+    let (_weekday, rest) = stamp.split_once(", ").filter(|_| stamp.contains("(UTC"))?;
+    Some(When::parse(rest, &TimeZone::UTC).ok()?.time)
 }
 
 fn is_markdown(text: &str) -> bool {

@@ -3,24 +3,19 @@
 //! This reads what each row says, and leaves the text as it is. A row may leave out its day, which
 //! can depend on the messages that the case cites, so `archive/timeline/rows.rs` gives the rows their times.
 
-mod day;
 mod label;
-mod stamp;
 mod table;
-mod zone;
 
 use std::collections::HashMap;
 
 use borsh::{BorshDeserialize, BorshSerialize};
 
-pub use self::day::Day;
-pub use self::stamp::{Clock, Stamp};
 use self::table::Columns;
-pub use self::zone::Zone;
 use super::{Body, Passage, Spanned};
 use crate::base::diagnostic::Span;
 use crate::base::words;
 use crate::content::front_matter::EventKind;
+use crate::text::time::{DELIMITERS, Day, WrittenTime, Zone};
 
 const NOTE_BYTES: usize = 600;
 
@@ -38,7 +33,7 @@ pub struct TimelineRow {
     /// The days that were named since the row before, as by a subheading.
     pub days_above: Vec<Day>,
     /// `None` if its time cannot be read.
-    pub stamp: Option<Stamp>,
+    pub time: Option<WrittenTime>,
     pub kind: Option<EventKind>,
     pub note: String,
     /// Whether the note is a bare label such as "Root cause identified", which says when but not what.
@@ -70,7 +65,7 @@ pub fn read(body: &Body, title: &str, passages: &[Passage], nodes: &[Spanned]) -
         collector.note_day_and_zone(heading);
         collector.read(passages);
         // A list with no time in it is a plan or a story, and not a timeline that went wrong.
-        if collector.has_time_column || collector.rows.iter().any(|row| row.stamp.is_some()) {
+        if collector.has_time_column || collector.rows.iter().any(|row| row.time.is_some()) {
             rows.append(&mut collector.rows);
         }
     }
@@ -89,7 +84,8 @@ pub(super) fn names_timeline(heading: &str) -> bool {
     heading.contains("timeline") || heading.starts_with("time line")
 }
 
-/// A section has its subheadings. The title's has only those that name a day.
+/// The sections whose heading names a timeline, each with its subsections. If the title names one,
+/// its section ends at the first heading that is no day.
 fn sections<'a>(body: &'a Body, title: &'a str, passages: &'a [Passage]) -> Vec<TimelineSection<'a>> {
     let mut sections = Vec::new();
     let mut rest = passages;
@@ -129,10 +125,10 @@ struct RowCollector<'a> {
     body: &'a Body,
     nodes: &'a [Spanned],
     section: &'a str,
-    /// For rows that name none.
+    /// The zone of the rows that name none.
     zone: Option<Zone>,
     days_above: Vec<Day>,
-    /// Those of the table that is being read, if it has a time column.
+    /// The columns of the table that is being read, if it has a time column.
     columns: Option<Columns>,
     has_time_column: bool,
     rows: Vec<TimelineRow>,
@@ -166,9 +162,9 @@ impl RowCollector<'_> {
     }
 
     fn subheading(&mut self, passage: &Passage) {
-        match Stamp::starting(&passage.text) {
-            Some((stamp, length)) if stamp.clock.is_some() => {
-                self.add_line(passage, stamp, 0..passage.text.len(), length);
+        match WrittenTime::starting(&passage.text) {
+            Some((time, length)) if time.clock.is_some() => {
+                self.add_line(passage, time, 0..passage.text.len(), length);
             }
             _ => self.note_day_and_zone(&passage.text),
         }
@@ -177,28 +173,28 @@ impl RowCollector<'_> {
     fn table_row(&mut self, passage: &Passage) {
         let Some(columns) = &self.columns else { return };
         self.has_time_column = true;
-        let (time, words) = (columns.time_text(passage), columns.words(passage));
-        let mut stamp = Stamp::whole(&time);
-        if let Some(stamp) = &mut stamp {
-            stamp.zone = stamp.zone.take().or_else(|| columns.zone.clone());
+        let (cell, words) = (columns.time_text(passage), columns.words(passage));
+        let mut time = WrittenTime::in_cell(&cell);
+        if let Some(time) = &mut time {
+            time.zone = time.zone.take().or_else(|| columns.zone.clone());
         }
-        let is_unreadable = stamp.is_none();
+        let is_unreadable = time.is_none();
         if is_unreadable && words.is_empty() {
             // A row with one cell is a subheading.
-            self.note_day_and_zone(&time);
+            self.note_day_and_zone(&cell);
             return;
         }
-        self.add(passage, stamp, 0..passage.text.len(), &words);
+        self.add(passage, time, 0..passage.text.len(), &words);
         if is_unreadable {
-            self.days_above.extend(Day::in_unreadable(&time));
+            self.days_above.extend(Day::in_unreadable(&cell));
         }
     }
 
     /// An item with no time is a row that cannot be read, unless it is a detail of the item above it.
     fn item(&mut self, passage: &Passage) {
         let (text, whole) = (&passage.text, 0..passage.text.len());
-        if let Some((stamp, length)) = Stamp::starting(text) {
-            self.add_line(passage, stamp, whole, length);
+        if let Some((time, length)) = WrittenTime::starting(text) {
+            self.add_line(passage, time, whole, length);
         } else if let Some(zone) = Zone::declared_in(text) {
             self.zone = Some(zone);
         } else if let Some(day) = Day::in_field(text) {
@@ -211,13 +207,13 @@ impl RowCollector<'_> {
 
     /// Rows may be bare lines. A line that has no time goes on from the one before.
     fn paragraph(&mut self, passage: &Passage) {
-        let mut found: Vec<(Stamp, Span, usize)> = Vec::new();
+        let mut found: Vec<(WrittenTime, Span, usize)> = Vec::new();
         let mut start = 0;
         for line in passage.text.split_inclusive('\n') {
             let end = start + line.len();
-            let stamp = Stamp::starting(line).filter(|(_, length)| starts_row(line, *length));
-            if let Some((stamp, length)) = stamp {
-                found.push((stamp, start..end, start + length));
+            let time = WrittenTime::starting(line).filter(|(_, length)| starts_row(line, *length));
+            if let Some((time, length)) = time {
+                found.push((time, start..end, start + length));
             } else if let Some((_, span, _)) = found.last_mut() {
                 span.end = end;
             } else if !self.lead_in(line) {
@@ -226,8 +222,8 @@ impl RowCollector<'_> {
             }
             start = end;
         }
-        for (stamp, span, words_start) in found {
-            self.add_line(passage, stamp, span, words_start);
+        for (time, span, words_start) in found {
+            self.add_line(passage, time, span, words_start);
         }
     }
 
@@ -247,13 +243,13 @@ impl RowCollector<'_> {
         is_lead_in
     }
 
-    fn add_line(&mut self, passage: &Passage, stamp: Stamp, whole: Span, words_start: usize) {
+    fn add_line(&mut self, passage: &Passage, time: WrittenTime, whole: Span, words_start: usize) {
         let words = words_start..whole.end;
-        self.add(passage, Some(stamp), whole, &[words]);
+        self.add(passage, Some(time), whole, &[words]);
     }
 
     /// `whole` is the row's part of the passage, and `words` the parts of that which make its note.
-    fn add(&mut self, passage: &Passage, mut stamp: Option<Stamp>, whole: Span, words: &[Span]) {
+    fn add(&mut self, passage: &Passage, mut time: Option<WrittenTime>, whole: Span, words: &[Span]) {
         let citations: Vec<_> = passage.citations_in(&whole).map(|(position, _)| *position).collect();
         let mut parts = Vec::new();
         for span in words {
@@ -265,7 +261,7 @@ impl RowCollector<'_> {
         }
         // A day with no clock and no words, or none but a zone, is a subheading.
         let zone = parts.first().and_then(|words| Zone::declared_in(words));
-        if let Some(Stamp { day: Some(day), clock: None, .. }) = stamp
+        if let Some(WrittenTime { day: Some(day), clock: None, .. }) = time
             && (parts.is_empty() || zone.is_some())
             && citations.is_empty()
         {
@@ -273,15 +269,15 @@ impl RowCollector<'_> {
             self.days_above.push(day);
             return;
         }
-        if let Some(stamp) = &mut stamp {
-            stamp.zone = stamp.zone.take().or_else(|| self.zone.clone());
+        if let Some(time) = &mut time {
+            time.zone = time.zone.take().or_else(|| self.zone.clone());
         }
         let text = parts.join(" · ");
         let label::Labelled { kind, note, is_only_label } = label::read(&text);
         self.rows.push(TimelineRow {
             section: self.section.to_owned(),
             days_above: std::mem::take(&mut self.days_above),
-            stamp,
+            time,
             kind,
             note: words::clip(note, NOTE_BYTES),
             is_only_label,
@@ -301,7 +297,7 @@ impl RowCollector<'_> {
 }
 
 /// `10:00 was the deadline` is a sentence, and `10:00 Alert fires` or `10:00 - alert fires` is a row.
-fn starts_row(line: &str, stamp_length: usize) -> bool {
-    let (stamp, words) = line.split_at(stamp_length);
-    stamp.trim_end().ends_with(stamp::DELIMITERS) || !words.starts_with(char::is_lowercase)
+fn starts_row(line: &str, time_length: usize) -> bool {
+    let (time, words) = line.split_at(time_length);
+    time.trim_end().ends_with(DELIMITERS) || !words.starts_with(char::is_lowercase)
 }

@@ -1,9 +1,9 @@
 //! Which columns of a table hold the time.
 
-use super::{Stamp, Zone};
 use crate::base::diagnostic::Span;
 use crate::base::slug;
 use crate::content::body::Passage;
+use crate::text::time::{WrittenTime, Zone};
 
 const TIME_WORDS: [&str; 6] = ["time", "times", "timestamp", "datetime", "when", "clock"];
 const DAY_WORDS: [&str; 2] = ["date", "day"];
@@ -17,7 +17,7 @@ pub struct Columns {
     time: usize,
     /// Where the day has a column of its own.
     day: Option<usize>,
-    /// The others, with those first that may start with a label.
+    /// The other columns, with those first that may start with a label.
     words: Vec<usize>,
     pub zone: Option<Zone>,
 }
@@ -37,17 +37,17 @@ impl Columns {
         let is_day = |column: &usize| {
             has_word(*column, &DAY_WORDS) && !is_time(column) && !has_word(*column, &OTHER_WORDS)
         };
-        let stamp_in = |column| {
+        let time_in = |column| {
             let row = first_row.filter(|row| row.is_row && !row.is_table_head)?;
-            Stamp::whole(&row.text[cell(row, column)])
+            WrittenTime::in_cell(&row.text[cell(row, column)])
         };
 
         // A column of numbered days is only of use if there is none of dates.
         let days = || all.clone().filter(is_day);
-        let mut day = days().find(|column| stamp_in(*column).is_some()).or_else(|| days().next());
+        let mut day = days().find(|column| time_in(*column).is_some()).or_else(|| days().next());
         let time = match all.clone().find(is_time).or_else(|| day.take()) {
             Some(column) => column,
-            None if stamp_in(0).is_some() && !has_word(0, &OTHER_WORDS) => 0,
+            None if time_in(0).is_some() && !has_word(0, &OTHER_WORDS) => 0,
             None => return None,
         };
         let mut words: Vec<_> =

@@ -1,22 +1,32 @@
-//! The time zone of a row, as it is written.
+//! A time zone, as it is written: `UTC+5:30`, `-0800`, `CET`, `PT` or `Asia/Tokyo`.
 
 use std::sync::LazyLock;
 
 use borsh::{BorshDeserialize, BorshSerialize};
-use jiff::tz::TimeZone;
+use jiff::civil::Date;
+use jiff::tz::{Offset, TimeZone};
 use regex::Regex;
-
-use crate::content::front_matter::hours_east;
 
 #[derive(Clone, Debug, PartialEq, Eq, BorshSerialize, BorshDeserialize)]
 pub enum Zone {
     /// In seconds east of UTC.
     Offset(i32),
+    /// One of [`ABBREVIATIONS`].
+    Abbreviation(String),
     /// A name in the IANA database.
     Region(String),
     /// A name that several zones have, such as `IST`, or one that casebook does not know.
     Unclear(String),
 }
+
+/// Names for one offset all year, with the hours east of UTC.
+#[rustfmt::skip]
+const ABBREVIATIONS: [(&str, i8); 27] = [
+    ("Z", 0), ("UTC", 0), ("GMT", 0), ("WET", 0), ("WEST", 1), ("WAT", 1), ("CET", 1), ("CEST", 2), ("EET", 2),
+    ("SAST", 2), ("EEST", 3), ("MSK", 3), ("SGT", 8), ("HKT", 8), ("JST", 9), ("KST", 9), ("AEST", 10),
+    ("AEDT", 11), ("NZST", 12), ("NZDT", 13), ("EDT", -4), ("EST", -5), ("CDT", -5), ("MDT", -6), ("MST", -7),
+    ("PDT", -7), ("PST", -8),
+];
 
 /// Names that follow the clocks in summer.
 const REGIONS: [(&str, &str); 7] = [
@@ -32,34 +42,70 @@ const REGIONS: [(&str, &str); 7] = [
 const SHARED_NAMES: [&str; 5] = ["AST", "BST", "CST", "GST", "IST"];
 
 impl Zone {
-    /// The zone that `text` starts with, and its length.
-    pub(super) fn starting(text: &str) -> Option<(Self, usize)> {
+    /// The zone that is meant on a day. An unclear name means the site's zone if that goes by the name
+    /// then, and otherwise none.
+    pub fn resolve(&self, date: Date, site_zone: &TimeZone) -> Option<TimeZone> {
+        match self {
+            Self::Offset(east) => Some(TimeZone::fixed(Offset::from_seconds(*east).ok()?)),
+            Self::Abbreviation(name) => Some(TimeZone::fixed(Offset::constant(hours_east(name)?))),
+            Self::Region(name) => TimeZone::get(name).ok(),
+            Self::Unclear(name) => {
+                let noon = site_zone.to_timestamp(date.at(12, 0, 0, 0)).ok()?;
+                (site_zone.to_offset_info(noon).abbreviation() == name).then(|| site_zone.clone())
+            }
+        }
+    }
+
+    /// The zone that `text` starts with, and the text after it.
+    pub fn starting(text: &str) -> Option<(Self, &str)> {
+        // Among other words, only an offset that some zone has is surely one.
         static OFFSET: LazyLock<Regex> = LazyLock::new(|| {
             let pattern = r"(?xi)^(?:
-                (?:utc|gmt)(?:(?<sign>[-+−])|\s(?<plus>\+))(?<hours>[01]?[0-9])(?::?(?<minutes>00|30|45))?
-              | (?<bare_sign>[-+−])(?<bare_hours>[01][0-9]):?(?<bare_minutes>00|30|45)
+                (?:utc|gmt)(?<named>(?:[-+−]|\s\+)[01]?[0-9](?::?(?:00|30|45))?)
+              | (?<bare>[-+−][01][0-9]:?(?:00|30|45))
             )(?-u:\b)";
             Regex::new(pattern).expect("the pattern is valid")
         });
         if let Some(parts) = OFFSET.captures(text) {
-            let part = |names: [&str; 2]| names.iter().find_map(|name| parts.name(name));
-            let number = |names| part(names).and_then(|digits| digits.as_str().parse().ok()).unwrap_or(0);
-            let east: i32 = number(["hours", "bare_hours"]) * 3600 + number(["minutes", "bare_minutes"]) * 60;
-            let is_west = part(["sign", "bare_sign"]).is_some_and(|sign| sign.as_str() != "+");
-            return Some((Self::Offset(if is_west { -east } else { east }), parts[0].len()));
+            let offset = parts.name("named").or(parts.name("bare"))?;
+            return Some((Self::offset(offset.as_str().trim_start())?, &text[offset.end()..]));
         }
         let is_in_name = |c: char| c.is_alphanumeric() || ['/', '_'].contains(&c);
         let word = text.split(|c| !is_in_name(c)).next()?;
         if word.contains('/') && TimeZone::get(word).is_ok() {
-            return Some((Self::Region(word.to_owned()), word.len()));
+            return Some((Self::Region(word.to_owned()), &text[word.len()..]));
         }
         let word = word.split('/').next()?;
-        Some((Self::abbreviated(word)?, word.len()))
+        Some((Self::abbreviated(word)?, &text[word.len()..]))
+    }
+
+    /// The zone that is all of `text`. Nothing else can be meant, so any letter case or offset will do.
+    pub(super) fn whole(text: &str) -> Option<Self> {
+        // Go prints an offset and then its name: `+0100 CET`.
+        let (first, name) = text.split_once(' ').unwrap_or((text, ""));
+        if let Some(offset) = Self::offset(first) {
+            return name.chars().all(|c| c.is_ascii_alphabetic()).then_some(offset);
+        }
+        let text = if text.contains('/') { text.to_owned() } else { text.to_uppercase() };
+        match Self::starting(&text) {
+            Some((zone, "")) => Some(zone),
+            _ => Self::unknown(&text),
+        }
+    }
+
+    /// Reads `+1`, `-08`, `+5:30` or `-0800`.
+    fn offset(text: &str) -> Option<Self> {
+        let digits = text.strip_prefix(['+', '-', '−'])?.replacen(':', "", 1);
+        let number = i32::from(digits.parse::<u16>().ok()?);
+        let (hours, minutes) = if digits.len() <= 2 { (number, 0) } else { (number / 100, number % 100) };
+        let east = hours * 3600 + minutes * 60;
+        (minutes < 60).then_some(Self::Offset(if text.starts_with('+') { east } else { -east }))
     }
 
     /// Only capitals will do, since `est` and `West` are also words.
     fn abbreviated(word: &str) -> Option<Self> {
-        if word != "utc" && !word.bytes().all(|byte| byte.is_ascii_uppercase()) {
+        let word = if word == "utc" { "UTC" } else { word };
+        if !word.bytes().all(|byte| byte.is_ascii_uppercase()) {
             return None;
         }
         if let Some((_, region)) = REGIONS.iter().find(|(name, _)| *name == word) {
@@ -68,7 +114,7 @@ impl Zone {
         if SHARED_NAMES.contains(&word) {
             return Some(Self::Unclear(word.to_owned()));
         }
-        Some(Self::Offset(i32::from(hours_east(word)?) * 3600))
+        hours_east(word).map(|_| Self::Abbreviation(word.to_owned()))
     }
 
     /// For a word that stands where a zone would, and is shaped like the name of one.
@@ -101,7 +147,7 @@ impl Zone {
     }
 
     /// The zone in a heading such as `Timeline (UTC)`, or in a column's.
-    pub(super) fn in_heading(text: &str) -> Option<Self> {
+    pub fn in_heading(text: &str) -> Option<Self> {
         if let Some(zone) = Self::declared_in(text) {
             return Some(zone);
         }
@@ -114,7 +160,7 @@ impl Zone {
     }
 
     /// The zone in a line such as "All times are in CET" or "Time zone: UTC".
-    pub(super) fn declared_in(line: &str) -> Option<Self> {
+    pub fn declared_in(line: &str) -> Option<Self> {
         const REACH: usize = 60;
         static LEAD: LazyLock<Regex> = LazyLock::new(|| {
             let pattern = r"(?xi-u)
@@ -137,4 +183,8 @@ impl Zone {
         }
         words.into_iter().find_map(Self::unknown)
     }
+}
+
+fn hours_east(abbreviation: &str) -> Option<i8> {
+    ABBREVIATIONS.iter().find(|(name, _)| *name == abbreviation).map(|(_, hours)| *hours)
 }
