@@ -7,6 +7,7 @@ use std::hash::Hash;
 use std::sync::{Arc, OnceLock};
 
 use super::claim_result::{ClaimResult, ClaimResults, MessagePlace};
+use super::conclusions::Conclusions;
 use super::overruled::Overruled;
 use super::timeline::rows::Fault;
 use super::{ArticleId, Cited, Destination, TranscriptId, route};
@@ -38,6 +39,8 @@ pub struct Article {
     pub claim_results: Arc<ClaimResults>,
     /// The references in order of message, with those that overlap made one.
     pub(super) coverage: OnceLock<Vec<Cited>>,
+    /// Made on first use, which is after transcripts have their stand-ins.
+    pub(super) conclusions: OnceLock<Conclusions>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]

@@ -78,6 +78,12 @@ impl<'a> Merged<'a> {
         std::iter::once(&self.current).chain(&self.others)
     }
 
+    /// The verdict that the claim has now, which another article may have given. `None` if it is retracted.
+    pub fn verdict(&self) -> Option<Verdict> {
+        let current = &self.current;
+        current.article.overruled.verdict(current.position).or_else(|| current.standing_verdict())
+    }
+
     /// The current statement, and those that may fill in what it leaves out.
     fn agreeing(&self) -> impl Iterator<Item = &Stated<'a>> {
         let Stated { written, .. } = self.current;

@@ -190,6 +190,7 @@ impl<'a> Linker<'a> {
             references: resolver.references(),
             destinations: self.destinations(document, &mut problems),
             coverage: OnceLock::new(),
+            conclusions: OnceLock::new(),
             claim_results: Arc::clone(&self.no_claim_results),
             incident: incident_slugs(document)
                 .find_map(|slug| self.ids.get(&(Purpose::Incident, slug.as_str())).copied()),

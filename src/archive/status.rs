@@ -2,7 +2,6 @@
 
 use std::collections::BTreeSet;
 
-use super::conclusions::FIX;
 use super::{Archive, Article, ArticleId};
 use crate::base::slug;
 use crate::content::Purpose;
@@ -29,7 +28,8 @@ impl Archive {
                 (Some(status), _) => !says_resolved(status),
                 (None, Some(incident)) => unresolved.contains(&incident),
                 (None, None) => {
-                    article.document.purpose == Purpose::Incident && !FIX.is_stated(self, article)
+                    article.document.purpose == Purpose::Incident
+                        && self.conclusions(article).fixes.is_empty()
                 }
             };
             if is_unresolved {

@@ -247,3 +247,122 @@ fn search_finds_an_incident_by_its_cases_tag() {
     case(&site, "a", "tags: [nvme]", "");
     has(&site.run(&["search", "stalls", "--tag", "nvme"]).exits(0).stdout, "incidents/x/");
 }
+
+const ERROR: &str = "QuotaError: the ledger overflowed";
+
+/// The places that can state a conclusion, in order of precedence.
+const PLACES: [&str; 4] = ["key", "entry", "section", "row"];
+
+/// A file that states a symptom, a root cause and a fix in each of `places`, in words such as `key fix`.
+fn stating(front: &str, places: &[&str], body: &str) -> String {
+    let (mut front, mut body) = (format!("date: 2026-03-09\n{front}\n"), format!("{body}\n\n"));
+    for place in places {
+        match *place {
+            "key" => front += "symptom: key symptom\nroot_cause: key cause\nfix: key fix\n",
+            "entry" => {
+                front += "timeline:\n- { at: 2026-03-09 09:00, kind: symptom, note: entry symptom }\n\
+                    - { at: 2026-03-09 09:10, kind: root-cause, note: entry cause }\n\
+                    - { at: 2026-03-09 09:20, kind: fix, note: entry fix }\n";
+            }
+            "section" => {
+                body += "## Symptom\nsection symptom\n## Cause\nsection cause\n## Fix\nsection fix\n"
+            }
+            _ => {
+                body += "## Timeline\n- 08:00 Detected: row symptom\n- 08:10 Root cause: row cause\n\
+                    - 08:20 Fix: row fix\n";
+            }
+        }
+    }
+    format!("---\n{front}---\n{body}")
+}
+
+/// The root cause and the fix that `recall` gives for an error.
+fn recalled(site: &Site, error: &str) -> Value {
+    let cases: Value = serde_json::from_str(&site.run(&["recall", "--json", error]).exits(0).stdout).unwrap();
+    json!([cases[0]["root_cause"], cases[0]["fix"]])
+}
+
+#[test]
+fn the_page_and_recall_agree_on_each_place_and_each_precedence() {
+    let site = Site::new();
+    let mut expected = Vec::new();
+    for (position, first) in PLACES.into_iter().enumerate() {
+        let mut layouts = vec![(vec![first], vec![]), (vec![], vec![first])];
+        for &later in &PLACES[position + 1..] {
+            layouts.extend([
+                (vec![first, later], vec![]),
+                (vec![], vec![first, later]),
+                (vec![first], vec![later]),
+                (vec![later], vec![first]),
+            ]);
+        }
+        for (in_incident, in_case) in layouts {
+            let name = format!("{}-over-{}", in_incident.join("-"), in_case.join("-"));
+            let name = name.trim_matches('-').to_owned();
+            let error = format!("{ERROR} at {}", name.replace('-', "_"));
+            site.write(&format!("content/incidents/{name}.md"), stating("", &in_incident, "Text."));
+            let case = stating(&format!("incident: {name}"), &in_case, &format!("    {error}"));
+            site.write(&format!("content/cases/{name}.md"), case);
+            expected.push((name, error, first));
+        }
+    }
+    site.build();
+    let files = site.output().into_iter().filter(|(path, _)| path.starts_with("search/conclusions."));
+    let for_browser: String = files.map(|(_, content)| String::from_utf8(content).unwrap()).collect();
+
+    for (name, error, place) in expected {
+        let [symptom, cause, fix] = ["symptom", "cause", "fix"].map(|topic| format!("{place} {topic}"));
+        let page = site.page(&format!("incidents/{name}/"));
+        let boxes = ["symptom", "root-cause", "fix"].map(|kind| finding(&page, kind).unwrap());
+        assert_eq!(boxes, [symptom, cause.clone(), fix.clone()], "{name}");
+        assert_eq!(recalled(&site, &error), json!([cause, fix]), "{name}");
+        let both = format!("\"root_cause\":\"{cause}\",\"fix\":\"{fix}\"");
+        has(&for_browser, &format!("\"url\":\"incidents/{name}/\",\"incident\":null,{both}"));
+        has(&for_browser, &format!("\"url\":\"cases/{name}/\",\"incident\":\"incidents/{name}/\",{both}"));
+    }
+}
+
+#[test]
+fn a_case_keeps_its_own_conclusion_and_takes_the_rest_from_its_incidents_page() {
+    let site = site();
+    case(&site, "a", "date: 2026-03-09\nroot_cause: Oldest", &format!("    {ERROR}"));
+    case(&site, "b", "date: 2026-03-10\nfix: Older", "");
+    case(&site, "c", "date: 2026-03-11\nroot_cause: Newest\nfix: Newest", "");
+    let (page, _) = build(&site);
+    assert_eq!(["root-cause", "fix"].map(|kind| finding(&page, kind).unwrap()), ["Newest"; 2]);
+    assert_eq!(recalled(&site, ERROR), json!(["Oldest", "Newest"]));
+}
+
+#[test]
+fn a_mark_with_no_words_gives_the_citing_sentence_or_none() {
+    let site = site();
+    let body = format!("    {ERROR}\n\nThe cache is off [msg 40].\n\n## Timeline\n\n- 12:00 Resolved");
+    case(&site, "a", "timeline: [{ msg: 40, kind: root-cause }]", &body);
+    let (page, _) = build(&site);
+    assert_eq!(finding(&page, "root-cause").unwrap(), "The cache is off. msg chat:40");
+    assert_eq!(finding(&page, "fix").unwrap(), "See the timeline");
+    assert_eq!(recalled(&site, ERROR), json!(["The cache is off.", null]));
+}
+
+#[test]
+fn the_list_of_hypotheses_and_recall_have_the_same_dead_ends() {
+    let site = site();
+    let front = "ruled_out: [A full disk, Slow DNS]\n\
+        hypotheses: [{ claim: slow DNS, settled: 8, verdict: ruled-out }]\n\
+        timeline: [{ msg: 8, kind: dead-end, note: Lookups are fast }, { msg: 9, kind: dead-end, note: A restart }]";
+    case(
+        &site,
+        "a",
+        front,
+        &format!("    {ERROR}\n\n## Dead ends: retries\n\nWe tried:\n\n- WAL\n\n```\nlog\n```"),
+    );
+    build(&site);
+    let expected = ["slow DNS", "A restart", "A full disk", "retries.", "WAL"];
+    let rows = texts(&site.page("hypotheses/"), "tr");
+    assert_eq!(rows.len(), 1 + expected.len(), "{rows:?}");
+    for (row, dead_end) in rows[1..].iter().zip(expected) {
+        has(row, dead_end);
+    }
+    let cases: Value = serde_json::from_str(&site.run(&["recall", "--json", ERROR]).stdout).unwrap();
+    assert_eq!(cases[0]["ruled_out"], json!(expected));
+}

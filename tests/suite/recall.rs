@@ -146,9 +146,8 @@ fn conclusions_come_only_from_places_that_say_what_they_are() {
     let timeline = events.map(|event| format!("\n  - {{ at: 2026-03-09, kind: {event} }}")).concat();
     assert_eq!(of(&format!("timeline:{timeline}"), ""), json!(["A", "B", ["C"]]));
 
-    let one = "hypotheses:\n  - { claim: A, verdict: confirmed }\n  - { claim: B, verdict: ruled-out }\n  - { claim: C }";
-    assert_eq!(of(one, ""), json!(["A", null, ["B"]]));
-    assert_eq!(of(&format!("{one}\n  - {{ claim: D, verdict: confirmed }}"), ""), json!([null, null, ["B"]]));
+    let hypotheses = "hypotheses:\n  - { claim: A, verdict: confirmed }\n  - { claim: B, verdict: ruled-out }\n  - { claim: C }";
+    assert_eq!(of(hypotheses, ""), json!([null, null, ["B"]]));
 }
 
 #[test]

@@ -5,7 +5,7 @@ use crate::content::body::timeline::TimelineRow;
 use crate::content::front_matter::EventKind;
 use crate::text::time::When;
 
-/// It has a message, a time or both.
+/// A mark has a message, a time or both.
 #[derive(Clone, Copy)]
 pub struct TimelineMark<'a> {
     pub article: &'a Article,
@@ -24,7 +24,7 @@ pub enum MarkOrigin<'a> {
 }
 
 impl Article {
-    /// Those of the front matter, then the rows of the text that have a time.
+    /// The marks of the front matter, then the rows of the text that have a time.
     pub fn marks(&self) -> impl Iterator<Item = TimelineMark<'_>> {
         let keys = self.events().enumerate().map(|(position, LinkedEvent { written, cited })| TimelineMark {
             article: self,
@@ -67,7 +67,7 @@ impl<'a> TimelineMark<'a> {
             && self.cited.is_some_and(|cited| self.article.overruled.is_dead_end(cited))
     }
 
-    /// Its note, unless that only repeats its kind.
+    /// Its note, unless that is only a label such as "Root cause found".
     pub fn own_words(&self) -> Option<&'a str> {
         match self.origin {
             MarkOrigin::Row(row) if row.is_only_label => None,

@@ -80,7 +80,7 @@ impl<'a> TimelineEntry<'a> {
         self.marks.iter().find(|mark| mark.kind.is_some()).is_some_and(TimelineMark::is_retracted)
     }
 
-    /// The mark whose note speaks for the entry. A retracted note speaks only for a retracted entry.
+    /// The mark whose note the entry shows. Only a retracted entry shows a retracted note.
     pub fn noted_by(&self) -> Option<&TimelineMark<'a>> {
         let is_retracted = self.is_retracted();
         self.marks.iter().find(|mark| mark.note.is_some() && (is_retracted || !mark.is_retracted()))
@@ -120,17 +120,25 @@ pub fn contributors<'a>(archive: &'a Archive, article: &'a Article) -> Vec<&'a A
 
 /// The entries, in the [order](order) in which they happened.
 pub fn entries<'a>(archive: &'a Archive, article: &'a Article) -> Vec<TimelineEntry<'a>> {
-    let mut entries = entries_with_hypotheses(archive, article);
+    entries_of(archive, &contributors(archive, article))
+}
+
+/// The entries that some of a timeline's [`contributors`] give it. The first is the timeline's owner.
+pub(super) fn entries_of<'a>(archive: &'a Archive, contributors: &[&'a Article]) -> Vec<TimelineEntry<'a>> {
+    let mut entries = merge(archive, contributors);
     entries.retain(|entry| !entry.is_only_of_hypothesis());
     entries
 }
 
 /// The [`entries`], and a bare entry wherever a hypothesis was raised or settled.
 pub fn entries_with_hypotheses<'a>(archive: &'a Archive, article: &'a Article) -> Vec<TimelineEntry<'a>> {
-    let contributors = contributors(archive, article);
+    merge(archive, &contributors(archive, article))
+}
+
+fn merge<'a>(archive: &'a Archive, contributors: &[&'a Article]) -> Vec<TimelineEntry<'a>> {
     let mut messages = BTreeMap::new();
     let mut timed_by_author = Vec::new();
-    for &article in &contributors {
+    for &article in contributors {
         for mark in article.marks() {
             match (mark.origin, mark.cited) {
                 (MarkOrigin::Key(_), Some(cited)) => {
@@ -169,7 +177,7 @@ pub fn entries_with_hypotheses<'a>(archive: &'a Archive, article: &'a Article) -
 
     let mut messages: Vec<_> = messages.into_values().collect();
     for entry in messages.iter_mut().chain(&mut moments) {
-        entry.marks.sort_by_key(|mark| (mark.is_retracted(), mark.article.id != article.id));
+        entry.marks.sort_by_key(|mark| (mark.is_retracted(), mark.article.id != contributors[0].id));
     }
     order::sort(messages, moments, &archive.config.timezone)
 }

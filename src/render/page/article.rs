@@ -124,11 +124,11 @@ pub fn incident<'a>(view: &'a CurrentPage<'a>, incident: &'a Article, context: &
         "cases",
         &incident.cases.iter().map(|case| view.card(&view.archive[*case])).collect::<Vec<_>>(),
     );
-    let findings::Boxes { symptoms, root_causes, fixes, facts } = findings::boxes(view, incident, &entries);
-    context.insert("symptoms", &symptoms);
-    context.insert("root_causes", &root_causes);
-    context.insert("fixes", &fixes);
-    context.insert("facts", &facts);
+    let conclusions = view.archive.conclusions(incident);
+    context.insert("symptoms", &findings::lines(view, incident, &conclusions.symptoms));
+    context.insert("root_causes", &findings::lines(view, incident, &conclusions.root_causes));
+    context.insert("fixes", &findings::lines(view, incident, &conclusions.fixes));
+    context.insert("facts", &findings::facts_beside_boxes(incident));
     context.insert(
         "figures",
         &timeline::figures(view.archive, &entries, &archive::timeline::contributors(view.archive, incident)),

@@ -8,7 +8,7 @@ use std::collections::BTreeSet;
 use serde::Serialize;
 
 use super::axis::{Axis, rounded};
-use super::hypotheses::Standing;
+use super::hypotheses::HypothesisStanding;
 use super::timeline::{entry_id, time_of};
 use crate::archive::timeline::{self, MarkOrigin, TimelineEntry};
 use crate::archive::{Article, Cited, TranscriptId, hypotheses};
@@ -73,7 +73,7 @@ struct Bar {
     y: u32,
     label: Label,
     verdict: Verdict,
-    standing: Standing,
+    standing: HypothesisStanding,
     is_settled: bool,
     /// The `id` of its row in the table.
     target: String,
@@ -272,12 +272,12 @@ fn bars(view: &CurrentPage, article: &Article, axis: &Axis, y: &mut u32) -> Vec<
     let mut bars = Vec::new();
     for (position, merged) in hypotheses.iter().enumerate() {
         let (written, raised, settled) = (merged.current.written, merged.raised(), merged.settled());
-        let standing = Standing::of(merged);
+        let standing = HypothesisStanding::of(merged);
         let Some(first) = raised.or(settled) else { continue };
         let start = axis.x_of_cited(first);
         let end = match settled {
             Some(settled) => axis.x_of_cited(settled),
-            None if standing == Standing::Verdict(Verdict::Open) => 100.0,
+            None if standing == HypothesisStanding::Verdict(Verdict::Open) => 100.0,
             None => start,
         };
         // An author may have a hypothesis settled before it is raised.

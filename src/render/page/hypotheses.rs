@@ -1,15 +1,13 @@
 //! Hypotheses as rows of a table, and the page that lists them all with the dead ends.
 
-use std::collections::{HashMap, HashSet};
-
 use serde::Serialize;
 use tera::Context;
 
 use super::findings::with_code;
-use crate::archive::conclusions::RULED_OUT;
+use crate::archive::conclusions::{self, DeadEnd};
 use crate::archive::hypotheses::{self, Merged};
 use crate::archive::{Article, Cited, timeline};
-use crate::base::{slug, words};
+use crate::base::words;
 use crate::content::front_matter::{RemarkKey, Verdict};
 use crate::render::Rendered;
 use crate::render::html::Html;
@@ -26,7 +24,7 @@ pub struct HypothesisView<'a> {
     claim_html: Html,
     /// As written. `standing` says what it amounts to now.
     verdict: Verdict,
-    standing: Standing,
+    standing: HypothesisStanding,
     /// Whether `verdict` and `why` no longer hold.
     retracted: bool,
     /// The verdicts that the claim has had, other than its standing.
@@ -39,12 +37,12 @@ pub struct HypothesisView<'a> {
     source: Option<Link<'a>>,
     /// On the page that lists them all: the tags of its incident, and the notes of the dead ends that settled it.
     tags: Vec<&'a str>,
-    dead_ends: Vec<&'a str>,
+    dead_ends: Vec<String>,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "kebab-case")]
-pub enum Standing {
+pub enum HypothesisStanding {
     Retracted,
     DeadEnd,
     #[serde(untagged)]
@@ -57,14 +55,9 @@ struct EarlierVerdict<'a> {
     source: Option<Link<'a>>,
 }
 
-impl Standing {
+impl HypothesisStanding {
     pub fn of(merged: &Merged) -> Self {
-        let current = &merged.current;
-        match current.article.overruled.verdict(current.position) {
-            Some(now) => Self::Verdict(now),
-            None if current.is_retracted() => Self::Retracted,
-            None => Self::Verdict(current.written.verdict),
-        }
+        merged.verdict().map_or(Self::Retracted, Self::Verdict)
     }
 
     pub fn label(self) -> &'static str {
@@ -88,29 +81,19 @@ pub fn page(view: &CurrentPage, context: &mut Context) -> Rendered<()> {
     // One claim about two problems is two claims.
     for problem in view.archive.problems() {
         let merged = hypotheses::merge(&problem.articles);
-        let mut dead_ends = dead_ends(&problem.articles);
+        let dead_ends = conclusions::dead_ends(&problem.articles, &merged);
         if merged.is_empty() && dead_ends.is_empty() {
             continue;
         }
         let tags: Vec<_> = problem.tags().take(MOST_TAGS).collect();
         let first_row = rows.len();
-        let mut rows_by_evidence = HashMap::new();
         for merged in &merged {
-            if let (Some(Verdict::RuledOut), Some(cited)) =
-                (merged.current.standing_verdict(), merged.settled())
-            {
-                rows_by_evidence.entry(cited).or_insert(rows.len());
-            }
             rows.push(HypothesisView { tags: tags.clone(), ..row(view, merged, None)? });
         }
-        let mut known: HashSet<_> = rows[first_row..].iter().map(|row| slug::segment(&row.claim)).collect();
-        dead_ends.retain(|dead_end| known.insert(slug::segment(&dead_end.text)));
         for dead_end in dead_ends {
-            // A dead end at the message that ruled a hypothesis out tells of the same thing.
-            let same = dead_end.cited.and_then(|cited| rows_by_evidence.get(&cited));
-            match (same, dead_end.note) {
-                (Some(row), Some(note)) if dead_end.stands() => rows[*row].dead_ends.push(note),
-                _ => dead_end_rows.push(dead_end.row(view, tags.clone())),
+            match dead_end.hypothesis {
+                Some(position) => rows[first_row + position].dead_ends.push(dead_end.text.plain),
+                None => dead_end_rows.push(dead_end_row(view, dead_end, tags.clone())),
             }
         }
     }
@@ -132,10 +115,10 @@ fn row<'a>(
     let link = |article: &'a Article| {
         if owner.is_some_and(|owner| owner.id == article.id) { None } else { Some(view.link(article)) }
     };
-    let standing = Standing::of(merged);
+    let standing = HypothesisStanding::of(merged);
     let mut earlier = Vec::new();
     for (position, stated) in merged.all().enumerate() {
-        if standing != Standing::Verdict(stated.written.verdict) {
+        if standing != HypothesisStanding::Verdict(stated.written.verdict) {
             let source = if position == 0 { None } else { link(stated.article) };
             earlier.push(EarlierVerdict { verdict: stated.written.verdict, source });
         }
@@ -163,64 +146,23 @@ fn row<'a>(
     })
 }
 
-/// Something that was tried in vain, and that no `hypotheses` key need list.
-struct DeadEnd<'a> {
-    article: &'a Article,
-    text: String,
-    /// If it is a mark on the timeline.
-    note: Option<&'a str>,
-    cited: Option<Cited>,
-}
-
-fn dead_ends<'a>(articles: &[&'a Article]) -> Vec<DeadEnd<'a>> {
-    let mut all = Vec::new();
-    for &article in articles {
-        for mark in article.marks() {
-            // A fix that was later called a dead end is known by the words of the fix.
-            if let Some(note) = mark.own_words()
-                && (mark.kind == Some(RULED_OUT.kind) || mark.is_overruled())
-            {
-                all.push(DeadEnd { article, text: note.to_owned(), note: Some(note), cited: mark.cited });
-            }
-        }
-        let mut texts = RULED_OUT.in_front_matter(article);
-        if let Some(section) = RULED_OUT.in_section(article) {
-            let prose = section.passages.iter().filter(|passage| !passage.is_code && !passage.is_table_head);
-            texts.extend(prose.map(|passage| passage.plain(&article.document.body)));
-        }
-        texts.retain(|text| !text.trim_end().ends_with(':'));
-        all.extend(texts.into_iter().map(|text| DeadEnd { article, text, note: None, cited: None }));
-    }
-    all
-}
-
-impl<'a> DeadEnd<'a> {
-    fn stands(&self) -> bool {
-        self.article.superseded_by.is_none()
-            || self.cited.is_some_and(|cited| self.article.overruled.is_dead_end(cited))
-    }
-
-    fn row(self, view: &CurrentPage<'a>, tags: Vec<&'a str>) -> HypothesisView<'a> {
-        let claim = words::clip(&self.text, LONGEST_DEAD_END);
-        let stands = self.stands();
-        HypothesisView {
-            claim_html: with_code(&claim),
-            claim,
-            verdict: Verdict::RuledOut,
-            standing: if stands { Standing::DeadEnd } else { Standing::Retracted },
-            retracted: !stands,
-            earlier: if stands {
-                Vec::new()
-            } else {
-                vec![EarlierVerdict { verdict: Verdict::RuledOut, source: None }]
-            },
-            why: None,
-            why_html: None,
-            raised: None,
-            settled: self.cited.map(|cited| view.reference(cited, Some(self.article))),
-            source: Some(view.link(self.article)),
-            tags,
-            dead_ends: Vec::new(),
-        }
+fn dead_end_row<'a>(view: &CurrentPage<'a>, dead_end: DeadEnd<'a>, tags: Vec<&'a str>) -> HypothesisView<'a> {
+    let DeadEnd { article, text, cited, is_retracted, .. } = dead_end;
+    let claim = words::clip(&text.plain, LONGEST_DEAD_END);
+    let as_written = EarlierVerdict { verdict: Verdict::RuledOut, source: None };
+    HypothesisView {
+        claim_html: with_code(&claim),
+        claim,
+        verdict: Verdict::RuledOut,
+        standing: if is_retracted { HypothesisStanding::Retracted } else { HypothesisStanding::DeadEnd },
+        retracted: is_retracted,
+        earlier: if is_retracted { vec![as_written] } else { Vec::new() },
+        why: None,
+        why_html: None,
+        raised: None,
+        settled: cited.map(|cited| view.reference(cited, Some(article))),
+        source: Some(view.link(article)),
+        tags,
+        dead_ends: Vec::new(),
     }
 }

@@ -1,16 +1,10 @@
-//! What an article concluded, as a few lines of text: the root cause, the fix, and what was ruled out.
+//! An article's conclusions, cut to a few lines of plain text for an answer.
 
-use std::hash::Hash;
-use std::sync::LazyLock;
-
-use regex::Regex;
 use serde::Serialize;
 
-use crate::archive::conclusions::{FIX, ROOT_CAUSE, RULED_OUT, Topic, last_word};
-use crate::archive::hypotheses::{self, Merged, Stated};
-use crate::archive::{Archive, Article, timeline};
+use crate::archive::conclusions::{self, Conclusion, ConclusionOrigin, last_word};
+use crate::archive::{Archive, Article, hypotheses, timeline};
 use crate::base::{fingerprint, words};
-use crate::content::body::Passage;
 use crate::content::front_matter::Verdict;
 
 const LONGEST_STATEMENT: usize = 600;
@@ -18,11 +12,11 @@ const LONGEST_RULED_OUT: usize = 200;
 const MOST_RULED_OUT: usize = 10;
 
 #[derive(Serialize)]
-pub struct Conclusions {
+pub struct RecalledConclusions {
     pub root_cause: Option<String>,
     pub fix: Option<String>,
     pub ruled_out: Vec<String>,
-    /// The case that has the last word. The conclusions are then its own, since these were wrong.
+    /// The case that has the last word. The other fields are then about that case.
     pub superseded_by: Option<Successor>,
 }
 
@@ -33,109 +27,71 @@ pub struct Successor {
     pub url: String,
 }
 
-impl Conclusions {
+impl RecalledConclusions {
     pub fn of(archive: &Archive, article: &Article) -> Self {
         let last_word = last_word(archive, article);
-        let speakers = speakers(archive, last_word);
-        let statement = |topic: &Topic| {
-            let mut stated = speakers.iter().map(|speaker| statements(topic, speaker));
-            let statements = stated.find(|statements| !statements.is_empty())?;
-            Some(words::clip(&statements.join(" "), LONGEST_STATEMENT))
-        };
+        let conclusions = archive.conclusions(last_word);
         let successor = Successor { title: last_word.document.title.clone(), url: last_word.address() };
         Self {
-            root_cause: statement(&ROOT_CAUSE).or_else(|| only_confirmed(&speakers)),
-            fix: statement(&FIX),
-            ruled_out: ruled_out(&speakers),
+            root_cause: statement(&conclusions.root_causes),
+            fix: statement(&conclusions.fixes),
+            ruled_out: ruled_out(archive, last_word),
             superseded_by: if last_word.id == article.id { None } else { Some(successor) },
         }
     }
-
-    /// Changes whenever [`Conclusions::of`] might, as long as the settings stay the same.
-    pub fn inputs(archive: &Archive, article: &Article) -> impl Hash + use<> {
-        let speakers = speakers(archive, last_word(archive, article));
-        let revisions: Vec<_> = speakers
-            .iter()
-            .map(|speaker| (speaker.document.revision, fingerprint::of(&speaker.standing())))
-            .collect();
-        (article.document.revision, revisions)
-    }
 }
 
-/// A case and then its incident, or an incident and then its cases that still stand.
-fn speakers<'a>(archive: &'a Archive, article: &'a Article) -> Vec<&'a Article> {
-    let mut speakers = timeline::contributors(archive, article);
-    speakers.retain(|speaker| speaker.id == article.id || speaker.superseded_by.is_none());
-    speakers.extend(article.incident.map(|incident| &archive[incident]));
-    speakers
-}
-
-/// Of several confirmed hypotheses, nothing says which is the root cause.
-fn only_confirmed(speakers: &[&Article]) -> Option<String> {
-    let merged = hypotheses::merge(speakers);
-    let mut confirmed = merged.iter().filter(|merged| has_verdict(merged, Verdict::Confirmed));
-    match (confirmed.next(), confirmed.next()) {
-        (Some(only), None) => Some(words::clip(&only.current.written.claim, LONGEST_STATEMENT)),
-        _ => None,
-    }
-}
-
-fn has_verdict(merged: &Merged, verdict: Verdict) -> bool {
-    let Stated { article, position, written, .. } = merged.current;
-    article.overruled.verdict(position).unwrap_or(written.verdict) == verdict
-}
-
-fn ruled_out(speakers: &[&Article]) -> Vec<String> {
-    let mut all = Vec::new();
-    for speaker in speakers {
-        let mut settled = Vec::new();
-        for merged in hypotheses::merge(&[speaker]) {
-            if has_verdict(&merged, Verdict::RuledOut) {
-                all.push(merged.current.written.claim.clone());
-                settled.extend(merged.settled());
-            }
+/// For each of the archive's articles, a fingerprint that changes whenever [`RecalledConclusions::of`]
+/// might, as long as the settings stay the same.
+pub fn fingerprints(archive: &Archive) -> Vec<u64> {
+    let with_cases = |article| {
+        let mut inputs = Vec::new();
+        for contributor in timeline::contributors(archive, article) {
+            // The times of the cited messages put the notes of a timeline in order.
+            let timed = |(origin, cited)| (origin, cited, archive.outline(cited).map(|message| message.time));
+            let references: Vec<_> = contributor.references().map(timed).collect();
+            inputs.push((contributor.document.revision, contributor.standing(), references));
         }
-        all.extend(RULED_OUT.in_front_matter(speaker));
-        // A dead end at the message that settled a hypothesis tells of the same thing.
-        for mark in RULED_OUT.in_timeline(speaker) {
-            if !mark.cited.is_some_and(|cited| settled.contains(&cited)) {
-                all.extend(mark.own_words().map(str::to_owned));
-            }
-        }
-        all.extend(
-            RULED_OUT.in_section(speaker).iter().flat_map(|section| section.blocks(with_bracketed_labels)),
-        );
-    }
+        fingerprint::of(&inputs)
+    };
+    let own: Vec<_> = archive.articles.iter().map(with_cases).collect();
+    let with_problem = |article: &Article| {
+        let last_word = last_word(archive, article);
+        let problem = last_word.incident.unwrap_or(last_word.id);
+        fingerprint::of(&[article.id, last_word.id, problem].map(|id| own[id.position()]))
+    };
+    archive.articles.iter().map(with_problem).collect()
+}
 
-    let mut distinct = Vec::new();
-    for text in all.iter().map(|text| words::clip(text, LONGEST_RULED_OUT)) {
-        if distinct.len() < MOST_RULED_OUT && !distinct.contains(&text) {
-            distinct.push(text);
+/// The conclusions on one topic, as one text.
+fn statement(conclusions: &[Conclusion]) -> Option<String> {
+    let texts: Vec<_> = conclusions
+        .iter()
+        .filter_map(|conclusion| Some(conclusion.text.as_ref()?.with_labels.as_str()))
+        .collect();
+    // Notes on a timeline seldom end in a full stop.
+    let are_notes = matches!(conclusions.first()?.origin, ConclusionOrigin::Timeline { .. });
+    let joined = texts.join(if are_notes { "; " } else { " " });
+    if joined.is_empty() { None } else { Some(words::clip(&joined, LONGEST_STATEMENT)) }
+}
+
+/// The hypotheses that were ruled out and then the dead ends, of an incident and its cases or of a case
+/// and its incident.
+fn ruled_out(archive: &Archive, article: &Article) -> Vec<String> {
+    let mut articles = timeline::contributors(archive, article);
+    articles.extend(article.incident.map(|incident| &archive[incident]));
+    let hypotheses = hypotheses::merge(&articles);
+
+    let mut texts = Vec::new();
+    for merged in &hypotheses {
+        if merged.verdict() == Some(Verdict::RuledOut) {
+            texts.push(merged.current.written.claim.clone());
         }
     }
-    distinct
-}
-
-/// What the first place that speaks of the topic says. The shorter forms are tried first.
-fn statements(topic: &Topic, article: &Article) -> Vec<String> {
-    if topic.is_overruled_in(article) {
-        return Vec::new();
+    for dead_end in conclusions::dead_ends(&articles, &hypotheses) {
+        if !dead_end.is_retracted && dead_end.hypothesis.is_none() {
+            texts.push(dead_end.text.with_labels);
+        }
     }
-    let in_front_matter = topic.in_front_matter(article);
-    if !in_front_matter.is_empty() {
-        return in_front_matter;
-    }
-    let notes: Vec<_> = topic.in_timeline(article).filter_map(|mark| mark.own_words()).collect();
-    if !notes.is_empty() {
-        return vec![notes.join("; ")];
-    }
-    topic.in_section(article).map(|section| section.opening(with_bracketed_labels)).unwrap_or_default()
-}
-
-/// A page draws a box around `msg 12`. Plain text needs the brackets that the author wrote.
-fn with_bracketed_labels(passage: &Passage) -> String {
-    static LABEL: LazyLock<Regex> = LazyLock::new(|| {
-        Regex::new(r"\bmsg (?:\S+:)?[0-9]+(?:[-–][0-9]+)?\b").expect("the pattern is valid")
-    });
-    LABEL.replace_all(&passage.text, "[$0]").into_owned()
+    texts.iter().take(MOST_RULED_OUT).map(|text| words::clip(text, LONGEST_RULED_OUT)).collect()
 }

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use rayon::prelude::*;
 use serde::Serialize;
 
-use super::conclusions::Conclusions;
+use super::conclusions::{self, RecalledConclusions};
 use crate::archive::{Archive, Article};
 use crate::base::{fingerprint, json};
 use crate::search::catalogue::Id;
@@ -37,7 +37,7 @@ struct ConclusionsEntry<'a> {
     /// The address of its incident.
     incident: Option<String>,
     #[serde(flatten)]
-    conclusions: Conclusions,
+    conclusions: RecalledConclusions,
 }
 
 /// Writes the files of conclusions, apart from those of `earlier` that still hold.
@@ -47,7 +47,8 @@ pub fn write(
     destination: &Destination,
 ) -> (RecallManifest, FileHashes) {
     let groups = layout::conclusions(corpus);
-    let write = |group| write_group(corpus.archive, group, earlier, destination);
+    let inputs = conclusions::fingerprints(corpus.archive);
+    let write = |group| write_group(corpus.archive, group, &inputs, earlier, destination);
     let files: Vec<_> = groups.par_iter().map(write).collect();
     let manifest = RecallManifest {
         grammar: GRAMMAR,
@@ -61,6 +62,7 @@ pub fn write(
 fn write_group(
     archive: &Archive,
     group: &Group,
+    inputs: &[u64],
     earlier: &FileHashes,
     destination: &Destination,
 ) -> (u64, String) {
@@ -70,7 +72,7 @@ fn write_group(
             articles.push(&archive[article]);
         }
     }
-    let inputs: Vec<_> = articles.iter().map(|article| Conclusions::inputs(archive, article)).collect();
+    let inputs: Vec<_> = articles.iter().map(|article| inputs[article.id.position()]).collect();
     let fingerprint = fingerprint::of(&inputs);
     if let Some(hash) = earlier.get(&fingerprint)
         && destination.keeps(KIND, [hash].into_iter())
@@ -84,7 +86,7 @@ fn write_group(
             title: &article.document.title,
             url: article.address(),
             incident: article.incident.map(|incident| archive[incident].address()),
-            conclusions: Conclusions::of(archive, article),
+            conclusions: RecalledConclusions::of(archive, article),
         });
     }
     (fingerprint, destination.store(KIND, group.batches[0].key, json::to_string(&entries).as_bytes()))

@@ -19,7 +19,7 @@ use std::collections::BTreeMap;
 use rayon::prelude::*;
 use serde::Serialize;
 
-use self::conclusions::Conclusions;
+use self::conclusions::RecalledConclusions;
 use self::error_match::ErrorMatch;
 use self::question::RecallQuestion;
 use super::catalogue::{Catalogue, Id};
@@ -60,7 +60,7 @@ pub struct RecalledCase {
     /// The cited message that has that line, unless the case itself has it.
     pub message: Option<MessageLink>,
     #[serde(flatten)]
-    pub conclusions: Conclusions,
+    pub conclusions: RecalledConclusions,
 }
 
 #[derive(Serialize)]
@@ -167,7 +167,7 @@ fn best_articles(archive: &Archive, catalogue: &Catalogue, found: Vec<MatchedIte
         file: file(archive, article).to_owned(),
         matched: matched.error_match.line.clone(),
         message: MessageLink::to(catalogue, matched.item),
-        conclusions: Conclusions::of(archive, article),
+        conclusions: RecalledConclusions::of(archive, article),
     };
     ranked.into_iter().take(MOST_SHOWN).map(describe).collect()
 }

@@ -64,7 +64,8 @@ pub struct Claim {
     pub kind: ClaimKind,
     pub span: Span,
     pub statement: usize,
-    /// The citations behind the claim, which are usually its statement's. A sentence may cite one message for each clause.
+    /// The citations behind the claim, which are usually its statement's. A sentence may cite one
+    /// message for each clause.
     pub sources: Vec<Origin>,
     /// The text may not say that this happened, so not finding it is no fault.
     pub is_tentative: bool,

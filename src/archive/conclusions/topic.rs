@@ -1,10 +1,11 @@
-//! Where an article states its symptom, its root cause, its fix and what it ruled out.
-//!
-//! Each is in its author's own words, from a place that says what it is: a key of the front matter,
-//! a mark on the timeline, or a section. Nothing is inferred. Pages and recall both read them here.
+//! The keys, headings and marks under which one article states a conclusion.
 
-use super::timeline::{self, TimelineMark};
-use super::{Archive, Article, Cited};
+use std::sync::LazyLock;
+
+use regex::Regex;
+
+use super::AuthorText;
+use crate::archive::{Article, Cited};
 use crate::base::slug;
 use crate::content::body::{Heading, Passage};
 use crate::content::front_matter::{EventKind, FrontMatter};
@@ -29,10 +30,10 @@ pub const RULED_OUT: Topic =
     Topic { keys: RULED_OUT_NAMES, headings: RULED_OUT_NAMES, kind: EventKind::DeadEnd };
 
 /// The text under a heading that names a topic.
-pub struct Section<'a> {
+pub(super) struct TopicSection<'a> {
     article: &'a Article,
     pub heading: &'a Heading,
-    pub passages: Vec<Passage>,
+    passages: Vec<Passage>,
 }
 
 impl Topic {
@@ -40,14 +41,8 @@ impl Topic {
         article.document.front.extra_texts(self.keys)
     }
 
-    /// The article's marks of this kind, apart from those that have since been called a dead end.
-    pub fn in_timeline<'a>(&self, article: &'a Article) -> impl Iterator<Item = TimelineMark<'a>> + use<'a> {
-        let kind = self.kind;
-        article.marks().filter(move |mark| mark.kind == Some(kind) && !mark.is_overruled())
-    }
-
-    /// From the topic's heading to the next heading. If a subheading comes first, what is under that.
-    pub fn in_section<'a>(&self, article: &'a Article) -> Option<Section<'a>> {
+    /// The text from the topic's heading to the next. If a subheading comes first, the text under that.
+    pub(super) fn in_section<'a>(&self, article: &'a Article) -> Option<TopicSection<'a>> {
         let body = &article.document.body;
         let position = body.headings.iter().position(|heading| self.is_named_by(&heading.text))?;
         let heading = &body.headings[position];
@@ -59,37 +54,28 @@ impl Topic {
             below.next_if(|passage| passage.heading.as_ref() == Some(&subheading.id));
         }
         let passages = below.take_while(|passage| passage.heading.is_none()).collect();
-        let section = Section { article, heading, passages };
+        let section = TopicSection { article, heading, passages };
         let is_empty = section.passages.is_empty() && section.in_heading().is_none();
         if is_empty { None } else { Some(section) }
     }
 
     /// Whether all that the article rests this conclusion on has since been called a dead end. Its
     /// front matter and its section then tell of that same dead end.
-    pub fn is_overruled_in(&self, article: &Article) -> bool {
+    fn is_overruled_in(&self, article: &Article) -> bool {
         if !matches!(self.kind, EventKind::RootCause | EventKind::Fix) || !article.overruled.has_dead_ends() {
             return false;
         }
-        if article.marks().any(|mark| mark.kind == Some(self.kind)) {
-            return self.in_timeline(article).next().is_none();
+        let marks = || article.marks().filter(|mark| mark.kind == Some(self.kind));
+        if marks().next().is_some() {
+            return marks().all(|mark| mark.is_overruled());
         }
-        let cited: Vec<_> = self.in_section(article).iter().flat_map(Section::cited).collect();
+        let cited: Vec<_> = self.in_section(article).iter().flat_map(TopicSection::cited).collect();
         !cited.is_empty() && cited.iter().all(|cited| article.overruled.is_dead_end(*cited))
     }
 
     /// Whether what the article says of this topic is still held to be true.
     pub fn stands_in(&self, article: &Article) -> bool {
         self.kind == EventKind::Symptom || (article.superseded_by.is_none() && !self.is_overruled_in(article))
-    }
-
-    /// Whether an incident or any of its cases says anything of this topic that still stands.
-    pub fn is_stated(&self, archive: &Archive, incident: &Article) -> bool {
-        timeline::contributors(archive, incident).into_iter().any(|article| {
-            let says_something = self.in_timeline(article).next().is_some()
-                || !self.in_front_matter(article).is_empty()
-                || self.in_section(article).is_some();
-            says_something && self.stands_in(article)
-        })
     }
 
     /// `Fix`, `3. The fix`, `Fix: a longer timeout` and `Cause and fix` all name the fix.
@@ -100,7 +86,7 @@ impl Topic {
     }
 }
 
-impl Section<'_> {
+impl TopicSection<'_> {
     /// The messages that it cites, in order.
     pub fn cited(&self) -> impl Iterator<Item = Cited> {
         let positions = self.passages.iter().flat_map(Passage::citation_positions);
@@ -113,37 +99,38 @@ impl Section<'_> {
         Some(format!("{}.", rest.trim_end_matches('.')))
     }
 
-    /// The text of each block, as `prose` gives it unless it is code.
-    pub fn blocks(&self, prose: impl Fn(&Passage) -> String) -> Vec<String> {
-        let text = |passage: &Passage| {
-            if passage.is_code { format!("`{}`", passage.text.trim()) } else { prose(passage) }
-        };
-        self.in_heading().into_iter().chain(self.passages.iter().map(text)).collect()
-    }
-
-    /// A section opens with its point, and goes on to detail.
-    pub fn opening(&self, prose: impl Fn(&Passage) -> String) -> Vec<String> {
-        /// Blocks are taken until they have this many bytes.
-        const ENOUGH: usize = 200;
-        let (mut blocks, mut bytes) = (self.blocks(prose), 0);
-        blocks.retain(|block| {
-            let is_needed = bytes < ENOUGH;
-            bytes += block.len();
-            is_needed
+    /// The words in its heading, and then the text of each block for which `counts` is true.
+    pub fn blocks(&self, counts: impl Fn(&Passage) -> bool) -> Vec<AuthorText> {
+        // A page draws a box around `msg 12`. Plain text needs the brackets that the author wrote.
+        static LABEL: LazyLock<Regex> = LazyLock::new(|| {
+            Regex::new(r"\bmsg (?:\S+:)?[0-9]+(?:[-–][0-9]+)?\b").expect("the pattern is valid")
         });
+        let body = &self.article.document.body;
+        let mut blocks = Vec::from_iter(self.in_heading().as_deref().map(AuthorText::from));
+        for passage in self.passages.iter().filter(|passage| counts(passage)) {
+            blocks.push(if passage.is_code {
+                format!("`{}`", passage.text.trim()).as_str().into()
+            } else {
+                let with_labels = LABEL.replace_all(&passage.text, "[$0]").into_owned();
+                AuthorText { plain: passage.plain(body), with_labels }
+            });
+        }
         blocks
     }
-}
 
-/// The end of the chain of cases that supersede this one. A chain that loops ends before it repeats.
-pub fn last_word<'a>(archive: &'a Archive, article: &'a Article) -> &'a Article {
-    let mut chain = vec![article.id];
-    let mut last = article;
-    while let Some(next) = last.superseded_by
-        && !chain.contains(&next)
-    {
-        chain.push(next);
-        last = &archive[next];
+    /// Its first blocks. A section opens with its point, and goes on to detail.
+    pub fn opening(&self) -> AuthorText {
+        /// Blocks are taken until they have this many bytes.
+        const ENOUGH: usize = 200;
+        let (mut plain, mut with_labels, mut bytes) = (Vec::new(), Vec::new(), 0);
+        for block in self.blocks(|_| true) {
+            if bytes >= ENOUGH {
+                break;
+            }
+            bytes += block.plain.len();
+            plain.push(block.plain);
+            with_labels.push(block.with_labels);
+        }
+        AuthorText { plain: plain.join(" "), with_labels: with_labels.join(" ") }
     }
-    last
 }
