@@ -23,7 +23,7 @@ use crate::redact::placeholder;
 const MOST_LINES: usize = 500;
 
 /// A line of a message.
-struct MessageLine<'a> {
+struct CitedLine<'a> {
     source: &'a CitedMessage,
     piece: usize,
     /// In its piece.
@@ -34,7 +34,7 @@ struct MessageLine<'a> {
 
 /// How the lines of a block lie among those of the messages.
 struct Alignment<'a> {
-    lines: Vec<MessageLine<'a>>,
+    lines: Vec<CitedLine<'a>>,
     /// Each line of the block that says something, as written, and where it is among `lines`.
     claimed: Vec<(&'a str, Option<usize>)>,
     /// All of `lines`, with no space in or between them.
@@ -120,7 +120,7 @@ impl<'a> Alignment<'a> {
                     if !line.trim().is_empty() {
                         let span =
                             start + line.len() - line.trim_start().len()..start + line.trim_end().len();
-                        lines.push(MessageLine { source, piece, span, text: squeezed(line) });
+                        lines.push(CitedLine { source, piece, span, text: squeezed(line) });
                     }
                     start += line.len();
                 }
@@ -183,7 +183,7 @@ impl<'a> Alignment<'a> {
     }
 
     /// A line that the messages have elsewhere, but that stands where they have one much like it.
-    fn displaced(&self) -> Option<(&'a str, &MessageLine<'a>)> {
+    fn displaced(&self) -> Option<(&'a str, &CitedLine<'a>)> {
         self.missing().find_map(|(position, written)| {
             let before = self.claimed.get(position.checked_sub(1)?)?.1?;
             let after = self.claimed.get(position + 1)?.1?;
@@ -202,8 +202,8 @@ impl<'a> Alignment<'a> {
     fn original<'lines>(
         &self,
         position: usize,
-        among: &'lines [MessageLine<'a>],
-    ) -> Option<&'lines MessageLine<'a>> {
+        among: &'lines [CitedLine<'a>],
+    ) -> Option<&'lines CitedLine<'a>> {
         // A line that another of the block's lines is a copy of is accounted for.
         let taken: HashSet<_> =
             self.claimed.iter().filter_map(|(_, line)| Some(ptr::from_ref(&self.lines[(*line)?]))).collect();
@@ -216,8 +216,8 @@ impl<'a> Alignment<'a> {
 
 fn most_like<'a, 'b>(
     written: &str,
-    among: impl IntoIterator<Item = &'b MessageLine<'a>>,
-) -> Option<&'b MessageLine<'a>> {
+    among: impl IntoIterator<Item = &'b CitedLine<'a>>,
+) -> Option<&'b CitedLine<'a>> {
     const LEAST: f64 = 0.6;
     let claimed = squeezed(written);
     let claimed = without_margin(&claimed);

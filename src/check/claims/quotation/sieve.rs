@@ -2,59 +2,38 @@
 //! reduce them. It never rules out one that does hold a quotation.
 //!
 //! It compares letters alone. A message that holds a quotation has the letters of its longest fragment
-//! side by side, and the first of those letters are the quotation's key. Wherever a key lies, it
-//! covers one whole block of the message's letters, so most of the work is one look-up for each block.
+//! side by side, and the first of those letters are the quotation's key.
 
-use aho_corasick::AhoCorasick;
-use foldhash::HashSet;
+use aho_corasick::{AhoCorasick, AhoCorasickKind};
 
 use super::reduced;
 use super::wording::QuotationWording;
 use crate::transcript::Message;
 
-const BLOCK_BYTES: usize = 8;
-/// The shortest stretch that covers a whole block wherever it starts.
-const KEY_BYTES: usize = 2 * BLOCK_BYTES - 1;
+/// A few words, which few other messages have in the same order.
+const KEY_BYTES: usize = 15;
 
 pub struct Sieve {
-    keys: HashSet<[u8; KEY_BYTES]>,
-    /// Every stretch of a key that is as long as a block.
-    blocks: HashSet<u64>,
-    short_keys: ShortKeys,
-}
-
-/// The keys of the quotations that have too few letters to cover a block.
-enum ShortKeys {
-    None,
-    Some(AhoCorasick),
-    /// Too many for an automaton, so every message passes.
-    TooMany,
+    /// `None` if the keys are too many for an automaton, and then every message passes.
+    keys: Option<AhoCorasick>,
 }
 
 impl Sieve {
     pub fn new(wordings: &[QuotationWording]) -> Self {
-        let (mut keys, mut blocks, mut short_keys) = (HashSet::default(), HashSet::default(), Vec::new());
+        let mut keys = Vec::new();
         for wording in wordings {
             let fragments = wording.fragments().iter().map(|fragment| {
                 let mut letters = Vec::new();
                 push_letters(&fragment.text, &mut letters);
                 letters
             });
-            let Some(longest) = fragments.max_by_key(Vec::len) else { continue };
-            match longest.first_chunk::<KEY_BYTES>() {
-                Some(key) => {
-                    keys.insert(*key);
-                    blocks.extend(key.array_windows().map(|block| u64::from_ne_bytes(*block)));
-                }
-                None => short_keys.push(longest),
+            if let Some(mut longest) = fragments.max_by_key(Vec::len) {
+                longest.truncate(KEY_BYTES);
+                keys.push(longest);
             }
         }
-        let short_keys = if short_keys.is_empty() {
-            ShortKeys::None
-        } else {
-            AhoCorasick::new(short_keys).map_or(ShortKeys::TooMany, ShortKeys::Some)
-        };
-        Self { keys, blocks, short_keys }
+        // Every log goes through it, so the fastest kind is worth the time that it takes to build.
+        Self { keys: AhoCorasick::builder().kind(Some(AhoCorasickKind::DFA)).build(keys).ok() }
     }
 
     /// Whether the message may hold one of the quotations.
@@ -67,22 +46,7 @@ impl Sieve {
         for piece in pieces {
             push_letters(&reduced::without_lettered_markup(piece.as_ref()), &mut letters);
         }
-
-        let (blocks, _) = letters.as_chunks::<BLOCK_BYTES>();
-        for (position, block) in blocks.iter().enumerate() {
-            if self.blocks.contains(&u64::from_ne_bytes(*block)) {
-                let start = position * BLOCK_BYTES;
-                let around = &letters[start.saturating_sub(BLOCK_BYTES - 1)..];
-                if around.array_windows().take(BLOCK_BYTES).any(|key| self.keys.contains(key)) {
-                    return true;
-                }
-            }
-        }
-        match &self.short_keys {
-            ShortKeys::None => false,
-            ShortKeys::Some(keys) => keys.is_match(&letters),
-            ShortKeys::TooMany => true,
-        }
+        self.keys.as_ref().is_none_or(|keys| keys.is_match(&letters))
     }
 }
 
