@@ -8,9 +8,11 @@ use crate::base::terminal;
 use crate::base::words;
 use crate::cli::interrupt;
 use crate::output::audit::{Audit, News};
-use crate::output::git::{self, Branch, Tree};
+use crate::output::git::{
+    self, BranchHistory, LastSources, MissingCause, MissingCommit, RemoteBranch, SourceComparison, Tree,
+};
 use crate::output::{Builder, Built};
-use crate::workspace::{Site, Snapshot, Workspace};
+use crate::workspace::{Snapshot, Workspace};
 
 /// Build without drafts, and push the output to a git branch
 #[derive(clap::Args)]
@@ -19,8 +21,9 @@ Examples:
   casebook publish --dry-run
   casebook publish
   casebook publish --remote pages --branch site --yes
+  casebook publish --fresh     Drop the branch's history, and with it what was withdrawn
 
-It never force-pushes, and leaves your working tree, index and current branch alone.")]
+It overwrites nobody's push, and leaves your working tree, index and current branch alone.")]
 pub struct Args {
     /// The remote's name or address
     #[arg(long, value_name = "R", default_value = "origin")]
@@ -31,23 +34,39 @@ pub struct Args {
     /// Say what would be published, and push nothing
     #[arg(long)]
     dry_run: bool,
-    /// Do not ask before publishing for the first time, and publish even if content/ is empty
+    /// Replace the branch's history with one commit
+    #[arg(long)]
+    fresh: bool,
+    /// Publish although this clone does not contain COMMIT, which the branch was last built from
+    #[arg(long, value_name = "COMMIT", value_parser = commit_id)]
+    supersede: Option<String>,
+    /// Ask nothing, not even about a new transcript or suspect, and publish even if content/ is empty
     #[arg(long)]
     yes: bool,
 }
 
 impl Args {
     pub fn run(&self, mut workspace: Workspace) -> Result<Outcome> {
-        let branch = Branch::open(workspace.root(), &self.remote, &self.branch)?;
-        let listing = workspace.list();
-        let place = format!("`{}` of `{}`", self.branch, git::shown(&self.remote));
-        if listing.content.is_empty() && listing.problems.is_empty() && !self.yes {
-            let danger = format!("`content/` is missing or empty, so {place} would get an empty site");
-            if !self.dry_run {
-                bail!("{danger}; if you mean that, confirm with `--yes`");
-            }
-            terminal::warning(&danger);
+        let branch = RemoteBranch::open(workspace.root(), &self.remote, &self.branch)?;
+        let place = self.place();
+        if self.fresh && branch.exists() && !branch.has_been_published() {
+            bail!(
+                "casebook has never published to {place}, so it will not drop that history; leave out `--fresh`"
+            );
         }
+        let sources = branch.compare_sources()?;
+        if let LastSources::Missing(commit) = &sources.last
+            && !self.supersede.as_ref().is_some_and(|named| commit.id.starts_with(named))
+        {
+            self.refuse(&explain_missing(commit, &place))?;
+        }
+        let listing = workspace.list();
+        if listing.content.is_empty() && listing.problems.is_empty() && !self.yes {
+            self.refuse(&format!(
+                "`content/` is missing or empty, so {place} would get an empty site; if you mean that, confirm with `--yes`"
+            ))?;
+        }
+
         let mut snapshot = workspace.snapshot(&listing, Audience::Public);
         let tree = interrupt::deferred_during(|| build_tree(&workspace, &mut snapshot, &branch));
         terminal::diagnostics(snapshot.problems());
@@ -68,24 +87,32 @@ impl Args {
             Ok(audit) => audit,
             Err(problem) => return Ok(super::stop_at(&problem)),
         };
-        self.report(site, &audit, &branch)?;
-        if !branch.has_been_published() {
-            self.confirm(&branch, &place)?;
+        let news = News::new(&site.archive, &audit, &branch)?;
+        self.report(&audit, &news, &branch)?;
+        if tree.changed == 0 && !self.fresh && !sources.is_record_outdated {
+            terminal::status("Unchanged:", &format!("{place} has this site already"));
+            return Ok(Outcome::Success);
         }
-        let files = words::count(tree.changed, "file");
-        match (tree.changed, self.dry_run) {
-            (0, _) => terminal::status("Unchanged:", &format!("{place} has this site already")),
-            (_, true) => terminal::status("Would change", &format!("{files} on {place}")),
-            (_, false) => {
-                branch.push(&tree)?;
-                terminal::status("Published", &format!("to {place}, changing {files}"));
-            }
-        }
+        note_risks(&branch, &sources);
+        self.confirm(&self.reasons_to_ask(&branch, &sources, &tree, &news))?;
+        self.push(&branch, &sources, &tree)?;
         Ok(Outcome::Success)
     }
 
-    fn report(&self, site: &Site, audit: &Audit, branch: &Branch) -> Result<()> {
-        let news = News::new(&site.archive, audit, branch)?;
+    fn place(&self) -> String {
+        format!("`{}` of `{}`", self.branch, git::shown(&self.remote))
+    }
+
+    /// Ends a publish. A dry run goes on, since what it shows helps to decide what to do.
+    fn refuse(&self, reason: &str) -> Result<()> {
+        if !self.dry_run {
+            bail!("{reason}");
+        }
+        terminal::warning(reason);
+        Ok(())
+    }
+
+    fn report(&self, audit: &Audit, news: &News, branch: &RemoteBranch) -> Result<()> {
         let shown = terminal::results(|out| {
             if self.dry_run || !branch.has_been_published() {
                 audit.write_summary(out)?;
@@ -93,33 +120,153 @@ impl Args {
             news.write(out, audit)
         });
         // A closed pipe must not pass for a publish that succeeded.
-        shown.map_err(|error| anyhow::anyhow!("cannot show what would be published: {error}"))
+        shown.map_err(|error| anyhow::anyhow!("cannot show what would be published: {error}"))?;
+        if news.withdraws_anything() && !self.fresh {
+            terminal::note(
+                "What is withdrawn stays in the branch's history. `casebook publish --fresh` drops that history.",
+            );
+        }
+        Ok(())
     }
 
-    fn confirm(&self, branch: &Branch, place: &str) -> Result<()> {
-        if branch.foreign_files() > 0 {
-            let files = words::count(branch.foreign_files(), "file");
-            terminal::note(&format!(
-                "The branch has {files} already. They stay, except where the site has a file of the same name."
-            ));
+    /// What about this publish needs its author's consent, as clauses.
+    fn reasons_to_ask(
+        &self,
+        branch: &RemoteBranch,
+        sources: &SourceComparison,
+        tree: &Tree,
+        news: &News,
+    ) -> Vec<&'static str> {
+        if !branch.has_been_published() {
+            return vec!["this is the first publish to the branch"];
         }
-        if self.yes || self.dry_run {
+        let mut reasons = Vec::new();
+        if tree.changed > 0 {
+            if news.has_transcripts() {
+                reasons.push("a transcript that the branch does not have would go out");
+            }
+            if news.has_suspects() {
+                reasons.push("a suspect that the branch does not have would go out");
+            }
+            if matches!(sources.last, LastSources::UncommittedElsewhere) {
+                reasons.push(
+                    "the last publish had uncommitted changes from another clone, which this one may undo",
+                );
+            }
+        }
+        if matches!(sources.last, LastSources::Missing(_)) {
+            reasons.push("whatever only the superseded commit has would be undone");
+        }
+        if self.fresh {
+            reasons.push("the branch's history would be dropped");
+        }
+        reasons
+    }
+
+    fn confirm(&self, reasons: &[&str]) -> Result<()> {
+        if reasons.is_empty() || self.yes {
             return Ok(());
         }
-        if !io::stdin().is_terminal() {
-            bail!("this is the first publish to {place}; read `casebook audit`, then confirm with `--yes`");
+        let reasons = reasons.join(", and ");
+        if !self.dry_run && !io::stdin().is_terminal() {
+            bail!("nothing was published, because {reasons}; if you mean that, confirm with `--yes`");
         }
-        let answer =
-            terminal::ask(&format!("Publish this to {place}? What is pushed stays in its history. [y/N]"))?;
+        terminal::note(&format!("This needs a yes, because {reasons}."));
+        if self.dry_run {
+            return Ok(());
+        }
+        let place = self.place();
+        let answer = terminal::ask(&format!("Publish to {place}? Copies cannot be recalled. [y/N]"))?;
         if !["y", "yes"].contains(&answer.to_lowercase().as_str()) {
             bail!("nothing was published");
         }
         Ok(())
     }
+
+    fn push(&self, branch: &RemoteBranch, sources: &SourceComparison, tree: &Tree) -> Result<()> {
+        let (place, files) = (self.place(), words::count(tree.changed, "file"));
+        let (history, and_history) = if self.fresh {
+            (BranchHistory::Replace, ", with one commit in place of its history")
+        } else {
+            (BranchHistory::Keep, "")
+        };
+        if self.dry_run {
+            terminal::status("Would change", &format!("{files} on {place}{and_history}"));
+            return Ok(());
+        }
+        branch.push(tree, &sources.current, history)?;
+        if tree.changed == 0 && !self.fresh {
+            terminal::status(
+                "Unchanged:",
+                &format!("{place} has this site already, and now records its source"),
+            );
+        } else {
+            terminal::status("Published", &format!("to {place}, changing {files}{and_history}"));
+        }
+        Ok(())
+    }
+}
+
+/// Says what an author should know before a push, and casebook cannot settle.
+fn note_risks(branch: &RemoteBranch, sources: &SourceComparison) {
+    if sources.current.has_uncommitted {
+        terminal::warning(
+            "the site has uncommitted changes; commit and push them, or a publish from another clone will undo them",
+        );
+    }
+    if branch.has_been_published() {
+        if matches!(sources.last, LastSources::Unrecorded) {
+            terminal::note(
+                "The branch does not record what it was built from, so casebook cannot tell whether this clone is behind.",
+            );
+        }
+        return;
+    }
+    if branch.foreign_files() > 0 {
+        let files = words::count(branch.foreign_files(), "file");
+        terminal::note(&format!(
+            "The branch has {files} already. They stay, except where the site has a file of the same name."
+        ));
+    }
+    terminal::note(
+        "The host decides who can read the site. On GitHub Pages that is normally anyone, even if the repository is private.",
+    );
+}
+
+/// Why a publish from this clone is refused, and how to go on.
+fn explain_missing(commit: &MissingCommit, place: &str) -> String {
+    let id = &commit.id[..commit.id.len().min(12)];
+    let supersede = format!("read `casebook publish --dry-run`, then publish with `--supersede {id}`");
+    let advice = match commit.cause {
+        MissingCause::Behind => "The current commit is behind it: pull, and publish again.".to_owned(),
+        MissingCause::Diverged => format!(
+            "`git diff HEAD...{id}` shows its changes: pull or merge them, and publish again.\n\
+             If they were rewritten or dropped on purpose, {supersede}."
+        ),
+        MissingCause::NotFetched => format!(
+            "Pull, and publish again. If that does not bring it, ask whoever published to push it.\n\
+             If it was rebased or squashed away, {supersede}."
+        ),
+        MissingCause::Shallow => {
+            "This clone is shallow, and `git fetch --unshallow` failed. Publish from a clone \
+             with the whole history, such as `fetch-depth: 0` gives on GitHub."
+                .to_owned()
+        }
+    };
+    format!(
+        "{place} was built from commit {id}, which this one does not contain, so publishing could undo a redaction or take a case down\n{advice}"
+    )
+}
+
+fn commit_id(text: &str) -> Result<String, &'static str> {
+    if text.len() < 7 || !text.bytes().all(|byte| byte.is_ascii_hexdigit()) {
+        return Err("give at least 7 digits of the commit that `publish` named");
+    }
+    Ok(text.to_ascii_lowercase())
 }
 
 /// The tree that the branch would get, unless the site has errors. `snapshot` gains any new ones.
-fn build_tree(workspace: &Workspace, snapshot: &mut Snapshot, branch: &Branch) -> Result<Option<Tree>> {
+fn build_tree(workspace: &Workspace, snapshot: &mut Snapshot, branch: &RemoteBranch) -> Result<Option<Tree>> {
     // A folder of its own, since `public/` may hold drafts or files that someone put there.
     let scratch = tempfile::tempdir().context("cannot make a folder to build in")?;
     let folder = scratch.path().join("site");

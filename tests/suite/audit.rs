@@ -32,7 +32,7 @@ fn data(site: &Site) -> Value {
 #[test]
 fn the_summary_comes_first_and_each_suspect_has_its_places() {
     let report = audit(&with_suspects(), &[]);
-    let summary = "Published: 1 case, 0 incidents, and 2 of 2 messages in 1 transcript.\n\
+    let summary = "To publish: 1 case, 0 incidents, and 2 of 2 messages in 1 transcript.\n\
         Suspects in those: 1 random-looking string, 1 e-mail address, 1 internal host name.\n";
     assert!(report.starts_with(summary), "{report}");
     has(&report, "it printed Zk3q…  in chat:1\n");

@@ -1,9 +1,9 @@
-//! What a publish adds to a branch, and what it takes down.
+//! What a publish adds to a branch, and what it withdraws.
 //!
 //! The branch's own pages and data say what is out already. No record is kept there for this, so it
 //! works on a branch that any release published, and gives nothing more away.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::LazyLock;
 
 use aho_corasick::AhoCorasick;
@@ -14,8 +14,8 @@ use serde_json::Value;
 use super::Audit;
 use crate::archive::Archive;
 use crate::archive::route;
-use crate::output::git::Branch;
-use crate::transcript::Number;
+use crate::output::git::RemoteBranch;
+use crate::transcript::{Number, Range};
 
 #[derive(Default)]
 pub struct News {
@@ -28,11 +28,13 @@ pub struct News {
     /// The values of the suspects that are nowhere on the branch.
     pub(super) suspects: BTreeSet<String>,
     /// The addresses of the cases, incidents and transcripts that only the branch has.
-    pub(super) withdrawn: Vec<String>,
+    pub(super) withdrawn_pages: Vec<String>,
+    /// The messages that only the branch has, by the name of their transcript.
+    pub(super) withdrawn_messages: BTreeMap<String, Vec<Range>>,
 }
 
 impl News {
-    pub fn new(archive: &Archive, audit: &Audit, branch: &Branch) -> Result<Self> {
+    pub fn new(archive: &Archive, audit: &Audit, branch: &RemoteBranch) -> Result<Self> {
         let suspects = audit.suspects.iter().flat_map(|group| &group.values);
         let values: Vec<_> = suspects.map(|suspect| suspect.value.as_str()).collect();
         let finder = AhoCorasick::new(&values)?;
@@ -40,13 +42,13 @@ impl News {
             Self { suspects: values.iter().map(|value| value.to_string()).collect(), ..Self::default() };
 
         let mut addresses = BTreeSet::new();
-        let mut messages = BTreeSet::new();
+        let mut messages: BTreeMap<String, BTreeSet<Number>> = BTreeMap::new();
         branch.read_published(|path, content| {
             if path == route::ARCHIVE_JSON {
                 addresses = listed_addresses(content);
             }
             if let Some(name) = transcript_of_page(path) {
-                messages.extend(message_numbers(content).map(|number| (name.to_owned(), number)));
+                messages.entry(name.to_owned()).or_default().extend(message_numbers(content));
             }
             // Highlighting may split a value in a page, but the search index has each text in one piece.
             for found in finder.find_overlapping_iter(content) {
@@ -65,22 +67,48 @@ impl News {
             }
         }
         for transcript in archive.listed_transcripts().map(|transcript| &archive[transcript]) {
-            if !addresses.remove(&route::transcript(&transcript.name)) {
+            let was_listed = addresses.remove(&route::transcript(&transcript.name));
+            let mut on_branch = messages.remove(&transcript.name).unwrap_or_default();
+            if !was_listed && on_branch.is_empty() {
                 news.transcripts.push(transcript.citation_name.clone());
             }
             for message in transcript.published().flatten() {
-                if !messages.contains(&(transcript.name.clone(), message.number)) {
+                if !on_branch.remove(&message.number) {
                     news.messages += 1;
                 }
             }
+            news.withdraw(&transcript.citation_name, on_branch);
         }
-        news.withdrawn = addresses.into_iter().collect();
+        for (name, numbers) in messages {
+            news.withdraw(&name, numbers);
+        }
+        news.withdrawn_pages = addresses.into_iter().collect();
         Ok(news)
+    }
+
+    fn withdraw(&mut self, transcript: &str, numbers: BTreeSet<Number>) {
+        if !numbers.is_empty() {
+            let ranges = self.withdrawn_messages.entry(transcript.to_owned()).or_default();
+            ranges.extend(numbers.into_iter().map(Range::single));
+            Range::join(ranges);
+        }
+    }
+
+    pub fn has_transcripts(&self) -> bool {
+        !self.transcripts.is_empty()
+    }
+
+    pub fn has_suspects(&self) -> bool {
+        !self.suspects.is_empty()
+    }
+
+    pub fn withdraws_anything(&self) -> bool {
+        !self.withdrawn_pages.is_empty() || !self.withdrawn_messages.is_empty()
     }
 }
 
 /// The cases, incidents and transcripts in an `archive.json`. If a site has replaced that file with
-/// its own, everything counts as new.
+/// its own, every case and incident counts as new.
 fn listed_addresses(archive_json: &[u8]) -> BTreeSet<String> {
     let data: Value = serde_json::from_slice(archive_json).unwrap_or_default();
     let mut addresses = BTreeSet::new();

@@ -12,7 +12,7 @@ use crate::redact::suspects::SuspectKind;
 
 /// The kind of redaction that replaces a user's name in a path. Most messages of most logs have one.
 const HOME_FOLDER: &str = "user";
-/// The kind that replaces a person's name. Every message of a thread has one.
+/// The kind of redaction that replaces a person's name. Every message of a thread has one.
 const PERSON: &str = "person";
 const KINDS: [SuspectKind; 3] = [SuspectKind::RandomString, SuspectKind::Email, SuspectKind::InternalHost];
 
@@ -52,7 +52,7 @@ impl Audit {
         let totals = &self.published;
         writeln!(
             out,
-            "{STRONG}Published:{STRONG:#} {}, {}, and {} of {} in {}.",
+            "{STRONG}To publish:{STRONG:#} {}, {}, and {} of {} in {}.",
             count(totals.cases, "case"),
             count(totals.incidents, "incident"),
             thousands(totals.messages),
@@ -148,7 +148,7 @@ impl Audit {
         write_rest(out, "", left_out, "redacted file")?;
         let (shown, left_out) = detail.cut(&self.unread_files, MOST);
         for path in shown {
-            writeln!(out, "{STRONG}{path}{STRONG:#}: published as it is")?;
+            writeln!(out, "{STRONG}{path}{STRONG:#}: goes out as it is")?;
         }
         write_rest(out, "", left_out, "unread file")
     }
@@ -168,9 +168,15 @@ impl News {
                 writeln!(out, "  {noun}s: {}", words::list(names.iter().map(String::as_str)))?;
             }
         }
-        if !self.withdrawn.is_empty() {
-            let addresses = words::list(self.withdrawn.iter().map(String::as_str));
-            writeln!(out, "{STRONG}Taken down:{STRONG:#} {addresses}.")?;
+        if self.withdraws_anything() {
+            writeln!(out, "{STRONG}To withdraw:{STRONG:#}")?;
+        }
+        if !self.withdrawn_pages.is_empty() {
+            writeln!(out, "  pages: {}", words::list(self.withdrawn_pages.iter().map(String::as_str)))?;
+        }
+        for (transcript, ranges) in &self.withdrawn_messages {
+            let ranges: Vec<_> = ranges.iter().map(ToString::to_string).collect();
+            writeln!(out, "  messages of `{transcript}`: {}", ranges.join(", "))?;
         }
         write_suspects(out, &audit.suspects, |suspect| self.suspects.contains(&suspect.value), Detail::Brief)
     }

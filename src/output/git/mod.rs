@@ -1,10 +1,11 @@
 //! Puts a built site on a remote branch, through the user's own `git`.
 //!
 //! Only plumbing is used, with an index of its own, so the working tree, the index and the current
-//! branch are never touched. The push is an ordinary one, and fails if the branch has moved.
+//! branch are never touched. Every push fails if the branch has moved since it was read.
 
 mod changes;
 mod run;
+mod source;
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
@@ -12,16 +13,19 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, bail};
 
 pub use self::changes::changed_since;
-use self::run::{git, input, run};
+use self::run::{git, input, run, succeeds};
+use self::source::SourceRecord;
+pub use self::source::{LastSources, MissingCause, MissingCommit, SourceComparison};
 use crate::base::file::MANIFEST;
 use crate::{config, output};
 
-/// The message of every commit, by which casebook also knows its own.
+/// The subject of every commit, by which casebook also knows its own.
 const SUBJECT: &str = "Publish the casebook";
 /// Names the site's domain. Hosts commit this file themselves when the domain is set.
 const CNAME: &str = "CNAME";
 
-pub struct Branch {
+/// The branch that a host serves, as it was when it was fetched.
+pub struct RemoteBranch {
     root: PathBuf,
     remote: String,
     /// Where a push to the remote goes, which is therefore where the branch is read.
@@ -42,13 +46,20 @@ pub struct Tree {
     pub changed: usize,
 }
 
-impl Branch {
+/// What a push does with the commits that the branch has.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum BranchHistory {
+    Keep,
+    Replace,
+}
+
+impl RemoteBranch {
     /// Fetches the branch, and refuses it if it holds sources.
     pub fn open(root: &Path, remote: &str, name: &str) -> Result<Self> {
         run(&mut git(root, &["--version"]))?;
         run(&mut git(root, &["rev-parse", "--git-dir"])).context("the site is not in a git repository")?;
         let reference = format!("refs/heads/{name}");
-        let is_well_formed = run(&mut git(root, &["check-ref-format", &reference])).is_ok();
+        let is_well_formed = succeeds(root, &["check-ref-format", &reference]);
         if !is_well_formed || name.starts_with('-') || remote.starts_with('-') {
             bail!("`{name}` of `{}` is not the name of a branch", shown(remote));
         }
@@ -130,8 +141,16 @@ impl Branch {
         paths.any(|path| path.rsplit('/').next() == Some(config::FILE) && !self.owned.contains(path))
     }
 
+    pub fn exists(&self) -> bool {
+        self.tip.is_some()
+    }
+
     pub fn has_been_published(&self) -> bool {
         self.owned.contains(MANIFEST)
+    }
+
+    pub fn compare_sources(&self) -> Result<SourceComparison> {
+        SourceComparison::new(&self.root, self.tip.as_deref())
     }
 
     /// How many files someone else put there, apart from `CNAME`. They are kept.
@@ -201,10 +220,15 @@ impl Branch {
         run(git(&self.root, &["hash-object", "-w", "--no-filters", "--stdin-paths"]).stdin(input(&lines)?))
     }
 
-    pub fn push(&self, tree: &Tree) -> Result<()> {
-        let commit = self.commit(tree).context("cannot commit the site, so nothing was published")?;
-        let update = format!("{commit}:{}", self.reference);
-        let Err(error) = self.run(&["push", "--quiet", "--no-follow-tags", &self.remote, &update]) else {
+    pub fn push(&self, tree: &Tree, source: &SourceRecord, history: BranchHistory) -> Result<()> {
+        let commit =
+            self.commit(tree, source, history).context("cannot commit the site, so nothing was published")?;
+        let mut push = git(&self.root, &["push", "--quiet", "--no-follow-tags"]);
+        if history == BranchHistory::Replace {
+            // The lease names the commit that was read. An empty one requires that there is no branch.
+            push.arg(format!("--force-with-lease={}:{}", self.reference, self.tip.as_deref().unwrap_or("")));
+        }
+        let Err(error) = run(push.arg(&self.remote).arg(format!("{commit}:{}", self.reference))) else {
             return Ok(());
         };
         let advice = match self.remote_tip() {
@@ -216,16 +240,23 @@ impl Branch {
         Err(error.context(advice))
     }
 
-    fn commit(&self, tree: &Tree) -> Result<String> {
-        let mut arguments = vec!["commit-tree", &tree.id, "-m", SUBJECT];
-        if let Some(tip) = &self.tip {
+    fn commit(&self, tree: &Tree, source: &SourceRecord, history: BranchHistory) -> Result<String> {
+        let trailers = source.trailers();
+        let mut arguments = vec!["commit-tree", &tree.id, "-m", SUBJECT, "-m", &trailers];
+        if let Some(tip) = &self.tip
+            && history == BranchHistory::Keep
+        {
             arguments.extend(["-p", tip]);
         }
         // Unlike `git commit`, `commit-tree` does not read this setting.
         if self.run(&["config", "--type=bool", "--default=false", "commit.gpgsign"])? == "true" {
             arguments.push("-S");
         }
-        self.run(&arguments)
+        let commit = self.run(&arguments)?;
+        if source.has_uncommitted {
+            source::remember_publish(&self.root, &commit)?;
+        }
+        Ok(commit)
     }
 
     fn run(&self, arguments: &[&str]) -> Result<String> {

@@ -24,6 +24,11 @@ pub fn run(command: &mut Command) -> Result<String> {
     Ok(printed.trim_end_matches('\n').to_owned())
 }
 
+/// Whether a `git` command ends with status 0, which is how many of them answer a question.
+pub fn succeeds(folder: &Path, arguments: &[&str]) -> bool {
+    run(&mut git(folder, arguments)).is_ok()
+}
+
 /// Standard input for a command. It is a file, since a pipe would fill while the command's output
 /// waits to be read.
 pub fn input(text: &str) -> io::Result<Stdio> {

@@ -1,11 +1,15 @@
 //! `casebook publish`, against a bare repository beside the site.
 
+mod sources;
+
 use std::fs;
 use std::process::Command;
 
 use serde_json::json;
 
 use crate::site::{Run, Site, files_in, has, lacks};
+
+const CITED_WITH_EMAILS: &str = "[transcripts]\npublish = \"cited\"\ncontext = 0\n[redact]\nemails = false";
 
 #[track_caller]
 fn git(site: &Site, line: &str) -> String {
@@ -87,8 +91,8 @@ fn the_working_tree_the_index_and_the_branches_are_left_alone() {
 #[test]
 fn the_first_time_it_shows_the_audit_and_needs_a_yes() {
     let site = pushed();
-    has(&site.run(&["publish"]).exits(2).says("--yes").stdout, "Published: 1 case");
-    has(&site.run(&["publish", "--dry-run"]).exits(0).says("Would change").stdout, "Published: 1 case");
+    has(&site.run(&["publish"]).exits(2).says("--yes").stdout, "To publish: 1 case");
+    has(&site.run(&["publish", "--dry-run"]).exits(0).says("Would change").stdout, "To publish: 1 case");
     lacks(&remote(&site, "branch"), "gh-pages");
 }
 
@@ -107,7 +111,7 @@ fn a_stale_page_goes_and_someone_elses_commit_stays() {
     let site = published();
     commit_elsewhere(&site, "CNAME");
     fs::rename(site.path("content/cases/a.md"), site.path("content/cases/b.md")).unwrap();
-    has(&site.run(&["publish"]).exits(0).stdout, "Taken down: `cases/a/`.");
+    has(&site.run(&["publish"]).exits(0).stdout, "To withdraw:\n  pages: `cases/a/`\n");
     lacks(&remote(&site, "ls-tree -r --name-only gh-pages"), "cases/a/");
     assert_eq!(remote(&site, "show gh-pages:CNAME"), "theirs");
     assert_eq!(remote(&site, "rev-list --count gh-pages"), "3");
@@ -132,7 +136,6 @@ fn a_branch_that_moves_meanwhile_is_not_overwritten() {
     let site = published();
     commit_elsewhere(&site, "CNAME");
     let theirs = remote(&site, "rev-parse gh-pages");
-    remote(&site, "update-ref refs/heads/gh-pages gh-pages~");
     // Moves the branch just before the remote hears of the push.
     let script = format!(
         "#!/bin/sh\ngit --git-dir \"$1\" update-ref refs/heads/gh-pages {theirs}\nexec git receive-pack \"$1\"\n"
@@ -140,8 +143,12 @@ fn a_branch_that_moves_meanwhile_is_not_overwritten() {
     site.write("../receive", script);
     git(&site, "config remote.origin.receivepack ../receive");
     fs::set_permissions(site.outside("receive"), fs::Permissions::from_mode(0o755)).unwrap();
-    site.write("content/cases/a.md", "Two").run(&["publish"]).exits(2).says("publish again");
-    assert_eq!(remote(&site, "rev-parse gh-pages"), theirs);
+    site.write("content/cases/a.md", "Two");
+    for arguments in [&["publish"][..], &["publish", "--fresh", "--yes"]] {
+        remote(&site, "update-ref refs/heads/gh-pages gh-pages~");
+        lacks(&site.run(arguments).exits(2).says("publish again").stderr, "Published");
+        assert_eq!(remote(&site, "rev-parse gh-pages"), theirs);
+    }
 }
 
 #[test]
@@ -247,7 +254,7 @@ fn every_publish_says_what_is_new() {
     let site = pushed();
     let texts =
         ["ask ian@corp-mail.io", "plain <b id=\"m3\">", "or\nan@corp-mail.io", "ian@corp-mail.io again"];
-    site.settings("[transcripts]\npublish = \"cited\"\ncontext = 0")
+    site.settings(CITED_WITH_EMAILS)
         .transcript("chat", texts.map(|text| json!({"role": "user", "text": text})))
         .write("content/cases/a.md", "[msg chat:1-2]");
     let first = site.run(&["publish", "--yes"]).exits(0).stdout;
@@ -255,7 +262,7 @@ fn every_publish_says_what_is_new() {
 
     // As many messages as before go out, but they are others.
     site.write("content/cases/a.md", "[msg chat:3-4]").write("content/cases/b.md", "Two");
-    let second = site.run(&["publish"]).exits(0).stdout;
+    let second = site.run(&["publish", "--yes"]).exits(0).stdout;
     has(&second, "1 case, 0 incidents, 0 transcripts, 2 messages and 1 suspect.\n  cases: `b`\n");
     has(&second, "in chat:3");
     lacks(&second, "chat:4");
@@ -264,6 +271,68 @@ fn every_publish_says_what_is_new() {
         &site.run(&["publish"]).exits(0).stdout,
         "0 cases, 0 incidents, 0 transcripts, 0 messages and 0 suspects",
     );
+}
+
+#[test]
+fn a_new_transcript_or_suspect_needs_a_yes_and_more_of_a_known_transcript_does_not() {
+    let site = published();
+    site.settings(CITED_WITH_EMAILS).chat("chat", 3);
+    for (text, reason) in
+        [("[msg chat:1]", "a transcript that"), ("[msg chat:1] ian@corp-mail.io", "a suspect that")]
+    {
+        let before = remote(&site, "rev-parse gh-pages");
+        site.write("content/cases/a.md", text);
+        for run in
+            [site.run(&["publish"]).exits(2).says("--yes"), site.run(&["publish", "--dry-run"]).exits(0)]
+        {
+            let run = run.says(reason);
+            lacks(&(run.stdout + &run.stderr), "Published");
+        }
+        assert_eq!(remote(&site, "rev-parse gh-pages"), before);
+        site.run(&["publish", "--yes"]).exits(0).says("Published");
+    }
+    site.write("content/cases/a.md", "[msg chat:1-3] ian@corp-mail.io");
+    site.run(&["publish"]).exits(0).says("Published");
+}
+
+#[test]
+fn it_says_which_messages_are_withdrawn_and_that_history_keeps_them() {
+    let site = pushed();
+    site.settings(CITED_WITH_EMAILS).chat("chat", 120).chat("other", 2);
+    site.write("content/cases/a.md", "[msg chat:1-5] [msg chat:98-102] [msg other:2]");
+    lacks(&site.run(&["publish", "--yes"]).exits(0).stderr, "withdrawn");
+    let run = site.write("content/cases/a.md", "[msg chat:2-4]").run(&["publish"]).exits(0);
+    has(
+        &run.says("stays in the branch's history").stdout,
+        "To withdraw:\n  pages: `transcripts/other/`\n  messages of `chat`: 1, 5, 98–102\n  messages of `other`: 2\n",
+    );
+}
+
+#[test]
+fn fresh_leaves_one_commit_with_the_same_files() {
+    let site = published();
+    commit_elsewhere(&site, "CNAME");
+    site.write("content/cases/a.md", "Two").run(&["publish"]).exits(0);
+    let files = remote(&site, "rev-parse gh-pages^{tree}");
+    site.run(&["publish", "--fresh"]).exits(2).says("history would be dropped");
+    site.run(&["publish", "--fresh", "--dry-run"]).exits(0);
+    assert_eq!(remote(&site, "rev-list --count gh-pages"), "3");
+
+    site.run(&["publish", "--fresh", "--yes"]).exits(0).says("Published");
+    assert_eq!(remote(&site, "rev-list --count gh-pages"), "1");
+    assert_eq!(remote(&site, "rev-parse gh-pages^{tree}"), files);
+    site.write("content/cases/a.md", "Three").run(&["publish"]).exits(0);
+    assert_eq!(remote(&site, "show gh-pages:CNAME"), "theirs");
+}
+
+#[test]
+fn fresh_starts_a_new_branch_but_drops_no_history_of_someone_elses() {
+    let site = pushed();
+    site.run(&["publish", "--fresh", "--yes"]).exits(0);
+    let theirs = git(&site, "commit-tree -m Theirs HEAD:content");
+    git(&site, &format!("push -q origin {theirs}:refs/heads/notes"));
+    site.run(&["publish", "--fresh", "--yes", "--branch", "notes"]).exits(2).says("never published");
+    assert_eq!(remote(&site, "rev-parse notes"), theirs);
 }
 
 #[cfg(unix)]
