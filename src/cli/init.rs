@@ -1,3 +1,5 @@
+use std::fs;
+use std::io::Write;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail};
@@ -5,15 +7,14 @@ use walkdir::WalkDir;
 
 use super::{Outcome, ci};
 use crate::base::{file, terminal};
-use crate::config;
+use crate::{config, output};
 
 /// Each file of a new site, and its text. The settings come last, since they make a folder a site.
-const STARTER: [(&str, &str); 6] = [
+const STARTER: [(&str, &str); 5] = [
     ("content/index.md", include_str!("../../starter/index.md")),
     ("content/cases/first-case.md", include_str!("../../starter/first-case.md")),
     ("content/transcripts/first-chat.jsonl", include_str!("../../starter/first-chat.jsonl")),
     ("AGENTS.md", include_str!("../../starter/for-agents.md")),
-    (".gitignore", "/public/\n"),
     (config::FILE, include_str!("../../starter/site.toml")),
 ];
 
@@ -23,13 +24,13 @@ const STARTER: [(&str, &str); 6] = [
 Examples:
   casebook init kb
   casebook init               Start one in the current folder, keeping what is there
-  casebook init --ci github   The same with a workflow, which is all that an existing site gets")]
+  casebook init --ci github   The same with a workflow, which is all that an existing site gets
+  casebook init --ci github --deploy --casebook-repository https://example.org/casebook.git")]
 pub struct Args {
     /// The folder to start it in [default: the current one]
     dir: Option<PathBuf>,
-    /// Write a workflow that checks pull requests and deploys the default branch
-    #[arg(long, value_enum, value_name = "SERVICE")]
-    ci: Option<ci::Service>,
+    #[command(flatten)]
+    workflow: ci::WorkflowArgs,
 }
 
 impl Args {
@@ -37,8 +38,8 @@ impl Args {
         let folder: PathBuf = root.into_iter().chain(self.dir.as_deref()).collect();
         let named = if folder.as_os_str().is_empty() { Path::new(".") } else { &folder };
         if folder.join(config::FILE).exists() {
-            let Some(service) = self.ci else { bail!("`{}` is a site already", named.display()) };
-            ci::write_workflow(service, named)?;
+            let Some(service) = self.workflow.ci else { bail!("`{}` is a site already", named.display()) };
+            self.workflow.write(service, named)?;
             return Ok(Outcome::Success);
         }
         // A team that has its own content does not want a sample among it.
@@ -55,6 +56,7 @@ impl Args {
                 file::stage(&target, text).with_context(|| format!("cannot write `{}`", target.display()))?;
             staged.push((file, target));
         }
+        ignore_output(named)?;
         for (file, target) in staged {
             file.persist_noclobber(&target)
                 .with_context(|| format!("cannot write `{}`", target.display()))?;
@@ -66,9 +68,36 @@ impl Args {
                 named.display()
             ),
         );
-        if let Some(service) = self.ci {
-            ci::write_workflow(service, named)?;
+        if let Some(service) = self.workflow.ci {
+            self.workflow.write(service, named)?;
         }
         Ok(Outcome::Success)
     }
+}
+
+/// Adds `public/` to the site's `.gitignore`, since a committed build would keep what is later withdrawn.
+fn ignore_output(folder: &Path) -> Result<()> {
+    let site = folder.canonicalize().with_context(|| format!("cannot open `{}`", folder.display()))?;
+    if output::check_folder(&site, &site.join("public")).is_err() {
+        terminal::note(
+            "`public/` is in use already, so it was not added to `.gitignore`. Build elsewhere with `--out`, and ignore that folder.",
+        );
+        return Ok(());
+    }
+    let path = folder.join(".gitignore");
+    let cannot_write = || format!("cannot add `/public/` to `{}`", path.display());
+    let existing = if path.exists() { fs::read(&path).with_context(cannot_write)? } else { Vec::new() };
+    let existing = String::from_utf8_lossy(&existing);
+    if existing.lines().any(|line| line.trim_end().trim_matches('/') == "public") {
+        return Ok(());
+    }
+    let line_break = if existing.contains("\r\n") { "\r\n" } else { "\n" };
+    let before = if existing.is_empty() || existing.ends_with('\n') { "" } else { line_break };
+    let mut ignore_file =
+        fs::File::options().create(true).append(true).open(&path).with_context(cannot_write)?;
+    ignore_file.write_all(format!("{before}/public/{line_break}").as_bytes()).with_context(cannot_write)?;
+    if !existing.is_empty() {
+        terminal::status("Added", &format!("`/public/` to {}", path.display()));
+    }
+    Ok(())
 }

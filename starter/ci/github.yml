@@ -1,20 +1,29 @@
-# Checks and reviews each pull request, and deploys the default branch to GitHub Pages.
+# Checks and reviews each pull request.
+{%- if deploy %}
 #
-# In the repository's settings:
-#   Pages: set the source to "GitHub Actions".
-#   Actions variables: set CASEBOOK_REPOSITORY to the git address of casebook's source, and
-#   CASEBOOK_REF to the tag or branch to build. Without one, its default branch is built.
+# It also deploys the default branch to GitHub Pages, where ANYONE CAN READ THE SITE, even if this
+# repository is private. Only an organisation on Enterprise Cloud can restrict that.
+# In the repository's Pages settings, set the source to "GitHub Actions".
+{%- endif %}
 name: casebook
 
 on:
   pull_request:
+{%- if paths %}
+    paths: [[ paths ]]
+{%- endif %}
   push:
+{%- if paths %}
+    paths: [[ paths ]]
+{%- endif %}
   workflow_dispatch:
 
 env:
-  SITE: "."
-  CASEBOOK_REPOSITORY: ${{ vars.CASEBOOK_REPOSITORY }}
-  CASEBOOK_REF: ${{ vars.CASEBOOK_REF }}
+  SITE: [[ site ]]
+  # The git address of casebook's source, and the tag, branch or commit to build (if none, its default
+  # branch). Write them between the quotes, since a pull request from a fork gets no Actions variables.
+  CASEBOOK_REPOSITORY: ${{ vars.CASEBOOK_REPOSITORY || '[[ repository ]]' }}
+  CASEBOOK_REF: ${{ vars.CASEBOOK_REF || '[[ reference ]]' }}
 
 permissions: {}
 
@@ -31,10 +40,12 @@ jobs:
     runs-on: ubuntu-latest
     permissions:
       contents: read
+{%- if deploy %}
       pages: read
+{%- endif %}
       pull-requests: write
     steps:
-      - uses: actions/checkout@v5
+      - uses: actions/checkout@v7
         with:
           # `review --since` needs the commit that the pull request started from.
           fetch-depth: 0
@@ -43,12 +54,14 @@ jobs:
       - name: Find casebook
         id: source
         run: |
-          : "${CASEBOOK_REPOSITORY:?set this Actions variable to the git address of casebook}"
-          ref=${CASEBOOK_REF:-HEAD}
-          commit=$(git ls-remote --exit-code "$CASEBOOK_REPOSITORY" "$ref" "$ref^{}" | tail -n 1 | cut -f 1)
+          : "${CASEBOOK_REPOSITORY:?write the git address of casebook at the top of this workflow}"
+          source=$(mktemp -d)
+          git init --quiet --bare "$source"
+          git -C "$source" fetch --quiet --depth 1 -- "$CASEBOOK_REPOSITORY" "${CASEBOOK_REF:-HEAD}"
+          commit=$(git -C "$source" rev-parse 'FETCH_HEAD^{commit}')
           echo "commit=$commit" >> "$GITHUB_OUTPUT"
           echo "$RUNNER_TEMP/casebook/bin" >> "$GITHUB_PATH"
-      - uses: actions/cache@v4
+      - uses: actions/cache/restore@v6
         id: cache
         with:
           path: ${{ runner.temp }}/casebook
@@ -58,6 +71,12 @@ jobs:
         env:
           COMMIT: ${{ steps.source.outputs.commit }}
         run: cargo +stable install --locked --git "$CASEBOOK_REPOSITORY" --rev "$COMMIT" --root "$RUNNER_TEMP/casebook" casebook
+      # Saved at once, so that the run after a failed check need not build it again.
+      - uses: actions/cache/save@v6
+        if: steps.cache.outputs.cache-hit != 'true'
+        with:
+          path: ${{ runner.temp }}/casebook
+          key: ${{ steps.cache.outputs.cache-primary-key }}
 
       - name: Check
         id: check
@@ -89,8 +108,9 @@ jobs:
           else
             gh api --silent "$issues/$NUMBER/comments" --field "body=@$body"
           fi
+{%- if deploy %}
 
-      - uses: actions/configure-pages@v5
+      - uses: actions/configure-pages@v6
         id: pages
         if: github.event_name != 'pull_request'
       - name: Build
@@ -98,10 +118,12 @@ jobs:
         env:
           BASE_URL: ${{ steps.pages.outputs.base_url }}
         run: casebook build --root "$SITE" --strict --base-url "$BASE_URL" --out "$RUNNER_TEMP/public"
-      - uses: actions/upload-pages-artifact@v4
+      - uses: actions/upload-pages-artifact@v5
         if: github.event_name != 'pull_request'
         with:
           path: ${{ runner.temp }}/public
+          # Otherwise `.well-known/` is left out.
+          include-hidden-files: true
 
   deploy:
     if: github.event_name != 'pull_request'
@@ -114,5 +136,6 @@ jobs:
       name: github-pages
       url: ${{ steps.deployment.outputs.page_url }}
     steps:
-      - uses: actions/deploy-pages@v4
+      - uses: actions/deploy-pages@v5
         id: deployment
+{%- endif %}

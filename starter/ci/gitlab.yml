@@ -1,13 +1,19 @@
-# Checks and reviews each merge request, and deploys the default branch to GitLab Pages.
+# Checks and reviews each merge request.
+{%- if deploy %}
 #
-# In the project's CI/CD variables, set CASEBOOK_REPOSITORY to the git address of casebook's source,
-# and CASEBOOK_REF to the tag or branch to build. Without one, its default branch is built.
-# Neither may be "protected", since merge requests need them.
+# It also deploys the default branch to GitLab Pages. Who can read the site is set under Settings >
+# General > Visibility > Pages. If this GitLab has no such setting, ANYONE WHO CAN REACH IT CAN READ
+# THE SITE, even if the project is private.
+{%- endif %}
 
 .casebook:
   image: rust:1
   variables:
-    SITE: "."
+    SITE: [[ site ]]
+    # The git address of casebook's source, and the tag, branch or commit to build (if none, its
+    # default branch). The project's CI/CD variables of these names take their place.
+    CASEBOOK_REPOSITORY: "[[ repository ]]"
+    CASEBOOK_REF: "[[ reference ]]"
     # `review --since` needs the commit that the merge request started from.
     GIT_DEPTH: "0"
   cache:
@@ -17,9 +23,11 @@
   before_script:
     # cargo builds nothing if the cache holds this commit already.
     - |
-      : "${CASEBOOK_REPOSITORY:?set this CI/CD variable to the git address of casebook}"
-      ref=${CASEBOOK_REF:-HEAD}
-      commit=$(git ls-remote --exit-code "$CASEBOOK_REPOSITORY" "$ref" "$ref^{}" | tail -n 1 | cut -f 1)
+      : "${CASEBOOK_REPOSITORY:?write the git address of casebook in the variables of this job}"
+      source=$(mktemp -d)
+      git init --quiet --bare "$source"
+      git -C "$source" fetch --quiet --depth 1 -- "$CASEBOOK_REPOSITORY" "${CASEBOOK_REF:-HEAD}"
+      commit=$(git -C "$source" rev-parse 'FETCH_HEAD^{commit}')
       cargo install --locked --git "$CASEBOOK_REPOSITORY" --rev "$commit" --root .casebook-install casebook
       export PATH="$PWD/.casebook-install/bin:$PATH"
 
@@ -28,6 +36,9 @@ casebook-check:
   stage: test
   rules:
     - if: $CI_PIPELINE_SOURCE == "merge_request_event"
+{%- if paths %}
+      changes: [[ paths ]]
+{%- endif %}
   script:
     # A failed check is when a reviewer most wants the evidence.
     - |
@@ -39,13 +50,21 @@ casebook-check:
     expose_as: casebook review
     paths: [casebook-review.md]
     when: always
+{%- if deploy %}
 
-pages:
+casebook-pages:
   extends: .casebook
   stage: deploy
   rules:
     - if: $CI_COMMIT_BRANCH == $CI_DEFAULT_BRANCH
+{%- if paths %}
+      changes: [[ paths ]]
+{%- endif %}
   script:
-    - casebook build --root "$SITE" --strict --base-url "$CI_PAGES_URL" --out "$CI_PROJECT_DIR/public"
+    - casebook build --root "$SITE" --strict --base-url "$CI_PAGES_URL" --out "$CI_PROJECT_DIR/casebook-public"
+  # Not the usual `public/`, which the repository may have for something else.
+  pages:
+    publish: casebook-public
   artifacts:
-    paths: [public]
+    paths: [casebook-public]
+{%- endif %}

@@ -26,11 +26,30 @@ fn init_refuses_a_folder_that_is_a_site() {
 fn init_adds_no_sample_to_existing_content() {
     let site = Site::new();
     fs::remove_file(site.path("site.toml")).unwrap();
-    site.write("content/cases/ours.md", "Ours.").write(".gitignore", "ours\n");
+    site.write("content/cases/ours.md", "Ours.");
     site.run(&["init"]).exits(0);
     site.build();
     assert_eq!(site.archive()["cases"].as_array().unwrap().len(), 1);
-    assert_eq!(site.read(".gitignore"), "ours\n");
+}
+
+#[test]
+fn init_has_git_ignore_the_output_unless_that_folder_is_the_projects_own() {
+    let site = Site::new();
+    let files = [
+        ("ours\n", "ours\n/public/\n"),
+        ("a\r\nb", "a\r\nb\r\n/public/\r\n"),
+        ("public/\nours\n", "public/\nours\n"),
+        ("# public\ndocs/public/\n", "# public\ndocs/public/\n/public/\n"),
+    ];
+    for (number, (before, after)) in files.into_iter().enumerate() {
+        let path = format!("../{number}/.gitignore");
+        site.write(&path, before).run(&["init", &format!("../{number}")]).exits(0);
+        assert_eq!(site.read(&path), after);
+    }
+    site.run(&["init", "../new"]).exits(0);
+    assert_eq!(site.read("../new/.gitignore"), "/public/\n");
+    site.write("../app/public/logo.svg", "").run(&["init", "../app"]).exits(0).says("--out");
+    assert!(!site.outside("app/.gitignore").exists());
 }
 
 #[test]
