@@ -129,7 +129,7 @@ impl Builder {
             }
         }
         let files = pages.values().flat_map(|page| &page.files);
-        problems.extend(hosts::warnings(files.map(|file| (file.path.as_str(), file.length))));
+        problems.extend(hosts::notes(files.map(|file| (file.path.as_str(), file.length))));
         let snapshot = snapshot.with_problems(problems);
         if diagnostic::fail(snapshot.problems(), self.strict) {
             return Ok(Built { snapshot, changed: None });
@@ -197,7 +197,7 @@ fn with_build_problems(snapshot: &Snapshot) -> Snapshot {
             Err(problem) => problems.push(problem),
         }
     }
-    problems.extend(hosts::warnings(files.iter().map(|(path, length)| (path.as_str(), *length))));
+    problems.extend(hosts::notes(files.iter().map(|(path, length)| (path.as_str(), *length))));
     snapshot.with_problems(problems)
 }
 

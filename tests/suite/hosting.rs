@@ -174,3 +174,26 @@ fn a_changed_stylesheet_gets_a_new_name_and_a_custom_one_is_linked() {
         ["a {}", "b {}"]
     );
 }
+
+/// Other systems cannot hold the two files that this test needs.
+#[cfg(target_os = "linux")]
+#[test]
+fn two_files_that_differ_only_in_letter_case_get_a_note() {
+    let site = Site::new();
+    for path in [
+        "static/Logo.txt",
+        "static/logo.txt",
+        "static/Index.html",
+        "content/cases/É.png",
+        "content/cases/é.png",
+    ] {
+        site.write(path, path);
+    }
+    site.write("static/404.html", "Replaces the page").write("content/cases/a.md", "![a](É.png) ![b](é.png)");
+    let run = site.run(&["build", "--strict"]).exits(0);
+    assert_eq!(run.codes(), ["letter-case-clash"; 3]);
+    run.says("`logo.txt` and `Logo.txt`")
+        .says("`Index.html` and `index.html`")
+        .says("`pictures/cases/é.png` and");
+    assert_eq!(site.read("public/Logo.txt"), "static/Logo.txt");
+}

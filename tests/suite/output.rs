@@ -122,11 +122,11 @@ fn builds_at_once_leave_the_whole_of_one() {
 }
 
 #[test]
-fn a_file_over_a_hosts_limit_warns() {
+fn a_file_over_a_hosts_limit_gets_a_note() {
     let site = Site::new();
     site.write("static/core.bin", vec![0; 25 * 1024 * 1024 + 1]);
     assert_eq!(site.build().says("core.bin").codes(), ["host-limit"]);
-    assert_eq!(site.run(&["check", "--strict"]).exits(1).codes(), ["host-limit"]);
+    assert_eq!(site.run(&["check", "--strict"]).exits(0).codes(), ["host-limit"]);
 }
 
 #[test]

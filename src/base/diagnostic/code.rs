@@ -64,7 +64,7 @@ codes! {
     Warning UnusedConfig "unused-config"
     Error UnusedRestriction "unused-restriction"
     Error TemplateError "template-error"
-    Warning HostLimit "host-limit"
+    Note HostLimit "host-limit"
 
     Error InvalidFrontMatter "invalid-front-matter"
     Error InvalidValue "invalid-value"
@@ -123,6 +123,7 @@ codes! {
     Error PastedSecret "pasted-secret"
     Error RevealingName "revealing-name"
     Note ReservedName "reserved-name"
+    Note LetterCaseClash "letter-case-clash"
 }
 
 impl Code {

@@ -86,10 +86,11 @@ impl Renderer<'_> {
     }
 
     /// Reports the aliases and static files that cannot have the paths that they ask for, and the
-    /// paths that Windows cannot store.
+    /// paths that Windows or macOS cannot store.
     pub fn check_paths(&self, problems: &mut Vec<Diagnostic>) {
         let redirects = self.redirects(problems);
         self.note_reserved_names(&redirects, problems);
+        self.note_letter_case_clashes(problems);
     }
 
     /// All but the redirects. A static file replaces the page at its path.

@@ -1,6 +1,6 @@
-//! The paths that authors choose, kept clear of the site's own and of the names that Windows reserves.
+//! The paths that authors choose, kept clear of the site's own and of what Windows or macOS cannot store.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use super::Page;
 use crate::archive::{Article, route};
@@ -103,6 +103,29 @@ impl Renderer<'_> {
         for redirect in redirects {
             if let Page::Redirect(article, address) = redirect {
                 check(address, &archive[*article].document.source.path, "alias");
+            }
+        }
+    }
+
+    /// Reports each picture or static file that macOS and Windows would store in the same place as
+    /// another file. Pages cannot clash with each other, since their slugs are in lower case.
+    pub(super) fn note_letter_case_clashes(&self, problems: &mut Vec<Diagnostic>) {
+        if self.theme.statics.is_empty() && self.archive.pictures.is_empty() {
+            return;
+        }
+        let mut by_lower_case = BTreeMap::new();
+        // The copies come last, so a clash with a page is found at the copy.
+        for page in self.own_pages() {
+            let path = route::file(&self.address(&page));
+            let first = by_lower_case.entry(path.to_lowercase()).or_insert_with(|| path.clone());
+            if let Page::Copy(file, _) = &page
+                && *first != path
+            {
+                let message = format!(
+                    "`{path}` and `{first}` differ only in letter case, so macOS and Windows keep only one of them"
+                );
+                let hint = "if the site is built or checked out on either, rename this file";
+                problems.push(Diagnostic::new(Code::LetterCaseClash, &file.path, message).hint(hint));
             }
         }
     }
