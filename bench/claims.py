@@ -23,7 +23,7 @@ def check(binary: Path, log: Path, cases: dict[str, str]) -> dict[str, list[Find
     with tempfile.TemporaryDirectory() as folder:
         site = Path(folder)
         (site / "content/transcripts").mkdir(parents=True)
-        (site / "site.toml").write_text('title = "Claims"\n')
+        (site / "site.toml").write_text('title = "Claims"\n[transcripts]\npublish = "all"\n')
         shutil.copy(log, site / f"content/transcripts/log{log.suffix}")
         for name, text in cases.items():
             (site / f"content/{name}.md").write_text(text)

@@ -35,7 +35,7 @@ class Result:
 def build(casebook: Casebook, shape: Shape, n: int, runs: int) -> Result:
     site = FOLDER / f"{shape.name}-{n}"
     remove(site)
-    write(site / "site.toml", 'title = "Growth"\n')
+    write(site / "site.toml", 'title = "Growth"\n[transcripts]\npublish = "all"\n')
     shape.write(site, n)
     builds = [casebook.cold_build(site, status=1 if shape.error else 0) for _ in range(runs)]
 

@@ -207,7 +207,7 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as scratch:
         binary = args.binary.resolve() if args.binary else release_binary()
         site = Site(Casebook(binary, Path(scratch, "home")), Path(scratch, "site"))
-        write(site.root / "site.toml", 'title = "Recall"\n')
+        write(site.root / "site.toml", 'title = "Recall"\n[transcripts]\npublish = "all"\n')
         if args.logs:
             failures = import_logs(site, args.logs, args.part)
             print(f"{len(failures)} failures in {len({failure.transcript for failure in failures})} logs")

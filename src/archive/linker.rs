@@ -11,7 +11,7 @@ use super::claim_result::ClaimResults;
 use super::destination::Targets;
 use super::overruled::Overruled;
 use super::resolve::{DefaultTranscript, Resolver};
-use super::{Archive, Article, ArticleId, Destination, Names, Sources, implied, transcript};
+use super::{Archive, Article, ArticleId, Destination, Names, Sources, implied, orphans, transcript};
 use crate::archive::route;
 use crate::base::diagnostic::{Code, Diagnostic};
 use crate::base::slug;
@@ -68,6 +68,7 @@ pub fn link(sources: &Sources, audience: Audience, problems: &mut Vec<Diagnostic
             && sources.documents.iter().any(|document| document.front.draft),
         revision: sources.revision,
     };
+    orphans::limit(&mut archive.transcripts, &sources.config, problems);
     archive.gather(audience, problems);
     archive
 }

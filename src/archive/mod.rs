@@ -16,7 +16,9 @@ pub mod hypotheses;
 mod implied;
 mod linked_from;
 mod linker;
+mod orphans;
 mod overruled;
+mod pattern_addresses;
 mod picture_size;
 pub mod problems;
 mod related;
@@ -171,6 +173,16 @@ impl Archive {
                 format!("msg {}:{}", self[transcript].name, cited.range)
             }
             _ => format!("msg {}", cited.range),
+        }
+    }
+
+    /// A citation's label as the author wrote it, but never with a name that does not go out.
+    pub fn written_label(&self, citation: LinkedCitation) -> String {
+        let reference = &citation.written.reference;
+        match citation.cited.and_then(|cited| Some(&self[cited.transcript?])) {
+            Some(transcript) if transcript.name == transcript.citation_name => reference.label(),
+            Some(transcript) if reference.transcript.is_some() => reference.target.label_in(&transcript.name),
+            _ => reference.target.label(),
         }
     }
 

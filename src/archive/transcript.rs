@@ -207,6 +207,10 @@ impl LinkedTranscript {
         clipped(ranges, within).map(|range| self.outline.within(range))
     }
 
+    pub fn published_count(&self) -> usize {
+        self.published().map(<[_]>::len).sum()
+    }
+
     pub fn is_published(&self, number: Number) -> bool {
         self.runs(&self.published, Range::single(number)).next().is_some()
     }

@@ -5,6 +5,7 @@ pub mod ansi;
 pub mod arbitrary;
 pub mod binary;
 pub mod diagnostic;
+pub mod edit;
 pub mod file;
 pub mod fingerprint;
 pub mod json;

@@ -10,8 +10,6 @@ use rayon::prelude::*;
 use super::{Context, Findings};
 use crate::archive::{Article, Cited, TranscriptId};
 use crate::base::diagnostic::{Code, Diagnostic};
-use crate::content::Document;
-use crate::content::body::Node;
 use crate::redact::pasted::{Gap, Pasted, Words};
 use crate::transcript::{Number, Range};
 
@@ -83,7 +81,7 @@ fn pasted_in(
     if cited.is_empty() {
         return pasted;
     }
-    for text in published_texts(&article.document) {
+    for text in article.document.published_texts() {
         let words = Words::new(&text);
         for message in cited {
             for value in words.filling(&gaps[message]) {
@@ -92,22 +90,6 @@ fn pasted_in(
         }
     }
     pasted
-}
-
-fn published_texts(document: &Document) -> Vec<String> {
-    let front = &document.front;
-    let mut texts = vec![document.title.clone()];
-    texts.extend(front.summary.clone());
-    texts.extend(front.timeline.iter().filter_map(|event| event.note.clone()));
-    texts.extend(front.hypotheses.iter().filter_map(|hypothesis| hypothesis.why.clone()));
-    texts.extend(front.plain_values().into_iter().map(str::to_owned));
-    texts.extend(document.body.passages().into_iter().map(|passage| passage.text));
-    for node in document.body.nodes() {
-        if let Node::Excerpt(text) = node {
-            texts.push(text);
-        }
-    }
-    texts
 }
 
 /// A value that a cited message shows is not what was redacted: the same words may occur twice, once

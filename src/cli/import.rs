@@ -31,7 +31,7 @@ pub struct Args {
     /// standard input, or one of opencode, claude, codex, gemini, cursor, copilot and pi for that
     /// tool's usual folder [default: all of them]
     source: Option<PathBuf>,
-    /// What citations will call it [default: from the file's name or the conversation's title]
+    /// What citations will call it [default: the file's name, or else the tool, the date and the start of the ID]
     #[arg(long)]
     name: Option<String>,
     /// The conversation's ID, title or channel, or the start of it
@@ -63,14 +63,10 @@ impl Args {
         let mut problems = Vec::new();
         let (root, config) = match workspace {
             Ok(workspace) => (workspace.root().to_owned(), workspace.config(&mut problems)),
-            Err(_) if self.list => (PathBuf::new(), Some(Config::default())),
+            Err(_) if self.list => (PathBuf::new(), Some(Config::without_site())),
             Err(error) => return Err(error),
         };
-        // A mistyped key may have been meant to redact something.
-        let config = match config {
-            Some(config) if !problems.iter().any(Diagnostic::is_error) => config,
-            _ => return Ok(refuse(&problems)),
-        };
+        let Some(config) = config else { return Ok(refuse(&problems)) };
         let span = Filter::between(self.since.as_deref(), self.until.as_deref(), &config.timezone)?;
         let filter = Filter { range: self.range, thread: self.thread.clone(), ..span };
         let redactor = Redactor::new(&config.redact);

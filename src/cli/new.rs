@@ -3,9 +3,9 @@ use jiff::Timestamp;
 
 use super::Outcome;
 use crate::base::diagnostic::Span;
+use crate::base::edit::{self, Edit};
 use crate::base::{ansi, file, slug, terminal, words};
 use crate::content;
-use crate::content::edit::{self, Edit};
 use crate::redact::Redactor;
 use crate::skim::draft::NewCase;
 use crate::workspace::Workspace;
@@ -30,7 +30,11 @@ pub struct Args {
 
 impl Args {
     pub fn run(&self, mut workspace: Workspace) -> Result<Outcome> {
-        let config = workspace.config(&mut Vec::new()).unwrap_or_default();
+        let mut problems = Vec::new();
+        let Some(config) = workspace.config(&mut problems) else {
+            terminal::diagnostics(&problems);
+            return Ok(Outcome::SiteHasErrors);
+        };
         let slug = slug_for(&self.title, &Redactor::new(&config.redact));
         if let Some(fault) = content::slug_fault(&slug) {
             bail!("{fault}; choose another title");

@@ -8,7 +8,10 @@ use borsh::{BorshDeserialize, BorshSerialize};
 use regex::{Captures, Regex};
 
 use crate::base::diagnostic::Span;
+use crate::base::edit::Edit;
 use crate::transcript::{Number, Range};
+
+pub const LABEL_START: &str = "msg ";
 
 /// A message or a range, as the author named it.
 #[derive(Clone, Debug, PartialEq, Eq, BorshSerialize, BorshDeserialize)]
@@ -80,20 +83,26 @@ impl Reference {
         Some(Self { transcript: transcript.map(str::to_owned), target: Target::parse(target)? })
     }
 
-    /// What a citation shows when it has no words of its own.
+    /// The reference as a label: `msg gpu-hang:6191`, or `msg 6191` if it names no transcript.
     pub fn label(&self) -> String {
-        let target = match &self.target {
-            Target::Numbers(range) => range.to_string(),
-            Target::Id(id) => id.clone(),
-        };
         match &self.transcript {
-            Some(name) => format!("msg {name}:{target}"),
-            None => format!("msg {target}"),
+            Some(name) => self.target.label_in(name),
+            None => self.target.label(),
         }
     }
 }
 
 impl Target {
+    /// A label without a transcript's name. A document's text has only such labels, since a name may
+    /// turn out to be one that must not go out. Pages get the name from the archive.
+    pub fn label(&self) -> String {
+        format!("{LABEL_START}{self}")
+    }
+
+    pub fn label_in(&self, transcript: &str) -> String {
+        format!("{LABEL_START}{transcript}:{self}")
+    }
+
     fn parse(text: &str) -> Option<Self> {
         const DASHES: [char; 6] = ['-', '‐', '‑', '–', '—', '−'];
         let number = |text: &str| {
@@ -116,16 +125,31 @@ impl Target {
     }
 }
 
-/// Each label in `text` with each transcript's name in it, as both are written.
-pub fn named_labels(text: &str) -> Vec<(&str, String)> {
-    let mut labels = Vec::new();
-    for found in scan(text, false) {
-        let Found::Label { span, references } = found else { continue };
-        for name in references.into_iter().filter_map(|(reference, _)| reference.transcript) {
-            labels.push((&text[span.clone()], name));
+impl std::fmt::Display for Target {
+    fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
+        match self {
+            Self::Numbers(range) => range.fmt(f),
+            Self::Id(id) => f.write_str(id),
         }
     }
-    labels
+}
+
+/// The edits that take the transcripts' names out of the labels and `[words](msg:…)` links in `text`.
+pub fn name_removals(text: &str) -> Vec<Edit> {
+    static LINK: LazyLock<Regex> = LazyLock::new(|| regex(r"[(<]msg:([^\s:()<>]+:)"));
+    let names = LINK.captures_iter(text).filter_map(|link| link.get(1));
+    let mut removals: Vec<_> = names.map(|name| Edit::removal(name.range())).collect();
+    for found in scan(text, false) {
+        let Found::Label { references, .. } = found else { continue };
+        for (_, span) in references {
+            if let Some(colon) = text[span.clone()].rfind(':') {
+                removals.push(Edit::removal(span.start..span.start + colon + 1));
+            }
+        }
+    }
+    removals.sort_by_key(|removal| removal.span.start);
+    removals.dedup_by(|next, kept| next.span.start < kept.span.end);
+    removals
 }
 
 /// Every citation in `text`, in order and without overlap. With `prose_citations`, "message 12" is one.

@@ -5,19 +5,18 @@
 
 pub mod body;
 mod citation;
-pub mod edit;
 pub mod front_matter;
 mod origin;
-pub mod parsed;
+mod parsed;
 #[cfg(test)]
 mod properties;
 pub mod redactions;
 mod source;
 
-pub use citation::{Form, Reference, Target, named_labels};
+pub use citation::{Form, Reference, Target};
 pub use origin::{Origin, Stage};
 pub use redactions::Redaction;
-pub use source::{Findings, RedactedSource};
+pub use source::RedactedSource;
 
 use borsh::{BorshDeserialize, BorshSerialize};
 
@@ -27,11 +26,12 @@ use self::parsed::Parsed;
 use crate::base::diagnostic::{Code, Diagnostic, Source, Span};
 use crate::base::slug;
 use crate::config::Config;
-use crate::redact::{Redacted, Redactor};
+use crate::redact::piece::{APART, Piece, Role};
+use crate::redact::{FoundSecrets, Redacted, Redactor};
 use crate::text::time::When;
 
 /// Unredacted text that names something. It cannot be printed, only looked up.
-#[derive(BorshSerialize, BorshDeserialize)]
+#[derive(Clone, BorshSerialize, BorshDeserialize)]
 pub struct AsWritten(String);
 
 impl AsWritten {
@@ -48,7 +48,7 @@ impl std::fmt::Debug for AsWritten {
 }
 
 /// What the front matter calls a transcript, an incident or another case.
-#[derive(Debug, BorshSerialize, BorshDeserialize)]
+#[derive(Clone, Debug, BorshSerialize, BorshDeserialize)]
 pub struct Name {
     pub written: AsWritten,
     pub redacted: String,
@@ -119,7 +119,7 @@ impl Document {
         let page_title = is_introduction.then_some(config.title.as_str());
         let mut unredacted_problems = Vec::new();
         let parsed = Parsed::read(source, page_title, config, &mut unredacted_problems);
-        let (parsed, findings) = redactor.document(parsed);
+        let (parsed, findings) = redactor.authored(parsed);
         let mut document = Self::new(parsed, findings, page_title, config, unredacted_problems, problems);
         document.has_secret_in_path = redactor.text(&document.source.path) != document.source.path;
 
@@ -134,7 +134,7 @@ impl Document {
     /// Headings, sentences and claims are worked out here, and so from redacted text.
     fn new(
         parsed: Redacted<Parsed>,
-        mut findings: Findings,
+        mut findings: FoundSecrets,
         page_title: Option<&str>,
         config: &Config,
         mut unredacted_problems: Vec<Diagnostic>,
@@ -142,9 +142,7 @@ impl Document {
     ) -> Self {
         let Parsed { written, cleaned, offsets, early_problems, acceptances, mut front, body, .. } =
             parsed.into_inner();
-        let given_title = front.title.as_deref().or(page_title);
-        let mut body =
-            body.finish(&cleaned, given_title, &front, config.citations.prose, &mut unredacted_problems);
+        let mut body = body.finish(&cleaned, page_title, &mut front, config, &mut unredacted_problems);
         let mut already_redacted = redactions::already_in(&cleaned.text);
         let revision = Self::revision_of(&written);
         let source = RedactedSource::new(written, &cleaned.text, offsets.clone(), &findings);
@@ -189,11 +187,21 @@ impl Document {
         crate::base::fingerprint::of(&(&source.path, &source.text))
     }
 
-    /// The document that the author's text gives after `edit`. Its problems are not reported again.
-    pub fn edited(&self, config: &Config, redactor: &Redactor, edit: impl FnOnce(&mut String)) -> Self {
-        let mut text = self.source.written().text.clone();
-        edit(&mut text);
-        Self::parse(Source::new(&self.source.path, text), config, redactor, &mut Vec::new())
+    /// Each block of the text that goes out, as the redactor read it: front matter, body, links and all.
+    /// Comments are not among them.
+    pub fn published_texts(&self) -> Vec<String> {
+        let mut texts = vec![self.title.clone()];
+        let mut collect = |piece: Piece| {
+            match texts.last_mut() {
+                _ if piece.role == Role::Lookup => {}
+                Some(block) if !piece.lead.contains(APART) => block.extend([piece.lead, piece.text]),
+                _ => texts.push(piece.text.to_owned()),
+            }
+            Vec::new()
+        };
+        self.front.clone().visit_text("", &mut collect);
+        self.body.show_text(&mut collect);
+        texts
     }
 
     /// An incident that cases name but that has no file.

@@ -4,11 +4,12 @@
 
 use super::body::claims::acceptance::{self, Acceptance};
 use super::body::{self, ParsedBody, Syntax};
-use super::edit::{self, Edit, Offsets};
 use super::front_matter::{self, FrontMatter};
 use crate::base::ansi;
 use crate::base::diagnostic::{Diagnostic, Source, Span};
+use crate::base::edit::{Edit, Offsets};
 use crate::config::Config;
+use crate::redact::piece::{APART, Authored, Visitor};
 
 /// Its spans, and those of the problems found in reading it, are into `cleaned`.
 pub struct Parsed {
@@ -25,42 +26,6 @@ pub struct Parsed {
     pub(super) acceptances: Vec<Acceptance>,
     pub(super) front: FrontMatter,
     pub(super) body: ParsedBody,
-}
-
-/// One string that may go out.
-pub struct Piece<'a> {
-    pub text: &'a str,
-    /// Where it is written, perhaps with marks and escapes, or the nearest place that is known.
-    pub span: Span,
-    pub role: Role,
-    /// What a reader sees between the piece before and this one. A blank line sets them apart.
-    pub lead: &'a str,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Role {
-    /// The author's own words, unless they are in quotation marks.
-    Prose,
-    /// Code, quoted material, or the value of a setting.
-    Verbatim,
-    /// A path or a name to look up, which shows only if it leads nowhere, and so earns no note.
-    Lookup,
-    /// A slug or an alias: an address in the site, where `/home/` is nobody's home folder.
-    Address,
-}
-
-/// Is shown each piece in turn, and answers with the edits to make in it.
-pub type Visitor<'a> = dyn FnMut(Piece) -> Vec<Edit> + 'a;
-
-/// The lead of a piece that has nothing to do with the one before it.
-pub const APART: &str = "\n\n";
-
-/// Shows `text` to `visitor`, and makes its edits.
-pub(super) fn visit(text: &mut String, span: Span, role: Role, lead: &str, visitor: &mut Visitor) {
-    let edits = visitor(Piece { text, span, role, lead });
-    if !edits.is_empty() {
-        *text = edit::apply(text, &edits);
-    }
 }
 
 impl Parsed {
@@ -89,6 +54,7 @@ impl Parsed {
         }
         let mut found = Vec::new();
         let (front, start) = front_matter::parse(&cleaned, &config.timezone, &mut found);
+        found.extend(body::conflicts::find(&cleaned, start, syntax));
 
         let mut comments = String::new();
         for _ in 0..MOST_ROUNDS {
@@ -109,32 +75,30 @@ impl Parsed {
         let body = ParsedBody::read(&cleaned, start, syntax, front.title.as_deref().or(page_title), problems);
         Self { written, cleaned, offsets, comments, early_problems, acceptances, front, body }
     }
+}
 
-    /// The text that spans are into.
-    pub fn text(&self) -> &str {
+impl Authored for Parsed {
+    fn source(&self) -> &str {
         &self.cleaned.text
     }
 
-    pub fn comments(&self) -> &str {
+    fn comments(&self) -> &str {
         &self.comments
     }
 
-    /// Where the citations are that a page shows as written, in order.
-    pub fn labels(&self) -> Vec<Span> {
+    fn labels(&self) -> Vec<Span> {
         let mut spans = self.front.labels(&self.cleaned.text);
         spans.extend(self.body.labels(&self.cleaned));
         spans
     }
 
-    /// The other places that name messages.
-    pub fn references(&self) -> Vec<Span> {
+    fn references(&self) -> Vec<Span> {
         let mut spans = self.body.citing_addresses(&self.cleaned);
         spans.extend(self.front.references().map(|reference| reference.span.clone()));
         spans
     }
 
-    /// Shows every string that may go out to `visitor`, always in the same order.
-    pub fn visit_text(&mut self, visitor: &mut Visitor) {
+    fn visit_text(&mut self, visitor: &mut Visitor) {
         self.front.visit_text(&self.cleaned.text, visitor);
         self.body.visit_text(&self.cleaned.text, visitor);
     }

@@ -5,8 +5,8 @@ use std::collections::BTreeMap;
 use borsh::{BorshDeserialize, BorshSerialize};
 
 use super::RedactedSource;
-use super::edit::Edit;
 use crate::base::diagnostic::{Code, Diagnostic};
+use crate::base::edit::Edit;
 use crate::redact::placeholder;
 
 /// A place in a document whose page shows a placeholder.
@@ -21,8 +21,10 @@ pub struct Redaction {
 pub fn list<'a>(placeholders: impl Iterator<Item = &'a Edit>, source: &RedactedSource) -> Vec<Redaction> {
     let mut redactions = Vec::new();
     for edit in placeholders {
-        redactions
-            .push(Redaction { line: source.line_at(edit.span.start), kind: kind(&edit.text).to_owned() });
+        redactions.push(Redaction {
+            line: source.line_at(edit.span.start),
+            kind: placeholder::kind_of(&edit.text).to_owned(),
+        });
     }
     redactions.sort_by_key(|redaction| redaction.line);
     redactions
@@ -35,7 +37,7 @@ pub fn notes(replaced: &[Edit], source: &RedactedSource) -> Vec<Diagnostic> {
     const MOST_LINES: usize = 10;
     let mut groups: BTreeMap<&str, Vec<&Edit>> = BTreeMap::new();
     for edit in replaced {
-        let kind = kind(&edit.text);
+        let kind = placeholder::kind_of(&edit.text);
         groups.entry(if COMMON_KINDS.contains(&kind) { kind } else { &edit.text }).or_default().push(edit);
     }
 
@@ -63,9 +65,4 @@ pub fn notes(replaced: &[Edit], source: &RedactedSource) -> Vec<Diagnostic> {
 /// The placeholders that stand in a text as it was written.
 pub fn already_in(text: &str) -> Vec<Edit> {
     placeholder::find(text).map(|(span, _)| Edit { text: text[span.clone()].to_owned(), span }).collect()
-}
-
-/// The `password` of `‹redacted:password:1›`.
-pub fn kind(placeholder: &str) -> &str {
-    placeholder.split(':').nth(1).unwrap_or_default()
 }

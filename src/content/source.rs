@@ -7,8 +7,9 @@ use std::sync::OnceLock;
 use aho_corasick::AhoCorasick;
 use borsh::{BorshDeserialize, BorshSerialize};
 
-use super::edit::{self, Edit, Offsets};
 use crate::base::diagnostic::{Code, Diagnostic, Place, Source, Span};
+use crate::base::edit::{self, Edit, Offsets};
+use crate::redact::FoundSecrets;
 
 /// Gives lines and columns in the text as the author wrote it, and never gives out that text.
 #[derive(Default)]
@@ -30,23 +31,12 @@ pub struct RedactedSource {
 /// Gives the text that a document was parsed from, unless its file has changed since.
 type ReadAgain = Box<dyn Fn() -> Option<Source> + Send + Sync>;
 
-/// What the redactor found in a document. Spans are into the text that was parsed.
-#[derive(Default)]
-pub struct Findings {
-    /// Every secret, in order and not overlapping, even those that no page would have shown.
-    pub secrets: Vec<Edit>,
-    /// Those that were replaced in something that goes out, in order.
-    pub replaced: Vec<Edit>,
-    /// The placeholder of each secret's value.
-    pub values: BTreeMap<String, String>,
-}
-
 /// A value this long does not turn up in a message by chance.
 const DISTINCTIVE: usize = 8;
 
 impl RedactedSource {
     /// `offsets` lead from `written` to `cleaned`, which is the text that was parsed.
-    pub(super) fn new(written: Source, cleaned: &str, mut offsets: Offsets, findings: &Findings) -> Self {
+    pub(super) fn new(written: Source, cleaned: &str, mut offsets: Offsets, findings: &FoundSecrets) -> Self {
         let mut redacted = None;
         if !offsets.is_empty() || !findings.secrets.is_empty() {
             redacted = Some(Source::new(&written.path, offsets.apply(cleaned, &findings.secrets)));
@@ -122,7 +112,7 @@ impl RedactedSource {
     }
 
     /// Empty if the text was dropped and its file has changed since.
-    pub(super) fn written(&self) -> &Source {
+    fn written(&self) -> &Source {
         self.written.get_or_init(|| self.read_again.as_ref().and_then(|read| read()).unwrap_or_default())
     }
 

@@ -2,9 +2,9 @@
 
 use super::{ContradictedClaim, Fix, Fixer};
 use crate::base::diagnostic::Source;
+use crate::base::edit::Edit;
 use crate::content::body::Syntax;
 use crate::content::body::claims::{ClaimKind, acceptance};
-use crate::content::edit::Edit;
 
 /// The end of a block is at most this many lines after its last words.
 const MOST_LINES: usize = 4;

@@ -7,10 +7,10 @@ use regex::Regex;
 use super::{ContradictedClaim, Fix, Fixer};
 use crate::archive::{Cited, Origin};
 use crate::base::diagnostic::{Diagnostic, Span};
+use crate::base::edit::Edit;
 use crate::check::{self, Meant};
 use crate::config::Publish;
 use crate::content::body::claims::CitationScope;
-use crate::content::edit::Edit;
 use crate::content::{Form, Target};
 
 /// A claim that rests on more references than this does not say which of them is wrong.

@@ -13,9 +13,9 @@ use std::collections::BTreeSet;
 use crate::archive::claim_result::{ClaimResult, Contradiction};
 use crate::archive::{Article, Origin};
 use crate::base::diagnostic::Diagnostic;
+use crate::base::edit::{self, Edit};
 use crate::check::Context;
 use crate::content::body::claims::Claim;
-use crate::content::edit::{self, Edit};
 use crate::content::front_matter;
 use crate::transcript::Message;
 

@@ -5,10 +5,10 @@ use std::collections::BTreeSet;
 use super::{ContradictedClaim, Fix, Fixer};
 use crate::archive::claim_result::Remedy;
 use crate::base::diagnostic::Diagnostic;
+use crate::base::edit::Edit;
 use crate::base::words;
 use crate::check;
 use crate::content::body::claims::{Claim, ClaimKind};
-use crate::content::edit::Edit;
 use crate::redact::placeholder;
 
 pub fn fix(fixer: &Fixer, finding: ContradictedClaim) -> Result<Option<Fix>, Diagnostic> {

@@ -76,6 +76,7 @@ impl Database {
                     parent: row.get(2)?,
                     is_approval_review: false,
                     is_continuation: false,
+                    name_may_quote_log: false,
                     started: None,
                     updated: jiff::Timestamp::from_millisecond(row.get(3)?).ok(),
                     messages: row.get::<_, u32>(4)? as usize,

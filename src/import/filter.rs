@@ -53,10 +53,6 @@ impl Filter {
         Ok(filter)
     }
 
-    pub fn keeps_all(&self) -> bool {
-        *self == Self::default()
-    }
-
     /// The numbers to keep, or none for all. `messages` are in the log's order, under their frozen numbers.
     pub fn ranges(&self, messages: &[&Message]) -> Result<Vec<Range>> {
         if let Some(range) = self.range {

@@ -1,34 +1,48 @@
 //! The name that an imported conversation gets, and the other files that it may clash with.
 
 use anyhow::{Result, bail};
+use jiff::tz::TimeZone;
 
 use super::folder::{Folder, Imported};
 use super::ledger::Ledger;
 use super::session::{Location, Session};
-use crate::base::{slug, words};
+use crate::base::slug;
 use crate::logs::folder::{FOLDER, name_of};
-use crate::redact::{Redactor, placeholder};
 use crate::transcript::Transcript;
 use crate::transcript::formats::SCRUBBED;
 
-/// The name for a conversation from a list: the one that it has in the site, or else one made from
-/// its title. The first prompt serves as a title only if it will be published.
-pub fn from_session(
-    folder: &Folder,
-    session: &Session,
-    transcript: &Transcript,
-    redactor: &Redactor,
-    publishes_all: bool,
-) -> String {
-    if let Some(earlier) = folder.imported().into_iter().find(|other| other.id.as_ref() == Some(&session.id))
-    {
-        return earlier.name;
+/// The name for a conversation from a list: the one that it has in the site, or else one such as
+/// `codex-2026-03-09-019cd241`. A name goes out in addresses, so it takes no words from the log.
+pub fn from_session(folder: &Folder, session: &Session, transcript: &Transcript, zone: &TimeZone) -> String {
+    let header = &transcript.header;
+    let imported = folder.imported();
+    if let Some(earlier) = imported.iter().find(|other| other.id.as_ref() == Some(&session.id)) {
+        return earlier.name.clone();
     }
-    let title =
-        if publishes_all { session.description() } else { session.title.as_deref().unwrap_or_default() };
-    let title = placeholder::replace(&redactor.text_about(transcript, title), |_| " ".into());
-    let name = slug::segment(&words::clip(&title, 48));
-    if name.is_empty() { slug::segment(&session.id) } else { name }
+    let tool = header.source.as_deref().unwrap_or("log");
+    let started = transcript.messages.iter().find_map(|message| message.time);
+    let date = started.map(|time| zone.to_datetime(time).date().to_string()).unwrap_or_default();
+    let first_choice = slug::segment(&format!("{tool} {date} {}", short_id(&session.id)));
+
+    // Some tools' IDs start with the time, so two conversations may share their first characters.
+    let is_taken = |name: &str| imported.iter().any(|other| other.name == name && other.id != header.id);
+    let (mut name, mut count) = (first_choice.clone(), 1);
+    while is_taken(&name) {
+        count += 1;
+        name = format!("{first_choice}-{count}");
+    }
+    name
+}
+
+/// The start of an ID, past any prefix such as `ses_`. An ID that is made of words, as a channel's or
+/// a file's name is, gives a hash instead.
+fn short_id(id: &str) -> String {
+    const LENGTH: usize = 8;
+    let unprefixed = id.split_once('_').map_or(id, |(_, rest)| rest);
+    match unprefixed.get(..LENGTH) {
+        Some(start) if start.bytes().all(|byte| byte.is_ascii_hexdigit()) => start.to_owned(),
+        _ => format!("{:08x}", xxhash_rust::xxh3::xxh3_64(id.as_bytes()) >> 32),
+    }
 }
 
 /// Another file that would have the same name. It is allowed only if it is the log being imported.

@@ -10,6 +10,7 @@ use super::filter::Filter;
 use super::folder::Folder;
 use super::incoming::Incoming;
 use super::merge;
+use super::request::Request;
 use super::stored::Stored;
 use crate::base::text;
 use crate::config::Config;
@@ -39,19 +40,20 @@ pub struct Report {
 }
 
 /// Gives a report for the conversation, and then one for each transcript that belongs to it.
+/// `is_public` says that `name` may go out, which a new file's header then records.
 pub fn import(
+    Request { config, redactor, filter, .. }: &Request,
     folder: &Folder,
-    config: &Config,
-    redactor: &Redactor,
     name: &str,
+    is_public: bool,
     conversation: Conversation,
-    filter: &Filter,
 ) -> Result<Vec<Report>> {
     let (incoming, secrets) = Incoming::new(conversation, redactor);
     let mut plan = Plan {
         folder,
         config,
         redactor,
+        public_name: is_public.then_some(name),
         secrets,
         called: HashSet::new(),
         files: Vec::new(),
@@ -70,6 +72,7 @@ struct Plan<'a> {
     folder: &'a Folder,
     config: &'a Config,
     redactor: &'a Redactor,
+    public_name: Option<&'a str>,
     /// Those found anywhere in the conversation.
     secrets: Known,
     /// The IDs of the subagents that a stored message starts.
@@ -93,7 +96,11 @@ fn path_of(name: &str) -> String {
 impl Plan<'_> {
     fn add(&mut self, name: &str, mut incoming: Incoming, filter: &Filter) -> Result<()> {
         let path = path_of(name);
-        let mut stored = self.stored(&path)?.unwrap_or_default();
+        let mut stored = self.stored(&path)?.unwrap_or_else(|| {
+            let mut new = Stored::default();
+            new.record.public_name = self.public_name == Some(name);
+            new
+        });
         let scrubbed = stored.redact(self.redactor, &self.secrets);
         merge::number(&stored, &mut incoming, self.config.transcripts.first(name))
             .with_context(|| format!("cannot import into `{path}`"))?;

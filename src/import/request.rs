@@ -12,7 +12,7 @@ use super::plan::{self, Report};
 use super::session::{Location, Session};
 use crate::base::diagnostic::Diagnostic;
 use crate::base::{ansi, slug};
-use crate::config::{Config, Publish};
+use crate::config::Config;
 use crate::content;
 use crate::logs::folder::name_of;
 use crate::redact::Redactor;
@@ -60,22 +60,22 @@ impl Request<'_> {
         let Some(conversation) = conversation else { return Ok(None) };
 
         let folder = Folder::lock(self.root, on_wait)?;
-        let name = match (self.name, &session.location) {
-            (Some(name), _) => slug::segment(name),
-            (None, Location::File(path)) if is_single_log => {
-                name_of(&path.file_name().unwrap_or_default().to_string_lossy())
-            }
-            (None, _) => {
-                let publishes_all =
-                    self.filter.keeps_all() && self.config.transcripts.exposure("").publish == Publish::All;
-                naming::from_session(&folder, session, &conversation.transcript, self.redactor, publishes_all)
-            }
+        let (name, is_public) = match (self.name, &session.location) {
+            (Some(name), _) => (slug::segment(name), true),
+            (None, Location::File(path)) if is_single_log => (
+                name_of(&path.file_name().unwrap_or_default().to_string_lossy()),
+                !session.name_may_quote_log,
+            ),
+            (None, _) => (
+                naming::from_session(&folder, session, &conversation.transcript, &self.config.timezone),
+                true,
+            ),
         };
         if let Some(fault) = content::slug_fault(&name) {
             bail!("{fault}; choose another with `--name`");
         }
         let raw_namesake = naming::raw_namesake(&folder, &name, session)?;
-        let reports = plan::import(&folder, self.config, self.redactor, &name, conversation, &self.filter)?;
+        let reports = plan::import(self, &folder, &name, is_public, conversation)?;
         let missing = missing.iter().map(|id| ansi::plain(&self.redactor.text(id)).into_owned()).collect();
         let second_name = naming::second_name(&folder, &name);
         Ok(Some(Receipt { name, reports, missing, second_name, raw_namesake }))

@@ -6,6 +6,7 @@ use jiff::Timestamp;
 
 use super::export::Entry;
 use super::project;
+use crate::logs;
 use crate::transcript::formats::Reading;
 use crate::transcript::{Relation, Transcript};
 
@@ -26,6 +27,8 @@ pub struct Session {
     /// The folder that its tool was started in, if the log tells.
     pub project: Option<PathBuf>,
     pub location: Location,
+    /// Whether its file is named with words from the log.
+    pub name_may_quote_log: bool,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -51,7 +54,9 @@ impl Session {
             Some(folder) => project::path_of(folder, path),
             None => project::by_place(path),
         };
-        Self { updated: session.updated.or_else(modified), project, ..session }
+        let name = logs::folder::name_of(&path.file_name().unwrap_or_default().to_string_lossy());
+        let name_may_quote_log = logs::name::may_quote_log(&name, reading);
+        Self { updated: session.updated.or_else(modified), project, name_may_quote_log, ..session }
     }
 
     /// `other_id` serves if the transcript has no ID.
@@ -74,6 +79,7 @@ impl Session {
             messages: transcript.messages.len(),
             project: None,
             location,
+            name_may_quote_log: false,
         }
     }
 

@@ -46,6 +46,9 @@ pub enum Edited {
 #[derive(Default, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Record {
+    /// Whether the file's name takes nothing from the log, and so may go out with any of its messages.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub public_name: bool,
     /// The numbers that are kept, in order. With none, all are.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub ranges: Vec<Range>,
@@ -132,7 +135,7 @@ impl Stored {
             Content::Words(_) => Edited::Unknown,
         };
         // A line with no number of its own would move if one were put in before it.
-        if !json::opening(&text)["number"].exists() {
+        if !json::opening(&text)["number"].exists() || casebook::has_hidden_part(&text) {
             text = line_text(&message, &text);
         }
         self.lines.insert(number, Line { message, wording, text, edited });

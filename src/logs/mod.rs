@@ -1,6 +1,7 @@
 //! One log file read into transcripts. Its problems are made fit to show: a log may hold secrets.
 
 pub mod folder;
+pub mod name;
 pub mod side_files;
 
 use std::io::{self, Read};

@@ -19,7 +19,7 @@ pub struct View<'a> {
 
 impl<'a> View<'a> {
     pub fn new(open_site: &'a OpenSite, path: &str) -> Option<Self> {
-        let site = open_site.snapshot.site_with_sound_settings()?;
+        let site = open_site.snapshot.site()?;
         let article = site.archive.articles.iter().find(|article| article.document.source.path == path)?;
         let problems = open_site.snapshot.problems_in(path);
         Some(Self { open_site, site, file: open_site.files.get(path)?, article, problems })

@@ -97,7 +97,7 @@ impl Finder {
         }
         for pattern in &self.settings.patterns {
             // A match that runs over a placeholder counts on each side of it.
-            for piece in pattern.find_iter(text).flat_map(|matched| matched.as_str().split(MASK)) {
+            for piece in pattern.regex().find_iter(text).flat_map(|matched| matched.as_str().split(MASK)) {
                 found.sure(piece, CUSTOM);
             }
         }

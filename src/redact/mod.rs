@@ -3,7 +3,7 @@
 //! Linking, rendering, indexing, printing and importing accept only a [`Redacted`] value, and only
 //! this module can make one. Redacting twice changes nothing.
 
-mod document;
+mod authored;
 mod encoded;
 mod finder;
 mod finding;
@@ -12,6 +12,7 @@ mod known;
 mod lines;
 pub mod pasted;
 pub mod people;
+pub mod piece;
 pub mod placeholder;
 mod rules;
 mod shape;
@@ -25,6 +26,7 @@ use std::ops::Deref;
 
 use serde_json::Value;
 
+pub use self::authored::FoundSecrets;
 use self::finder::Finder;
 use self::finding::Finding;
 pub use self::known::Known;
@@ -84,7 +86,9 @@ impl Redactor {
     pub fn transcript_and_secrets(&self, mut transcript: Transcript) -> (Redacted<Transcript>, Known) {
         let mut file = Pass::default();
         transcript.read_text(&mut |text| file.counters.observe(text));
-        self.learn_people(&mut file, &transcript);
+        if self.finder.settings.people {
+            file.known.people.learn(&transcript.messages, |name| self.finder.is_allowed(name));
+        }
         for message in &mut transcript.messages {
             file.label_people(message);
         }
@@ -118,14 +122,8 @@ impl Redactor {
     }
 
     pub fn text(&self, text: &str) -> String {
-        self.text_about(&Transcript::default(), text)
-    }
-
-    /// Redacts a text that may name the people of `transcript`, as its title may.
-    pub fn text_about(&self, transcript: &Transcript, text: &str) -> String {
         let mut text = text.to_owned();
         let mut file = Pass::default();
-        self.learn_people(&mut file, transcript);
         file.counters.observe(&text);
         file.redact(&self.finder, &mut text, "");
         let known = std::mem::take(&mut file.known);
@@ -133,12 +131,6 @@ impl Redactor {
             file.redact(&self.finder, &mut text, "");
         }
         text
-    }
-
-    fn learn_people(&self, file: &mut Pass, transcript: &Transcript) {
-        if self.finder.settings.people {
-            file.known.people.learn(&transcript.messages, |name| self.finder.is_allowed(name));
-        }
     }
 }
 

@@ -100,3 +100,8 @@ impl Counters {
         Placeholder { kind: kind.to_owned(), number: *highest }
     }
 }
+
+/// The `password` of `‹redacted:password:1›`.
+pub fn kind_of(placeholder: &str) -> &str {
+    placeholder.split(':').nth(1).unwrap_or_default()
+}

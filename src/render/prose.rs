@@ -140,7 +140,11 @@ impl<'a> Writer<'a> {
                 }
                 Node::CitationEnd => {
                     let Some((citation, start)) = citations.pop() else { continue };
-                    raw(self.citation(citation, markup::write(events.drain(start..)))?.0)
+                    let mut words = markup::write(events.drain(start..));
+                    if citation.written.is_named_label() {
+                        words = Html(escape(&self.view.archive.written_label(citation)));
+                    }
+                    raw(self.citation(citation, words)?.0)
                 }
                 Node::Embed(index) => raw(self.embed(self.article.citation(*index))?.0),
                 Node::LinkStart(index) => {
@@ -229,8 +233,8 @@ impl<'a> Writer<'a> {
         {
             return self.view.theme.component("embed", &embed, None);
         }
-        let label = citation.written.reference.label();
-        Ok(Html(format!("<p>{}</p>\n", self.citation(citation, Html(escape(&label)))?.0)))
+        let label = Html(escape(&self.view.archive.written_label(citation)));
+        Ok(Html(format!("<p>{}</p>\n", self.citation(citation, label)?.0)))
     }
 
     /// What goes before a link's words, and what goes after them.

@@ -60,7 +60,9 @@ impl<'a> Corpus<'a> {
     fn add_article(&mut self, source: Source, article: &Article, count: usize) {
         let is_hypotheses = matches!(source, Source::Hypotheses(_));
         let first_id = self.catalogue.count;
-        let content = fingerprint::of(&(article.document.revision, article.standing()));
+        let named = article.citations().filter(|citation| citation.written.is_named_label());
+        let labels: Vec<_> = named.map(|citation| self.archive.written_label(citation)).collect();
+        let content = fingerprint::of(&(article.document.revision, article.standing(), labels));
         self.add(source, &article.address(), count, (content, is_hypotheses));
         self.catalogue.articles.push(CataloguedArticle {
             ids: first_id..self.catalogue.count,
@@ -116,7 +118,7 @@ impl<'a> Corpus<'a> {
     /// Lends a batch's items to `take`.
     pub fn read(&self, batch: &Batch, take: impl FnOnce(&[Item])) -> Result<(), Diagnostic> {
         match batch.source {
-            Source::Article(article) => take(&[Item::article(&self.archive[article])]),
+            Source::Article(article) => take(&[Item::article(self.archive, &self.archive[article])]),
             Source::Hypotheses(article) => take(&Item::hypotheses(&self.archive[article])),
             Source::Page(transcript, page) => {
                 let transcript = &self.archive[transcript];

@@ -7,7 +7,7 @@ use serde_json::Value;
 
 use crate::archive::conclusions::{FIX, ROOT_CAUSE, SYMPTOM};
 use crate::archive::timeline::MarkOrigin;
-use crate::archive::{Article, hypotheses};
+use crate::archive::{Archive, Article, hypotheses};
 use crate::transcript::{Message, Number};
 
 /// Starts the text of the section that has an article's symptoms. Recall knows the section by it.
@@ -52,11 +52,12 @@ impl<'a> Item<'a> {
         Self { head: Head::Message { number: message.number, author: author.map(str::to_owned) }, sections }
     }
 
-    pub fn article(article: &'a Article) -> Self {
+    pub fn article(archive: &Archive, article: &'a Article) -> Self {
         let front = &article.document.front;
         let mut sections = Vec::new();
         let mut section = Section::new("", Vec::from_iter(front.summary.as_deref().map(Cow::from)));
-        for passage in article.document.body.passages() {
+        let label = |position| archive.written_label(article.citation(position));
+        for passage in article.document.body.labelled_passages(label) {
             if let Some(anchor) = passage.heading {
                 sections.push(section);
                 section = Section { anchor, heading: passage.text, ..Section::default() };

@@ -14,6 +14,7 @@ use tempfile::{NamedTempFile, TempPath};
 use walkdir::WalkDir;
 
 use crate::base::fingerprint;
+use crate::config;
 
 /// Starts the name of each site's folder. Nothing else in the cache's folder is ever removed.
 const SITE_PREFIX: &str = "site-";
@@ -98,6 +99,18 @@ impl Cache {
             if name.starts_with(prefix) && !wanted(&name) {
                 let _ = fs::remove_file(entry.path());
             }
+        }
+    }
+
+    /// Empties the site's part of the cache if other settings redacted it, since any record may hold what
+    /// these settings take out.
+    pub fn clear_unless_made_with(&self, settings: &config::Redact) {
+        const NAME: &str = "redaction";
+        let wanted = fingerprint::of(settings);
+        if self.get(NAME) != Some(wanted) {
+            // Another run may be writing the temporary files.
+            self.retain("", |name| name.starts_with(TEMPORARY_PREFIX));
+            self.put(NAME, &wanted);
         }
     }
 

@@ -17,6 +17,8 @@ pub struct NamedTranscript {
     pub name: String,
     /// The name that its file alone would give it, which differs for a subagent.
     pub file_name: String,
+    /// Whether that name may have been made from its title or one of its prompts.
+    pub name_may_quote_log: bool,
     /// Its file, relative to the site's root.
     pub path: String,
     pub parent: Option<String>,
@@ -60,6 +62,7 @@ impl NamedTranscript {
         Self {
             name,
             file_name: folder::name_of(lender.file().name()),
+            name_may_quote_log: lender.log.summary.name_may_quote_log,
             path: lender.file().path.clone(),
             parent: None,
             earlier: None,

@@ -25,6 +25,7 @@ pub(super) struct Summary {
     /// A fingerprint of the inputs of every log whose secrets were taken out of this one.
     pub family: u64,
     pub numbering: Numbering,
+    pub name_may_quote_log: bool,
     /// The log's own conversation and then its subagents', or none if it could not be read.
     pub transcripts: Vec<(Arc<Outline>, Vec<Block>)>,
     pub problems: Vec<Diagnostic>,
@@ -60,15 +61,13 @@ pub(super) struct LogReader {
 
 impl LogReader {
     pub fn new(root: &Path, config: &Config) -> Self {
-        let config::Redact { private_addresses, emails, people, patterns, allow } = &config.redact;
-        let patterns: Vec<_> = patterns.iter().map(regex::Regex::as_str).collect();
         let keeps_pictures = config.transcripts.may_show_pictures();
         Self {
             root: root.to_owned(),
             redact: config.redact.clone(),
             keeps_pictures,
             redactor: OnceLock::new(),
-            settings: fingerprint::of(&(private_addresses, emails, people, patterns, allow, keeps_pictures)),
+            settings: fingerprint::of(&(&config.redact, keeps_pictures)),
         }
     }
 
@@ -100,11 +99,13 @@ impl LogReader {
 
         let mut side_files = SideFiles::default();
         let mut numbering = Numbering::default();
+        let mut name_may_quote_log = false;
         let mut transcripts = Vec::new();
         let mut secrets = Known::default();
         if let Some(mut reading) = reading {
             side_files.complete(&mut reading, &log.location, &self.root.join(folder::FOLDER));
             numbering = reading.numbering;
+            name_may_quote_log = logs::name::may_quote_log(&folder::name_of(log.name()), &reading);
             for mut transcript in std::iter::once(reading.transcript).chain(reading.subagents) {
                 side_files.add_pictures(&mut transcript, &log.location);
                 if !self.keeps_pictures {
@@ -127,7 +128,8 @@ impl LogReader {
         let side_files = side_files.consulted.into_iter().map(stamped).collect();
         let inputs = Inputs { content, settings: self.settings, side_files };
         let transcripts = outlines.zip(positions).collect();
-        FreshLog { summary: Summary { inputs, family: 0, numbering, transcripts, problems }, blocks, secrets }
+        let summary = Summary { inputs, family: 0, numbering, name_may_quote_log, transcripts, problems };
+        FreshLog { summary, blocks, secrets }
     }
 }
 

@@ -1,7 +1,6 @@
 //! What a front needs while someone is typing: slow work that another thread can do, and parts of a snapshot.
 
 use std::collections::{BTreeMap, HashSet};
-use std::sync::Arc;
 
 use super::{Site, Snapshot, Workspace, assemble};
 use crate::archive::{Audience, TranscriptId};
@@ -46,11 +45,6 @@ impl Workspace {
 }
 
 impl Snapshot {
-    /// The site, unless its settings have an error. Those may have been meant to redact something.
-    pub fn site_with_sound_settings(&self) -> Option<&Arc<Site>> {
-        if self.problems_in(config::FILE).iter().any(Diagnostic::is_error) { None } else { self.site() }
-    }
-
     /// The problems of one file.
     pub fn problems_in(&self, path: &str) -> &[Diagnostic] {
         let all = self.problems();

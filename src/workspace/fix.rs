@@ -9,10 +9,10 @@ use anyhow::{Context, Result, bail};
 use super::Workspace;
 use crate::archive::Audience;
 use crate::base::diagnostic::Source;
+use crate::base::edit::{self, Edit};
 use crate::base::{file, text};
 use crate::check::Hints;
 use crate::content::Document;
-use crate::content::edit::{self, Edit};
 use crate::fix::{Fix, Fixer, sure};
 
 /// A fix that has been made. Its place is that in the file as it was.
@@ -36,7 +36,7 @@ impl Workspace {
     /// contradict no other. `report` is told of each as soon as it is saved.
     pub fn fix(&mut self, mut report: impl FnMut(Change)) -> Result<()> {
         let snapshot = self.snapshot(&self.list(), Audience::Author);
-        let Some(site) = snapshot.site_with_sound_settings() else { return Ok(()) };
+        let Some(site) = snapshot.site() else { return Ok(()) };
         let memo = self.memo();
         // That snapshot has left all its hints in the memo.
         let context = site.check_context(&memo, Hints::Quick);

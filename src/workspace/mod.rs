@@ -141,10 +141,10 @@ impl Workspace {
         snapshot
     }
 
-    /// The settings alone.
+    /// The settings alone, unless they have errors.
     pub fn config(&self, problems: &mut Vec<Diagnostic>) -> Option<Config> {
         let listed = listing::files(&self.root, config::FILE, problems);
-        Some(read_config(&listed, problems)?.0)
+        Some(self.read_config(&listed, problems)?.0)
     }
 
     /// The transcripts alone, for a front that needs no case. Their problems are among them.
@@ -163,7 +163,7 @@ impl Workspace {
         options: &Options,
         problems: &mut Vec<Diagnostic>,
     ) -> Option<Sources> {
-        let (mut config, settings) = read_config(&listing.settings, problems)?;
+        let (mut config, settings) = self.read_config(&listing.settings, problems)?;
         if options.base_url.is_some() {
             config.base_url.clone_from(&options.base_url);
         }
@@ -197,6 +197,17 @@ impl Workspace {
         })
     }
 
+    /// The settings, and a fingerprint of their text.
+    fn read_config(&self, listed: &[SourceFile], problems: &mut Vec<Diagnostic>) -> Option<(Config, u64)> {
+        if listed.is_empty() && !problems.iter().any(|problem| problem.file == config::FILE) {
+            problems.push(text::unreadable(config::FILE, &std::io::ErrorKind::NotFound.into()));
+        }
+        let source = text::source(listed.first()?, problems)?;
+        let config = Config::parse(&source, problems)?;
+        self.cache.clear_unless_made_with(&config.redact);
+        Some((config, fingerprint::of(&source.text)))
+    }
+
     /// Lets go of the workspace at the end of a command without freeing it. Freeing every case takes
     /// time, and the system takes the memory back at once.
     pub fn abandon(self) {
@@ -222,6 +233,7 @@ fn assemble(
     // Last, so that diagnostics use the names that the author knows.
     if options.audience != Audience::Author {
         archive.withhold_names(&mut problems);
+        archive.check_addresses(&sources.statics, &mut problems);
     }
 
     let theme = progress.stage("templates", || read_theme(listing, &mut problems));
@@ -233,15 +245,6 @@ fn assemble(
     sources.drop_accepted(options.audience, &mut problems);
     crate::redact::pasted::hide(&findings.pasted, &mut problems);
     Snapshot::new(site, problems)
-}
-
-/// The settings, and a fingerprint of their text.
-fn read_config(listed: &[SourceFile], problems: &mut Vec<Diagnostic>) -> Option<(Config, u64)> {
-    if listed.is_empty() && !problems.iter().any(|problem| problem.file == config::FILE) {
-        problems.push(text::unreadable(config::FILE, &std::io::ErrorKind::NotFound.into()));
-    }
-    let source = text::source(listed.first()?, problems)?;
-    Some((Config::parse(&source, problems)?, fingerprint::of(&source.text)))
 }
 
 fn read_theme(listing: &Listing, problems: &mut Vec<Diagnostic>) -> Option<Theme> {

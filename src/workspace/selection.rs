@@ -24,11 +24,7 @@ impl Workspace {
         argument: &str,
         problems: &mut Vec<Diagnostic>,
     ) -> Result<Option<Selection>> {
-        let mut settings_problems = Vec::new();
-        let Some(config) = self.config(&mut settings_problems) else {
-            problems.append(&mut settings_problems);
-            return Ok(None);
-        };
+        let Some(config) = self.config(problems) else { return Ok(None) };
         let transcripts = self.transcripts(&config);
         let Some((transcript, ranges)) = find(&transcripts, argument)? else {
             problems.extend(transcripts.problems.iter().filter(|problem| problem.is_error()).cloned());

@@ -24,12 +24,15 @@ after(async () => {
   for (const cleanup of cleanups.reverse()) await cleanup();
 });
 
+/** Settings with which a test need not cite the messages that it looks at. */
+export const PUBLISH_ALL = '[transcripts]\npublish = "all"\n';
+
 export class Site {
-  /** A site with a title, and these files by path. */
+  /** A site with a title, every message published, and these files by path. */
   constructor(files = {}) {
     this.scratch = fs.mkdtempSync(path.join(os.tmpdir(), "casebook-"));
     cleanups.push(() => fs.rmSync(this.scratch, { recursive: true, force: true }));
-    for (const [name, text] of Object.entries({ "site.toml": 'title = "Test"\n', ...files })) this.write(name, text);
+    for (const [name, text] of Object.entries({ "site.toml": `title = "Test"\n${PUBLISH_ALL}`, ...files })) this.write(name, text);
   }
 
   /** A copy of the repository's example archive. */

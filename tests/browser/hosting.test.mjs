@@ -3,14 +3,14 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 
-import { Site, open } from "./harness.mjs";
+import { PUBLISH_ALL, Site, open } from "./harness.mjs";
 
 const MARKUP = `planted "'></title></script></template><img class=planted src=x onerror=alert(1)>`;
 const VALUE = JSON.stringify(MARKUP);
 const FRONT = `title: ${VALUE}\nsummary: ${VALUE}\ntags: [${VALUE}]\nauthors: [${VALUE}]\nstatus: ${VALUE}\ntranscript: chat
 timeline: [{ msg: 1, kind: fix, note: ${VALUE} }]\nhypotheses: [{ claim: ${VALUE}, raised: 1, settled: 2, verdict: confirmed }]`;
 const site = new Site({
-  "site.toml": 'title = "Test"\nbase_url = "https://example.org/team/kb/"\n',
+  "site.toml": 'title = "Test"\nbase_url = "https://example.org/team/kb/"\n' + PUBLISH_ALL,
   "content/cases/a.md": `---\n${FRONT}\nincident: b\naliases: [/old/name/]\n---\nSee [msg 1].\n\n![msg 2]`,
   "content/incidents/b.md": `---\n${FRONT}\n---\n`,
 }).transcript("chat", [

@@ -3,7 +3,7 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 
-import { Site, eventually, open, overflow, texts, violations } from "./harness.mjs";
+import { PUBLISH_ALL, Site, eventually, open, overflow, texts, violations } from "./harness.mjs";
 import { PHONE, conversation, isInView, noise, shell, step } from "./logs.mjs";
 
 const PASTED = "# comment\ncurl host \\\n    --fail\n- want\n+ got\n\n7. seventh\n9. *ninth*";
@@ -125,7 +125,7 @@ test("a message that is unpublished or past the end is said to be missing, and i
 });
 
 const line = (value) => `${JSON.stringify(value)}\n`;
-const family = (settings = "") =>
+const family = (settings = PUBLISH_ALL) =>
   new Site({
     "site.toml": `title = "T"\n${settings}`,
     "content/transcripts/main.jsonl": [{ casebook: 1, id: "m" }, { role: "user", text: "Find the leak." }, step({ type: "tool", name: "task", input: { prompt: "Go." }, subagent: "a9df" })].map(line).join(""),

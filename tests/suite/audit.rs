@@ -6,11 +6,12 @@ use crate::site::{Site, has, lacks};
 
 const RANDOM: &str = "Zk3qT8vLw2Xn9RbY4mHc7JdF";
 const EMAIL: &str = "jane.roe@corp-mail.io";
+const KEEP_EMAILS: &str = "[redact]\nemails = false";
 const HOST: &str = "ledger7.payments.internal";
 
 fn site(settings: &str, texts: impl IntoIterator<Item = String>) -> Site {
     let site = Site::new();
-    site.settings(settings)
+    site.settings(&format!("{settings}\n{KEEP_EMAILS}"))
         .transcript("chat", texts.into_iter().map(|text| json!({"role": "user", "text": text})));
     site
 }
@@ -57,7 +58,8 @@ fn each_setting_removes_its_suspects() {
     let groups = data(&site)["suspects"].as_array().unwrap().clone();
     assert_eq!(groups.len(), 3);
     for group in groups {
-        site.settings(&format!("[redact]\n{}", group["setting"].as_str().unwrap()));
+        let start = if group["kind"] == "email" { "[redact]" } else { KEEP_EMAILS };
+        site.settings(&format!("{start}\n{}", group["setting"].as_str().unwrap()));
         let left = data(&site)["suspects"].as_array().unwrap().clone();
         assert_eq!(left.len(), 2);
         assert!(left.iter().all(|other| other["kind"] != group["kind"]), "{group}");

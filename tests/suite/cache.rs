@@ -121,9 +121,12 @@ fn an_edit_that_keeps_a_files_length_and_time_is_seen() {
 #[test]
 fn settings_and_flags_are_followed() {
     let site = site();
-    for settings in
-        ["", "redact.patterns = ['text 7']", "transcripts.publish = \"cited\"", "timezone = \"Asia/Tokyo\""]
-    {
+    for settings in [
+        "",
+        "redact.patterns = ['text 7']",
+        "[transcripts]\npublish = \"cited\"",
+        "timezone = \"Asia/Tokyo\"",
+    ] {
         site.settings(settings);
         assert_as_without_cache(&site, || {});
     }
@@ -179,7 +182,7 @@ fn it_holds_a_picture_only_if_the_site_publishes_pictures() {
     site.write("content/transcripts/log.json", json!([{"role": "user", "content": [picture]}]).to_string());
     site.build();
     assert!(!cache_holds(&site, PNG));
-    site.settings("transcripts.images = true").build();
+    site.settings("[transcripts]\nimages = true").build();
     assert!(site.output().values().any(|bytes| bytes == PNG));
 }
 

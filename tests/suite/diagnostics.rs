@@ -5,7 +5,7 @@ use crate::site::Site;
 #[test]
 fn one_run_reports_every_problem_in_order() {
     let site = Site::new();
-    site.settings("descripton = \"x\"").chat("chat", 3);
+    site.chat("chat", 3);
     site.write(
         "content/cases/a.md",
         "---\ntranscript: chat\ntitel: A\n---\nCafé [msg 9], and [more](gone.md).\n",

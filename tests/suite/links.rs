@@ -68,6 +68,7 @@ fn files_that_differ_only_in_letter_case_are_told_apart() {
 #[test]
 fn addresses_of_other_sites_stay_as_written() {
     let site = linking("[1](https://example.org/a?b=1&c#d), <ops@example.org> and (https://example.org/x).");
+    site.settings("[redact]\nemails = false");
     assert_eq!(
         followed(&site),
         ["https://example.org/a?b=1&c#d", "mailto:ops@example.org", "https://example.org/x"]

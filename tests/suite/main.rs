@@ -33,6 +33,7 @@ mod logs;
 mod lsp;
 mod manual;
 mod markdown;
+mod names;
 mod new;
 mod outcomes;
 mod output;

@@ -13,7 +13,7 @@ const REDACTED: &str = "[redact]\npeople = true";
 #[track_caller]
 fn import(site: &Site, day: &[Value], options: &[&str]) {
     site.write("../export.zip", zip(&workspace(&[day])));
-    site.run(&[&["import", "../export.zip", "--session", "ops"], options].concat()).exits(0);
+    site.run(&[&["import", "../export.zip", "--session", "ops", "--name", "ops"], options].concat()).exits(0);
 }
 
 fn conversation() -> [Value; 4] {

@@ -3,8 +3,9 @@
 use regex::Regex;
 use serde_json::{Value, json};
 
+use crate::exports::{chatgpt, claude_ai, slack};
 use crate::html::{attributes, prose, text};
-use crate::logs::{claude, codex, gemini, lines, opencode, with};
+use crate::logs::{claude, codex, copilot, cursor, gemini, lines, opencode, pi, with};
 use crate::site::{Site, files_in, has, lacks};
 
 const MARKUP: &str =
@@ -20,8 +21,16 @@ fn token(seed: u64) -> String {
     ["gh", "p_", &body(seed)].concat()
 }
 
-/// A log in each format, as an array of its lines.
-fn logs() -> Vec<Value> {
+/// A log in each format, by the format's name. It is an array of its lines, or else text in which `§`
+/// marks each field.
+fn logs() -> Vec<(&'static str, Value)> {
+    let mut logs = agents_logs();
+    logs.extend(editors_logs());
+    logs.extend(chats_logs());
+    logs
+}
+
+fn agents_logs() -> Vec<(&'static str, Value)> {
     let unknown = json!({"type": "hologram", "depth": "a"});
     let input = json!({"command": "a", "filePath": "a", "nested": [{"key": "a"}]});
     let done = json!({"status": "completed", "input": input, "output": "a", "title": "a", "metadata": {"diff": "a"}});
@@ -47,39 +56,163 @@ fn logs() -> Vec<Value> {
     let calls = json!([{"name": "glob", "args": input, "status": "success", "result": response}]);
     let step = json!({"model": "a", "thoughts": [{"subject": "a", "description": "a"}], "toolCalls": calls});
     let call = json!({"id": "c", "function": {"name": "run", "arguments": "a"}});
-    let own = include_str!("fixtures/version-1.jsonl").lines();
+    // A subagent whose parent is missing would not be published.
+    let own = include_str!("fixtures/version-1.jsonl").replace(",\"parent\":\"ses_absent\"", "");
+    let own = own.lines();
     vec![
-        own.map(|line| serde_json::from_str::<Value>(line).unwrap()).collect(),
-        export(json!([first])),
-        export(json!(second)),
-        json!([
-            claude::user("a"),
-            claude::reply("r", json!({"type": "thinking", "thinking": "a"})),
-            claude::calls("r", "c", "Bash"),
-            claude::result("c", "a"),
-            claude::queued("prompt", "a"),
-            claude::line("custom-title", json!({"customTitle": "a"})),
-        ]),
-        json!([
-            codex::meta("s"),
-            codex::record("turn_context", json!({"model": "a"})),
-            codex::says("user", "a"),
-            codex::item(json!({"type": "reasoning", "summary": [{"type": "summary_text", "text": "a"}]})),
-            codex::calls("c", "shell"),
-            codex::output("c", "a"),
-            codex::record("compacted", json!({"message": "a"})),
-        ]),
-        json!([
-            with(gemini::header("s"), json!({"summary": "a"})),
-            gemini::entry("a", "user", "a"),
-            with(gemini::entry("b", "gemini", "a"), step),
-        ]),
-        json!([{"title": "a", "system": "a", "messages": [
-            {"role": "user", "content": "a"},
-            {"role": "assistant", "content": [unknown], "tool_calls": [call]},
-            {"role": "tool", "tool_call_id": "c", "content": "a"},
-        ]}]),
+        ("casebook's own format", own.map(|line| serde_json::from_str::<Value>(line).unwrap()).collect()),
+        ("opencode 1", export(json!([first]))),
+        ("opencode 2", export(json!(second))),
+        (
+            "Claude Code",
+            json!([
+                claude::user("a"),
+                claude::reply("r", json!({"type": "thinking", "thinking": "a"})),
+                claude::calls("r", "c", "Bash"),
+                claude::result("c", "a"),
+                claude::queued("prompt", "a"),
+                claude::line("custom-title", json!({"customTitle": "a"})),
+            ]),
+        ),
+        (
+            "Codex",
+            json!([
+                codex::meta("s"),
+                codex::record("turn_context", json!({"model": "a"})),
+                codex::says("user", "a"),
+                codex::item(json!({"type": "reasoning", "summary": [{"type": "summary_text", "text": "a"}]})),
+                codex::calls("c", "shell"),
+                codex::output("c", "a"),
+                codex::record("compacted", json!({"message": "a"})),
+            ]),
+        ),
+        (
+            "Gemini CLI",
+            json!([
+                with(gemini::header("s"), json!({"summary": "a"})),
+                gemini::entry("a", "user", "a"),
+                with(gemini::entry("b", "gemini", "a"), step),
+            ]),
+        ),
+        (
+            "a `messages` array",
+            json!([{"title": "a", "system": "a", "messages": [
+                {"role": "user", "content": "a"},
+                {"role": "assistant", "content": [unknown], "tool_calls": [call]},
+                {"role": "tool", "tool_call_id": "c", "content": "a"},
+            ]}]),
+        ),
+        ("text with `[user]` and `[assistant]` lines", json!("§\n[user] §\n[tool] §\n")),
     ]
+}
+
+fn editors_logs() -> Vec<(&'static str, Value)> {
+    let input = json!({"command": "a"});
+    let shell = json!({"type": "tool_use", "name": "Shell", "input": input});
+    let request = json!({"toolCallId": "c", "name": "bash", "arguments": input});
+    let response = json!([
+        {"kind": "thinking", "value": "a"}, {"value": "a"},
+        {"kind": "inlineReference", "inlineReference": {"path": "/a"}},
+        {"kind": "toolInvocationSerialized", "toolCallId": "c", "toolId": "a", "invocationMessage": "a"},
+    ]);
+    let rounds = json!([{"toolCalls": [{"id": "c", "name": "run_in_terminal", "arguments": "a"}]}]);
+    let metadata = json!({"toolCallRounds": rounds, "toolCallResults": {"c": {"content": [{"value": "a"}]}}});
+    let result = json!({"metadata": metadata, "errorDetails": {"message": "a"}});
+    let asked =
+        with(copilot::request("r", "a", ""), json!({"modelId": "a", "response": response, "result": result}));
+    let says = |message: Value| json!({"type": "message", "message": message});
+    let step = json!([{"type": "thinking", "thinking": "a"}, {"type": "toolCall", "id": "c", "name": "a", "arguments": input}]);
+    vec![
+        (
+            "Cursor",
+            json!([cursor::says("user", "a"), {"role": "assistant", "message": {"content": [shell]}}]),
+        ),
+        (
+            "Cursor's exported Markdown",
+            json!(
+                "# §\n_Exported on 3/9/2026 from Cursor (2.2)_\n\n---\n\n**User**\n\n§\n\n---\n\n**Cursor**\n\n§\n"
+            ),
+        ),
+        (
+            "Copilot CLI",
+            json!([
+                copilot::start("s", "/a"),
+                copilot::event("user.message", json!({"content": "a"})),
+                copilot::event(
+                    "assistant.message",
+                    json!({"content": "a", "reasoningText": "a", "toolRequests": [request]})
+                ),
+                copilot::event(
+                    "tool.execution_complete",
+                    json!({"toolCallId": "c", "success": true, "result": {"content": "a"}})
+                ),
+                copilot::event(
+                    "session.compaction_complete",
+                    json!({"success": true, "summaryContent": "a"})
+                ),
+            ]),
+        ),
+        ("Copilot in VS Code", json!([{"responderUsername": "a", "customTitle": "a", "requests": [asked]}])),
+        (
+            "pi",
+            json!([
+                pi::header("s", "/a"),
+                pi::says("user", "a"),
+                says(json!({"role": "assistant", "model": "a", "errorMessage": "a", "content": step})),
+                says(json!({"role": "toolResult", "toolCallId": "c", "content": "a"})),
+                says(json!({"role": "bashExecution", "command": "a", "output": "a"})),
+                {"type": "compaction", "summary": "a"},
+                {"type": "session_info", "name": "a"},
+            ]),
+        ),
+    ]
+}
+
+fn chats_logs() -> Vec<(&'static str, Value)> {
+    let mut code = chatgpt::node("b", "a", "assistant", 2, "");
+    code["message"] = with(
+        code["message"].take(),
+        json!({"recipient": "python", "metadata": {"model_slug": "a"}, "content": {"content_type": "code", "text": "a"}}),
+    );
+    let nodes = [chatgpt::node("a", "root", "user", 1, "a"), code, chatgpt::node("c", "b", "tool", 3, "a")];
+    let blocks = json!([
+        {"type": "thinking", "thinking": "a"}, {"type": "text", "text": "a"},
+        {"type": "tool_use", "name": "a", "input": {"code": "a"}}, {"type": "tool_result", "name": "a", "content": "a"},
+    ]);
+    let files =
+        json!({"attachments": [{"file_name": "a", "extracted_content": "a"}], "files": [{"file_name": "a"}]});
+    let messages = [
+        with(claude_ai::says("a", "human", 1, "a"), files),
+        with(claude_ai::says("b", "assistant", 2, ""), json!({"content": blocks})),
+    ];
+    let attachment = json!({"title": "a", "text": "a", "fields": [{"title": "a", "value": "a"}]});
+    let shared =
+        json!({"user_profile": {"real_name": "a"}, "files": [{"name": "a"}], "attachments": [attachment]});
+    let post = |fields: Value| {
+        let common = json!({"user": {"login": "a"}, "author_association": "NONE", "created_at": "2026-03-09T11:00:00Z"});
+        with(with(common, json!({"body": "a"})), fields)
+    };
+    vec![
+        ("ChatGPT", json!([chatgpt::conversation("s", "a", &nodes)])),
+        ("Claude.ai", json!([claude_ai::conversation("s", "a", &messages)])),
+        ("Slack", json!([{"ok": true, "messages": [with(slack::says(1, "U1", "a"), shared)]}])),
+        (
+            "GitHub",
+            json!([post(json!({"title": "a", "comments": 1})), post(json!({"path": "a", "diff_hunk": "a"}))]),
+        ),
+    ]
+}
+
+#[test]
+fn there_is_a_log_for_every_format() {
+    let site = Site::new();
+    let refusal = site.write("content/transcripts/a.log", "No log.").run(&["check"]).exits(1).stderr;
+    let list = refusal.split_once("one of: ").unwrap().1.lines().next().unwrap();
+    let mut formats: Vec<_> = list.split(", ").collect();
+    let mut planted: Vec<_> = logs().into_iter().map(|(format, _)| format).collect();
+    formats.sort_unstable();
+    planted.sort_unstable();
+    assert_eq!(planted, formats);
 }
 
 /// Appends `planted` to each string for whose key `is_wanted` holds. Each object gets it as a key too.
@@ -99,18 +232,38 @@ fn plant(value: &mut Value, key: &str, planted: &str, is_wanted: &mut impl FnMut
 
 /// For each format, a log that has it everywhere but in the fields that give the log its shape.
 fn planted_throughout(planted: &str) -> Vec<String> {
-    let shape = ["type", "role", "status", "kind", "time", "timestamp", "commandMode"];
-    let log = |mut log: Value| {
+    let shape = [
+        "type",
+        "role",
+        "status",
+        "kind",
+        "time",
+        "timestamp",
+        "commandMode",
+        "ts",
+        "created_at",
+        "sender",
+        "content_type",
+        "parent",
+        "current_node",
+    ];
+    let log = |(_, mut log): (_, Value)| {
+        if let Some(text) = log.as_str() {
+            return text.replace('§', planted);
+        }
         plant(&mut log, "", planted, &mut |key| !shape.contains(&key));
         lines(log.as_array().unwrap())
     };
-    let plain = format!("{planted}\n[user] {planted}\n[tool] {planted}\n");
-    logs().into_iter().map(log).chain([plain]).collect()
+    logs().into_iter().map(log).collect()
 }
 
 /// For each field of each format, a log that has it there alone. Some can no longer be read.
 fn planted_one_by_one(planted: &str) -> Vec<String> {
     let variant = |log: &Value, wanted: usize| {
+        if let Some(text) = log.as_str() {
+            let (at, mark) = text.match_indices('§').nth(wanted - 1)?;
+            return Some([&text[..at], planted, &text[at + mark.len()..]].concat().replace('§', "a"));
+        }
         let (mut changed, mut seen) = (log.clone(), 0);
         plant(&mut changed, "", planted, &mut |_| {
             seen += 1;
@@ -118,7 +271,7 @@ fn planted_one_by_one(planted: &str) -> Vec<String> {
         });
         (changed != *log).then(|| lines(changed.as_array().unwrap()))
     };
-    logs().iter().flat_map(|log| (1..).map_while(move |wanted| variant(log, wanted))).collect()
+    logs().iter().flat_map(|(_, log)| (1..).map_while(move |wanted| variant(log, wanted))).collect()
 }
 
 /// Writes the logs, removes those that `check` complains of, and gives what it said.

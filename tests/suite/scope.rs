@@ -1,13 +1,13 @@
 //! What stays out: messages that nothing published cites, and drafts.
 
 use regex::Regex;
-use serde_json::{Value, json};
+use serde_json::json;
 
 use crate::crawl::assert_no_dead_links;
 use crate::html::{attributes, text};
 use crate::logs::{PNG, opencode};
 use crate::search::urls;
-use crate::site::{Site, has};
+use crate::site::{Site, files_in, has, lacks};
 
 /// Publishes what is cited of 250 messages. Message N says `markNx`.
 fn cited(context: u32, case: &str) -> Site {
@@ -134,8 +134,8 @@ fn init_puts_the_choice_of_scope_in_the_settings() {
     let site = Site::new();
     site.run(&["init", "../new"]).exits(0);
     let settings = site.read("../new/site.toml");
-    has(&settings, "\npublish = \"all\"");
-    has(&settings, "\"cited\"");
+    has(&settings, "\npublish = \"cited\"");
+    has(&settings, "\"all\"");
 }
 
 #[test]
@@ -153,145 +153,6 @@ fn citing_a_repeat_publishes_its_original_and_nothing_around_that() {
 
     site.write("content/cases/chat/a.md", "[msg 20], and message 21.").build().says("publishes 2 messages");
     assert_eq!(published(&site), [5, 10, 19, 22]);
-}
-
-const CITED: &str = "base_url = \"https://example.org/\"\n[transcripts]\npublish = \"cited\"\ncontext = 0";
-const PROMPT: &str = "Before the Zebracorp merger closes, find out why the ledger drifts";
-/// The name that `import` has made from that prompt.
-const NAME: &str = "before-the-zebracorp-merger-closes-find-out-why";
-
-/// Writes a transcript that has `header`, and `PROMPT` as the first of its three messages.
-fn write_talk(site: &Site, name: &str, mut header: Value) {
-    header["casebook"] = 1.into();
-    let [first, second, third] = [("user", PROMPT), ("assistant", "It rounds"), ("user", "Thanks")]
-        .map(|(role, text)| json!({"role": role, "text": text}));
-    site.write(
-        &format!("content/transcripts/{name}.jsonl"),
-        format!("{header}\n{first}\n{second}\n{third}\n"),
-    );
-}
-
-#[track_caller]
-fn assert_untold(site: &Site, word: &str) {
-    let tells = |text: &str| text.to_lowercase().contains(word);
-    for (path, bytes) in site.output() {
-        assert!(!tells(&path) && !tells(&String::from_utf8_lossy(&bytes)), "{path}");
-    }
-    assert_no_dead_links(&site.path("public"));
-}
-
-fn public_name(site: &Site) -> String {
-    site.archive()["transcripts"][0]["name"].as_str().unwrap().to_owned()
-}
-
-#[test]
-fn a_name_made_from_a_withheld_prompt_goes_out_nowhere_however_it_is_cited() {
-    let site = Site::new();
-    write_talk(site.settings(CITED), NAME, json!({"id": "s1"}));
-    let front = format!("incident: drift\nsubject: {NAME}:2\ntimeline: [{{ msg: \"{NAME}:3\" }}]");
-    let body = format!(
-        "\"It rounds\" [msg {NAME}:2, 3, {NAME}:2], [so](msg:{NAME}:2).\n\n![msg {NAME}:3]\n\n\
-        See [all](/transcripts/{NAME}/), [one](/transcripts/{NAME}/0/#m2) or [it](../transcripts/{NAME}.jsonl)."
-    );
-    site.write("content/cases/a.md", format!("---\n{front}\n---\n{body}"));
-    site.run(&["build", "--strict"]).exits(0);
-    assert_untold(&site, "zebracorp");
-    let stand_in = public_name(&site);
-    has(&text(&site.page("cases/a/")), &format!("msg {stand_in}:2"));
-    has(&site.run(&["audit"]).stdout, &format!("{NAME}: 2 of 3 messages (2–3), as `{stand_in}`"));
-    has(&site.run(&["search", "rounds"]).stdout, &format!("[msg {NAME}:2]"));
-
-    site.write("content/cases/a.md", format!("[msg {NAME}:3]")).chat("another", 1).build();
-    assert_eq!(public_name(&site), stand_in);
-}
-
-#[test]
-fn a_stand_in_can_be_cited_whether_or_not_the_name_is_still_withheld() {
-    for header in [json!({"id": "s1"}), json!({})] {
-        let site = Site::new();
-        write_talk(site.settings(CITED), NAME, header);
-        site.write("content/cases/a.md", format!("[msg {NAME}:2]")).build();
-        let stand_in = public_name(&site);
-
-        site.write("content/cases/a.md", format!("[msg {stand_in}:3]")).run(&["build", "--strict"]).exits(0);
-        has(&site.page("cases/a/"), &format!("transcripts/{stand_in}/0/#m3"));
-        assert_untold(&site, "zebracorp");
-        has(&site.run(&["show", &format!("{stand_in}:2")]).stdout, "It rounds");
-
-        site.write("content/cases/a.md", format!("[msg {stand_in}:1]")).build();
-        has(&site.page("cases/a/"), &format!("transcripts/{NAME}/0/#m1"));
-    }
-}
-
-#[test]
-fn a_subagents_stand_in_can_be_cited_but_not_one_that_two_transcripts_share() {
-    let site = Site::new();
-    write_talk(site.settings(CITED), "takeover", json!({"id": "main"}));
-    write_talk(&site, "takeover--kid", json!({"id": "kid", "parent": "main"}));
-    site.write("content/cases/a.md", "[msg takeover--kid:2]").build();
-    let stand_in = public_name(&site);
-    site.write("content/cases/a.md", format!("[msg {stand_in}:3]")).build();
-    has(&site.page("cases/a/"), &format!("transcripts/{stand_in}/0/#m3"));
-
-    write_talk(&site, "again", json!({"id": "main"}));
-    site.write("content/cases/a.md", format!("[msg {}:3]", stand_in.trim_end_matches("--kid")));
-    let run = site.run(&["build"]).exits(1).says("one of `again`, `takeover`");
-    assert_eq!(run.codes(), ["unknown-transcript"]);
-}
-
-#[test]
-fn a_name_that_reveals_nothing_stays() {
-    for (name, number) in [(NAME, 1), ("ledger", 2), ("before-the", 2)] {
-        let site = Site::new();
-        write_talk(site.settings(CITED), name, json!({"source": "codex"}));
-        site.write("content/cases/a.md", format!("[msg {name}:{number}]")).build();
-        assert_eq!(public_name(&site), name);
-    }
-}
-
-#[test]
-fn a_tools_title_goes_out_only_with_the_first_prompt_or_by_the_authors_choice() {
-    let (site, name) = (Site::new(), "zebracorp-ledger-drift");
-    write_talk(site.settings(CITED), name, json!({"source": "opencode", "title": "Zebracorp ledger drift"}));
-    site.write("content/cases/a.md", format!("[msg {name}:2]")).build();
-    assert_untold(&site, "zebracorp");
-    has(&site.run(&["audit"]).stdout, "without its title");
-
-    let own_title = format!("{CITED}\n[transcripts.named.{name}]\ntitle = \"Zebracorp ledger drift\"");
-    for (settings, number) in [(CITED, 1), (&own_title, 2)] {
-        site.settings(settings).write("content/cases/a.md", format!("[msg {name}:{number}]")).build();
-        assert_eq!(public_name(&site), name);
-        assert_eq!(site.archive()["transcripts"][0]["title"], "Zebracorp ledger drift");
-    }
-}
-
-#[test]
-fn an_uncited_or_deleted_parents_name_goes_out_nowhere() {
-    let site = Site::new();
-    write_talk(site.settings(CITED), "takeover", json!({"id": "main"}));
-    write_talk(&site, "takeover--kid", json!({"id": "kid", "parent": "main"}));
-    site.write("content/cases/a.md", "[msg takeover--kid:2]").build();
-    assert_untold(&site, "takeover");
-    assert!(public_name(&site).ends_with("--kid"));
-
-    site.write("content/cases/b.md", "[msg takeover:2]").build();
-    assert!(site.path("public/transcripts/takeover--kid/0/index.html").exists());
-
-    for file in ["content/cases/b.md", "content/transcripts/takeover.jsonl"] {
-        std::fs::remove_file(site.path(file)).unwrap();
-    }
-    site.build();
-    assert_untold(&site, "takeover");
-}
-
-#[test]
-fn a_folder_that_would_put_a_withheld_name_in_an_address_is_an_error() {
-    let site = Site::new();
-    write_talk(site.settings(CITED), NAME, json!({}));
-    let case = format!("content/cases/{NAME}/a.md");
-    assert_eq!(site.write(&case, "[msg 2]").run(&["build"]).exits(1).codes(), ["revealing-name"]);
-    site.write(&case, "---\nslug: a\n---\n[msg 2]").build();
-    assert_untold(&site, "zebracorp");
 }
 
 #[test]
@@ -333,21 +194,6 @@ fn a_call_that_waits_does_not_publish_the_command_that_it_waits_on() {
 }
 
 #[test]
-fn a_label_in_a_plain_value_does_not_publish_a_withheld_name() {
-    let site = cited(0, "Text.");
-    let texts = ["Plan the quiet layoffs", "The lease was lost"];
-    site.transcript("plan-the-quiet-layoffs", texts.map(|text| json!({"role": "user", "text": text})));
-    let label = "[msg plan-the-quiet-layoffs:2]";
-    let front = format!("root_cause: 'Lost {label}'\nhypotheses:\n  - claim: 'Late {label}'");
-    site.write("content/cases/b.md", format!("---\n{front}\n---\nSee {label}.")).build();
-    assert!(!everything(&site).contains("layoffs"));
-
-    let folded =
-        "---\nfix: Renew [msg\n  plan-the-quiet-layoffs:2]\n---\nSee [it](msg:plan-the-quiet-layoffs:2).";
-    site.write("content/cases/b.md", folded).run(&["build"]).exits(1).says("revealing-name");
-}
-
-#[test]
 fn an_html_comment_may_open_in_one_paragraph_and_close_in_another() {
     let site = cited(0, "Before <!-- mark1x\n\n- [ ] mark2x [msg 3]\n\n--> after, `<!--` mark4x `-->`.");
     site.build();
@@ -366,8 +212,145 @@ fn a_pasted_secret_in_any_value_stops_the_build_and_stays_out_of_the_cache() {
         [format!("---\nsymptoms: [{line}]\n---\nSee [msg 1]."), format!("It says \"{line} again\" [msg 1].")]
     {
         site.write("content/t/a.md", text).run(&["build"]).exits(1).says("pasted-secret");
-        for (path, bytes) in crate::site::files_in(&site.outside("home")) {
+        for (path, bytes) in files_in(&site.outside("home")) {
             assert!(!String::from_utf8_lossy(&bytes).contains("Xk29"), "{path}");
         }
     }
+}
+
+#[test]
+fn by_default_only_cited_messages_go_out_and_no_email_address() {
+    let site = cited(0, "Ask ops@shop.example [msg 50].");
+    site.only_settings("").chat("merger", 3).build();
+    assert_eq!(published(&site), [47, 48, 49, 50, 51, 52, 53]);
+    has(&text(&site.page("transcripts/chat/")), "7 of 250 messages");
+    assert!(!everything(&site).contains("merger") && !everything(&site).contains("ops@"));
+}
+
+#[test]
+fn a_subagent_whose_parent_is_gone_goes_out_only_where_it_is_cited() {
+    let site = cited(0, "Text.");
+    for (id, parent, mark) in [("kid", "main", 301), ("grandkid", "kid", 302), ("other", "main", 303)] {
+        let header = json!({"casebook": 1, "id": id, "parent": parent});
+        let message = json!({"role": "user", "text": format!("mark{mark}x")});
+        site.write(&format!("content/transcripts/merger--{id}.jsonl"), format!("{header}\n{message}\n"));
+    }
+    let run = site.settings("").run(&["build", "--strict"]).exits(0).says("3 subagents whose parent");
+    assert_eq!(run.says("merger--grandkid.jsonl").codes(), ["missing-parent"]);
+    assert_eq!(published(&site).last(), Some(&250));
+
+    site.write("content/cases/chat/a.md", "[msg merger-other:1]").build();
+    assert_eq!(published(&site)[250..], [303]);
+    assert!(!everything(&site).contains("merger"));
+
+    site.settings("[transcripts.named.merger-kid]\npublish = \"all\"").build().says("1 subagent whose");
+    assert_eq!(published(&site)[250..], [301, 302, 303]);
+}
+
+#[test]
+fn other_words_for_a_draft_keep_a_case_back_and_a_slip_in_them_stops_the_build() {
+    let site = cited(0, "Text.");
+    let case = |front: &str| site.write("content/cases/chat/a.md", format!("---\n{front}\n---\n[msg 5]"));
+    for front in ["private: true", "Hidden: yes", "status: draft", "status: [open, Draft]"] {
+        case(front).build();
+        assert_eq!(published(&site), [0; 0], "{front}");
+    }
+    for front in ["privat: true", "private: ture", "extra:\n  hidden: true", "status: open\nstatus: draft"] {
+        case(front).run(&["build"]).exits(1);
+    }
+    for front in ["private: false", "status: drafted by ops", "cover:\n  hidden: true", "hidden: [toc]"] {
+        case(front).build();
+        assert_eq!(published(&site), [5], "{front}");
+    }
+}
+
+#[test]
+fn a_merge_conflict_outside_code_is_an_error() {
+    let conflict = "<<<<<<< HEAD\nIt was DNS.\n=======\nIt was the disk.\n>>>>>>> theirs\n";
+    for (file, text, line) in [
+        ("a.md", format!("Intro.\n\n{conflict}"), 3),
+        ("a.txt", format!("Intro.\n\n{conflict}"), 3),
+        ("a.md", "It was DNS.\n>>>>>>> theirs\n".to_owned(), 2),
+    ] {
+        let site = Site::new();
+        let run = site.write(&format!("content/cases/{file}"), text).run(&["build"]).exits(1);
+        assert_eq!(run.says(&format!("{file}:{line}:1")).codes(), ["merge-conflict"]);
+    }
+    let quoted = format!("Title\n=======\n\n```diff\n{conflict}```\n");
+    assert_eq!(Site::new().write("content/cases/a.md", quoted).build().codes(), [""; 0]);
+}
+
+#[test]
+fn settings_with_an_error_let_no_text_out() {
+    let site = cited(0, "[msg 5]");
+    site.settings("[redact]\npattern = ['mark[0-9]+x']");
+    for command in ["show chat", "new Title --from chat", "review", "search --all mark5x", "audit", "check"] {
+        let run = site.run(&command.split(' ').collect::<Vec<_>>()).exits(1).says("unknown key `pattern`");
+        lacks(&run.stdout, "mark5x");
+    }
+    assert!(!site.path("content/cases/title.md").exists());
+    assert!(files_in(&site.outside("home")).is_empty());
+}
+
+#[test]
+fn the_cache_keeps_nothing_that_a_pattern_or_an_edit_has_taken_out() {
+    let site = Site::new();
+    let is_cached = || {
+        files_in(&site.outside("home"))
+            .values()
+            .any(|bytes| String::from_utf8_lossy(bytes).contains("heron_table"))
+    };
+    let say = |text: &str| site.transcript("chat", [json!({"role": "user", "text": text})]);
+    say("Look at heron_table now.")
+        .write("content/cases/a.md", "It read `heron_tabel` [msg chat:1].")
+        .build();
+    assert!(is_cached());
+    site.settings("[redact]\npatterns = ['heron']").run(&["show", "chat"]).exits(0);
+    assert!(!is_cached());
+
+    site.settings("").build();
+    say("Look at it now.").build();
+    assert!(!is_cached());
+}
+
+#[test]
+fn a_pattern_of_two_words_matches_where_the_source_wraps() {
+    let site = Site::new();
+    let body = "For Blue\nHeron.\n\n> For Blue\n> Heron.\n\n- For **Blue**  \n  Heron.";
+    site.settings("[redact]\npatterns = ['Blue Heron']")
+        .transcript("chat", [json!({"role": "user", "text": "For Blue\r\nHeron."})])
+        .write("content/cases/a.md", format!("---\nroot_cause: |\n  For Blue\n  Heron\n---\n{body}"))
+        .build();
+    assert!(!everything(&site).to_lowercase().contains("heron"));
+}
+
+#[test]
+fn the_audit_looks_in_every_value_of_the_front_matter() {
+    let site = Site::new();
+    let front =
+        "root_cause: db1.corp.internal\nsymptoms: [db2.corp.internal]\nown: { deep: db3.corp.internal }";
+    site.write("content/cases/a.md", format!("---\n{front}\n---\nText. <!-- db4.corp.internal -->"));
+    let audit = site.run(&["audit"]).exits(0).stdout;
+    has(&audit, "3 internal host names");
+    has(&audit, "content/cases/a.md:4");
+}
+
+#[test]
+fn an_accounts_memory_is_neither_stored_nor_published() {
+    use crate::exports::claude_ai::{conversation, says};
+    let memory = json!({"type": "injected_prompt_block", "prompt": "Takes medicine for migraines."});
+    let content = json!({"content": [memory, {"type": "text", "text": "Why so slow?"}]});
+    let messages =
+        [crate::logs::with(says("a", "human", 1, ""), content), says("b", "assistant", 2, "A scan.")];
+    let site = Site::new();
+    site.write("../log.json", conversation("c", "Slow", &messages).to_string());
+    let (import, stored) = (["import", "../log.json", "--name", "chat"], "content/transcripts/chat.jsonl");
+    site.run(&import).exits(0);
+    lacks(&site.read(stored), "migraines");
+
+    site.write(stored, include_str!("fixtures/released/memory.jsonl")).build();
+    has(&everything(&site), "Why so slow?");
+    lacks(&everything(&site), "migraines");
+    site.run(&import).exits(0).says("2 messages (0 new");
+    lacks(&site.read(stored), "migraines");
 }

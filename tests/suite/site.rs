@@ -19,7 +19,7 @@ pub struct Run {
 }
 
 impl Site {
-    /// A site with a title and nothing else.
+    /// A site with a title, which publishes every message.
     pub fn new() -> Self {
         let site = Self { scratch: TempDir::new().unwrap() };
         site.settings("");
@@ -47,8 +47,21 @@ impl Site {
         fs::read_to_string(self.path(path)).unwrap_or_else(|error| panic!("{path}: {error}"))
     }
 
-    /// Writes `site.toml`, with these lines after the title.
+    /// Writes `site.toml`, with these lines after the title. Unless they say what is published,
+    /// everything is, so that a test need not cite the messages that it looks at.
     pub fn settings(&self, lines: &str) -> &Self {
+        const TABLE: &str = "[transcripts]\n";
+        let everything = format!("{TABLE}publish = \"all\"\n");
+        let own_table = lines.split_once(TABLE).map(|(_, rest)| rest.split("\n[").next().unwrap());
+        match own_table {
+            Some(table) if table.contains("publish") => self.only_settings(lines),
+            Some(_) => self.only_settings(&lines.replace(TABLE, &everything)),
+            None => self.only_settings(&format!("{lines}\n{everything}")),
+        }
+    }
+
+    /// Writes `site.toml`, with exactly these lines after the title.
+    pub fn only_settings(&self, lines: &str) -> &Self {
         self.write("site.toml", format!("title = \"Test\"\n{lines}\n"))
     }
 

@@ -40,6 +40,7 @@ fn version_1_is_read_and_written_with_every_field() {
 #[test]
 fn version_1_shows_what_it_holds() {
     let site = Site::new();
+    site.settings("[transcripts.named.frozen]\npublish = \"all\"");
     site.write("content/transcripts/frozen.jsonl", VERSION_1).run(&["build", "--strict"]).exits(0);
     for (number, expected) in [
         (0, &["system", "A system prompt"][..]),

@@ -56,6 +56,7 @@ codes! {
     Error NotText "not-text"
     Error LimitExceeded "limit-exceeded"
     Error OutsideSite "outside-site"
+    Error MergeConflict "merge-conflict"
     Warning NotUtf8 "not-utf8"
     Note SkippedFile "skipped-file"
 
@@ -122,6 +123,8 @@ codes! {
     Note PublishedByProse "published-by-prose"
     Error PastedSecret "pasted-secret"
     Error RevealingName "revealing-name"
+    Warning PatternInAddress "pattern-in-address"
+    Note MissingParent "missing-parent"
     Note ReservedName "reserved-name"
     Note LetterCaseClash "letter-case-clash"
 }

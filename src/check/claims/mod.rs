@@ -23,7 +23,7 @@ use rayon::prelude::*;
 use self::evidence::{CitedMessage, ClaimEvidence};
 pub use self::meant::{Meant, meant_message, problem_of};
 pub(super) use self::quotation::QuotationHolders;
-use super::{Context, Findings, memo};
+use super::{Context, Findings};
 use crate::archive::claim_result::{ClaimResult, ClaimResults, Contradiction, MessagePlace, Proof};
 use crate::archive::{Article, Cited};
 use crate::base::diagnostic::{Code, Diagnostic, Severity, Span};
@@ -95,7 +95,9 @@ fn results(context: &Context) -> Result<Vec<Arc<ClaimResults>>, Diagnostic> {
         for (key, results) in new_keys.into_iter().zip(judged) {
             updated.insert(key, Arc::new(results?));
         }
-        memo::prune(updated, keys.iter().copied());
+        // A result that is no longer in use may quote words that have since been taken out of a log.
+        let in_use: foldhash::HashSet<_> = keys.iter().collect();
+        updated.retain(|key, _| in_use.contains(key));
         context.memo.claim_results.set(Arc::clone(&known));
     }
     Ok(keys.iter().map(|key| Arc::clone(&known[key])).collect())

@@ -163,7 +163,7 @@ impl Scanner<'_> {
                         if position > 0 {
                             self.output.push((text(", "), place.start..place.start));
                         }
-                        let label = reference.label();
+                        let label = reference.target.label();
                         self.push_citation(reference, Form::Label, place, label);
                     }
                 }

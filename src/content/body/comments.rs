@@ -9,7 +9,7 @@ use regex::Regex;
 
 use super::{Node, Syntax, markdown, plain_text, raw_html};
 use crate::base::diagnostic::{Code, Diagnostic, Source, Span};
-use crate::content::edit::Edit;
+use crate::base::edit::Edit;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Kind {

@@ -8,7 +8,7 @@ use regex::Regex;
 
 use super::run::Run;
 use super::{Heading, Node, Spanned};
-use crate::base::slug;
+use crate::base::{edit, slug};
 use crate::content::citation::{self, Found};
 
 /// Moves each `{#id}` from the end of a heading's text into its tag. The parser's own option would
@@ -172,12 +172,16 @@ fn is_reserved(id: &str) -> bool {
         || ["cite-", "event-", "claim-", "footnote-", "preview-"].into_iter().any(numbered)
 }
 
-/// The text of the heading that `nodes` start with, and how many nodes it takes up.
+/// The text of the heading that `nodes` start with, and how many nodes it takes up. Like the running
+/// text, it names no transcript.
 fn heading_text(nodes: &[Spanned]) -> (String, usize) {
     let mut text = String::new();
     for (index, (node, _)) in nodes.iter().enumerate() {
         match node {
-            Node::Event(Event::End(TagEnd::Heading(_))) => return (text.trim().to_owned(), index + 1),
+            Node::Event(Event::End(TagEnd::Heading(_))) => {
+                let text = edit::apply(&text, &citation::name_removals(&text));
+                return (text.trim().to_owned(), index + 1);
+            }
             Node::Event(Event::Text(piece) | Event::Code(piece)) => text.push_str(piece),
             Node::Event(Event::SoftBreak | Event::HardBreak) => text.push(' '),
             _ => {}

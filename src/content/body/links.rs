@@ -16,7 +16,7 @@ pub fn apply(
     let mut output = Vec::with_capacity(nodes.len());
     // The node that will close the link that is open.
     let mut end = Node::LinkEnd;
-    let mut nodes = nodes.into_iter();
+    let mut nodes = nodes.into_iter().peekable();
     while let Some((node, span)) = nodes.next() {
         let mut link = |url: String, title: &str, is_picture| {
             body.links.push(Link::new(url, title.to_owned(), is_picture, span.clone()));
@@ -31,6 +31,12 @@ pub fn apply(
                 if let Some(reference) = reference {
                     end = Node::CitationEnd;
                     let form = if link_type == LinkType::Autolink { Form::Label } else { Form::Link };
+                    if form == Form::Label
+                        && reference.transcript.is_some()
+                        && let Some((words, _)) = nodes.peek_mut()
+                    {
+                        *words = text(reference.target.label());
+                    }
                     Node::CitationStart(citations::add(body, reference, form, span.clone()))
                 } else {
                     let message = format!("`{dest_url}` does not name a message");

@@ -10,6 +10,7 @@ mod citations;
 pub mod claims;
 pub mod clues;
 pub mod comments;
+pub mod conflicts;
 mod headings;
 mod links;
 mod markdown;
@@ -33,8 +34,9 @@ pub use remarks::Remark;
 
 use self::claims::{CitationScope, Claims};
 use super::front_matter::{FrontMatter, RemarkKey};
-use super::{AsWritten, Form, Reference};
+use super::{AsWritten, Form, Reference, citation};
 use crate::base::diagnostic::{Diagnostic, Severity, Source, Span};
+use crate::config::Config;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Syntax {
@@ -117,7 +119,7 @@ pub struct Citation {
 }
 
 /// The destination of a link or a picture.
-#[derive(Debug, BorshSerialize, BorshDeserialize)]
+#[derive(Clone, Debug, BorshSerialize, BorshDeserialize)]
 pub struct Link {
     pub url: String,
     pub written_url: AsWritten,
@@ -139,12 +141,20 @@ pub enum LinkForm {
     },
 }
 
+impl Citation {
+    /// Whether a page shows a transcript's name in it, which the body's own text leaves out.
+    pub fn is_named_label(&self) -> bool {
+        self.form == Form::Label && self.reference.transcript.is_some()
+    }
+}
+
 impl Link {
     fn new(url: String, title: String, is_picture: bool, span: Span) -> Self {
         Self { written_url: AsWritten(url.clone()), url, title, is_picture, form: LinkForm::Ordinary, span }
     }
 
-    /// That of a finding about it. Earlier releases showed the other forms as text, and accepted them.
+    /// How grave it is if the link leads nowhere. Other generators show the unusual forms as text, so
+    /// those must not fail a site.
     pub fn severity(&self) -> Severity {
         if self.form == LinkForm::Ordinary { Severity::Warning } else { Severity::Note }
     }
@@ -227,17 +237,23 @@ impl ParsedBody {
     pub(super) fn finish(
         self,
         source: &Source,
-        title: Option<&str>,
-        front: &FrontMatter,
-        prose_citations: bool,
+        page_title: Option<&str>,
+        front: &mut FrontMatter,
+        config: &Config,
         problems: &mut Vec<Diagnostic>,
     ) -> Body {
         let Self { nodes, mut body } = self;
+        // Remarks are read from the values as written, since their labels are citations.
+        let written_front = front.clone();
+        if config.transcripts.may_withhold() {
+            front.visit_text("", &mut |piece| citation::name_removals(piece.text));
+        }
+        let title = front.title.as_deref().or(page_title);
         let mut nodes = headings::take_own_ids(nodes, &source.text);
         body.title = headings::take_title(&mut nodes, title);
         body.headings = headings::identify(&mut nodes);
         body.anchors = headings::keep_unique_anchors(&mut nodes, &body.headings);
-        let nodes = citations::apply(nodes, source, prose_citations, &mut body, problems);
+        let nodes = citations::apply(nodes, source, config.citations.prose, &mut body, problems);
         let nodes = citations::anchor(nodes, &mut body.citations);
         let nodes = actions::apply(nodes, source, &mut body, problems);
         let passages = passages::split(nodes.iter().map(|(node, _)| node));
@@ -252,7 +268,7 @@ impl ParsedBody {
             is_in_front_matter: false,
         };
         body.nodes = packed::Packed::new(body.claims.extract(&text, nodes, &body.citations, source));
-        remarks::add(front, passages.len(), source, &mut body, problems);
+        remarks::add(&written_front, passages.len(), source, &mut body, problems);
         body.citations.shrink_to_fit();
         body.claims.statements.shrink_to_fit();
         body.claims.list.shrink_to_fit();
@@ -277,7 +293,20 @@ impl Body {
         passages::split(&self.nodes())
     }
 
-    /// The same, and then those of the remarks.
+    /// The same as a page shows them. `label` gives the words of each [named label](Citation::is_named_label).
+    pub fn labelled_passages(&self, label: impl Fn(usize) -> String) -> Vec<Passage> {
+        let mut nodes = self.nodes();
+        for position in 1..nodes.len() {
+            if let Node::CitationStart(index) = nodes[position - 1]
+                && self.citations[index].is_named_label()
+            {
+                nodes[position] = text(label(index));
+            }
+        }
+        passages::split(&nodes)
+    }
+
+    /// The passages of the text, and then those of the remarks.
     pub fn all_passages(&self) -> Vec<Passage> {
         let mut passages = self.passages();
         for remark in &self.remarks {

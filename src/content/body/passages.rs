@@ -6,6 +6,7 @@ use super::{Body, Node};
 use crate::base::diagnostic::Span;
 use crate::base::words;
 use crate::content::Form;
+use crate::content::citation::LABEL_START;
 use crate::markdown;
 
 const CELL_SEPARATOR: &str = " · ";
@@ -194,8 +195,13 @@ impl Passage {
         }
         let mut marks = Vec::new();
         for (index, words) in self.citations_in(&span) {
-            if body.citations[*index].form == Form::Label {
+            let citation = &body.citations[*index];
+            if citation.form == Form::Label {
                 marks.extend([(words.start, "["), (words.end, "]")]);
+                if let Some(name) = &citation.reference.transcript {
+                    let at = words.start + LABEL_START.len();
+                    marks.extend([(at, name.as_str()), (at, ":")]);
+                }
             }
         }
         let first_code = self.code_spans.partition_point(|code| code.start < span.start);

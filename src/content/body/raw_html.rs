@@ -12,7 +12,7 @@ use regex::Regex;
 
 use super::{Link, LinkForm, Node, Picture, Spanned, text};
 use crate::base::diagnostic::Span;
-use crate::content::edit::{Edit, Offsets};
+use crate::base::edit::{Edit, Offsets};
 use crate::markdown::url;
 
 const PAIRED: &[&str] = &[

@@ -2,11 +2,20 @@
 
 use pulldown_cmark::{CodeBlockKind, CowStr, Event, Tag, TagEnd};
 
-use super::{Link, Node, ParsedBody, Picture, Spanned, raw_html, span_of_part, text};
+use super::{Body, Link, Node, ParsedBody, Picture, Spanned, raw_html, span_of_part, text};
 use crate::base::diagnostic::Span;
-use crate::content::edit::Edit;
-use crate::content::parsed::{self, APART, Piece, Role, Visitor};
+use crate::base::edit::Edit;
 use crate::markdown::{self, url};
+use crate::redact::piece::{self, APART, Piece, Role, Visitor};
+
+impl Body {
+    /// Shows `visitor` a copy of every string that goes out.
+    pub(in crate::content) fn show_text(&self, visitor: &mut Visitor) {
+        let nodes = self.nodes().into_iter().map(|node| (node, 0..0)).collect();
+        let body = Self { links: self.links.clone(), ..Self::default() };
+        ParsedBody { nodes, body }.visit_text("", visitor);
+    }
+}
 
 impl ParsedBody {
     /// The running text comes first and unbroken, so that a link cannot hide a secret by splitting it.
@@ -18,8 +27,8 @@ impl ParsedBody {
         for Link { url, title, span, written_url: _, is_picture: _, form: _ } in &mut self.body.links {
             // The query of a link within the site goes out too.
             let role = if url::is_external(url) || url.contains('?') { Role::Verbatim } else { Role::Lookup };
-            parsed::visit(url, span.clone(), role, APART, visitor);
-            parsed::visit(title, span.clone(), Role::Prose, APART, visitor);
+            piece::visit(url, span.clone(), role, APART, visitor);
+            piece::visit(title, span.clone(), Role::Prose, APART, visitor);
         }
     }
 
@@ -54,7 +63,7 @@ impl ParsedBody {
                     }
                 }
                 Node::Excerpt(words) => {
-                    parsed::visit(words, span.clone(), Role::Verbatim, &(lead + APART), visitor);
+                    piece::visit(words, span.clone(), Role::Verbatim, &(lead + APART), visitor);
                     lead = APART.to_owned();
                 }
                 Node::Event(Event::Start(Tag::BlockQuote(alert))) => {
@@ -108,7 +117,7 @@ fn push_edited((node, span): Spanned, edits: &[Edit], source: &str, output: &mut
     }
     match node {
         Node::Event(Event::Code(code)) => {
-            let code = crate::content::edit::apply(&code, edits);
+            let code = crate::base::edit::apply(&code, edits);
             if !code.is_empty() {
                 output.push((Node::Event(Event::Code(code.into())), span));
             }
@@ -133,7 +142,7 @@ fn push_edited((node, span): Spanned, edits: &[Edit], source: &str, output: &mut
 
 /// Visits the strings of a node that are no part of the running text.
 fn visit_attributes(node: &mut Node, span: &Span, visitor: &mut Visitor) {
-    let mut visit = |text: &mut String, role| parsed::visit(text, span.clone(), role, APART, visitor);
+    let mut visit = |text: &mut String, role| piece::visit(text, span.clone(), role, APART, visitor);
     match node {
         Node::Picture(picture) => {
             let Picture { alt, width, height, link: _ } = &mut **picture;
@@ -154,7 +163,7 @@ fn visit_attributes(node: &mut Node, span: &Span, visitor: &mut Visitor) {
         Node::Event(Event::Start(Tag::CodeBlock(CodeBlockKind::Fenced(label)))) => {
             let mut redacted = label.to_string();
             // The label gets an empty span, since its word may stand again in the block that `span` covers.
-            parsed::visit(&mut redacted, span.start..span.start, Role::Verbatim, APART, visitor);
+            piece::visit(&mut redacted, span.start..span.start, Role::Verbatim, APART, visitor);
             *label = CowStr::from(redacted);
         }
         // Of the other events, only footnotes have text: their labels, which pages show as numbers.

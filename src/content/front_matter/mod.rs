@@ -32,7 +32,7 @@ use crate::base::diagnostic::{self, Code, Diagnostic, Severity, Source, Span};
 use crate::base::{limits, slug};
 use crate::text::time::When;
 
-#[derive(Debug, Default, BorshSerialize, BorshDeserialize)]
+#[derive(Clone, Debug, Default, BorshSerialize, BorshDeserialize)]
 pub struct FrontMatter {
     pub title: Option<String>,
     pub slug: Option<Located<String>>,
@@ -279,6 +279,9 @@ impl FrontMatter {
     }
 
     fn set_label(&mut self, field: &Field, text: String) {
+        if field.name() == "status" {
+            self.draft |= text.split(", ").any(|status| status.trim().eq_ignore_ascii_case("draft"));
+        }
         let label = if field.name() == "status" { &mut self.status } else { &mut self.severity };
         *label = if text.is_empty() { None } else { Some(text) };
     }
@@ -297,6 +300,9 @@ impl FrontMatter {
                 {
                     self.draft = true;
                 }
+            }
+            ("private" | "hidden", _) if matches!(field.value, Tree::Scalar { .. }) => {
+                self.draft |= field.flag(problems) == Some(true);
             }
             ("taxonomies", table) => {
                 let tags = table["tags"].as_array().into_iter().flatten();

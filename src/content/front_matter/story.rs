@@ -11,7 +11,7 @@ use crate::content::{Located, Reference};
 use crate::text::time::When;
 
 /// An entry of `timeline`. It has a message, a time or both.
-#[derive(Debug, Default, BorshSerialize, BorshDeserialize)]
+#[derive(Clone, Debug, Default, BorshSerialize, BorshDeserialize)]
 pub struct AuthoredEvent {
     pub message: Option<Located<Reference>>,
     pub at: Option<When>,
@@ -21,7 +21,7 @@ pub struct AuthoredEvent {
     pub(super) note_at: usize,
 }
 
-#[derive(Debug, Default, BorshSerialize, BorshDeserialize)]
+#[derive(Clone, Debug, Default, BorshSerialize, BorshDeserialize)]
 pub struct Hypothesis {
     pub claim: String,
     pub raised: Option<Located<Reference>>,

@@ -141,10 +141,10 @@ fn is_setting(line: &str) -> bool {
     SETTING.is_match(line) || KEYS.contains(&line.split(' ').next().unwrap_or_default())
 }
 
-/// Whether a line says `draft: true` or `published: false`, however it is spelled or punctuated.
+/// Whether a line says `draft: true`, `published: false` or the like, however it is spelled or punctuated.
 fn keeps_back(line: &str) -> bool {
-    /// These words are one slip from `draft`, and keys in their own right.
-    const OTHER_WORDS: [&str; 5] = ["craft", "drift", "graft", "kraft", "raft"];
+    /// These words are one slip from a key that keeps a file back, and keys in their own right.
+    const OTHER_WORDS: [&str; 7] = ["craft", "drift", "graft", "kraft", "raft", "publisher", "state"];
     static FLAG: LazyLock<Regex> = LazyLock::new(|| {
         Regex::new(
             r#"(?xi) ^[\s+{-]* ["']? (?:is[_-]?)? (?<key>[a-z]{4,10}) ["']?
@@ -156,10 +156,12 @@ fn keeps_back(line: &str) -> bool {
     let is_flag = |setting: &str| {
         let Some(flag) = FLAG.captures(setting) else { return false };
         let key = flag["key"].to_lowercase();
-        let value = flag.name("value").or(flag.name("bare")).and_then(|value| field::truth(value.as_str()));
-        match diagnostic::nearest(&key, ["draft", "published"]) {
-            Some("draft") => value == Some(true) && !OTHER_WORDS.contains(&key.as_str()),
-            Some(_) => value == Some(false) && key != "publisher",
+        let value = flag.name("value").or(flag.name("bare")).map_or("", |value| value.as_str());
+        match diagnostic::nearest(&key, ["draft", "private", "hidden", "published", "status"]) {
+            _ if OTHER_WORDS.contains(&key.as_str()) => false,
+            Some("published") => field::truth(value) == Some(false),
+            Some("status") => value.eq_ignore_ascii_case("draft"),
+            Some(_) => field::truth(value) == Some(true),
             None => false,
         }
     };

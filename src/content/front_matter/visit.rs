@@ -5,9 +5,8 @@ use serde_json::{Map, Value};
 
 use super::{AuthoredEvent, FrontMatter, Hypothesis};
 use crate::base::diagnostic::Span;
-use crate::base::json;
-use crate::content::parsed::{self, APART, Role, Visitor};
 use crate::content::{Located, Reference};
+use crate::redact::piece::{self, APART, Role, Visitor};
 
 impl FrontMatter {
     pub(in crate::content) fn visit_text(&mut self, source: &str, visitor: &mut Visitor) {
@@ -35,13 +34,13 @@ impl FrontMatter {
             allow: _,
         } = self;
         for Located { value, span } in slug.iter_mut().chain(aliases) {
-            parsed::visit(value, span.clone(), Role::Address, APART, visitor);
+            piece::visit(value, span.clone(), Role::Address, APART, visitor);
         }
         for name in [transcript, superseded_by].into_iter().flatten() {
-            parsed::visit(&mut name.redacted, name.span.clone(), Role::Lookup, APART, visitor);
+            piece::visit(&mut name.redacted, name.span.clone(), Role::Lookup, APART, visitor);
         }
         if let Some(name) = incident {
-            parsed::visit(&mut name.redacted, name.span.clone(), Role::Prose, APART, visitor);
+            piece::visit(&mut name.redacted, name.span.clone(), Role::Prose, APART, visitor);
         }
 
         let mut values = Values { source, block: span.clone(), searches: 0, visitor };
@@ -60,18 +59,6 @@ impl FrontMatter {
             values.prose("why", why);
         }
         values.table(extra, 0);
-    }
-
-    /// The values that a page may show as plain words, in which no citation is linked.
-    pub fn plain_values(&self) -> Vec<&str> {
-        let singles = [&self.title, &self.status, &self.severity].into_iter().flatten();
-        let claims = self.hypotheses.iter().map(|hypothesis| &hypothesis.claim);
-        let mut values: Vec<_> =
-            singles.chain(&self.authors).chain(&self.tags).chain(claims).map(String::as_str).collect();
-        for value in self.extra.values() {
-            json::strings(value, &mut values);
-        }
-        values
     }
 
     /// The keys that name messages.
@@ -110,7 +97,7 @@ impl Values<'_, '_> {
     fn prose<'text>(&mut self, key: &str, texts: impl IntoIterator<Item = &'text mut String>) {
         for text in texts {
             let span = self.locate(key, text);
-            parsed::visit(text, span, Role::Prose, APART, self.visitor);
+            piece::visit(text, span, Role::Prose, APART, self.visitor);
         }
     }
 
@@ -121,7 +108,7 @@ impl Values<'_, '_> {
                 if depth == 0 && position == 0 { APART.into() } else { format!("\n{}", "  ".repeat(depth)) };
             let mut redacted_key = key.clone();
             let span = self.locate("", &key);
-            parsed::visit(&mut redacted_key, span, Role::Verbatim, &lead, self.visitor);
+            piece::visit(&mut redacted_key, span, Role::Verbatim, &lead, self.visitor);
             self.value(&key, &mut value, ": ", depth);
             table.insert(redacted_key, value);
         }
@@ -132,7 +119,7 @@ impl Values<'_, '_> {
             Value::Null | Value::Bool(_) => {}
             Value::String(text) => {
                 let span = self.locate(key, text);
-                parsed::visit(text, span, Role::Verbatim, lead, self.visitor);
+                piece::visit(text, span, Role::Verbatim, lead, self.visitor);
             }
             Value::Number(number) => {
                 let digits = Value::String(number.to_string());
@@ -151,7 +138,7 @@ impl Values<'_, '_> {
         }
     }
 
-    /// Where `text` is written. If it is written with escapes or folded over lines, and so cannot be
+    /// Where `text` is written, if there is a source. If it is written with escapes or folded over lines, and so cannot be
     /// found, its span is all that follows its key.
     fn locate(&mut self, key: &str, text: &str) -> Span {
         /// A search may cover the whole block, so later values are placed at its start.
@@ -160,7 +147,7 @@ impl Values<'_, '_> {
         if self.searches > MOST_SEARCHES {
             return self.block.start..self.block.start;
         }
-        let block = &self.source[self.block.clone()];
+        let block = self.source.get(self.block.clone()).unwrap_or_default();
         let after_key = block.find(key).map_or(0, |at| at + key.len());
         let found = block[after_key..].find(text).map(|at| after_key + at).or_else(|| block.find(text));
         match found {

@@ -41,6 +41,7 @@ pub fn sessions(bundle: &mut Bundle, redactor: &Redactor, problems: &mut Vec<Dia
             parent: None,
             is_approval_review: false,
             is_continuation: false,
+            name_may_quote_log: false,
             started: times.first().copied(),
             updated: times.last().copied(),
             messages: times.len(),

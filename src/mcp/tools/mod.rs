@@ -37,7 +37,7 @@ trait Tool: DeserializeOwned + JsonSchema {
     const DESCRIPTION: &str;
     const WRITES: bool = false;
 
-    /// `config` is the site's settings as they are now, and has no errors.
+    /// `config` is the site's settings as they are now.
     fn run(self, workspace: &mut Workspace, config: &Config) -> Result<Reply>;
 }
 
@@ -72,17 +72,17 @@ impl Definition {
 
     pub fn call(&self, workspace: &mut Workspace, mut arguments: JsonObject) -> Page {
         let mut problems = Vec::new();
-        // A mistyped key may have been meant to redact something.
-        let config = workspace.config(&mut problems).filter(|_| !problems.iter().any(Diagnostic::is_error));
+        let config = workspace.config(&mut problems);
 
         arguments::drop_blanks(&mut arguments);
         let page = arguments::take_page(&mut arguments).and_then(|number| match &config {
             Some(config) => (self.run)(arguments, workspace, config)?.page(number),
             None => Reply::stopped_by(&problems).page(number),
         });
-        page.unwrap_or_else(|error| {
-            let redactor = Redactor::new(&config.unwrap_or_default().redact);
-            Page::error(&redactor.text(&format!("{error:#}")))
+        page.unwrap_or_else(|error| match config {
+            Some(config) => Page::error(&Redactor::new(&config.redact).text(&format!("{error:#}"))),
+            // No tool has run, so the error is about the number of the page.
+            None => Page::error(&format!("{error:#}")),
         })
     }
 }

@@ -33,7 +33,7 @@ pub fn find(site: &Site) -> Result<Vec<Person>, Diagnostic> {
         tally.add_text(text, |_| Place::File { file: config::FILE.into(), line: None });
     }
     for document in archive.articles.iter().map(|article| &article.document) {
-        for text in suspects::texts_of(document) {
+        for text in document.published_texts() {
             tally.add_text(&text, |name| suspects::place_in(document, name));
         }
     }

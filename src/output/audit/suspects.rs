@@ -13,7 +13,6 @@ use crate::archive::{Archive, LinkedTranscript};
 use crate::base::diagnostic::Diagnostic;
 use crate::config;
 use crate::content::Document;
-use crate::content::body::Node;
 use crate::redact::suspects::{self, SuspectKind};
 use crate::transcript::{Message, Range};
 
@@ -42,7 +41,7 @@ pub struct Suspect {
 }
 
 /// A suspect at one place.
-struct Sighting {
+struct Occurrence {
     kind: SuspectKind,
     weight: u8,
     value: String,
@@ -54,7 +53,7 @@ struct Sighting {
 /// secret is usually alone, while IDs come in hundreds.
 pub fn find(archive: &Archive) -> Result<Vec<Group>, Diagnostic> {
     let mut by_value = BTreeMap::<(SuspectKind, String), Suspect>::new();
-    for Sighting { kind, weight, value, after, place } in sightings(archive)? {
+    for Occurrence { kind, weight, value, after, place } in occurrences(archive)? {
         let suspect = by_value.entry((kind, value.clone())).or_insert_with(|| Suspect {
             masked: mask::masked(kind, &value),
             value,
@@ -80,53 +79,35 @@ pub fn find(archive: &Archive) -> Result<Vec<Group>, Diagnostic> {
     Ok(groups)
 }
 
-fn sightings(archive: &Archive) -> Result<Vec<Sighting>, Diagnostic> {
-    let mut sightings = Vec::new();
+fn occurrences(archive: &Archive) -> Result<Vec<Occurrence>, Diagnostic> {
+    let mut occurrences = Vec::new();
     for text in [&archive.config.title, &archive.config.description] {
-        sightings.extend(in_text(text, |_| Place::File { file: config::FILE.into(), line: None }));
+        occurrences.extend(in_text(text, |_| Place::File { file: config::FILE.into(), line: None }));
     }
-    sightings.par_extend(archive.articles.par_iter().flat_map_iter(|article| in_document(&article.document)));
+    occurrences
+        .par_extend(archive.articles.par_iter().flat_map_iter(|article| in_document(&article.document)));
     for transcript in archive.listed_transcripts().map(|transcript| &archive[transcript]) {
-        sightings.extend(in_text(&transcript.title, |_| Place::Title {
+        occurrences.extend(in_text(&transcript.title, |_| Place::Title {
             transcript: transcript.citation_name.clone(),
         }));
         let messages = transcript.read(Range::ALL)?;
-        sightings.par_extend(messages.par_iter().flat_map_iter(|message| in_message(transcript, message)));
+        occurrences.par_extend(messages.par_iter().flat_map_iter(|message| in_message(transcript, message)));
     }
-    Ok(sightings)
+    Ok(occurrences)
 }
 
-fn in_message(transcript: &LinkedTranscript, message: &Message) -> Vec<Sighting> {
+fn in_message(transcript: &LinkedTranscript, message: &Message) -> Vec<Occurrence> {
     let place =
         |_: &str| Place::Message { transcript: transcript.citation_name.clone(), number: message.number };
     message.readable().iter().flat_map(|text| in_text(text, place)).collect()
 }
 
-fn in_document(document: &Document) -> Vec<Sighting> {
-    texts_of(document).iter().flat_map(|text| in_text(text, |value| place_in(document, value))).collect()
-}
-
-/// What the page shows, and not the file, whose comments never go out.
-pub fn texts_of(document: &Document) -> Vec<String> {
-    let (front, body) = (&document.front, &document.body);
-    let mut texts = vec![document.title.clone()];
-    texts.extend([&front.summary, &front.status, &front.severity].into_iter().flatten().cloned());
-    texts.extend(front.authors.iter().chain(&front.tags).cloned());
-    texts.extend(front.timeline.iter().filter_map(|event| event.note.clone()));
-    for hypothesis in &front.hypotheses {
-        texts.push(hypothesis.claim.clone());
-        texts.extend(hypothesis.why.clone());
-    }
-    texts.extend(body.passages().into_iter().map(|passage| passage.text));
-    texts.extend(body.links.iter().flat_map(|link| [link.url.clone(), link.title.clone()]));
-    for node in body.nodes() {
-        match node {
-            Node::Excerpt(text) | Node::Tag(text) | Node::Anchor(text) => texts.push(text),
-            Node::Picture(picture) => texts.push(picture.alt),
-            _ => {}
-        }
-    }
-    texts
+fn in_document(document: &Document) -> Vec<Occurrence> {
+    document
+        .published_texts()
+        .iter()
+        .flat_map(|text| in_text(text, |value| place_in(document, value)))
+        .collect()
 }
 
 pub fn place_in(document: &Document, value: &str) -> Place {
@@ -138,17 +119,17 @@ pub fn place_in(document: &Document, value: &str) -> Place {
 }
 
 /// `place` is given each value.
-fn in_text(text: &str, place: impl Fn(&str) -> Place) -> Vec<Sighting> {
-    let mut sightings = Vec::new();
+fn in_text(text: &str, place: impl Fn(&str) -> Place) -> Vec<Occurrence> {
+    let mut occurrences = Vec::new();
     let mut previous_end = 0;
     for suspects::Suspect { span, kind, weight } in suspects::find(text) {
         let value = &text[span.clone()];
         // The words before it stop short of the suspect before it, which must not be shown either.
         let after = last_words(&text[previous_end..span.start]);
-        sightings.push(Sighting { kind, weight, value: value.to_owned(), after, place: place(value) });
+        occurrences.push(Occurrence { kind, weight, value: value.to_owned(), after, place: place(value) });
         previous_end = span.end;
     }
-    sightings
+    occurrences
 }
 
 /// The end of the last line of `text`, fit for a terminal.

@@ -125,7 +125,7 @@ fn a_host_that_is_named_after_its_address_shares_its_placeholder() {
 #[test]
 fn its_place_is_enough_to_tell_a_plain_word_or_a_number() {
     for (form, value) in [
-        ("mail.login('ann@example.org', '§')", "wxyz abcd qrst"),
+        ("mail.login('noreply@example.org', '§')", "wxyz abcd qrst"),
         ("get(url, auth=('ann', '§'))", "heronlake"),
         ("new PDO($dsn, 'app', '§')", "heronlake"),
         ("jwt.verify(raw, '§')", "heron-lake-otter"),

@@ -234,7 +234,7 @@ fn counters_keep_values_apart_and_continue_above_the_highest() {
 
 #[test]
 fn a_site_adds_patterns_and_exceptions() {
-    let patterns = vec![regex::Regex::new("ACME-[0-9]{6}").unwrap()];
+    let patterns = vec!["ACME-[0-9]{6}".to_owned().try_into().unwrap()];
     let redactor = Redactor::new(&config::Redact {
         people: false,
         private_addresses: false,
@@ -264,11 +264,11 @@ fn structured_input_is_read_with_its_keys_and_a_known_secret_is_found_alone() {
 }
 
 #[test]
-fn an_email_address_goes_only_if_the_site_asks() {
+fn an_email_address_goes_unless_the_site_keeps_them() {
     let text = "From <first.last+a@shop.example>, git@github.com:a/b, icon@2x.png, react@18.2.0";
-    assert_eq!(redact(text), text);
-    let redactor = Redactor::new(&config::Redact { emails: true, ..config::Redact::default() });
-    assert_eq!(redactor.text(text), text.replace("first.last+a@shop.example", "‹redacted:email:1›"));
+    assert_eq!(redact(text), text.replace("first.last+a@shop.example", "‹redacted:email:1›"));
+    let redactor = Redactor::new(&config::Redact { emails: false, ..config::Redact::default() });
+    assert_eq!(redactor.text(text), text);
 }
 
 #[test]

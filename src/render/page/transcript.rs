@@ -19,6 +19,10 @@ pub struct TranscriptView<'a> {
     opening_url: String,
     source: Option<&'a str>,
     message_count: usize,
+    /// Fewer than `message_count` in the author's view of a transcript that is published in part.
+    published_count: usize,
+    /// More than `message_count` in the public's view of such a transcript.
+    total_count: usize,
     first: Option<Number>,
     last: Option<Number>,
     started: Option<Time>,
@@ -78,6 +82,8 @@ pub fn describe<'a>(view: &CurrentPage<'a>, transcript: &'a LinkedTranscript) ->
         opening_url: view.href(&transcript.opening_address()),
         source: transcript.outline.header.source.as_deref(),
         message_count: transcript.len(),
+        published_count: transcript.published_count(),
+        total_count: transcript.outline.messages.len(),
         first: extent.map(|extent| extent.first),
         last: extent.map(|extent| extent.last),
         started: transcript.started().map(|time| view.time(time)),

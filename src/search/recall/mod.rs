@@ -128,7 +128,9 @@ fn read(
                 let message = archive.transcripts[transcript.position].read_one(number)?.ok_or(Damaged)?;
                 error_match::find(question, &Item::message(&message))
             }
-            None => error_match::find(question, &Item::article(article(archive, *id).ok_or(Damaged)?)),
+            None => {
+                error_match::find(question, &Item::article(archive, article(archive, *id).ok_or(Damaged)?))
+            }
         };
         Ok(error_match.map(|error_match| MatchedItem { error_match, item: *id }))
     };

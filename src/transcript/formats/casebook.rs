@@ -7,7 +7,8 @@ use serde::de::DeserializeOwned;
 use serde::{Deserialize, Deserializer, Serialize};
 use serde_json::Value;
 
-use super::format::{Format, Numbering, Reading};
+use super::common::blocks;
+use super::format::{Format, NameSource, Numbering, Reading};
 use crate::base::diagnostic::Code;
 use crate::transcript::json::{self, Json, Recovery};
 use crate::transcript::{Author, Header, Kind, Message, Number, Part, Problem, Role, Transcript, Usage};
@@ -101,10 +102,14 @@ pub fn message_line(message: &Message) -> String {
 
 fn read(text: &str) -> Result<Reading, Problem> {
     let mut header = None;
+    let mut name_source = NameSource::Unknown;
     let mut messages: Vec<Message> = Vec::new();
     let warnings = json::records(text, &Recovery::NONE, |record: Value, offset| {
         match header {
-            None => header = Some(read_header(record).map_err(|problem| problem.at(offset))?),
+            None => {
+                name_source = name_source_in(&record);
+                header = Some(read_header(record).map_err(|problem| problem.at(offset))?);
+            }
             Some(_) => {
                 let previous = messages.last().map(|message| message.number);
                 messages.push(read_message(record, previous).map_err(|problem| problem.at(offset))?);
@@ -112,7 +117,28 @@ fn read(text: &str) -> Result<Reading, Problem> {
         }
         Ok(())
     })?;
-    Ok(Reading::new(Transcript { header: header.unwrap_or_default(), messages }, warnings))
+    let transcript = Transcript { header: header.unwrap_or_default(), messages };
+    Ok(Reading { name_source, ..Reading::new(transcript, warnings) })
+}
+
+fn name_source_in(header: &Value) -> NameSource {
+    if header["public_name"] == true {
+        NameSource::Declared
+    } else if header["numbers"].is_string() {
+        NameSource::Import
+    } else {
+        NameSource::Unknown
+    }
+}
+
+/// Whether a stored line has a part that reading leaves out.
+pub fn has_hidden_part(line: &str) -> bool {
+    let parts = || Some(serde_json::from_str::<Value>(line).ok()?["parts"].as_array()?.iter().any(is_hidden));
+    line.contains(blocks::HIDDEN) && parts() == Some(true)
+}
+
+fn is_hidden(part: &Value) -> bool {
+    part["type"] == blocks::HIDDEN || (part["type"] == "unknown" && part["name"] == blocks::HIDDEN)
 }
 
 fn read_header(record: Value) -> Result<Header, Problem> {
@@ -144,7 +170,7 @@ fn read_message(record: Value, previous: Option<Number>) -> Result<Message, Prob
     }
 
     let mut parts = Vec::from_iter(line.text.as_deref().and_then(Part::text));
-    for part in line.parts.unwrap_or_default() {
+    for part in line.parts.into_iter().flatten().filter(|part| !is_hidden(part)) {
         let is_known = part["type"].as_str().is_some_and(|name| Part::TYPES.contains(&name));
         parts.push(if is_known {
             serde_json::from_value(part).map_err(invalid)?

@@ -33,10 +33,22 @@ pub struct Reading {
     /// Subagents' conversations that the tool wrote into the same file.
     pub subagents: Vec<Transcript>,
     pub numbering: Numbering,
+    pub name_source: NameSource,
     /// Warnings and notes.
     pub warnings: Vec<Problem>,
     /// Where the tool was started. It helps to choose a log, and is no part of the transcript.
     pub working_folder: Option<WorkingFolder>,
+}
+
+/// What a log says of its own file's name.
+#[derive(Clone, Copy, Debug, Default)]
+pub enum NameSource {
+    #[default]
+    Unknown,
+    /// An import wrote the file, and may have made the name from the title or a prompt.
+    Import,
+    /// The header declares that the name may be published.
+    Declared,
 }
 
 /// A folder, as a log names it.

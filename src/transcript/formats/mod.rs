@@ -31,7 +31,7 @@ mod vscode;
 pub use self::common::SCRUBBED;
 pub use self::common::export::{IMPORT_INSTEAD, refusal};
 use self::format::Format;
-pub use self::format::{Numbering, Reading, WorkingFolder};
+pub use self::format::{NameSource, Numbering, Reading, WorkingFolder};
 use super::Problem;
 use super::json::{self, Recovery};
 use crate::base::diagnostic::Code;

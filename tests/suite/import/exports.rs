@@ -39,7 +39,7 @@ fn a_channel_comes_alone_from_a_zip_a_folder_or_its_own_folder() {
     {
         let site = Site::new();
         unpack(site.write("../export.zip", zip(&wrapped)), "../export", &files);
-        site.run(&[&["import"], source].concat()).exits(0);
+        site.run(&[&["import", "--name", "ops"], source].concat()).exits(0);
         assert_eq!(stored_files(&site), ["ops.jsonl"]);
         let stored = messages(&site, "ops");
         let fields = |message: &Value| json!(["author", "bot", "reply_to", "text"].map(|key| &message[key]));
@@ -154,7 +154,7 @@ fn only_the_chosen_conversation_of_an_account_is_stored() {
         for source in ["../export.zip", "../export", &format!("../export/{}", files[0].0)] {
             let site = Site::new();
             unpack(site.write("../export.zip", zip(&files)), "../export", &files);
-            site.run(&["import", source, "--session", "slow query"]).exits(0);
+            site.run(&["import", source, "--session", "slow query", "--name", "slow-query"]).exits(0);
             assert_eq!(stored_files(&site), ["slow-query.jsonl"]);
             let stored = site.read("content/transcripts/slow-query.jsonl");
             has(&stored, "mine");

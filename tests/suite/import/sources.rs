@@ -91,7 +91,7 @@ fn a_database_is_read_with_its_log_in_order_of_time_and_left_unchanged() {
             .map(|path| fs::metadata(site.path(path)).unwrap().modified().unwrap())
     };
     let before = files();
-    site.run(&["import", DATABASE]).exits(0);
+    site.run(&["import", DATABASE, "--name", "chat"]).exits(0);
     assert_eq!(numbered(&site), "1z 2a");
     assert_eq!(files(), before);
 }
@@ -105,7 +105,7 @@ fn an_upgrade_that_shifts_positions_moves_no_number() {
         .says("ses_1", "a", 1)
         .says("ses_1", "b", 2)
         .says("ses_1", "c", 3);
-    site.run(&["import", "opencode"]).exits(0);
+    site.run(&["import", "opencode", "--name", "chat"]).exits(0);
     opencode.upgrade("ses_1", &["a", "c", "d", "e"]);
     assert_eq!(listed(&site, &["opencode"]), ["ses_1 1970-01-02 00:00 4 Chat"]);
     site.run(&["import", "opencode"]).exits(0);
@@ -117,7 +117,7 @@ fn a_conversation_keeps_its_name_when_its_title_changes() {
     let site = Site::new();
     let opencode = Opencode::start(&site);
     opencode.session("ses_1", "Chat", None, 1).says("ses_1", "a", 1);
-    site.run(&["import", "opencode"]).exits(0);
+    site.run(&["import", "opencode", "--name", "chat"]).exits(0);
     opencode.0.execute("UPDATE session SET title = 'Renamed'", []).unwrap();
     site.run(&["import", "opencode"]).exits(0);
     assert_eq!(stored_files(&site), ["chat.jsonl"]);
@@ -138,7 +138,7 @@ fn one_of_several_sessions_is_chosen_by_the_start_of_its_id() {
     site.run(&["import", "opencode"]).exits(2).says("--session");
     site.run(&["import", "opencode", "--session", "ses_"]).exits(2).says("ses_cd");
     site.run(&["import", "opencode", "--session", "ses_x"]).exits(2).says("--list");
-    site.run(&["import", "opencode", "--session", "ses_a"]).exits(0);
+    site.run(&["import", "opencode", "--session", "ses_a", "--name", "chat"]).exits(0);
     assert_eq!(stored_files(&site), ["chat--kid.jsonl", "chat.jsonl"]);
     lacks(&site.read(STORED), "Newer");
 }
@@ -175,7 +175,7 @@ fn each_tools_usual_folder_is_found() {
     for (tool, row) in ["gemini", "claude", "codex"].into_iter().zip(rows) {
         assert_eq!(listed(&site, &[tool]), [row]);
     }
-    site.run(&["import", "claude"]).exits(0);
+    site.run(&["import", "claude", "--name", "from-claude"]).exits(0);
     assert_eq!(outline(&site, "from-claude--kid"), ["1 user (synthetic): Look"]);
 }
 

@@ -92,9 +92,11 @@ fn settings_are_checked_as_typed_and_take_effect_when_saved() {
         json!({"textDocument": {"uri": uri(&site.path(CASE))}, "position": {"line": 5, "character": 6}});
 
     assert!(editor.open(&site.path("site.toml"), &site.read("site.toml")).is_empty());
-    let found = editor.change("title = \"🔥\"\ntitel = 3\n[transcripts.named.gone]\ntitle = \"A\"\n");
-    assert_eq!(each(&found, "code"), ["unused-config", "unknown-config-key"]);
-    assert_eq!(editor.marked(&found[1]), "titel");
+    let found = editor.change("title = \"🔥\"\n[transcripts.named.gone]\ntitle = \"A\"\n");
+    assert_eq!(each(&found, "code"), ["unused-config"]);
+    let found = editor.change("title = \"🔥\"\ntitel = 3\n");
+    assert_eq!(each(&found, "code"), ["unknown-config-key"]);
+    assert_eq!(editor.marked(&found[0]), "titel");
     assert!(editor.change("title = \"Test\"\n").is_empty());
     has(&editor.ask_with("hover", hover.clone()).to_string(), "The ‹redacted:");
 

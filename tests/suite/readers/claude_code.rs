@@ -222,16 +222,10 @@ fn a_slash_command_shows_where_it_was_typed() {
 }
 
 #[test]
-fn the_first_request_names_a_conversation_unless_it_may_stay_unpublished() {
+fn a_conversation_is_listed_by_its_first_request() {
     let log = lines(&[user("<command-name>/clear</command-name>"), user("Slow export"), says("r1", "Hm.")]);
-    for (settings, options, name) in [
-        ("", &[][..], "slow-export"),
-        ("[transcripts]\npublish = \"cited\"", &[], "main"),
-        ("", &["--range", "3"], "main"),
-    ] {
-        let site = Site::new();
-        site.settings(settings).write("../home/.claude/projects/p/main.jsonl", &log);
-        lacks(&site.run(&["import", "--list"]).exits(0).stdout, "/clear");
-        site.run(&[&["import", "claude"], options].concat()).exits(0).says(&format!("/{name}.jsonl"));
-    }
+    let site = Site::new();
+    let list = site.write("../home/.claude/projects/p/main.jsonl", log).run(&["import", "--list"]).exits(0);
+    has(&list.stdout, "Slow export");
+    lacks(&list.stdout, "/clear");
 }

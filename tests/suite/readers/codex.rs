@@ -106,7 +106,8 @@ fn the_last_name_given_to_a_thread_is_its_title() {
     let site = Site::new();
     site.write("../home/.codex/session_index.jsonl", &index);
     site.write(&format!("{SESSIONS}/09/rollout-a-one.jsonl"), original());
-    site.run(&["import", "codex"]).exits(0).says("full-pipe.jsonl");
+    site.run(&["import", "codex", "--name", "chat"]).exits(0);
+    has(&site.read("content/transcripts/chat.jsonl"), "\"title\":\"Full pipe\"");
 
     site.write("content/transcripts/raw.jsonl", original())
         .write("content/transcripts/session_index.jsonl", index);

@@ -29,7 +29,7 @@ fn rows_of_content_come_by_ordinal_and_before_what_is_inline() {
         let row = params![ordinal, json!({"text": format!("row {ordinal}")}).to_string()];
         database.execute("INSERT INTO session_part VALUES ('m', 'ses_1', ?, 'text', NULL, ?)", row).unwrap();
     }
-    site.run(&["import", "../opencode.db"]).exits(0);
+    site.run(&["import", "../opencode.db", "--name", "slow"]).exits(0);
     assert_eq!(outline(&site, "slow"), ["1 assistant: row 2 | row 10 | inline"]);
 }
 
@@ -165,10 +165,7 @@ fn a_restriction_that_matches_no_transcript_is_an_error() {
         let site = Site::new();
         site.settings(settings)
             .write("content/transcripts/gone--a.jsonl", "{\"casebook\":1,\"id\":\"a\",\"parent\":\"x\"}");
-        assert_eq!(
-            site.run(&["build"]).exits(i32::from(code == "unused-restriction")).codes(),
-            [code],
-            "{settings}"
-        );
+        let run = site.run(&["build"]).exits(i32::from(code == "unused-restriction"));
+        assert_eq!(run.codes().last(), Some(&code), "{settings}");
     }
 }

@@ -6,8 +6,8 @@ use borsh::{BorshDeserialize, BorshSerialize};
 use regex::Regex;
 
 use crate::base::diagnostic::{Code, Diagnostic, Severity, Source, Span};
+use crate::base::edit::Edit;
 use crate::content::body::{Syntax, comments};
-use crate::content::edit::Edit;
 
 #[derive(Debug, Hash, BorshSerialize, BorshDeserialize)]
 pub struct Acceptance {

@@ -3,6 +3,9 @@
 use crate::transcript::json::Json;
 use crate::transcript::{Part, ToolCall};
 
+/// The type of the block in which Claude.ai gives the model the account's memory. The chat never shows it.
+pub const HIDDEN: &str = "injected_prompt_block";
+
 /// The blocks of a `content`, which may be a list, one block or a bare string.
 pub fn list<'a, 'text>(content: &'a Json<'text>) -> &'a [Json<'text>] {
     match content {
@@ -30,7 +33,7 @@ pub fn part(block: &Json) -> Option<Part> {
     let source = &block["source"];
     match block["type"].text() {
         "thinking" => Part::reasoning(block["thinking"].text()),
-        "redacted_thinking" => None,
+        "redacted_thinking" | HIDDEN => None,
         "document" if source["type"].text() == "text" => Part::injected(source["data"].text()),
         "image" | "document" => {
             let data = source["data"].as_str().or(source["url"].as_str()).unwrap_or_default();

@@ -1,5 +1,7 @@
 //! `site.toml`.
 
+mod pattern;
+
 use std::collections::BTreeMap;
 
 use jiff::tz::TimeZone;
@@ -9,14 +11,18 @@ use serde_aux::serde_introspection::serde_introspect;
 use toml::de::{DeTable, DeValue};
 use toml_parser::lexer::TokenKind;
 
+pub use self::pattern::Pattern;
 use crate::base::diagnostic::{Code, Diagnostic, Source, Span};
 use crate::base::{limits, slug, words};
 use crate::transcript::Number;
 
 pub const FILE: &str = "site.toml";
 
+/// Settings without errors. A mistyped key may have been meant to redact or withhold something, so a
+/// faulty file gives no `Config`, and there is no default to fall back on. Only a `Config` can make a
+/// redactor or open the store.
 #[derive(Clone, Debug, Deserialize)]
-#[serde(default)]
+#[serde(default = "Config::without_site")]
 pub struct Config {
     pub title: String,
     pub description: String,
@@ -72,7 +78,7 @@ pub struct TranscriptSettings {
     #[serde(default, deserialize_with = "first")]
     first: Option<Number>,
     pub title: Option<String>,
-    publish: Option<Publish>,
+    pub publish: Option<Publish>,
     context: Option<Number>,
     images: Option<bool>,
 }
@@ -92,32 +98,14 @@ pub struct Exposure {
     pub images: bool,
 }
 
-#[derive(Clone, Debug, Deserialize)]
-#[serde(default)]
+#[derive(Clone, Debug, Hash, Deserialize)]
+#[serde(default = "Redact::unchanged")]
 pub struct Redact {
     pub private_addresses: bool,
     pub emails: bool,
     pub people: bool,
-    #[serde(deserialize_with = "patterns")]
-    pub patterns: Vec<regex::Regex>,
+    pub patterns: Vec<Pattern>,
     pub allow: Vec<String>,
-}
-
-impl Default for Config {
-    fn default() -> Self {
-        Self {
-            title: String::new(),
-            description: String::new(),
-            base_url: None,
-            edit_url: None,
-            timezone: TimeZone::UTC,
-            citations: Citations::default(),
-            checks: Checks::default(),
-            transcripts: Transcripts::default(),
-            redact: Redact::default(),
-            extra: toml::Table::new(),
-        }
-    }
 }
 
 impl Default for Citations {
@@ -128,26 +116,43 @@ impl Default for Citations {
 
 impl Default for Transcripts {
     fn default() -> Self {
-        Self { publish: Publish::All, context: 3, images: false, named: BTreeMap::new() }
+        Self { publish: Publish::Cited, context: 3, images: false, named: BTreeMap::new() }
     }
 }
 
+impl Redact {
+    fn unchanged() -> Self {
+        Self { private_addresses: true, emails: true, people: false, patterns: Vec::new(), allow: Vec::new() }
+    }
+}
+
+#[cfg(test)]
 impl Default for Redact {
     fn default() -> Self {
-        Self {
-            private_addresses: true,
-            emails: false,
-            people: false,
-            patterns: Vec::new(),
-            allow: Vec::new(),
-        }
+        Self::unchanged()
     }
 }
 
 impl Config {
-    /// Gives a value unless the file is not TOML at all, so that the rest of the site is still
-    /// checked after a slip.
+    /// The settings of a command that runs outside any site.
+    pub fn without_site() -> Self {
+        Self {
+            title: String::new(),
+            description: String::new(),
+            base_url: None,
+            edit_url: None,
+            timezone: TimeZone::UTC,
+            citations: Citations::default(),
+            checks: Checks::default(),
+            transcripts: Transcripts::default(),
+            redact: Redact::unchanged(),
+            extra: toml::Table::new(),
+        }
+    }
+
+    /// The settings, unless they have errors. Those are all added to `problems`.
     pub fn parse(source: &Source, problems: &mut Vec<Diagnostic>) -> Option<Self> {
+        let known_problems = problems.len();
         let invalid = |error: &toml::de::Error| {
             let problem =
                 source.diagnostic(Code::InvalidConfig, error.span().unwrap_or(0..0), error.message());
@@ -164,7 +169,7 @@ impl Config {
         // serde stops at the first bad value, so each is dropped in turn to reach the next.
         loop {
             let error = match Self::deserialize(toml::de::Deserializer::from(table.clone())) {
-                Ok(config) => return Some(config),
+                Ok(config) => return (problems.len() == known_problems).then_some(config),
                 Err(error) => error,
             };
             problems.push(invalid(&error));
@@ -179,6 +184,11 @@ impl Transcripts {
         let by_slug =
             || self.named.iter().find(|(key, _)| slug::segment(key) == name).map(|(_, named)| named);
         self.named.get(name).or_else(by_slug)
+    }
+
+    /// Whether any transcript is published only where it is cited.
+    pub fn may_withhold(&self) -> bool {
+        self.publish == Publish::Cited || self.named.values().any(|own| own.publish == Some(Publish::Cited))
     }
 
     /// Whether any transcript's pictures may be published.
@@ -351,15 +361,4 @@ fn time_zone<'de, D: Deserializer<'de>>(deserializer: D) -> Result<TimeZone, D::
     TimeZone::get(&name).map_err(|_| {
         D::Error::custom(format!("`{name}` is not a time zone such as `UTC` or `Europe/Berlin`"))
     })
-}
-
-fn patterns<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Vec<regex::Regex>, D::Error> {
-    let compile = |pattern: &String| {
-        regex::Regex::new(pattern).map_err(|error| {
-            let error = error.to_string();
-            let cause = error.lines().last().unwrap_or_default().trim_start_matches("error: ");
-            D::Error::custom(format!("`{pattern}` is not a regular expression: {cause}"))
-        })
-    };
-    Vec::<String>::deserialize(deserializer)?.iter().map(compile).collect()
 }

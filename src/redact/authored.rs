@@ -1,4 +1,4 @@
-//! Redacts a case or an incident, once it has been parsed.
+//! Redacts text that an author wrote with markup, once it has been parsed.
 //!
 //! Secrets are sought twice. The source shows a value with the syntax around it. The *reading*,
 //! which is the pieces of text end to end as a page would show them, shows a value that marks or
@@ -7,16 +7,26 @@
 
 use std::collections::{BTreeMap, HashSet};
 
-use super::{Redacted, Redactor, Secret};
+use super::piece::{APART, Authored, Piece, Role};
+use super::{Redacted, Redactor, Secret, placeholder};
 use crate::base::diagnostic::Span;
-use crate::content::edit::Edit;
-use crate::content::parsed::{APART, Parsed, Piece, Role};
-use crate::content::{Findings, redactions};
+use crate::base::edit::Edit;
+
+/// What the redactor found in an author's text. Spans are into its source.
+#[derive(Default)]
+pub struct FoundSecrets {
+    /// Every secret, in order and not overlapping, even those that no page would have shown.
+    pub secrets: Vec<Edit>,
+    /// Those that were replaced in something that goes out, in order.
+    pub replaced: Vec<Edit>,
+    /// The placeholder of each secret's value.
+    pub values: BTreeMap<String, String>,
+}
 
 impl Redactor {
-    pub fn document(&self, mut parsed: Parsed) -> (Redacted<Parsed>, Findings) {
-        let source = parsed.text().to_owned();
-        let mut reading = Reading::new(&source, parsed.labels(), &parsed.references());
+    pub fn authored<T: Authored>(&self, mut parsed: T) -> (Redacted<T>, FoundSecrets) {
+        let source = parsed.source().to_owned();
+        let mut reading = SearchedText::new(&source, parsed.labels(), &parsed.references());
         parsed.visit_text(&mut |piece| {
             reading.push(&piece, &source);
             Vec::new()
@@ -25,7 +35,7 @@ impl Redactor {
 
         let secrets = self.secrets(&reading.text, |span| reading.is_prose(span));
         if secrets.is_empty() {
-            return (Redacted(parsed), Findings::default());
+            return (Redacted(parsed), FoundSecrets::default());
         }
         let mut replacer = Replacer::new(&reading, &secrets, &source);
         let mut places = reading.places.iter();
@@ -35,7 +45,7 @@ impl Redactor {
 }
 
 /// The source and then the reading, as one text, so that a value has one placeholder in both.
-struct Reading {
+struct SearchedText {
     text: String,
     /// One for each piece, in the order of the visit.
     places: Vec<Place>,
@@ -46,7 +56,7 @@ struct Reading {
     is_in_quotation: bool,
 }
 
-/// Where one piece is, twice over, in [`Reading::text`].
+/// Where one piece is, twice over, in [`SearchedText::text`].
 struct Place {
     read: Span,
     written: Span,
@@ -66,7 +76,7 @@ impl Place {
     }
 }
 
-impl Reading {
+impl SearchedText {
     fn new(source: &str, labels: Vec<Span>, references: &[Span]) -> Self {
         let mut text = String::with_capacity(2 * source.len());
         text.extend([source, APART]);
@@ -152,9 +162,9 @@ impl Reading {
     }
 }
 
-/// Turns the secrets of a [`Reading`] into edits of its pieces. A secret goes by its index.
+/// Turns the secrets of a [`SearchedText`] into edits of its pieces. A secret goes by its index.
 struct Replacer<'a> {
-    reading: &'a Reading,
+    reading: &'a SearchedText,
     secrets: &'a [Secret],
     source: &'a str,
     /// The secrets whose placeholder is in the current block already.
@@ -173,7 +183,7 @@ struct Hit {
 }
 
 impl<'a> Replacer<'a> {
-    fn new(reading: &'a Reading, secrets: &'a [Secret], source: &'a str) -> Self {
+    fn new(reading: &'a SearchedText, secrets: &'a [Secret], source: &'a str) -> Self {
         let hidden = overlapping(secrets, |secret| &secret.span, &(0..source.len()));
         let hidden = hidden.map(|(secret, span)| (span, secret)).collect();
         Self { reading, secrets, source, placed: HashSet::new(), replaced: BTreeMap::new(), hidden }
@@ -187,7 +197,7 @@ impl<'a> Replacer<'a> {
         let mut edits: Vec<Edit> = Vec::new();
         for Hit { read, written, secret } in self.hits(place) {
             let placeholder = &self.secrets[secret].placeholder;
-            if place.role == Role::Address && redactions::kind(placeholder) == "user" {
+            if place.role == Role::Address && placeholder::kind_of(placeholder) == "user" {
                 continue;
             }
             let span = shifted(&read, place.read.start, 0);
@@ -243,7 +253,7 @@ impl<'a> Replacer<'a> {
         hits
     }
 
-    fn finish(mut self) -> Findings {
+    fn finish(mut self) -> FoundSecrets {
         let edit = |span, secret: usize| Edit { span, text: self.secrets[secret].placeholder.clone() };
         self.hidden.retain(|(span, _)| !span.is_empty());
         self.hidden.sort_by_key(|(span, secret)| (span.start, *secret));
@@ -259,7 +269,7 @@ impl<'a> Replacer<'a> {
         for Secret { span, placeholder } in self.secrets {
             values.insert(self.reading.text[span.clone()].to_owned(), placeholder.clone());
         }
-        Findings { secrets, replaced, values }
+        FoundSecrets { secrets, replaced, values }
     }
 }
 
