@@ -16,7 +16,7 @@ pub struct Distance {
     pub messages: Option<Number>,
 }
 
-/// From one entry to a later one. Messages are counted only within one transcript.
+/// The distance from one entry to a later one. Messages are counted only within one transcript.
 pub fn distance(from: &TimelineEntry, to: &TimelineEntry) -> Distance {
     let seconds = from.time.zip(to.time).map(|(from, to)| to.as_second() - from.as_second());
     let in_one_transcript = from.cited.zip(to.cited).filter(|(from, to)| from.transcript == to.transcript);
@@ -27,7 +27,7 @@ pub fn distance(from: &TimelineEntry, to: &TimelineEntry) -> Distance {
     }
 }
 
-/// From the first marked symptom to the first entry after it that stands as `kind`.
+/// The distance from the first marked symptom to the first entry after it that stands as `kind`.
 pub fn from_symptom(entries: &[TimelineEntry], kind: EventKind) -> Distance {
     let first = |entries: &[TimelineEntry], kind| {
         entries.iter().position(|entry| entry.standing_marks().any(|mark| mark.kind == Some(kind)))

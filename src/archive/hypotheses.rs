@@ -25,7 +25,7 @@ pub struct Merged<'a> {
     pub others: Vec<Stated<'a>>,
 }
 
-/// In order of first appearance.
+/// Each claim of the articles once, in order of first appearance.
 pub fn merge<'a>(articles: &[&'a Article]) -> Vec<Merged<'a>> {
     let mut merged: Vec<Merged> = Vec::new();
     let mut rows = HashMap::new();

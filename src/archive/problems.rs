@@ -21,7 +21,7 @@ pub struct Recurrence<'a> {
 }
 
 impl Archive {
-    /// Incidents first, and the newest first.
+    /// Every problem: the incidents and then the other cases, each with the newest first.
     pub fn problems(&self) -> Vec<Problem<'_>> {
         let incidents = self.incidents.iter().map(|id| &self[*id]);
         let mut problems: Vec<_> =
@@ -60,7 +60,9 @@ impl<'a> Problem<'a> {
     }
 }
 
-/// The commonest first. Words in backticks count where another problem knows them for an error.
+/// The errors that several problems quote, the commonest first.
+///
+/// Words in backticks count where another problem knows them for an error.
 pub fn recurring_errors<'a>(problems: &[Problem<'a>]) -> Vec<Recurrence<'a>> {
     let mut by_key: BTreeMap<u64, (Option<&str>, BTreeSet<usize>)> = BTreeMap::new();
     for (position, problem) in problems.iter().enumerate() {

@@ -7,7 +7,8 @@ use crate::archive::Article;
 use crate::archive::claim_result::ClaimResult;
 use crate::base::diagnostic::Diagnostic;
 
-/// In order, and not overlapping. Of two that want different things in one place, neither is sure.
+/// An article's sure fixes, in order and not overlapping. If two fixes want different text in one
+/// place, neither is sure.
 pub fn all(fixer: &Fixer) -> Result<Vec<Fix>, Diagnostic> {
     let mut by_start: BTreeMap<usize, Vec<Fix>> = BTreeMap::new();
     for finding in ContradictedClaim::all(fixer.article) {

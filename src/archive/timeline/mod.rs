@@ -98,7 +98,7 @@ impl<'a> TimelineEntry<'a> {
         }
     }
 
-    /// Whether it is on the timeline for no other reason than that a hypothesis starts or ends there.
+    /// Whether the entry is on the timeline for no other reason than that a hypothesis starts or ends there.
     pub fn is_only_of_hypothesis(&self) -> bool {
         self.marks.is_empty() && self.mentions.is_empty()
     }

@@ -83,7 +83,7 @@ fn listed_before<T: Copy>(recorded: &BTreeMap<ListPosition, T>, mark: &TimelineM
     recorded.range((list, 0)..(list, place)).next_back().map(|(_, value)| *value)
 }
 
-/// A time to sort each entry by, which never decreases within a transcript. Its own time will not do,
+/// A time to sort each entry by, which never decreases within a transcript. An entry's own will not do,
 /// since clocks in logs go backwards and some messages have no time.
 fn steady_times(entries: &[TimelineEntry], zone: &TimeZone) -> Vec<Option<Timestamp>> {
     let transcript = |entry: &TimelineEntry| entry.cited.map(|cited| cited.transcript);
@@ -176,7 +176,7 @@ fn interleave<'a>(
         let listed_earlier = entry.marks.iter().filter_map(|mark| listed_before(&past_place, mark));
         let of_earlier_stages = past_stage[..stage(&entry).unwrap_or(0)].iter().copied();
         let needed = match stage(&entry) {
-            // No order of listing puts a cause or a fix before the symptom.
+            // A cause or a fix never comes before the symptom, in whatever order they are listed.
             Some(0) => listed_earlier.max().unwrap_or(0).min(past_stage[0]),
             _ => listed_earlier.chain(of_earlier_stages).max().unwrap_or(0),
         };

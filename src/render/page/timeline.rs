@@ -25,7 +25,7 @@ pub struct TimelineEntryView<'a> {
     /// Whether its date differs from that of the last entry with a time.
     starts_day: bool,
     kind: Option<EventKind>,
-    /// Those that still stand.
+    /// The kinds that have not been retracted.
     kinds: Vec<EventKind>,
     /// Whether `kind` and `note` have been taken back.
     retracted: bool,
@@ -166,7 +166,7 @@ pub struct FigureView {
     pub detail: Option<String>,
 }
 
-/// `articles` are those whose hypotheses count.
+/// The figures above a timeline. `articles` are those whose hypotheses count.
 pub fn figures(archive: &Archive, entries: &[TimelineEntry], articles: &[&Article]) -> Vec<FigureView> {
     let messages = |count: u32| words::count(count as usize, "message");
     let until = |label, kind| {

@@ -8,7 +8,7 @@ use crate::base::diagnostic::Span;
 
 #[derive(Clone, Copy, Debug, PartialEq, BorshSerialize, BorshDeserialize)]
 pub struct Quantity {
-    /// In the unit that it is written in: 1.5 for `1.5 min`.
+    /// The number in its own unit: 1.5 for `1.5 min`.
     pub amount: f64,
     /// What its last significant digit is worth, in that unit: 0.1 for `1.5`, and 100 for `6,200`.
     pub step: f64,
@@ -20,9 +20,9 @@ pub enum QuantityUnit {
     None,
     /// `k` or `M`, as a power of a thousand. It may be of things or of bytes.
     Thousands(i32),
-    /// Likewise a power of a thousand, or of 1,024.
+    /// `kB` or `MiB`, as a power of a thousand or of 1,024.
     Bytes(i32),
-    /// How many seconds one of it is.
+    /// A unit of this many seconds.
     Time(f64),
     Percent,
     Pixels,

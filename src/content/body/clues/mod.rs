@@ -47,7 +47,7 @@ impl ClueKind {
     }
 }
 
-/// In order of kind, and then the most used first.
+/// A document's clues, in order of kind, and then the most used first.
 pub fn find(title: &str, front: &FrontMatter, passages: &[Passage]) -> Vec<Clue> {
     let mut tally = ClueTally::default();
     let mut errors = errors::ErrorClues::default();
