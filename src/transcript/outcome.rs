@@ -120,7 +120,8 @@ impl Outcome {
         if call.exit == Some(0) && !script.hides_status {
             return Self::passed(lines);
         }
-        match (has(lines, LineKind::Passed), has(lines, LineKind::Error)) {
+        let has_error = has(lines, LineKind::Error) || has(lines, LineKind::Remark);
+        match (has(lines, LineKind::Passed), has_error) {
             (false, true) => failed(),
             (false, false) => Self::Unknown,
             // More output may follow, or the error may be another program's than the pass.
@@ -236,9 +237,12 @@ mod tests {
 
     #[test]
     fn a_pipe_hides_no_failure_and_a_viewer_shows_none() {
-        for output in
-            ["=== 1 failed, 4 passed in 0.12s ===", "KeyError: 'id'", "\x1b[31mFAIL\x1b[0m slow disk"]
-        {
+        for output in [
+            "=== 1 failed, 4 passed in 0.12s ===",
+            "KeyError: 'id'",
+            "a.go:3:1: undefined: b",
+            "\x1b[31mFAIL\x1b[0m slow disk",
+        ] {
             let piped = call("make check 2>&1 | tail", 0, output);
             assert!(piped.outcome.is_failure_only_in_output(), "{output}");
             assert_eq!(piped.error().unwrap().line, ansi::plain(output));

@@ -17,6 +17,9 @@ const ENDING_LINES: usize = 4;
 /// How many lines belong to one that ends with a colon.
 const ANNOUNCED_LINES: usize = 4;
 
+/// The kinds of line that state an error wherever they stand.
+const REASONS: &[LineKind] = &[LineKind::Error, LineKind::Remark];
+
 /// Where a text states its error.
 #[derive(Clone, Debug, PartialEq, Eq, BorshSerialize, BorshDeserialize)]
 pub struct ErrorLines {
@@ -32,21 +35,27 @@ pub struct ErrorLines {
 /// The error in a text that may have none, such as what a person pasted. A mere word of trouble is no error.
 pub fn reported_error(text: &str) -> Option<ErrorLines> {
     let lines = classify(text);
-    let position = reason(&lines).or_else(|| summary(&lines))?;
+    let position = reason(&lines)
+        .or_else(|| first(&lines, 0, &[LineKind::FailedTest]))
+        .or_else(|| first(&lines, 0, &[LineKind::FailedRun]))?;
     Some(around(&lines, position))
 }
 
 /// The error in the output of something that is known to have failed, unless that is blank.
 pub fn error_of_failure(lines: &[ClassifiedLine]) -> Option<ErrorLines> {
     // Tests that pass log words of trouble too, so the name of one that failed says more.
-    let position = reason(lines)
+    let mut position = reason(lines)
         .or_else(|| first(lines, 0, &[LineKind::FailedTest]))
-        .or_else(|| first(lines, 0, &[LineKind::Trouble]))
-        .or_else(|| summary(lines));
+        .or_else(|| first(lines, 0, &[LineKind::Trouble]));
+    // A short output can be given whole, which says more than its summary.
+    if lines.iter().filter(|line| !line.text.is_empty()).count() > ENDING_LINES {
+        position = position.or_else(|| first(lines, 0, &[LineKind::FailedRun]));
+    }
     if let Some(position) = position {
         return Some(around(lines, position));
     }
-    let last = lines.iter().rposition(|line| !line.text.is_empty())?;
+    let last = lines.iter().rposition(|line| !line.text.is_empty() && !line.kind.is_summary());
+    let last = last.or_else(|| lines.iter().rposition(|line| !line.text.is_empty()))?;
     let block = span_of(&lines[(last + 1).saturating_sub(ENDING_LINES)..=last]);
     Some(ErrorLines { line: lines[last].span.clone(), statement: block.clone(), block })
 }
@@ -75,24 +84,30 @@ pub fn in_prose(text: &str) -> impl Iterator<Item = &str> {
 /// The position of the line that says why.
 fn reason(lines: &[ClassifiedLine]) -> Option<usize> {
     if let Some(failed_test) = first(lines, 0, &[LineKind::FailedTest]) {
-        // Bun prints a test's error before its verdict, and other runners print it after. An error
-        // on the wrong side may be the noise of a test that passed.
-        let error = if lines[failed_test].text.starts_with("(fail)") {
-            lines[..failed_test].iter().rposition(|line| line.kind == LineKind::Error)
-        } else {
-            logged_by_failed_test(lines)
-                .or_else(|| first(lines, failed_test, &[LineKind::Error, LineKind::Remark]))
-                .or_else(|| first(lines, 0, &[LineKind::Remark]))
-        };
-        if error.is_some() {
-            return error;
-        }
+        return reason_of_test(lines, failed_test);
     }
-    first(lines, 0, &[LineKind::Error, LineKind::Remark])
+    // What came before a pass did not make the run fail, unless nothing else did.
+    let last_pass = lines.iter().rposition(|line| line.kind == LineKind::Passed).unwrap_or(0);
+    first(lines, last_pass, REASONS).or_else(|| first(lines, 0, REASONS))
 }
 
-fn summary(lines: &[ClassifiedLine]) -> Option<usize> {
-    first(lines, 0, &[LineKind::FailedTest]).or_else(|| first(lines, 0, &[LineKind::FailedRun]))
+/// Tests that pass print errors too, so a reason must be tied to the verdict at `failed_test`.
+fn reason_of_test(lines: &[ClassifiedLine], failed_test: usize) -> Option<usize> {
+    let before = &lines[..failed_test];
+    // Bun prints a test's error and its stack just before its verdict. Other runners print them after.
+    if lines[failed_test].text.starts_with("(fail)") {
+        let previous = before.iter().rfind(|line| !line.text.is_empty())?;
+        let has_error = previous.text.starts_with("at ") || previous.kind == LineKind::Error;
+        return before.iter().rposition(|line| line.kind == LineKind::Error).filter(|_| has_error);
+    }
+    // Assertions, panics and compilers have labels of their own. A plain `error:` may be any test's noise.
+    let is_plain = |line: &ClassifiedLine| {
+        let message = line.text.strip_prefix("error: ").or(line.text.strip_prefix("Error: "));
+        message.is_some_and(|message| !message.starts_with(' ') && !message.starts_with("expect("))
+    };
+    logged_by_failed_test(lines)
+        .or_else(|| first(lines, failed_test, REASONS))
+        .or_else(|| before.iter().position(|line| REASONS.contains(&line.kind) && !is_plain(line)))
 }
 
 fn first(lines: &[ClassifiedLine], from: usize, kinds: &[LineKind]) -> Option<usize> {
@@ -186,11 +201,13 @@ mod tests {
         ("=== CONT  TestA\n    a_test.go:9: got 3\n=== CONT  TestB\n    b_test.go:2: adding\n--- PASS: TestB\n--- FAIL: TestA", "a_test.go:9: got 3"),
         ("Error: expected noise\na.go:3:1: undefined: b\nFAIL\tshop [build failed]", "a.go:3:1: undefined: b"),
         ("[lint] ERROR task failed\n[lint] a.go:3:1: exported without a comment\n[lint] 1 issues:", "a.go:3:1: exported without a comment"),
-        ("error: expected noise\nerror: expect(a).toBe(b)\n(fail) sums\nerror: more noise\n 1 fail", "error: expect(a).toBe(b)"),
+        ("error: expected noise\nerror: expect(a).toBe(b)\n  at sum.ts:3\n(fail) sums\nerror: more noise\n 1 fail", "error: expect(a).toBe(b)"),
         ("test a ... FAILED\nthread 'a' panicked at src/a.rs:3:5:\nno such key\ntest result: FAILED. 0 passed; 1 failed;", "no such key"),
         ("error[E0308]: mismatched types\n --> a.rs:1:1\nerror: could not compile `a`", "error[E0308]: mismatched types"),
         ("Traceback (most recent call last):\n  File \"a.py\", line 1\n    raise KeyError(k)\nKeyError: 'id'", "KeyError: 'id'"),
         ("ERROR: test_a (tests.T)\nTraceback (most recent call last):\nKeyError: 'k'\nFAILED (errors=1)", "KeyError: 'k'"),
+        ("Error: expected noise\nFAIL\nFAIL\tshop\t0.1s", "FAIL\tshop\t0.1s"),
+        ("error: expected noise\n 9 pass\n  × This import is unused.\nFound 1 error.", "× This import is unused."),
         ("sh: 1: cmake: not found", "sh: 1: cmake: not found"),
         ("zsh: parse error near `)'", "zsh: parse error near `)'"),
         ("npm error Missing script: \"lint\"", "npm error Missing script: \"lint\""),
@@ -218,6 +235,12 @@ mod tests {
         assert_eq!(&output[error_of_failure(&classify(output)).unwrap().line], "unknown flag: --stat");
         assert_eq!(reported_error(output), None);
         assert_eq!(reported_error("=== RUN   TestSum\n    sum_test.go:5: adding\n--- PASS: TestSum"), None);
+    }
+
+    #[test]
+    fn a_short_output_says_more_than_its_summary() {
+        let output = "go.mod needs an update\n[test] ERROR task failed";
+        assert_eq!(&output[error_of_failure(&classify(output)).unwrap().statement], "go.mod needs an update");
     }
 
     #[test]

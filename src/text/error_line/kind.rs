@@ -55,6 +55,7 @@ macro_rules! count {
 pub(super) const SHAPES: &[(LineKind, Pattern)] = &[
     // pytest's list of failed tests gives the reason beside each name.
     (LineKind::Error, exact(r"^(?:FAILED|ERROR) \S+ - \S")),
+    (LineKind::FailedRun, exact(r"^FAIL$")),
     (LineKind::FailedTest, exact(r"^(?:--- |\()?(?:FAIL|FAILED|not ok|fail\))(?::|\s|$)|^test \S+ \.\.\. FAILED")),
     (LineKind::FailedTest, exact(r"^ERROR: \w+ \([\w.]+\)$")),
     (LineKind::FailedTest, count!(r"[1-9]\d* (?:tests? )?(?:fail|failed|failing|failures?)")),
@@ -73,13 +74,13 @@ pub(super) const SHAPES: &[(LineKind, Pattern)] = &[
     (LineKind::Error, any_case(r"^(?:\S+: ){0,2}(?:(?:fatal |syntax |parse )?error|fatal|panic)(?: ?\[?[a-z]+\d+\]?)?: *\S")),
     (LineKind::Error, exact(r"^(?:(?:\S+:\d+ )?Uncaught |Caused by: |Exception in thread \S+ )?[\w.$]*[a-zA-Z](?:Error|Exception)(?: \[\w+\])?(?:: |$)")),
     (LineKind::Error, exact(r"^thread '.*panicked at |^E {3}\S|^\d+:\d+ +error |^[×✖✗✘] [^\d]|^npm error |^(?:npm )?ERR(?:!|_[A-Z_]+)\s")),
-    (LineKind::Error, exact(r"^(?:ERROR|FATAL) |^CONFLICT \(|^make(?:\[\d+\])?: \*\*\* |^Segmentation fault")),
-    (LineKind::Error, exact(r"^(?:\(eval\):\d+|(?:/[\w/]*/)?(?:ba|z|da)?sh(?::\d+)?): \S")),
+    (LineKind::Error, exact(r"^(?:ERROR|FATAL) |^[Ff]ailed to |^CONFLICT \(|^! \[rejected\]|^make(?:\[\d+\])?: \*\*\* |^Segmentation fault")),
+    (LineKind::Error, exact(r"^(?:\(eval\)|(?:/[\w/]*/)?(?:ba|z|da)?sh)(?::\w+)*: \S")),
     (LineKind::Error, exact(r"^[\w./-]+:(?:\d+:)? .*(?:command not found|: not found$|undefined reference to|No such file or directory|Permission denied)")),
     (LineKind::Remark, exact(r"^(?:vet: )?\S+\.\w+:\d+:\d+: +\S")),
     (LineKind::Trouble, any_case(concat!(
-        r"\b(?:errors?|fail(?:s|ed|ure)?|cannot|can't|could not|couldn't|unable|no such|not found|denied|refused",
-        r"|invalid|undefined|unknown|unrecognized|missing|(?:un)?expected|assert|timed out|killed|fault|fatal|panic)\b",
+        r"(?:^|[^\w.-])(?:errors?|fail(?:s|ed|ure)?|cannot|can't|could not|couldn't|unable|no such|not found|denied|refused",
+        r"|invalid|undefined|unknown|unrecognized|missing|(?:un)?expected|assert|timed out|killed|fault|fatal|panic)(?:$|[^\w(-])",
         r"|\w(?:error|exception): |\w:\d+:\d+: |^\S+\.\w+:\d+: ",
     ))),
 ];

@@ -8,6 +8,7 @@ const REFUSALS: &[&str] = &[
     // Claude Code
     "The user doesn't want to proceed with this tool use",
     "The user doesn't want to take this action right now",
+    "Permission to use ",
     // Codex
     "exec command rejected by user",
     "patch rejected by user",
