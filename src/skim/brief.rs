@@ -5,7 +5,7 @@ use serde::Serialize;
 
 use super::line;
 use crate::base::{ansi, words};
-use crate::transcript::action::Action;
+use crate::transcript::action::CallAction;
 use crate::transcript::{Kind, Message, Number, Part, Role, ToolCall};
 
 /// About the most bytes in a line.
@@ -115,8 +115,8 @@ fn gist(call: &ToolCall) -> Option<String> {
     let output = call.output.trim();
     match (call.action(), output.lines().count()) {
         // These only acknowledge the call.
-        (Action::Edit { .. } | Action::Write { .. } | Action::Todos(_), _) | (_, 0) => None,
-        (Action::Subagent { .. }, _) => Some(line::prose(output, WIDTH)),
+        (CallAction::Edit { .. } | CallAction::Write { .. } | CallAction::Todos(_), _) | (_, 0) => None,
+        (CallAction::Subagent { .. }, _) => Some(line::prose(output, WIDTH)),
         _ if output.len() <= WIDTH => Some(line::joined(output, WIDTH)),
         (_, lines) => Some(format!("({})", words::count(lines, "line"))),
     }

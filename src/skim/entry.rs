@@ -6,7 +6,7 @@ use std::fmt;
 use jiff::Timestamp;
 use serde::Serialize;
 
-use super::moment::{Event, Failure, Moment};
+use super::moment::{FailedCall, Moment, MomentEvent};
 use super::{Selection, line, prompt};
 use crate::base::{ansi, words};
 use crate::text::error_line;
@@ -17,7 +17,7 @@ const MOST_LISTED: usize = 6;
 
 /// These fields are part of the output of `casebook show --outline --json`.
 #[derive(Serialize)]
-pub struct Entry {
+pub struct StoryEntry {
     pub r#type: &'static str,
     /// `[msg pool:12, 14]`.
     pub citation: String,
@@ -38,31 +38,31 @@ pub struct Entry {
     pub detail: Option<String>,
 }
 
-impl Entry {
+impl StoryEntry {
     /// `width` is about the most bytes for each of its texts.
     pub fn new(moment: &Moment, selection: &Selection, width: usize) -> Self {
         let (r#type, text, detail) = match &moment.event {
-            Event::Prompt(text) => prompted(text, width),
-            Event::Task(text) => ("task", line::prose(text, width), None),
-            Event::Remark(text) => ("said", line::prose(text, width / 2), None),
-            Event::Conclusion(text) => ("concluded", line::prose(text, width), None),
-            Event::Failure(failure) => failed(failure, width),
-            Event::Pass(call) => {
+            MomentEvent::Prompt(text) => prompted(text, width),
+            MomentEvent::Task(text) => ("task", line::prose(text, width), None),
+            MomentEvent::Remark(text) => ("said", line::prose(text, width / 2), None),
+            MomentEvent::Conclusion(text) => ("concluded", line::prose(text, width), None),
+            MomentEvent::Failure(failure) => failed(failure, width),
+            MomentEvent::Pass(call) => {
                 ("passed", subject(call, width), call.result().map(|result| line::text(&result, width / 2)))
             }
-            Event::Edit(files) => ("edited", file_list(files, width), None),
-            Event::Subagent(call) => {
+            MomentEvent::Edit(files) => ("edited", file_list(files, width), None),
+            MomentEvent::Subagent(call) => {
                 let name = call.subagent.as_ref().and_then(|id| selection.subagents.get(id));
                 ("subagent", line::text(&call.subject(), width / 2), name.cloned())
             }
-            Event::Answer(call) => {
+            MomentEvent::Answer(call) => {
                 let answers = call.answers.concat().join(", ");
                 ("asked", line::text(&call.subject(), width / 2), Some(line::text(&answers, width)))
             }
-            Event::Declined(call) => ("declined", subject(call, width), None),
-            Event::Stop(reason) => ("stopped", line::text(reason.unwrap_or_default(), width), None),
-            Event::Compaction => ("compacted", String::new(), None),
-            Event::Gap(seconds) => ("gap", format!("{} later", words::duration(*seconds)), None),
+            MomentEvent::Declined(call) => ("declined", subject(call, width), None),
+            MomentEvent::Stop(reason) => ("stopped", line::text(reason.unwrap_or_default(), width), None),
+            MomentEvent::Compaction => ("compacted", String::new(), None),
+            MomentEvent::Gap(seconds) => ("gap", format!("{} later", words::duration(*seconds)), None),
         };
         let citation = format!("[msg {}:{}]", selection.name, numbers(&moment.numbers));
         let Message { time, abandoned, ref author, .. } = *moment.message;
@@ -81,7 +81,7 @@ impl Entry {
     }
 }
 
-impl fmt::Display for Entry {
+impl fmt::Display for StoryEntry {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         write!(f, "{} {}", self.citation, self.r#type)?;
         if let Some(author) = &self.author {
@@ -110,10 +110,10 @@ fn numbers(numbers: &[Number]) -> String {
 }
 
 /// An entry's type, text and detail.
-type Words = (&'static str, String, Option<String>);
+type EntryTexts = (&'static str, String, Option<String>);
 
-/// A prompt is often pasted output, with its error and the person's own words far from the start.
-fn prompted(text: &str, width: usize) -> Words {
+/// The texts for a prompt. One is often pasted output, with its error and the person's own words far from the start.
+fn prompted(text: &str, width: usize) -> EntryTexts {
     let mut shown = line::text(text, width);
     if let Some(typed) = prompt::typed_line(text)
         && !shown.contains(line::text(&typed, width / 4).trim_end_matches('…'))
@@ -126,7 +126,7 @@ fn prompted(text: &str, width: usize) -> Words {
     ("user", shown, unseen_error)
 }
 
-fn failed(Failure { call, error }: &Failure, width: usize) -> Words {
+fn failed(FailedCall { call, error }: &FailedCall, width: usize) -> EntryTexts {
     let status = match call.exit {
         _ if call.outcome.is_failure_only_in_output() => " (in its output)".to_owned(),
         Some(exit) if exit != 0 => format!(" (exit {exit})"),

@@ -6,8 +6,8 @@ use std::collections::{BTreeMap, HashSet};
 use jiff::Timestamp;
 use serde::Serialize;
 
-use super::entry::Entry;
-use super::moment::{self, Event, Failure, Moment};
+use super::entry::StoryEntry;
+use super::moment::{self, FailedCall, Moment, MomentEvent};
 use super::{Selection, line, prompt};
 use crate::transcript::{Message, Number};
 
@@ -17,13 +17,13 @@ pub struct Episode {
     /// What to ask for to see more of it: `pool:1-800`.
     pub range: String,
     #[serde(flatten)]
-    pub totals: Totals,
-    pub entries: Vec<Entry>,
+    pub totals: StoryTotals,
+    pub entries: Vec<StoryEntry>,
 }
 
 /// What a run of messages adds up to.
 #[derive(Default, Serialize)]
-pub struct Totals {
+pub struct StoryTotals {
     pub first: Option<Number>,
     pub last: Option<Number>,
     pub started: Option<Timestamp>,
@@ -37,7 +37,7 @@ pub struct Totals {
     pub gaps: usize,
 }
 
-impl Totals {
+impl StoryTotals {
     pub fn new(messages: &[Message], moments: &[Moment]) -> Self {
         let times = || messages.iter().filter_map(|message| message.time);
         let mut totals = Self {
@@ -50,12 +50,12 @@ impl Totals {
         };
         for moment in moments {
             match moment.event {
-                Event::Prompt(_) => totals.prompts += 1,
-                Event::Failure(_) => totals.failures += 1,
-                Event::Edit(_) => totals.edits += 1,
-                Event::Subagent(_) => totals.subagents += 1,
-                Event::Compaction => totals.compactions += 1,
-                Event::Gap(_) => totals.gaps += 1,
+                MomentEvent::Prompt(_) => totals.prompts += 1,
+                MomentEvent::Failure(_) => totals.failures += 1,
+                MomentEvent::Edit(_) => totals.edits += 1,
+                MomentEvent::Subagent(_) => totals.subagents += 1,
+                MomentEvent::Compaction => totals.compactions += 1,
+                MomentEvent::Gap(_) => totals.gaps += 1,
                 _ => {}
             }
         }
@@ -65,7 +65,7 @@ impl Totals {
 
 /// How much to say of episodes.
 #[derive(Clone, Copy)]
-pub struct Detail {
+pub struct EpisodeDetail {
     pub episodes: usize,
     /// The most prompts that an episode shows, and likewise failures and conclusions.
     pub highlights: usize,
@@ -73,7 +73,7 @@ pub struct Detail {
 }
 
 /// Episodes that together hold every message of the selection.
-pub fn all(selection: &Selection, moments: &[Moment], detail: Detail) -> Vec<Episode> {
+pub fn all(selection: &Selection, moments: &[Moment], detail: EpisodeDetail) -> Vec<Episode> {
     let mut episodes = Vec::new();
     let (mut messages, mut start) = (&selection.messages[..], 0);
     for end in cuts(moments, detail.episodes).into_iter().chain([moments.len()]) {
@@ -86,8 +86,11 @@ pub fn all(selection: &Selection, moments: &[Moment], detail: Detail) -> Vec<Epi
         let highlights = highlights(own_moments, detail.highlights);
         episodes.push(Episode {
             range: format!("{}:{}-{}", selection.name, first.number, last.number),
-            totals: Totals::new(own_messages, own_moments),
-            entries: highlights.iter().map(|moment| Entry::new(moment, selection, detail.width)).collect(),
+            totals: StoryTotals::new(own_messages, own_moments),
+            entries: highlights
+                .iter()
+                .map(|moment| StoryEntry::new(moment, selection, detail.width))
+                .collect(),
         });
     }
     episodes
@@ -114,9 +117,9 @@ fn cuts(moments: &[Moment], episodes: usize) -> Vec<usize> {
 fn break_rank(moment: &Moment) -> u64 {
     match moment.event {
         // A longer silence is a better break, and any is better than the rest.
-        Event::Gap(seconds) => seconds,
-        Event::Prompt(_) => 2,
-        Event::Compaction => 1,
+        MomentEvent::Gap(seconds) => seconds,
+        MomentEvent::Prompt(_) => 2,
+        MomentEvent::Compaction => 1,
         _ => 0,
     }
 }
@@ -133,24 +136,29 @@ fn highlights<'a>(moments: &[Moment<'a>], most: usize) -> Vec<Moment<'a>> {
             None => *all = Some(moment.clone()),
         };
         match &moment.event {
-            Event::Prompt(text) | Event::Task(text) => prompts.push((prompt_weight(text), moment)),
-            Event::Conclusion(text) => conclusions.push((text.len(), moment)),
-            Event::Edit(_) => add_to(&mut edits),
-            Event::Failure(failure) => add_to(failures.entry(failure.identity()).or_default()),
+            MomentEvent::Prompt(text) | MomentEvent::Task(text) => {
+                prompts.push((prompt_weight(text), moment))
+            }
+            MomentEvent::Conclusion(text) => conclusions.push((text.len(), moment)),
+            MomentEvent::Edit(_) => add_to(&mut edits),
+            MomentEvent::Failure(failure) => add_to(failures.entry(failure.identity()).or_default()),
             _ => {}
         }
     }
     let mut failures: Vec<_> = failures.into_values().flatten().collect();
     // A command's failure says more about the problem than an edit that did not apply.
     failures.sort_by_key(|moment| {
-        let is_command = matches!(&moment.event, Event::Failure(failure) if failure.call.command().is_some());
+        let is_command =
+            matches!(&moment.event, MomentEvent::Failure(failure) if failure.call.command().is_some());
         (Reverse((is_command, moment.numbers.len())), moment.first())
     });
 
     // One error that several commands met is shown once.
     let mut seen = HashSet::new();
     failures.retain(|moment| match &moment.event {
-        Event::Failure(Failure { error: Some(error), .. }) => seen.insert(line::text(&error.line, 80)),
+        MomentEvent::Failure(FailedCall { error: Some(error), .. }) => {
+            seen.insert(line::text(&error.line, 80))
+        }
         _ => true,
     });
 

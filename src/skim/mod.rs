@@ -18,7 +18,7 @@ use std::collections::BTreeMap;
 use jiff::tz::TimeZone;
 
 pub use self::brief::{Brief, BriefPart};
-pub use self::entry::Entry;
+pub use self::entry::StoryEntry;
 pub use self::story::Story;
 use crate::transcript::{Header, Message, Part, Role};
 

@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 
 use super::Selection;
-use crate::transcript::action::Action;
+use crate::transcript::action::CallAction;
 use crate::transcript::script::{self, Script};
 use crate::transcript::{ErrorText, Kind, Message, Number, Outcome, Part, Role, Status, ToolCall};
 
@@ -19,11 +19,11 @@ pub struct Moment<'a> {
     pub numbers: Vec<Number>,
     /// The first of those messages.
     pub message: &'a Message,
-    pub event: Event<'a>,
+    pub event: MomentEvent<'a>,
 }
 
 #[derive(Clone)]
-pub enum Event<'a> {
+pub enum MomentEvent<'a> {
     /// What a person sent.
     Prompt(&'a str),
     /// What a subagent was asked to do.
@@ -32,11 +32,11 @@ pub enum Event<'a> {
     Remark(&'a str),
     /// What the model said when it had no call left to make.
     Conclusion(&'a str),
-    Failure(Failure<'a>),
-    /// A command that had failed before, or the first to pass after an edit of those that are tests or
-    /// that the person named.
+    Failure(FailedCall<'a>),
+    /// A command passed that had failed before. Or a test, or a command that the person named, was the
+    /// first to pass after an edit.
     Pass(&'a ToolCall),
-    /// Each file once, with how often it was changed.
+    /// The files that were changed, each with how often it was changed.
     Edit(Vec<(&'a str, usize)>),
     Subagent(&'a ToolCall),
     /// A question that the person answered.
@@ -50,7 +50,7 @@ pub enum Event<'a> {
 }
 
 #[derive(Clone)]
-pub struct Failure<'a> {
+pub struct FailedCall<'a> {
     pub call: &'a ToolCall,
     pub error: Option<ErrorText>,
 }
@@ -65,7 +65,7 @@ impl Moment<'_> {
     }
 }
 
-impl Failure<'_> {
+impl FailedCall<'_> {
     /// Equal for two failures that would read the same.
     pub fn identity(&self) -> (String, Option<i64>, Option<&str>) {
         let line = self.error.as_ref().map(|error| error.line.as_str());
@@ -75,16 +75,16 @@ impl Failure<'_> {
 
 /// The moments of a selection, in order.
 pub fn all(selection: &Selection) -> Vec<Moment<'_>> {
-    let mut reader = Reader { is_subagent: selection.header.parent.is_some(), ..Reader::default() };
+    let mut finder = EventFinder { is_subagent: selection.header.parent.is_some(), ..EventFinder::default() };
     let mut moments: Vec<Moment> = Vec::new();
     let mut previous = None;
     for message in &selection.messages {
-        // Neither kind is this conversation's own work.
+        // A repeated or an inherited message is not this conversation's own work.
         if matches!(message.kind, Some(Kind::Repeat | Kind::Inherited)) {
             continue;
         }
         let gap = previous.and_then(|previous| gap(previous, message));
-        for event in gap.into_iter().chain(reader.events(message)) {
+        for event in gap.into_iter().chain(finder.events(message)) {
             moments.push(Moment { numbers: vec![message.number], message, event });
         }
         previous = Some(message);
@@ -92,18 +92,18 @@ pub fn all(selection: &Selection) -> Vec<Moment<'_>> {
     moments
 }
 
-/// Only between neighbours: messages that were left out may have filled the time.
-fn gap(previous: &Message, message: &Message) -> Option<Event<'static>> {
+/// A long silence. It counts only between neighbours, since messages that were left out may have filled the time.
+fn gap(previous: &Message, message: &Message) -> Option<MomentEvent<'static>> {
     let seconds = message.time?.as_second() - previous.time?.as_second();
     if previous.number + 1 == message.number && seconds >= LONG_GAP {
-        return Some(Event::Gap(seconds.unsigned_abs()));
+        return Some(MomentEvent::Gap(seconds.unsigned_abs()));
     }
     None
 }
 
-/// Remembers what makes a later pass worth telling of.
+/// Finds the events of each message in turn, and remembers what makes a later pass worth reporting.
 #[derive(Default)]
-struct Reader<'a> {
+struct EventFinder<'a> {
     /// The start of each prompt so far.
     prompts: Vec<&'a str>,
     is_subagent: bool,
@@ -112,12 +112,12 @@ struct Reader<'a> {
     has_untested_edit: bool,
 }
 
-impl<'a> Reader<'a> {
-    fn events(&mut self, message: &'a Message) -> Vec<Event<'a>> {
+impl<'a> EventFinder<'a> {
+    fn events(&mut self, message: &'a Message) -> Vec<MomentEvent<'a>> {
         match message.kind {
-            Some(Kind::Compaction | Kind::Summary) => return vec![Event::Compaction],
+            Some(Kind::Compaction | Kind::Summary) => return vec![MomentEvent::Compaction],
             Some(Kind::Synthetic) if self.is_subagent && message.role == Role::User => {
-                return message.texts().take(1).map(Event::Task).collect();
+                return message.texts().take(1).map(MomentEvent::Task).collect();
             }
             _ => {}
         }
@@ -129,51 +129,55 @@ impl<'a> Reader<'a> {
         let mut events = Vec::new();
         for (position, part) in message.parts.iter().enumerate() {
             match part {
-                Part::Text { text } if message.is_prompt() => events.push(Event::Prompt(text)),
+                Part::Text { text } if message.is_prompt() => events.push(MomentEvent::Prompt(text)),
                 Part::Text { text } if message.role == Role::Assistant => {
                     let is_final = is_complete && last_call.is_none_or(|call| call < position);
-                    events.push(if is_final { Event::Conclusion(text) } else { Event::Remark(text) });
+                    events.push(if is_final {
+                        MomentEvent::Conclusion(text)
+                    } else {
+                        MomentEvent::Remark(text)
+                    });
                 }
-                Part::Text { text } if message.is_from_bot() => events.push(Event::Remark(text)),
-                Part::Interjection { text } => events.push(Event::Prompt(text)),
+                Part::Text { text } if message.is_from_bot() => events.push(MomentEvent::Remark(text)),
+                Part::Interjection { text } => events.push(MomentEvent::Prompt(text)),
                 Part::Tool(call) if !message.repeats_result(call) => events.extend(self.call(call)),
                 _ => {}
             }
         }
         if has_stopped {
-            events.push(Event::Stop(message.error.as_deref()));
+            events.push(MomentEvent::Stop(message.error.as_deref()));
         }
         for event in &events {
-            if let Event::Prompt(text) = event {
+            if let MomentEvent::Prompt(text) = event {
                 self.prompts.push(&text[..text.floor_char_boundary(PROMPT_BYTES)]);
             }
         }
         events
     }
 
-    fn call(&mut self, call: &'a ToolCall) -> Option<Event<'a>> {
+    fn call(&mut self, call: &'a ToolCall) -> Option<MomentEvent<'a>> {
         match call.outcome {
             Outcome::Failed { .. } => {
                 self.failing.extend(jobs(call).pop());
-                return Some(Event::Failure(Failure { call, error: call.error() }));
+                return Some(MomentEvent::Failure(FailedCall { call, error: call.error() }));
             }
             Outcome::Passed { .. } => return self.pass(call),
-            Outcome::Declined => return Some(Event::Declined(call)),
+            Outcome::Declined => return Some(MomentEvent::Declined(call)),
             Outcome::Cancelled => return None,
             Outcome::Unknown => {}
         }
         let files = call.changed_files();
         if !files.is_empty() && call.status == Status::Completed {
             self.has_untested_edit = true;
-            return Some(Event::Edit(files.into_iter().map(|file| (file, 1)).collect()));
+            return Some(MomentEvent::Edit(files.into_iter().map(|file| (file, 1)).collect()));
         }
-        if call.subagent.is_some() || matches!(call.action(), Action::Subagent { .. }) {
-            return Some(Event::Subagent(call));
+        if call.subagent.is_some() || matches!(call.action(), CallAction::Subagent { .. }) {
+            return Some(MomentEvent::Subagent(call));
         }
-        if call.answers.is_empty() { None } else { Some(Event::Answer(call)) }
+        if call.answers.is_empty() { None } else { Some(MomentEvent::Answer(call)) }
     }
 
-    fn pass(&mut self, call: &'a ToolCall) -> Option<Event<'a>> {
+    fn pass(&mut self, call: &'a ToolCall) -> Option<MomentEvent<'a>> {
         let mut is_news = false;
         for job in jobs(call) {
             is_news |= self.failing.remove(&job);
@@ -181,7 +185,7 @@ impl<'a> Reader<'a> {
         if self.has_untested_edit && (call.outcome.line().is_some() || self.was_named(call)) {
             (is_news, self.has_untested_edit) = (true, false);
         }
-        if is_news { Some(Event::Pass(call)) } else { None }
+        if is_news { Some(MomentEvent::Pass(call)) } else { None }
     }
 
     /// Whether a recent prompt names the command, as one does that reports its failure. A program's
@@ -216,7 +220,9 @@ pub fn merged<'a>(moments: impl IntoIterator<Item = Moment<'a>>) -> Vec<Moment<'
     let mut merged: Vec<Moment> = Vec::new();
     for moment in moments {
         let earlier = match (&moment.event, &mut merged[..]) {
-            (Event::Failure(_), [.., earlier, Moment { event: Event::Edit(_), .. }]) => Some(earlier),
+            (MomentEvent::Failure(_), [.., earlier, Moment { event: MomentEvent::Edit(_), .. }]) => {
+                Some(earlier)
+            }
             (_, [.., earlier]) => Some(earlier),
             (_, []) => None,
         };
@@ -231,7 +237,7 @@ pub fn merged<'a>(moments: impl IntoIterator<Item = Moment<'a>>) -> Vec<Moment<'
 pub fn absorb<'a>(earlier: &mut Moment<'a>, later: &Moment<'a>) -> bool {
     let is_adjacent = earlier.last().saturating_add(1) == later.first();
     match (&mut earlier.event, &later.event) {
-        (Event::Edit(files), Event::Edit(more)) => {
+        (MomentEvent::Edit(files), MomentEvent::Edit(more)) => {
             for (file, count) in more {
                 match files.iter_mut().find(|(known, _)| known == file) {
                     Some((_, total)) => *total += count,
@@ -239,8 +245,8 @@ pub fn absorb<'a>(earlier: &mut Moment<'a>, later: &Moment<'a>) -> bool {
                 }
             }
         }
-        (Event::Failure(one), Event::Failure(other)) if one.identity() == other.identity() => {}
-        (Event::Compaction, Event::Compaction) if is_adjacent => {}
+        (MomentEvent::Failure(one), MomentEvent::Failure(other)) if one.identity() == other.identity() => {}
+        (MomentEvent::Compaction, MomentEvent::Compaction) if is_adjacent => {}
         _ => return false,
     }
     earlier.numbers.extend(&later.numbers);

@@ -7,7 +7,7 @@ use anstyle::Style;
 use super::brief::{BriefCall, BriefPart};
 use super::{Selection, line};
 use crate::base::ansi;
-use crate::transcript::action::Action;
+use crate::transcript::action::CallAction;
 use crate::transcript::{Message, Part, ToolCall};
 
 const PLAIN: Style = Style::new();
@@ -127,8 +127,8 @@ impl Printer<'_> {
         let Palette { strong, quiet, added, removed, .. } = self.palette;
         let heading = format!("{} {}", call.name, call.subject());
         match call.action() {
-            Action::Shell { command, .. } => self.lines(strong, "", &format!("$ {command}")),
-            Action::Edit { path, change } => {
+            CallAction::Shell { command, .. } => self.lines(strong, "", &format!("$ {command}")),
+            CallAction::Edit { path, change } => {
                 self.lines(strong, "▸ ", &heading)?;
                 for line in change.diff(path).lines() {
                     let style = match line.chars().next() {
@@ -140,17 +140,17 @@ impl Printer<'_> {
                 }
                 Ok(())
             }
-            Action::Write { content: text, .. } | Action::Subagent { prompt: text, .. } => {
+            CallAction::Write { content: text, .. } | CallAction::Subagent { prompt: text, .. } => {
                 self.lines(strong, "▸ ", &heading)?;
                 self.lines(quiet, "│ ", text)
             }
-            Action::Read => self.lines(strong, "▸ ", &heading),
-            Action::Wait { typed } => {
+            CallAction::Read => self.lines(strong, "▸ ", &heading),
+            CallAction::Wait { typed } => {
                 self.lines(strong, "▸ ", &heading)?;
                 self.lines(PLAIN, "input: ", typed)
             }
-            Action::Other if call.input.is_null() => self.lines(strong, "▸ ", &call.name),
-            Action::Todos(_) | Action::Questions(_) | Action::Other => {
+            CallAction::Other if call.input.is_null() => self.lines(strong, "▸ ", &call.name),
+            CallAction::Todos(_) | CallAction::Questions(_) | CallAction::Other => {
                 self.lines(strong, "▸ ", &format!("{} {}", call.name, call.input))
             }
         }

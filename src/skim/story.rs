@@ -9,9 +9,9 @@ use jiff::Timestamp;
 use jiff::tz::TimeZone;
 use serde::Serialize;
 
-use super::entry::Entry;
-use super::episode::{self, Detail, Episode, Totals};
-use super::moment::{self, Event, Moment};
+use super::entry::StoryEntry;
+use super::episode::{self, Episode, EpisodeDetail, StoryTotals};
+use super::moment::{self, Moment, MomentEvent};
 use super::{Selection, line};
 use crate::base::{json, words};
 
@@ -20,11 +20,11 @@ const MOST_BYTES: usize = 12_000;
 /// No entry is shorter than this, so some stories need not be written to know that they do not fit.
 const SHORTEST_ENTRY: usize = 20;
 
-/// The widths to try with the model's remarks, and then without.
+/// The widths of an entry's texts to try, in bytes: first with the model's remarks, and then without.
 const WIDTHS_WITH_REMARKS: [usize; 3] = [700, 440, 280];
 const WIDTHS: [usize; 5] = [440, 280, 200, 140, 100];
 
-/// Sixteen episodes bring 14,000 messages down to some 55 in two steps.
+/// With this many episodes, asking twice for the outline of one narrows 14,000 messages to about 55.
 const MOST_EPISODES: usize = 16;
 /// An episode of this many moments can usually be told whole.
 const MOMENTS_IN_EPISODE: usize = 50;
@@ -35,8 +35,8 @@ pub struct Story {
     pub transcript: String,
     pub title: Option<String>,
     #[serde(flatten)]
-    pub totals: Totals,
-    pub entries: Vec<Entry>,
+    pub totals: StoryTotals,
+    pub entries: Vec<StoryEntry>,
     pub episodes: Vec<Episode>,
     #[serde(skip)]
     zone: TimeZone,
@@ -63,28 +63,29 @@ impl Story {
     pub fn fitted(selection: &Selection, size: impl Fn(&Self) -> usize) -> Self {
         let with_remarks = moment::all(selection);
         let mut moments = with_remarks.clone();
-        moments.retain(|moment| !matches!(moment.event, Event::Remark(_)));
+        moments.retain(|moment| !matches!(moment.event, MomentEvent::Remark(_)));
         // A compaction may take two messages, and counts once.
         moments.dedup_by(|later, earlier| {
-            matches!(later.event, Event::Compaction) && moment::absorb(earlier, later)
+            matches!(later.event, MomentEvent::Compaction) && moment::absorb(earlier, later)
         });
         let mut story = Self {
             transcript: selection.name.clone(),
             title: selection.header.title.as_deref().map(|title| line::text(title, 120)),
-            totals: Totals::new(&selection.messages, &moments),
+            totals: StoryTotals::new(&selection.messages, &moments),
             entries: Vec::new(),
             episodes: Vec::new(),
             zone: selection.zone.clone(),
         };
 
-        let tellings = [(with_remarks, &WIDTHS_WITH_REMARKS[..]), (moments.clone(), &WIDTHS[..])];
-        for (moments, widths) in tellings {
+        let attempts = [(with_remarks, &WIDTHS_WITH_REMARKS[..]), (moments.clone(), &WIDTHS[..])];
+        for (moments, widths) in attempts {
             let moments = moment::merged(moments);
             if moments.len() * SHORTEST_ENTRY > MOST_BYTES {
                 continue;
             }
             for width in widths {
-                story.entries = moments.iter().map(|moment| Entry::new(moment, selection, *width)).collect();
+                story.entries =
+                    moments.iter().map(|moment| StoryEntry::new(moment, selection, *width)).collect();
                 if size(&story) <= MOST_BYTES {
                     return story;
                 }
@@ -140,7 +141,7 @@ impl Story {
     }
 
     /// `40 messages, 2 prompts, 1 failure; 2026-03-09 11:01 UTC, for 39 min`.
-    fn summary(&self, totals: &Totals) -> String {
+    fn summary(&self, totals: &StoryTotals) -> String {
         let mut summary = words::count(totals.messages, "message");
         let counts = [
             (totals.prompts, "prompt"),
@@ -170,19 +171,19 @@ impl Story {
 
 /// The levels of detail to try for episodes, richest first. There are no more episodes than it takes
 /// to tell each one whole, so that the space goes to their highlights.
-fn details(moments: &[Moment]) -> Vec<Detail> {
+fn details(moments: &[Moment]) -> Vec<EpisodeDetail> {
     let episodes = moments.len().div_ceil(MOMENTS_IN_EPISODE).clamp(2, MOST_EPISODES);
     let mut details = Vec::new();
     for highlights in [12, 9, 7, 5, 4, 3, 2] {
-        details.push(Detail { episodes, highlights, width: 150 });
+        details.push(EpisodeDetail { episodes, highlights, width: 150 });
     }
     for (highlights, width) in [(2, 110), (1, 220), (1, 150)] {
-        details.push(Detail { episodes, highlights, width });
+        details.push(EpisodeDetail { episodes, highlights, width });
     }
     for most in [MOST_EPISODES, 12, 8, 4] {
-        details.push(Detail { episodes: episodes.min(most), highlights: 1, width: 90 });
+        details.push(EpisodeDetail { episodes: episodes.min(most), highlights: 1, width: 90 });
     }
     // This is for a transcript whose very name takes up much of the space.
-    details.push(Detail { episodes: 2, highlights: 0, width: 60 });
+    details.push(EpisodeDetail { episodes: 2, highlights: 0, width: 60 });
     details
 }

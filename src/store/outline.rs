@@ -21,9 +21,9 @@ pub struct Outline {
 /// What a subagent was first asked to do.
 #[derive(Clone, Debug, BorshSerialize, BorshDeserialize)]
 pub struct Task {
-    /// The message that asks. The title may go out only if that does.
+    /// The message that sets the task. The title may be published only if that message is.
     pub number: Number,
-    /// Its first words. They are cut after redaction, which might not know half a secret.
+    /// The first words of that message. They are cut after redaction, which might not know half a secret.
     pub title: String,
 }
 

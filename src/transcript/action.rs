@@ -8,7 +8,7 @@ use serde_json::Value;
 use super::ToolCall;
 use super::script::Script;
 
-pub enum Action<'a> {
+pub enum CallAction<'a> {
     Shell {
         command: Cow<'a, str>,
         description: Option<&'a str>,
@@ -20,7 +20,7 @@ pub enum Action<'a> {
     },
     Edit {
         path: Option<&'a str>,
-        change: Change<'a>,
+        change: FileChange<'a>,
     },
     Todos(Vec<Todo<'a>>),
     Subagent {
@@ -35,7 +35,7 @@ pub enum Action<'a> {
     Other,
 }
 
-pub enum Change<'a> {
+pub enum FileChange<'a> {
     /// A unified diff, or the `*** Begin Patch` kind.
     Patch(&'a str),
     /// Old text and new text.
@@ -67,14 +67,14 @@ const PATH: &[&str] = &["filePath", "file_path", "path", "absolute_path"];
 pub const CONTENT: [&str; 3] = ["content", "contents", "file_text"];
 
 impl ToolCall {
-    /// A call whose input does not have the usual shape is [`Action::Other`].
-    pub fn action(&self) -> Action<'_> {
+    /// A call whose input does not have the usual shape is [`CallAction::Other`].
+    pub fn action(&self) -> CallAction<'_> {
         match self.known_action() {
             Some(action) => action,
             None if self.continues.is_some() => {
-                Action::Wait { typed: string(&self.input, &["chars"]).unwrap_or_default() }
+                CallAction::Wait { typed: string(&self.input, &["chars"]).unwrap_or_default() }
             }
-            None => Action::Other,
+            None => CallAction::Other,
         }
     }
 
@@ -82,7 +82,7 @@ impl ToolCall {
     pub fn command(&self) -> Option<Cow<'_, str>> {
         match (&self.continues, self.action()) {
             (Some(started), _) => Some(started.command.as_str().into()),
-            (None, Action::Shell { command, .. }) => Some(command),
+            (None, CallAction::Shell { command, .. }) => Some(command),
             (None, _) => None,
         }
     }
@@ -92,18 +92,18 @@ impl ToolCall {
         self.command().is_some_and(|command| !Script::parse(&command).runs.is_empty())
     }
 
-    fn known_action(&self) -> Option<Action<'_>> {
+    fn known_action(&self) -> Option<CallAction<'_>> {
         let input = &self.input;
         let path = string(input, PATH);
         Some(match self.name.to_ascii_lowercase().replace('_', "").as_str() {
             "bash" | "shell" | "shellcommand" | "execcommand" | "runshellcommand" | "localshell"
-            | "executebash" | "powershell" | "runinterminal" | "runterminalcmd" => Action::Shell {
+            | "executebash" | "powershell" | "runinterminal" | "runterminalcmd" => CallAction::Shell {
                 command: command(input)?,
                 description: string(input, &["description", "explanation"]),
             },
-            "read" | "readfile" | "view" => path.map(|_| Action::Read)?,
+            "read" | "readfile" | "view" => path.map(|_| CallAction::Read)?,
             "write" | "writefile" | "create" | "createfile" => {
-                Action::Write { path: path?, content: string(input, &CONTENT)? }
+                CallAction::Write { path: path?, content: string(input, &CONTENT)? }
             }
             "edit"
             | "multiedit"
@@ -112,17 +112,17 @@ impl ToolCall {
             | "patch"
             | "strreplace"
             | "searchreplace"
-            | "replacestringinfile" => Action::Edit { path, change: self.change()? },
-            "todowrite" | "writetodos" | "updateplan" | "managetodolist" => Action::Todos(
+            | "replacestringinfile" => CallAction::Edit { path, change: self.change()? },
+            "todowrite" | "writetodos" | "updateplan" | "managetodolist" => CallAction::Todos(
                 items(input, &["todos", "plan", "todoList"])?.iter().map(todo).collect::<Option<_>>()?,
             ),
-            "task" | "agent" | "subagent" | "spawnagent" | "runsubagent" => Action::Subagent {
+            "task" | "agent" | "subagent" | "spawnagent" | "runsubagent" => CallAction::Subagent {
                 description: string(input, &["description", "task_name", "subagent_type", "agent_type"]),
                 prompt: string(input, &["prompt", "message"])?,
             },
             "question" | "askuserquestion" | "requestuserinput" | "requestuserinputasync" | "askuser" => {
                 let answers = self.answers.iter().map(Vec::as_slice).chain(std::iter::repeat(&[][..]));
-                Action::Questions(
+                CallAction::Questions(
                     items(input, &["questions"])?.iter().zip(answers).map(question).collect::<Option<_>>()?,
                 )
             }
@@ -130,7 +130,7 @@ impl ToolCall {
         })
     }
 
-    fn change(&self) -> Option<Change<'_>> {
+    fn change(&self) -> Option<FileChange<'_>> {
         let input = &self.input;
         if let Some(patch) = self
             .diff
@@ -138,7 +138,7 @@ impl ToolCall {
             .or(input.as_str())
             .or_else(|| string(input, &["patchText", "patch", "input"]))
         {
-            return Some(Change::Patch(patch));
+            return Some(FileChange::Patch(patch));
         }
         let edits = items(input, &["edits"]).unwrap_or(std::slice::from_ref(input));
         let pair = |edit| {
@@ -147,14 +147,14 @@ impl ToolCall {
                 string(edit, &["newString", "new_string", "new_str", "newText"])?,
             ))
         };
-        edits.iter().map(pair).collect::<Option<_>>().map(Change::Replacements)
+        edits.iter().map(pair).collect::<Option<_>>().map(FileChange::Replacements)
     }
 
     /// The files that the call writes, edits or deletes. Those that a command changes are not known.
     pub fn changed_files(&self) -> Vec<&str> {
         let mut files = match self.action() {
-            Action::Write { path, .. } | Action::Edit { path: Some(path), .. } => vec![path],
-            Action::Edit { path: None, change: Change::Patch(patch) } => patched_files(patch),
+            CallAction::Write { path, .. } | CallAction::Edit { path: Some(path), .. } => vec![path],
+            CallAction::Edit { path: None, change: FileChange::Patch(patch) } => patched_files(patch),
             _ => Vec::new(),
         };
         files.retain(|file| !file.trim().is_empty() && *file != "/dev/null");
@@ -168,12 +168,12 @@ impl ToolCall {
             return started.command.as_str().into();
         }
         match self.action() {
-            Action::Shell { command, .. } => command,
-            Action::Edit { path: None, change: Change::Patch(patch) } => {
+            CallAction::Shell { command, .. } => command,
+            CallAction::Edit { path: None, change: FileChange::Patch(patch) } => {
                 patched_files(patch).join(", ").into()
             }
-            Action::Subagent { description, prompt } => description.unwrap_or(prompt).into(),
-            Action::Questions(questions) => questions.first().map_or("", |question| question.text).into(),
+            CallAction::Subagent { description, prompt } => description.unwrap_or(prompt).into(),
+            CallAction::Questions(questions) => questions.first().map_or("", |question| question.text).into(),
             _ => string(
                 &self.input,
                 &["pattern", "query", "url", "name", "skill", "search_term", "glob_pattern"],

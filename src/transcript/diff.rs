@@ -2,12 +2,12 @@
 
 use similar::TextDiff;
 
-use super::action::Change;
+use super::action::FileChange;
 
 /// Comparing more than this could take quadratic time, so the texts are shown one after the other.
 const LARGEST_COMPARED: usize = 64 * 1024;
 
-impl Change<'_> {
+impl FileChange<'_> {
     /// `path` is the file that is named beside the diff, which then need not name it.
     pub fn diff(&self, path: Option<&str>) -> String {
         match self {

@@ -63,7 +63,7 @@ pub struct ToolCall {
     /// The ID of the conversation that the call started.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub subagent: Option<String>,
-    /// That conversation is named after the one that the person started, and not after this one.
+    /// Whether `subagent` is named after the conversation that the person started, and not after this one.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub sibling: bool,
     /// The tool's ID for a call that may have started a subagent, which a side file can name.
@@ -73,7 +73,7 @@ pub struct ToolCall {
     /// The tool saved the output in a file that is missing, so `output` is only the start of it.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub preview: bool,
-    /// What the log has in place of `output`, when that was read from such a file.
+    /// What the log has in place of `output`, when `output` was read from a file that the tool saved it in.
     #[serde(skip)]
     #[borsh(skip)]
     pub stub: Option<String>,

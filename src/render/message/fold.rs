@@ -5,19 +5,19 @@ use serde::Serialize;
 use crate::render::html::{Html, Marked};
 
 /// Text up to this size is shown whole.
-const UNFOLDED: Size = Size { lines: 20, bytes: 3000 };
-const HEAD: Size = Size { lines: 8, bytes: 1200 };
-const TAIL: Size = Size { lines: 6, bytes: 900 };
+const UNFOLDED: TextSize = TextSize { lines: 20, bytes: 3000 };
+const HEAD: TextSize = TextSize { lines: 8, bytes: 1200 };
+const TAIL: TextSize = TextSize { lines: 6, bytes: 900 };
 /// Beyond this size, the middle is left to a file of its own, to keep pages small.
 pub const INLINE_BYTES: usize = 32 * 1024;
 
-struct Size {
+struct TextSize {
     lines: usize,
     bytes: usize,
 }
 
 #[derive(Default, Serialize)]
-pub struct Block {
+pub struct FoldedText {
     head: Html,
     middle: Option<Html>,
     tail: Option<Html>,
@@ -28,7 +28,7 @@ pub struct Block {
     url: Option<String>,
 }
 
-impl Block {
+impl FoldedText {
     /// `store` puts the whole text in a file and gives its address.
     pub fn new(marked: &Marked, store: impl FnOnce(&str) -> String) -> Self {
         let text = marked.text.trim_end();
@@ -66,7 +66,7 @@ mod tests {
         for text in
             [numbered.as_str(), &"é".repeat(5000), &format!("a\n{}\nb", "x".repeat(4000)), &"\na".repeat(30)]
         {
-            let block = Block::new(&Marked::plain(text), |_| unreachable!());
+            let block = FoldedText::new(&Marked::plain(text), |_| unreachable!());
             assert_eq!(
                 [block.head.0, block.middle.unwrap().0, block.tail.unwrap().0].concat(),
                 text.trim_end()

@@ -6,7 +6,7 @@ use serde::Serialize;
 
 use crate::base::{ansi, words};
 use crate::markdown;
-use crate::transcript::action::Action;
+use crate::transcript::action::CallAction;
 use crate::transcript::{Kind, Message, Part, Role, ToolCall};
 
 #[derive(Serialize)]
@@ -91,10 +91,10 @@ pub fn text(message: &Message, most: usize) -> String {
 
 fn output(call: &ToolCall) -> Cow<'_, str> {
     match call.action() {
-        Action::Questions(_) if !call.answers.is_empty() => {
+        CallAction::Questions(_) if !call.answers.is_empty() => {
             format!("Answer: {}", call.answers.concat().join(", ")).into()
         }
-        Action::Edit { change, path } if !call.outcome.is_setback() => change.diff(path).into(),
+        CallAction::Edit { change, path } if !call.outcome.is_setback() => change.diff(path).into(),
         _ => ansi::plain(&call.output),
     }
 }

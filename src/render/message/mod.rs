@@ -10,7 +10,7 @@ use std::borrow::Cow;
 
 use serde::Serialize;
 
-use self::fold::Block;
+use self::fold::FoldedText;
 use self::tool::ToolView;
 use super::html::{Html, Marked};
 use super::view::{CurrentPage, ListedLink, Reference, Time};
@@ -41,7 +41,7 @@ pub struct MessageView<'a> {
     is_task: bool,
     has_answer: bool,
     has_failure: bool,
-    /// Only `serve` shows a message that is not.
+    /// False only under `serve`, which also shows the messages that are not published.
     published: bool,
     time: Option<Time>,
     model: Option<&'a str>,
@@ -50,7 +50,7 @@ pub struct MessageView<'a> {
     parts: Vec<PartView<'a>>,
     pub backlinks: Vec<BacklinkView<'a>>,
     /// The numbers just before it that the site does not have.
-    pub gap: Option<Gap>,
+    pub gap: Option<NumberGap>,
 }
 
 #[derive(Serialize)]
@@ -63,12 +63,12 @@ pub struct BacklinkView<'a> {
 }
 
 #[derive(Serialize)]
-pub struct Gap {
+pub struct NumberGap {
     range: String,
     count: Number,
 }
 
-impl Gap {
+impl NumberGap {
     /// The numbers from `first` to `last`, if there are any.
     pub fn new(first: Number, last: Number) -> Option<Self> {
         Some(Self {
@@ -86,7 +86,7 @@ enum PartView<'a> {
     },
     /// Text too long to be shown whole.
     Long {
-        block: Block,
+        block: FoldedText,
     },
     Reasoning {
         start: String,
@@ -95,7 +95,7 @@ enum PartView<'a> {
     },
     Injected {
         start: String,
-        block: Block,
+        block: FoldedText,
     },
     Tool(Box<ToolView<'a>>),
     Interjection {
@@ -111,7 +111,7 @@ enum PartView<'a> {
     },
     Unknown {
         name: &'a str,
-        block: Option<Block>,
+        block: Option<FoldedText>,
     },
 }
 
@@ -129,7 +129,7 @@ struct Embed<'a> {
 pub struct MessageWriter<'a> {
     view: &'a CurrentPage<'a>,
     transcript: &'a LinkedTranscript,
-    /// They lie beside the transcript's page, which is the one that writes them.
+    /// Pictures and long texts. They lie beside the transcript's page, and only that page writes them.
     pub files: Vec<OutputFile>,
     number: Number,
     /// How many files the current message has.
@@ -229,9 +229,9 @@ impl<'a> MessageWriter<'a> {
         Reference { label: format!("message {number}"), url, preview: None }
     }
 
-    fn block(&mut self, marked: &Marked) -> Block {
-        // Few hosts declare an encoding for `.txt`, and a browser's guess needs the mark.
-        Block::new(marked, |text| {
+    fn block(&mut self, marked: &Marked) -> FoldedText {
+        // Few hosts declare an encoding for `.txt`, and a browser needs a byte order mark to choose UTF-8.
+        FoldedText::new(marked, |text| {
             let href = self
                 .store("txt", [if text.is_ascii() { "" } else { "\u{feff}" }, text].concat().into_bytes());
             let script = self.files.last().and_then(|file| self.view.renderer.as_script("text", file));

@@ -4,12 +4,12 @@ use serde::Serialize;
 use serde_json::Value;
 
 use super::MessageWriter;
-use super::fold::Block;
+use super::fold::FoldedText;
 use crate::base::{ansi, words};
 use crate::render::code::{self, diff};
 use crate::render::html::{Html, Marked};
 use crate::render::view::{Link, Reference};
-use crate::transcript::action::{Action, Question, Todo};
+use crate::transcript::action::{CallAction, Question, Todo};
 use crate::transcript::{Message, Status, ToolCall};
 
 #[derive(Serialize)]
@@ -26,8 +26,8 @@ pub struct ToolView<'a> {
     #[serde(skip_serializing_if = "Option::is_none")]
     ending: Option<String>,
     /// The command, the diff, the file written, the prompt or the JSON.
-    input: Option<Block>,
-    output: Option<Block>,
+    input: Option<FoldedText>,
+    output: Option<FoldedText>,
     /// Whether the output matters less than the rest, and starts folded away.
     quiet: bool,
     #[serde(skip_serializing_if = "Vec::is_empty")]
@@ -54,26 +54,26 @@ impl<'a> MessageWriter<'a> {
         let (mut todos, mut questions) = (Vec::new(), Vec::new());
         let mut subject = call.subject();
         let (form, input) = match call.action() {
-            Action::Shell { command, description } => {
+            CallAction::Shell { command, description } => {
                 subject = description.unwrap_or_default().into();
                 ("shell", Some(code::highlight(ansi::plain(&command).into_owned(), "sh")))
             }
-            Action::Read => ("read", None),
-            Action::Write { path, content } => {
+            CallAction::Read => ("read", None),
+            CallAction::Write { path, content } => {
                 ("write", Some(code::highlight(content, path.rsplit(['.', '/']).next().unwrap_or_default())))
             }
-            Action::Edit { path, change } => ("edit", Some(diff::highlight(change.diff(path).into()))),
-            Action::Todos(items) => {
+            CallAction::Edit { path, change } => ("edit", Some(diff::highlight(change.diff(path).into()))),
+            CallAction::Todos(items) => {
                 todos = items;
                 ("todos", None)
             }
-            Action::Subagent { prompt, .. } => ("subagent", Some(Marked::plain(prompt))),
-            Action::Questions(items) => {
+            CallAction::Subagent { prompt, .. } => ("subagent", Some(Marked::plain(prompt))),
+            CallAction::Questions(items) => {
                 (questions, subject) = (items, "".into());
                 ("question", None)
             }
-            Action::Wait { typed } => ("other", (!typed.is_empty()).then(|| Marked::terminal(typed))),
-            Action::Other => ("other", json(&call.input)),
+            CallAction::Wait { typed } => ("other", (!typed.is_empty()).then(|| Marked::terminal(typed))),
+            CallAction::Other => ("other", json(&call.input)),
         };
 
         // Why a call was declined matters more than what it would have done.

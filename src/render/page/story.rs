@@ -7,7 +7,7 @@ use serde::Serialize;
 use crate::archive::{LinkedTranscript, route};
 use crate::render::Rendered;
 use crate::render::view::{CurrentPage, Link, Time};
-use crate::skim::{Entry, Selection, Story};
+use crate::skim::{StoryEntry, Selection, Story};
 use crate::transcript::Range;
 
 /// A story that is told whole has one episode, with no `range`.
@@ -49,7 +49,7 @@ pub fn episodes<'a>(view: &CurrentPage<'a>, transcript: &LinkedTranscript) -> Re
         zone: view.archive.config.timezone.clone(),
     });
 
-    let entry_views = |entries: Vec<Entry>| -> Vec<_> {
+    let entry_views = |entries: Vec<StoryEntry>| -> Vec<_> {
         entries.into_iter().map(|entry| entry_view(view, transcript, &subagents, entry)).collect()
     };
     let mut parts: Vec<_> =
@@ -81,9 +81,9 @@ fn entry_view<'a>(
     view: &CurrentPage,
     transcript: &LinkedTranscript,
     subagents: &[&'a LinkedTranscript],
-    entry: Entry,
+    entry: StoryEntry,
 ) -> StoryEntryView<'a> {
-    let Entry { r#type, author, first, last, text, mut detail, .. } = entry;
+    let StoryEntry { r#type, author, first, last, text, mut detail, .. } = entry;
     let mut subagent = None;
     if r#type == "subagent"
         && let Some(name) = detail.take()

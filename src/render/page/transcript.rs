@@ -4,7 +4,7 @@ use serde::Serialize;
 use tera::Context;
 
 use crate::archive::{Archive, LinkedTranscript, TranscriptId, route};
-use crate::render::message::{BacklinkView, Gap, MessageWriter, gist};
+use crate::render::message::{BacklinkView, MessageWriter, NumberGap, gist};
 use crate::render::spending::SpendingView;
 use crate::render::view::{CurrentPage, Link, ListedLink, Pager, Time};
 use crate::render::{OutputFile, Rendered, abridged};
@@ -191,7 +191,7 @@ pub fn messages<'a>(
     let mut views = Vec::new();
     for message in &messages {
         let mut shown = writer.message(message);
-        shown.gap = message.number.checked_sub(1).and_then(|last| Gap::new(expected, last));
+        shown.gap = message.number.checked_sub(1).and_then(|last| NumberGap::new(expected, last));
         expected = message.number.saturating_add(1);
         shown.backlinks = backlink_views(view, transcript, message.number);
         views.push(shown);
@@ -208,7 +208,7 @@ pub fn messages<'a>(
     };
     let shown = shown_on(transcript, page);
     let ends_early = position + 1 == pages.len() && shown.last < extent.last;
-    context.insert("gap", &if ends_early { Gap::new(shown.last + 1, extent.last) } else { None });
+    context.insert("gap", &if ends_early { NumberGap::new(shown.last + 1, extent.last) } else { None });
     context.insert("pager", &Pager::new(position, pages.len(), link));
     context.insert("range", &shown.to_string());
     context.insert("shown", &shown);

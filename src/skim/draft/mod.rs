@@ -1,8 +1,8 @@
 //! The text of a new case. It states only what the messages that it cites hold, so whatever they
 //! are, it passes `casebook check`.
 
+mod key_moments;
 mod markup;
-mod plot;
 mod sections;
 mod timeline;
 
@@ -10,8 +10,8 @@ use std::fmt::Write;
 
 use jiff::civil::Date;
 
+use self::key_moments::KeyMoments;
 use self::markup::yaml_scalar;
-use self::plot::Plot;
 use super::Selection;
 
 pub struct NewCase<'a> {
@@ -34,20 +34,20 @@ const SECTIONS: [(&str, &str); 5] = [
 
 impl NewCase<'_> {
     pub fn text(&self) -> String {
-        let plot = self.source.map(Plot::new);
+        let key_moments = self.source.map(KeyMoments::new);
         let mut bodies: [String; SECTIONS.len()] = Default::default();
-        if let Some((selection, plot)) = self.source.zip(plot.as_ref()) {
-            let investigation = sections::investigation(plot, selection);
+        if let Some((selection, key_moments)) = self.source.zip(key_moments.as_ref()) {
+            let investigation = sections::investigation(key_moments, selection);
             bodies = [
-                sections::symptom(plot),
+                sections::symptom(key_moments),
                 investigation,
-                sections::root_cause(plot),
-                sections::fix(plot),
+                sections::root_cause(key_moments),
+                sections::fix(key_moments),
                 String::new(),
             ];
         }
 
-        let mut text = self.front_matter(plot.as_ref());
+        let mut text = self.front_matter(key_moments.as_ref());
         for ((heading, advice), body) in SECTIONS.into_iter().zip(bodies) {
             let _ = write!(text, "\n## {heading}\n");
             if !advice.is_empty() {
@@ -60,7 +60,7 @@ impl NewCase<'_> {
         text
     }
 
-    fn front_matter(&self, plot: Option<&Plot>) -> String {
+    fn front_matter(&self, key_moments: Option<&KeyMoments>) -> String {
         let (title, date) = (yaml_scalar(self.title), self.source.and_then(first_day).unwrap_or(self.today));
         let mut text =
             format!("---\ntitle: {title}\ndate: {date}\ndraft: true\nauthors: []\ntags: []\nsummary: \"\"\n");
@@ -75,7 +75,7 @@ impl NewCase<'_> {
         if let Some(subject) = request.or(messages.iter().find(|message| message.is_prompt())) {
             let _ = writeln!(text, "subject: {}", subject.number);
         }
-        let events = plot.map(timeline::events).unwrap_or_default();
+        let events = key_moments.map(timeline::events).unwrap_or_default();
         if events.is_empty() {
             text += "timeline: []     # { msg: 12, kind: root-cause, note: What it shows }\n";
         } else {

@@ -2,9 +2,9 @@
 
 use std::fmt::Write;
 
+use super::key_moments::KeyMoments;
 use super::markup;
-use super::plot::Plot;
-use crate::skim::moment::{Event, Failure, Moment};
+use crate::skim::moment::{FailedCall, Moment, MomentEvent};
 use crate::skim::{Selection, line, prompt};
 use crate::transcript::{Message, Number, Range, ToolCall};
 
@@ -16,28 +16,35 @@ const MOST_CITED: usize = 6;
 const COMMAND_BYTES: usize = 200;
 const QUOTATION_BYTES: usize = 300;
 
-pub fn symptom(plot: &Plot) -> String {
-    let mut positions: Vec<_> = plot.request.into_iter().chain(plot.symptom).collect();
+pub fn symptom(key_moments: &KeyMoments) -> String {
+    let mut positions: Vec<_> = key_moments.request.into_iter().chain(key_moments.symptom).collect();
     positions.sort_unstable();
     positions.dedup();
-    let steps: Vec<_> = positions.iter().filter_map(|position| step(&plot.moments[*position])).collect();
+    let steps: Vec<_> =
+        positions.iter().filter_map(|position| step(&key_moments.moments[*position])).collect();
     steps.join("\n\n")
 }
 
 /// A list of the steps that no other section has.
-pub fn investigation(plot: &Plot, selection: &Selection) -> String {
+pub fn investigation(key_moments: &KeyMoments, selection: &Selection) -> String {
     let (Some(first), Some(last)) = (selection.messages.first(), selection.messages.last()) else {
         return String::new();
     };
-    if plot.moments.is_empty() {
+    if key_moments.moments.is_empty() {
         let range = Range { first: first.number, last: last.number };
         return format!("- See [msg {range}].");
     }
 
-    let elsewhere = [plot.request, plot.symptom, plot.last_pass, plot.explanation, plot.closing];
+    let elsewhere = [
+        key_moments.request,
+        key_moments.symptom,
+        key_moments.last_pass,
+        key_moments.explanation,
+        key_moments.closing,
+    ];
     let mut list = String::new();
     let mut steps = 0;
-    for (position, moment) in plot.moments.iter().enumerate() {
+    for (position, moment) in key_moments.moments.iter().enumerate() {
         if elsewhere.contains(&Some(position)) {
             continue;
         }
@@ -61,35 +68,35 @@ pub fn investigation(plot: &Plot, selection: &Selection) -> String {
     list
 }
 
-pub fn root_cause(plot: &Plot) -> String {
-    account(plot, plot.explanation)
+pub fn root_cause(key_moments: &KeyMoments) -> String {
+    account(key_moments, key_moments.explanation)
 }
 
-pub fn fix(plot: &Plot) -> String {
+pub fn fix(key_moments: &KeyMoments) -> String {
     let mut text = String::new();
-    if !plot.files.is_empty() {
+    if !key_moments.files.is_empty() {
         text += "These files were changed:\n\n";
     }
-    for (file, numbers) in plot.files.iter().take(MOST_FILES) {
+    for (file, numbers) in key_moments.files.iter().take(MOST_FILES) {
         let _ = writeln!(text, "- {} {}", path(file), citation(numbers));
     }
-    if plot.files.len() > MOST_FILES {
-        let _ = writeln!(text, "\n<!-- And {} more. -->", plot.files.len() - MOST_FILES);
+    if key_moments.files.len() > MOST_FILES {
+        let _ = writeln!(text, "\n<!-- And {} more. -->", key_moments.files.len() - MOST_FILES);
     }
-    if let Some(step) = plot.last_pass.and_then(|position| step(&plot.moments[position])) {
+    if let Some(step) = key_moments.last_pass.and_then(|position| step(&key_moments.moments[position])) {
         let _ = writeln!(text, "\nAfter the last change, {step}");
     }
-    if plot.closing != plot.explanation {
-        let _ = write!(text, "\n{}", account(plot, plot.closing));
+    if key_moments.closing != key_moments.explanation {
+        let _ = write!(text, "\n{}", account(key_moments, key_moments.closing));
     }
     text
 }
 
 /// A conclusion as a block quote.
-fn account(plot: &Plot, position: Option<usize>) -> String {
-    let Some(moment) = position.map(|position| &plot.moments[position]) else { return String::new() };
-    let Event::Conclusion(text) = moment.event else { return String::new() };
-    let account = if position == plot.closing { "closing account" } else { "account" };
+fn account(key_moments: &KeyMoments, position: Option<usize>) -> String {
+    let Some(moment) = position.map(|position| &key_moments.moments[position]) else { return String::new() };
+    let MomentEvent::Conclusion(text) = moment.event else { return String::new() };
+    let account = if position == key_moments.closing { "closing account" } else { "account" };
     format!("The assistant's {account} {}:\n\n{}", citation(&moment.numbers), markup::block_quote(text))
 }
 
@@ -97,13 +104,13 @@ fn account(plot: &Plot, position: Option<usize>) -> String {
 fn step(moment: &Moment) -> Option<String> {
     let citation = citation(&moment.numbers);
     Some(match &moment.event {
-        Event::Prompt(text) => prompt_step(text, &sender(moment.message), &citation),
-        Event::Failure(failure) => match &failure.error {
+        MomentEvent::Prompt(text) => prompt_step(text, &sender(moment.message), &citation),
+        MomentEvent::Failure(failure) => match &failure.error {
             Some(error) => format!("{} {citation}:\n\n{}", failed(failure), markup::fenced(&error.block)),
             None => format!("{} {citation}.", failed(failure)),
         },
-        Event::Pass(call) => format!("{} passed {citation}.", command(call)),
-        Event::Conclusion(text) => {
+        MomentEvent::Pass(call) => format!("{} passed {citation}.", command(call)),
+        MomentEvent::Conclusion(text) => {
             let line =
                 text.lines().find(|line| line.trim_start_matches('*').starts_with(char::is_alphabetic))?;
             format!("The assistant wrote: {} {citation}.", markup::quotation(line, QUOTATION_BYTES))
@@ -142,7 +149,7 @@ fn prompt_step(text: &str, sender: &str, citation: &str) -> String {
 }
 
 /// `` `make` failed with exit status 2 ``.
-pub fn failed(Failure { call, .. }: &Failure) -> String {
+pub fn failed(FailedCall { call, .. }: &FailedCall) -> String {
     match call.exit {
         _ if call.outcome.is_failure_only_in_output() => {
             format!("The output of {} shows a failure", command(call))

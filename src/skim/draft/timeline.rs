@@ -3,32 +3,33 @@
 use std::collections::BTreeMap;
 use std::fmt::Write;
 
+use super::key_moments::KeyMoments;
 use super::markup::yaml_scalar;
-use super::plot::Plot;
 use super::sections;
-use crate::skim::moment::{Event, Moment};
+use crate::skim::moment::{Moment, MomentEvent};
 
 /// The most failures besides the symptom.
 const MOST_FAILURES: usize = 5;
 
 /// The items of `timeline`, as lines of YAML.
-pub fn events(plot: &Plot) -> String {
-    let moment = |position: Option<usize>| position.map(|position| &plot.moments[position]);
+pub fn events(key_moments: &KeyMoments) -> String {
+    let moment = |position: Option<usize>| position.map(|position| &key_moments.moments[position]);
     // By message, its kind and its note. A message keeps the first that it is given.
     let mut events = BTreeMap::new();
-    if let Some(symptom) = moment(plot.symptom.or(plot.request)) {
+    if let Some(symptom) = moment(key_moments.symptom.or(key_moments.request)) {
         events.insert(symptom.first(), ("symptom", note(symptom)));
     }
-    if let Some((edit, pass)) = plot.fix {
-        let (edit, pass) = (&plot.moments[edit], &plot.moments[pass]);
+    if let Some((edit, pass)) = key_moments.fix {
+        let (edit, pass) = (&key_moments.moments[edit], &key_moments.moments[pass]);
         events.entry(edit.first()).or_insert(("fix", None));
         events.entry(pass.first()).or_insert(("evidence", note(pass)));
     }
-    let failures = plot.moments.iter().filter(|moment| matches!(moment.event, Event::Failure(_)));
+    let failures =
+        key_moments.moments.iter().filter(|moment| matches!(moment.event, MomentEvent::Failure(_)));
     for failure in failures.take(MOST_FAILURES) {
         events.entry(failure.first()).or_insert(("experiment", note(failure)));
     }
-    for account in [plot.explanation, plot.closing].into_iter().filter_map(moment) {
+    for account in [key_moments.explanation, key_moments.closing].into_iter().filter_map(moment) {
         events.entry(account.first()).or_insert(("note", None));
     }
 
@@ -43,8 +44,8 @@ pub fn events(plot: &Plot) -> String {
 /// Without a note, the page shows the start of the message, which serves for all but commands.
 fn note(moment: &Moment) -> Option<String> {
     match &moment.event {
-        Event::Failure(failure) => Some(sections::failed(failure)),
-        Event::Pass(call) => Some(format!("{} passed", sections::command(call))),
+        MomentEvent::Failure(failure) => Some(sections::failed(failure)),
+        MomentEvent::Pass(call) => Some(format!("{} passed", sections::command(call))),
         _ => None,
     }
 }

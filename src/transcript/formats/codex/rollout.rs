@@ -26,7 +26,7 @@ pub struct Rollout {
     is_inherited: bool,
     /// The calls that left a command running, by the ID of its session.
     sessions: HashMap<i64, Slot>,
-    /// The scripts that only repeat the calls after them. Removing one at once would move others.
+    /// The scripts that only repeat the calls after them. They are removed last, since that shifts other slots.
     wrappers: Vec<Slot>,
     /// The running total in the last count of tokens.
     total_tokens: Option<i64>,

@@ -11,7 +11,7 @@ use crate::transcript::{Header, Kind, Message, Part, Role, Transcript};
 #[derive(Default)]
 pub struct Session {
     header: Header,
-    entries: Vec<Entry>,
+    entries: Vec<SessionEntry>,
     /// The position of each entry, by its ID.
     positions: HashMap<String, usize>,
     /// The positions of the entries that the client has in its history now.
@@ -22,7 +22,7 @@ pub struct Session {
     notes: Vec<Part>,
 }
 
-struct Entry {
+struct SessionEntry {
     message: Message,
     /// The notes that open it, kept apart since the client may write the entry again.
     notes: Vec<Part>,
@@ -71,7 +71,7 @@ impl Session {
         if !content.is_empty() && content.iter().all(|part| part["functionResponse"].exists()) {
             return;
         }
-        let mut entry = Entry {
+        let mut entry = SessionEntry {
             message: entry::message(record),
             notes: Vec::new(),
             substance: substance(record),
@@ -148,7 +148,7 @@ impl Session {
 
     pub fn finish(mut self) -> Transcript {
         let mut messages: Vec<Message> = Vec::with_capacity(self.entries.len());
-        for Entry { mut message, notes, original, .. } in self.entries {
+        for SessionEntry { mut message, notes, original, .. } in self.entries {
             if let Some(original) = original {
                 message = message.repeating(original);
             }

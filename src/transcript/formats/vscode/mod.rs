@@ -19,7 +19,7 @@ const NAME: &str = "Copilot in VS Code";
 pub(super) const FORMAT: Format =
     Format { name: NAME, numbering: Numbering::Counted, is_json: true, detect, read };
 
-/// A draft is the only thing that cannot touch a request.
+/// Only a change to the unsent draft is sure not to add or alter a request.
 const RECOVERY: Recovery = Recovery {
     is_unnumbered: |start| start["k"][0].text() == "inputState",
     is_record: |object| object["kind"].exists() && object["k"].exists(),

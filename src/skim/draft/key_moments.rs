@@ -2,12 +2,12 @@
 
 use std::collections::HashSet;
 
-use crate::skim::moment::{self, Event, Moment};
+use crate::skim::moment::{self, Moment, MomentEvent};
 use crate::skim::{Selection, prompt};
 use crate::transcript::Number;
 
-/// Each `usize` is a position in `moments`.
-pub struct Plot<'a> {
+/// The moments that a draft is built around. Each `usize` is a position in `moments`.
+pub struct KeyMoments<'a> {
     /// Prompts, failed commands, passes, edits and conclusions, with repeated failures merged.
     pub moments: Vec<Moment<'a>>,
     /// Each file that was changed, with the messages that changed it.
@@ -27,7 +27,7 @@ pub struct Plot<'a> {
     pub closing: Option<usize>,
 }
 
-impl<'a> Plot<'a> {
+impl<'a> KeyMoments<'a> {
     pub fn new(selection: &'a Selection) -> Self {
         let mut moments = moment::all(selection);
         moments.retain(|moment| !moment.message.abandoned && !edits_own_notes(moment));
@@ -60,31 +60,31 @@ impl<'a> Plot<'a> {
 }
 
 fn is_edit(moment: &Moment) -> bool {
-    matches!(moment.event, Event::Edit(_))
+    matches!(moment.event, MomentEvent::Edit(_))
 }
 
-/// A pass that bears on whether the edits before it work.
+/// Whether a moment is a pass that bears on whether the edits before it work.
 fn is_check(moment: &Moment) -> bool {
-    let Event::Pass(call) = moment.event else { return false };
+    let MomentEvent::Pass(call) = moment.event else { return false };
     moment::jobs(call).iter().any(|job| !moment::is_bookkeeping(job))
 }
 
-/// An agent keeps its plans and its memory in files, which are no part of a fix.
+/// Whether a moment only edits the agent's plans or its memory, which are no part of a fix.
 fn edits_own_notes(moment: &Moment) -> bool {
     const FOLDERS: [&str; 4] =
         ["/.claude/projects/", "/.claude/plans/", "/.gemini/tmp/", "/.opencode/plans/"];
-    let Event::Edit(files) = &moment.event else { return false };
+    let MomentEvent::Edit(files) = &moment.event else { return false };
     let is_note = |path: String| FOLDERS.iter().any(|folder| path.contains(folder));
     files.iter().all(|(path, _)| is_note(path.replace('\\', "/")))
 }
 
 fn is_conclusion(moment: &Moment) -> bool {
-    matches!(moment.event, Event::Conclusion(_))
+    matches!(moment.event, MomentEvent::Conclusion(_))
 }
 
 fn longest_conclusion(moments: &[Moment]) -> Option<usize> {
     let lengths = moments.iter().enumerate().filter_map(|(position, moment)| match moment.event {
-        Event::Conclusion(text) => Some((text.len(), position)),
+        MomentEvent::Conclusion(text) => Some((text.len(), position)),
         _ => None,
     });
     Some(lengths.max()?.1)
@@ -92,10 +92,10 @@ fn longest_conclusion(moments: &[Moment]) -> Option<usize> {
 
 /// If the moment at `position` is a failure, where its command next passed.
 fn cure(moments: &[Moment], position: usize) -> Option<usize> {
-    let Event::Failure(failure) = &moments[position].event else { return None };
+    let MomentEvent::Failure(failure) = &moments[position].event else { return None };
     let job = moment::jobs(failure.call).pop()?;
     (position..moments.len()).find(|later| match moments[*later].event {
-        Event::Pass(call) => moment::jobs(call).contains(&job),
+        MomentEvent::Pass(call) => moment::jobs(call).contains(&job),
         _ => false,
     })
 }
@@ -103,7 +103,7 @@ fn cure(moments: &[Moment], position: usize) -> Option<usize> {
 fn changed_files<'a>(moments: &[Moment<'a>]) -> Vec<(&'a str, Vec<Number>)> {
     let mut changed: Vec<(&str, Vec<Number>)> = Vec::new();
     for moment in moments {
-        let Event::Edit(files) = &moment.event else { continue };
+        let MomentEvent::Edit(files) = &moment.event else { continue };
         for (file, _) in files {
             match changed.iter_mut().find(|(known, _)| known == file) {
                 Some((_, numbers)) if numbers.ends_with(&moment.numbers) => {}
@@ -115,11 +115,14 @@ fn changed_files<'a>(moments: &[Moment<'a>]) -> Vec<(&'a str, Vec<Number>)> {
     changed
 }
 
-/// A tool that could not read or edit a file, or a search that went wrong, is no part of the problem.
+/// Whether a moment belongs in a draft. A tool that could not read or edit a file, or a search that
+/// went wrong, is no part of the problem.
 fn belongs(moment: &Moment) -> bool {
     match &moment.event {
-        Event::Failure(failure) => failure.call.runs_a_program(),
-        Event::Prompt(_) | Event::Pass(_) | Event::Edit(_) | Event::Conclusion(_) => true,
+        MomentEvent::Failure(failure) => failure.call.runs_a_program(),
+        MomentEvent::Prompt(_) | MomentEvent::Pass(_) | MomentEvent::Edit(_) | MomentEvent::Conclusion(_) => {
+            true
+        }
         _ => false,
     }
 }
@@ -130,7 +133,7 @@ fn belongs(moment: &Moment) -> bool {
 fn symptom(moments: &[Moment]) -> Option<usize> {
     let mut passed_jobs = HashSet::new();
     for moment in moments {
-        if let Event::Pass(call) = moment.event {
+        if let MomentEvent::Pass(call) = moment.event {
             passed_jobs.extend(moment::jobs(call));
         }
     }
@@ -138,15 +141,15 @@ fn symptom(moments: &[Moment]) -> Option<usize> {
     let mut has_edited = false;
     for (position, moment) in moments.iter().enumerate() {
         match &moment.event {
-            Event::Prompt(text) if prompt::error(text).is_some() => return Some(position),
-            Event::Failure(failure) if !has_edited && failure.error.is_some() => {
+            MomentEvent::Prompt(text) if prompt::error(text).is_some() => return Some(position),
+            MomentEvent::Failure(failure) if !has_edited && failure.error.is_some() => {
                 if moment::jobs(failure.call).last().is_some_and(|job| passed_jobs.contains(job)) {
                     return Some(position);
                 }
                 first_failure.get_or_insert(position);
             }
-            Event::Edit(_) if first_failure.is_some() => break,
-            Event::Edit(_) => has_edited = true,
+            MomentEvent::Edit(_) if first_failure.is_some() => break,
+            MomentEvent::Edit(_) => has_edited = true,
             _ => {}
         }
     }
