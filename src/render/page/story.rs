@@ -7,7 +7,7 @@ use serde::Serialize;
 use crate::archive::{LinkedTranscript, route};
 use crate::render::Rendered;
 use crate::render::view::{CurrentPage, Link, Time};
-use crate::skim::{StoryEntry, Selection, Story};
+use crate::skim::{Selection, Story, StoryEntry};
 use crate::transcript::Range;
 
 /// A story that is told whole has one episode, with no `range`.

@@ -36,7 +36,7 @@ pub struct ErrorLines {
 pub fn reported_error(text: &str) -> Option<ErrorLines> {
     let lines = classify(text);
     let position = reason(&lines)
-        .or_else(|| first(&lines, 0, &[LineKind::FailedTest]))
+        .or_else(|| failed_test(&lines))
         .or_else(|| first(&lines, 0, &[LineKind::FailedRun]))?;
     Some(around(&lines, position))
 }
@@ -44,9 +44,8 @@ pub fn reported_error(text: &str) -> Option<ErrorLines> {
 /// The error in the output of something that is known to have failed, unless that is blank.
 pub fn error_of_failure(lines: &[ClassifiedLine]) -> Option<ErrorLines> {
     // Tests that pass log words of trouble too, so the name of one that failed says more.
-    let mut position = reason(lines)
-        .or_else(|| first(lines, 0, &[LineKind::FailedTest]))
-        .or_else(|| first(lines, 0, &[LineKind::Trouble]));
+    let mut position =
+        reason(lines).or_else(|| failed_test(lines)).or_else(|| first(lines, 0, &[LineKind::Trouble]));
     // A short output can be given whole, which says more than its summary.
     if lines.iter().filter(|line| !line.text.is_empty()).count() > ENDING_LINES {
         position = position.or_else(|| first(lines, 0, &[LineKind::FailedRun]));
@@ -83,31 +82,38 @@ pub fn in_prose(text: &str) -> impl Iterator<Item = &str> {
 
 /// The position of the line that says why.
 fn reason(lines: &[ClassifiedLine]) -> Option<usize> {
-    if let Some(failed_test) = first(lines, 0, &[LineKind::FailedTest]) {
-        return reason_of_test(lines, failed_test);
+    if let Some(verdict) = first(lines, 0, &[LineKind::FailedTest]) {
+        return reason_of_test(lines, verdict);
     }
     // What came before a pass did not make the run fail, unless nothing else did.
     let last_pass = lines.iter().rposition(|line| line.kind == LineKind::Passed).unwrap_or(0);
     first(lines, last_pass, REASONS).or_else(|| first(lines, 0, REASONS))
 }
 
-/// Tests that pass print errors too, so a reason must be tied to the verdict at `failed_test`.
-fn reason_of_test(lines: &[ClassifiedLine], failed_test: usize) -> Option<usize> {
-    let before = &lines[..failed_test];
+/// Tests that pass print errors too, so a reason must be tied to the verdict at `verdict`.
+fn reason_of_test(lines: &[ClassifiedLine], verdict: usize) -> Option<usize> {
+    let before = &lines[..verdict];
     // Bun prints a test's error and its stack just before its verdict. Other runners print them after.
-    if lines[failed_test].text.starts_with("(fail)") {
+    if lines[verdict].text.starts_with("(fail)") {
         let previous = before.iter().rfind(|line| !line.text.is_empty())?;
         let has_error = previous.text.starts_with("at ") || previous.kind == LineKind::Error;
         return before.iter().rposition(|line| line.kind == LineKind::Error).filter(|_| has_error);
     }
     // Assertions, panics and compilers have labels of their own. A plain `error:` may be any test's noise.
     let is_plain = |line: &ClassifiedLine| {
-        let message = line.text.strip_prefix("error: ").or(line.text.strip_prefix("Error: "));
+        let labels = ["error: ", "Error: ", "failed to ", "Failed to "];
+        let message = labels.iter().find_map(|label| line.text.strip_prefix(label));
         message.is_some_and(|message| !message.starts_with(' ') && !message.starts_with("expect("))
     };
     logged_by_failed_test(lines)
-        .or_else(|| first(lines, failed_test, REASONS))
+        .or_else(|| first(lines, verdict, REASONS))
         .or_else(|| before.iter().position(|line| REASONS.contains(&line.kind) && !is_plain(line)))
+}
+
+/// The position of the first failed test's verdict. A bare `FAIL` serves only if none says more.
+fn failed_test(lines: &[ClassifiedLine]) -> Option<usize> {
+    let named = lines.iter().position(|line| line.kind == LineKind::FailedTest && line.text != "FAIL");
+    named.or_else(|| first(lines, 0, &[LineKind::FailedTest]))
 }
 
 fn first(lines: &[ClassifiedLine], from: usize, kinds: &[LineKind]) -> Option<usize> {

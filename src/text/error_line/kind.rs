@@ -55,7 +55,6 @@ macro_rules! count {
 pub(super) const SHAPES: &[(LineKind, Pattern)] = &[
     // pytest's list of failed tests gives the reason beside each name.
     (LineKind::Error, exact(r"^(?:FAILED|ERROR) \S+ - \S")),
-    (LineKind::FailedRun, exact(r"^FAIL$")),
     (LineKind::FailedTest, exact(r"^(?:--- |\()?(?:FAIL|FAILED|not ok|fail\))(?::|\s|$)|^test \S+ \.\.\. FAILED")),
     (LineKind::FailedTest, exact(r"^ERROR: \w+ \([\w.]+\)$")),
     (LineKind::FailedTest, count!(r"[1-9]\d* (?:tests? )?(?:fail|failed|failing|failures?)")),
