@@ -160,9 +160,15 @@ mod tests {
 
     #[test]
     fn a_value_leaves_nothing_open_and_nothing_over() {
-        for text in
-            ["March 9", "Monday", "16:24", "2026-03-09 PT", "2026-03-09 16", "2026-03-09 16:24 PT or so"]
-        {
+        for text in [
+            "March 9",
+            "Monday",
+            "16:24",
+            "2026-03-09 PT",
+            "2026-03-09 16",
+            "2026-03-09 14:00-14:10",
+            "2026-03-09 16:24 PT or so",
+        ] {
             assert_eq!(parse(text), Err(DateError::Invalid), "{text}");
         }
     }

@@ -79,12 +79,15 @@ impl Zone {
         Some((Self::abbreviated(word)?, &text[word.len()..]))
     }
 
-    /// The zone that is all of `text`. Nothing else can be meant, so any letter case or offset will do.
+    /// The zone that is all of `text`. Nothing else can be meant, so any letter case will do, and so
+    /// will an offset of hours alone.
     pub(super) fn whole(text: &str) -> Option<Self> {
         // Go prints an offset and then its name: `+0100 CET`.
         let (first, name) = text.split_once(' ').unwrap_or((text, ""));
-        if let Some(offset) = Self::offset(first) {
-            return name.chars().all(|c| c.is_ascii_alphabetic()).then_some(offset);
+        if let Some(offset @ Self::Offset(east)) = Self::offset(first) {
+            // The end of the range `14:00-14:10` is no offset that any zone has.
+            let exists = (-12 * 3600..=14 * 3600).contains(&east) && east % (15 * 60) == 0;
+            return (exists && name.chars().all(|c| c.is_ascii_alphabetic())).then_some(offset);
         }
         let text = if text.contains('/') { text.to_owned() } else { text.to_uppercase() };
         match Self::starting(&text) {
