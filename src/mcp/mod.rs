@@ -22,7 +22,7 @@ use rmcp::service::{RequestContext, ServerInitializeError};
 use rmcp::{ErrorData, RoleServer, ServerHandler, ServiceExt};
 use tokio::sync::Mutex;
 
-use self::reply::Page;
+use self::reply::ReplyPage;
 use self::tools::{Definition, TOOLS};
 use crate::base::words;
 use crate::workspace::Workspace;
@@ -128,13 +128,15 @@ impl ServerHandler for Server {
 }
 
 /// A fault in one call must not end the agent's session.
-fn call(tool: &Definition, workspace: &mut Workspace, arguments: JsonObject) -> Page {
+fn call(tool: &Definition, workspace: &mut Workspace, arguments: JsonObject) -> ReplyPage {
     match panic::catch_unwind(AssertUnwindSafe(|| tool.call(workspace, arguments))) {
         Ok(page) => page,
         Err(_) => {
             // What it remembers may be half updated.
             *workspace = Workspace::new(workspace.root(), workspace.cache().clone());
-            Page::error("casebook has a fault, which this call ran into; its standard error has the details")
+            ReplyPage::error(
+                "casebook has a fault, which this call ran into; its standard error has the details",
+            )
         }
     }
 }

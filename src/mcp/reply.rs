@@ -8,8 +8,14 @@ use regex::Regex;
 use crate::base::diagnostic::{Diagnostic, report};
 use crate::base::{ansi, words};
 
-/// The most bytes of quoted text in a page. A whole outline fits.
-pub const PAGE_BYTES: usize = 12_000;
+/// The most that a page may take, by [`size`]. Codex cuts the middle out of an answer of over 12,000
+/// bytes, and counts the JSON and the heading that it puts around the text.
+const PAGE_BYTES: usize = 11_850;
+/// What a page needs for the tags of its quotation, its number, and the blank lines between its parts.
+const FRAME_BYTES: usize = 220;
+/// The most that an opening and a closing may take, which leaves room to quote something.
+const OPENING_BYTES: usize = 9500;
+const CLOSING_BYTES: usize = 1000;
 /// The most bytes of an error's message, which may repeat an argument of any length.
 const ERROR_BYTES: usize = 1500;
 /// The most bytes of a block's first line that are repeated where the block goes on.
@@ -30,7 +36,7 @@ pub struct Reply {
     pub is_error: bool,
 }
 
-pub struct Page {
+pub struct ReplyPage {
     pub text: String,
     pub is_error: bool,
 }
@@ -50,31 +56,43 @@ impl Reply {
     }
 
     /// `number` is counted from 1.
-    pub fn page(&self, number: usize) -> Result<Page> {
-        let pages = pages(&self.quoted);
+    pub fn page(&self, number: usize) -> Result<ReplyPage> {
+        let pages = pages(&self.quoted, self.room());
         let last = pages.len().max(1);
         if number > last {
             bail!("there is no page {number}; this answer has {}", words::count(last, "page"));
         }
-        let mut parts = vec![self.opening.clone()];
+        let mut parts = vec![shortened(&self.opening, OPENING_BYTES)];
         if let Some(quoted) = pages.get(number - 1) {
             parts.push(format!("{OPENING_TAG}\n{quoted}\n{CLOSING_TAG}"));
         }
         if number < last {
             parts.push(format!(
-                "Page {number} of {last}. For the next, call again with `page: {}`.",
+                "ReplyPage {number} of {last}. For the next, call again with `page: {}`.",
                 number + 1
             ));
         } else if last > 1 {
-            parts.push(format!("Page {number} of {last}."));
+            parts.push(format!("ReplyPage {number} of {last}."));
         }
-        parts.push(self.closing.clone());
+        parts.push(shortened(&self.closing, CLOSING_BYTES));
         parts.retain(|part| !part.is_empty());
-        Ok(Page { text: parts.join("\n\n"), is_error: self.is_error })
+        Ok(ReplyPage { text: parts.join("\n\n"), is_error: self.is_error })
+    }
+
+    pub fn has_one_page(&self) -> bool {
+        pages(&self.quoted, self.room()).len() <= 1
+    }
+
+    /// How much quoted text a page holds beside casebook's own words, by [`size`].
+    fn room(&self) -> usize {
+        PAGE_BYTES
+            - FRAME_BYTES
+            - size(&self.opening).min(OPENING_BYTES)
+            - size(&self.closing).min(CLOSING_BYTES)
     }
 }
 
-impl Page {
+impl ReplyPage {
     pub fn error(message: &str) -> Self {
         Self { text: words::clip(&ansi::plain(message), ERROR_BYTES), is_error: true }
     }
@@ -85,42 +103,71 @@ pub fn problem(problem: &Diagnostic) -> String {
     ansi::plain(&report::human(problem)).into_owned()
 }
 
-/// Whether the blocks make only one page.
-pub fn fits(blocks: &[String]) -> bool {
-    pages(blocks).len() <= 1
+/// The bytes that text takes in a JSON string.
+pub fn size(text: &str) -> usize {
+    text.chars().map(size_of_character).sum()
+}
+
+fn size_of_character(character: char) -> usize {
+    character.len_utf8() + usize::from(matches!(character, '"' | '\\' | '\n' | '\t'))
+}
+
+/// As much of the start of `text` as fits in `room`.
+fn start_within(text: &str, room: usize) -> &str {
+    let mut used = 0;
+    for (offset, character) in text.char_indices() {
+        used += size_of_character(character);
+        if used > room {
+            return &text[..offset];
+        }
+    }
+    text
+}
+
+fn shortened(text: &str, room: usize) -> String {
+    if size(text) <= room {
+        text.to_owned()
+    } else {
+        format!("{}…", start_within(text, room - size("…")))
+    }
 }
 
 /// Fills pages with whole blocks. Only a block that no page could hold is cut.
-fn pages(blocks: &[String]) -> Vec<String> {
+fn pages(blocks: &[String], room: usize) -> Vec<String> {
     let mut pages: Vec<String> = Vec::new();
+    let mut used = 0;
     for block in blocks {
-        for piece in pieces(&disarmed(block)) {
+        for piece in pieces(&disarmed(block), room) {
+            used += size("\n\n") + size(&piece);
             match pages.last_mut() {
-                Some(page) if page.len() + "\n\n".len() + piece.len() <= PAGE_BYTES => {
-                    page.extend(["\n\n", &piece])
+                Some(page) if used <= room => page.extend(["\n\n", &piece]),
+                _ => {
+                    used = size(&piece);
+                    pages.push(piece);
                 }
-                _ => pages.push(piece),
             }
         }
     }
     pages
 }
 
-/// Cuts a block into pieces that each fit a page, between lines where it can. Each repeats the first
+/// Cuts a block into pieces that each fit in `room`, between lines where it can. Each repeats the first
 /// line, so that no text is read without its citation.
-fn pieces(block: &str) -> Vec<String> {
+fn pieces(block: &str, room: usize) -> Vec<String> {
     let first_line = words::clip(block.lines().next().unwrap_or_default(), HEADING_BYTES);
     let mut pieces = Vec::new();
     let (mut heading, mut rest) = (String::new(), block);
-    while heading.len() + rest.len() > PAGE_BYTES {
-        let room = &rest[..rest.floor_char_boundary(PAGE_BYTES - heading.len())];
-        let end = room.rfind('\n').filter(|end| *end > room.len() / 2).unwrap_or(room.len());
+    loop {
+        let start = start_within(rest, room - size(&heading));
+        if start.len() == rest.len() {
+            pieces.push(heading + rest);
+            return pieces;
+        }
+        let end = start.rfind('\n').filter(|end| *end > start.len() / 2).unwrap_or(start.len());
         pieces.push(heading + &rest[..end]);
         rest = rest[end..].strip_prefix('\n').unwrap_or(&rest[end..]);
         heading = format!("{first_line} (continued)\n");
     }
-    pieces.push(heading + rest);
-    pieces
 }
 
 /// Quoted text can neither end its own quotation nor drive a terminal.
@@ -129,4 +176,33 @@ fn disarmed(block: &str) -> String {
         LazyLock::new(|| Regex::new(r"(?i)<([\s/]*quoted-material)").expect("the pattern is valid"));
     let text = block.trim_end().replace(|c: char| c.is_control() && !matches!(c, '\n' | '\t'), "");
     TAG.replace_all(&text, "&lt;$1").into_owned()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn every_page_is_within_the_limit_as_json() {
+        for (own_words, quoted) in [("Read on.", "a \"b\"\n"), ("é\"", "\\"), ("", "é")] {
+            for length in [1, 30_000] {
+                let reply = Reply {
+                    quoted: vec![quoted.repeat(20_000), "last".into()],
+                    closing: own_words.repeat(length),
+                    ..Reply::says(own_words.repeat(length))
+                };
+                let pages: Vec<_> = (1..).map_while(|number| reply.page(number).ok()).collect();
+                assert!(pages.last().unwrap().text.contains("last\n</quoted-material>"));
+                for page in pages {
+                    assert!(serde_json::to_string(&page.text).unwrap().len() <= PAGE_BYTES);
+                }
+            }
+        }
+    }
+
+    #[test]
+    fn the_guide_is_not_cut() {
+        let guide = crate::mcp::write_up::guide(&std::path::PathBuf::from("a/".repeat(100)));
+        assert_eq!(Reply::says(guide.clone()).page(1).unwrap().text, guide);
+    }
 }

@@ -13,8 +13,8 @@ import { Site } from "../browser/harness.mjs";
 
 const TOKEN = ["ghp", "Zq81LmXc04TrVb7yNw2KdHs95PfJe3AuGi6o"].join("_");
 const CASE = "content/cases/pool.md";
-/** A page of quoted text, and casebook's own lines around it. */
-const MOST_BYTES = 13_000;
+/** Codex cuts a longer answer. */
+const MOST_BYTES = 12_000;
 
 /**
  * Starts the server in a site. `call` expects an answer and `refused` a tool error, and both give its text.

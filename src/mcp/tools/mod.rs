@@ -15,7 +15,7 @@ use rmcp::schemars::JsonSchema;
 use serde::de::DeserializeOwned;
 
 use super::arguments;
-use super::reply::{Page, Reply};
+use super::reply::{ReplyPage, Reply};
 use crate::base::diagnostic::Diagnostic;
 use crate::config::Config;
 use crate::redact::Redactor;
@@ -70,7 +70,7 @@ impl Definition {
         model::Tool::new(self.name, self.description, (self.schema)()).with_annotations(annotations)
     }
 
-    pub fn call(&self, workspace: &mut Workspace, mut arguments: JsonObject) -> Page {
+    pub fn call(&self, workspace: &mut Workspace, mut arguments: JsonObject) -> ReplyPage {
         let mut problems = Vec::new();
         let config = workspace.config(&mut problems);
 
@@ -80,9 +80,9 @@ impl Definition {
             None => Reply::stopped_by(&problems).page(number),
         });
         page.unwrap_or_else(|error| match config {
-            Some(config) => Page::error(&Redactor::new(&config.redact).text(&format!("{error:#}"))),
+            Some(config) => ReplyPage::error(&Redactor::new(&config.redact).text(&format!("{error:#}"))),
             // No tool has run, so the error is about the number of the page.
-            None => Page::error(&format!("{error:#}")),
+            None => ReplyPage::error(&format!("{error:#}")),
         })
     }
 }

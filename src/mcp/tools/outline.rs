@@ -17,6 +17,9 @@ pub struct Outline {
     messages: Option<String>,
 }
 
+/// The bytes that a story must leave for the rest of the answer, so that it makes one page.
+const BESIDE_STORY: usize = 700;
+
 impl Tool for Outline {
     const NAME: &str = "outline";
     const DESCRIPTION: &str = "The story of a transcript in at most 12 kB, whatever its length: prompts, failures, \
@@ -28,7 +31,7 @@ impl Tool for Outline {
         let Some(selection) = workspace.select(&messages, &mut problems)? else {
             return Ok(Reply::stopped_by(&problems));
         };
-        let story = Story::fitted(&selection, |story| story.account().len());
+        let story = Story::fitted(&selection, |story| reply::size(&story.account()) + BESIDE_STORY);
         let closing = match &story.episodes[..] {
             [first, _, ..] => {
                 format!(

@@ -7,7 +7,7 @@ use super::{Tool, case_file};
 use crate::archive::Audience;
 use crate::base::diagnostic::Diagnostic;
 use crate::config::Config;
-use crate::mcp::reply::{self, Reply};
+use crate::mcp::reply::Reply;
 use crate::mcp::write_up;
 use crate::skim::Selection;
 use crate::skim::draft::NewCase;
@@ -76,16 +76,20 @@ impl Read {
             return Ok(Reply::says("No message there passes the filters."));
         }
 
-        let (quoted, closing) = match self.form {
-            Some(Form::Draft) => (vec![draft(&selection, config)], DRAFT_ADVICE),
-            Some(Form::Brief) => (printed(&selection, Form::Brief)?, BRIEF_ADVICE),
-            Some(Form::Whole) => (printed(&selection, Form::Whole)?, ""),
-            None => match printed(&selection, Form::Whole)? {
-                whole if whole.len() == 1 || reply::fits(&whole) => (whole, ""),
-                _ => (printed(&selection, Form::Brief)?, BRIEF_ADVICE),
-            },
+        let reply = |quoted, closing: &str| Reply {
+            quoted,
+            closing: closing.into(),
+            ..Reply::says(damage(&problems))
         };
-        Ok(Reply { quoted, closing: closing.into(), ..Reply::says(damage(&problems)) })
+        Ok(match self.form {
+            Some(Form::Draft) => reply(vec![draft(&selection, config)], DRAFT_ADVICE),
+            Some(Form::Brief) => reply(printed(&selection, Form::Brief)?, BRIEF_ADVICE),
+            Some(Form::Whole) => reply(printed(&selection, Form::Whole)?, ""),
+            None => match reply(printed(&selection, Form::Whole)?, "") {
+                whole if whole.quoted.len() == 1 || whole.has_one_page() => whole,
+                _ => reply(printed(&selection, Form::Brief)?, BRIEF_ADVICE),
+            },
+        })
     }
 }
 
