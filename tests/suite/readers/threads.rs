@@ -5,7 +5,7 @@ use serde_json::{Value, json};
 use super::{field, site_with};
 use crate::exports::slack::{replies, says, ts};
 use crate::logs::{outline, with};
-use crate::site::{Site, lacks};
+use crate::site::{Site, has, lacks};
 
 fn thread(messages: &[Value]) -> Site {
     site_with(&[json!({"ok": true, "messages": messages})])
@@ -74,7 +74,48 @@ fn slack_shows_blocks_and_attachments_once_and_keeps_no_files_address() {
 #[test]
 fn slacks_text_reaches_the_redactor_as_it_was_typed() {
     let site = thread(&[says(0, "U1", r"Vec<String> in C:\tmp\_old, and token=ab\$Zq9xk2LLp0")]);
-    assert_eq!(outline(&site, "log"), [r"1 user: Vec<String> in C:\tmp\_old, and token=‹redacted:secret:1›"]);
+    assert_eq!(
+        outline(&site, "log"),
+        [r"1 user: Vec<String> in `C:\tmp\_old,` and `token=‹redacted:secret:1›`"]
+    );
+    site.write("content/cases/a.md", r#"They said "Vec<String> in C:\\tmp\\_old, and" [msg log:1]."#);
+    assert_eq!(site.run(&["build"]).exits(0).codes(), [""; 0]);
+    has(&site.page("transcripts/log/0/"), r"C:\tmp\_old");
+}
+
+#[test]
+fn slack_keeps_tables_an_apps_own_text_and_blocks_of_unknown_types() {
+    let raw = |text: &str| json!({"type": "raw_text", "text": text});
+    let rich = |text: &str| json!({"type": "rich_text", "elements": [{"type": "rich_text_section", "elements": [{"type": "text", "text": text}]}]});
+    let rows =
+        json!([[raw("host")], [rich("a|b\nc"), {"type": "raw_number", "value": 31}], [null, raw("<1")]]);
+    let table = json!({"type": "table", "rows": rows});
+    let pasted = json!({"attachments": [{"fallback": "[no preview available]", "blocks": [table]}]});
+    let from_app = |minute, block: Value| {
+        with(says(minute, "U3", "New alert"), json!({"bot_id": "B1", "blocks": [block]}))
+    };
+    let fields = |texts: &[&str]| json!({"type": "section", "fields": Value::from_iter(texts.iter().map(|text| json!({"type": "mrkdwn", "text": text})))});
+    let site = thread(&[
+        with(says(0, "U1", "See:"), pasted),
+        with(says(1, "U1", "Now:"), json!({"blocks": [rich("Now:"), table, {"type": "divider"}]})),
+        from_app(2, rich("Disk 9 is full")),
+        from_app(3, fields(&["*Host:*\ndb", "*Level:*\nhigh"])),
+        from_app(4, fields(&["*Host*", "db", "*Level*", "high"])),
+        from_app(5, json!({"type": "chart", "series": [1]})),
+        json!({"type": "message", "ts": ts(6), "subtype": "file_comment", "text": "A spike", "comment": {"user": "U2"}}),
+    ]);
+    let table = "| host |  |\n| --- | --- |\n| a\\|b c | 31 |\n|  | <1 |";
+    let expected = [
+        &format!("1 user: See: | {table}"),
+        &format!("2 user: Now:\n\n{table}"),
+        "3 system: Disk 9 is full",
+        "4 system: **Host:** db\n**Level:** high",
+        "5 system: **Host** · db\n**Level** · high",
+        "6 system: New alert | unknown chart",
+        "7 user: A spike",
+    ];
+    assert_eq!(outline(&site, "log"), expected);
+    assert_eq!(field(&site, "author")[6], "U2");
 }
 
 #[test]
@@ -133,6 +174,28 @@ fn githubs_pages_are_joined_and_a_line_comment_has_its_lines_and_its_replies() {
     assert_eq!(outline(&site, "log"), expected);
     assert_eq!(field(&site, "reply_to"), json!([null, null, 1]));
     assert_eq!(field(&site, "bot"), json!([true, null, null]));
+}
+
+#[test]
+fn a_bot_is_known_by_any_post_that_says_so_and_a_deleted_account_is_none() {
+    let comment = |second, login| json!({"author": {"login": login}, "authorAssociation": "NONE", "body": "a", "createdAt": time(second)});
+    let opened_by = |login| {
+        let comments =
+            [comment(1, "lint"), comment(2, "github-actions"), comment(3, "porter"), comment(4, "abbot")];
+        let issue = json!({"author": {"login": login, "is_bot": true}, "body": "a", "comments": comments});
+        site_with(&[issue, json!([line_comment(1, 5, "lint[bot]")])])
+    };
+    assert_eq!(field(&opened_by("app/porter"), "bot"), json!([true, true, true, true, null, true]));
+    let site = opened_by("app/");
+    assert_eq!(field(&site, "role"), json!(["user", "system", "system", "user", "user", "system"]));
+    assert_eq!(field(&site, "author")[0], "ghost");
+}
+
+#[test]
+fn only_a_comment_is_edited_by_a_later_update() {
+    let updated = json!({"user": {"login": "dba"}, "author_association": "NONE", "body": "a", "issue_url": "u", "created_at": time(1), "updated_at": time(2)});
+    let site = site_with(&[with(updated.clone(), json!({"title": "Fix", "comments": 1})), json!([updated])]);
+    assert_eq!(field(&site, "badges"), json!([null, ["edited"]]));
 }
 
 #[test]

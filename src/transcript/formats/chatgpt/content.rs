@@ -1,9 +1,6 @@
 //! What a node of a ChatGPT conversation holds.
 
-use std::sync::LazyLock;
-
-use regex::{Captures, Regex};
-
+use super::marks;
 use crate::transcript::formats::common::fenced;
 use crate::transcript::json::{self, Json};
 use crate::transcript::{Kind, Message, Part, Role, Status, ToolCall};
@@ -46,7 +43,9 @@ pub fn message(id: &str, node: &Json) -> Message {
             parts.push(call.into());
         }
         "text" | "multimodal_text" if role == Role::User => parts.extend(Part::text(&text)),
-        "text" | "multimodal_text" => parts.extend(Part::text(&with_sources(&text, metadata))),
+        "text" | "multimodal_text" => {
+            parts.extend(Part::text(&marks::resolved(&text, metadata["content_references"].items())))
+        }
         "code" => parts.extend(Part::text(&fenced(content["language"].text(), &text))),
         "thoughts" => {
             for thought in content["thoughts"].items() {
@@ -104,24 +103,4 @@ fn pointers<'a>(content: &'a Json) -> impl Iterator<Item = Part> + 'a {
         let medium = part["content_type"].text().strip_suffix("_asset_pointer")?;
         Some(Part::file(None, Some(medium.to_owned()), ""))
     })
-}
-
-/// Turns each citation mark into a link to its source. A mark whose source is not given goes.
-fn with_sources(text: &str, metadata: &Json) -> String {
-    static MARK: LazyLock<Regex> = LazyLock::new(|| {
-        Regex::new("【[0-9:]+†[^】]*】|\u{e200}[^\u{e201}]*\u{e201}|[\u{e202}-\u{e206}]")
-            .expect("the pattern is valid")
-    });
-    let references = metadata["content_references"].items();
-    let link = |mark: &Captures| {
-        let Some(source) = references.iter().find(|source| *source["matched_text"].text() == mark[0]) else {
-            return String::new();
-        };
-        match (source["alt"].string(), source["url"].as_str()) {
-            (Some(markdown), _) => markdown,
-            (None, Some(url)) => format!(" ([source](<{url}>))"),
-            (None, None) => String::new(),
-        }
-    };
-    MARK.replace_all(text, link).into_owned()
 }

@@ -5,6 +5,7 @@
 //! themselves and their ancestors, then by depth, and then by ID.
 
 mod content;
+mod marks;
 
 use std::collections::HashMap;
 
@@ -16,7 +17,7 @@ use crate::base::diagnostic::Code;
 use crate::transcript::json::{self, Json};
 use crate::transcript::{Header, Problem, Transcript};
 
-const NAME: &str = "ChatGPT";
+pub const NAME: &str = "ChatGPT";
 
 pub(super) const FORMAT: Format = Format {
     name: NAME,
@@ -26,7 +27,7 @@ pub(super) const FORMAT: Format = Format {
     read,
 };
 
-struct Node<'a> {
+struct MappingNode<'a> {
     /// The latest time among this node and its ancestors.
     latest: Option<Timestamp>,
     depth: usize,
@@ -63,20 +64,20 @@ fn read(text: &str) -> Result<Reading, Problem> {
 }
 
 /// Every node, in the order of numbering, which puts each after its parent.
-fn ordered<'a>(mapping: &'a Json<'a>) -> Result<Vec<Node<'a>>, Problem> {
+fn ordered<'a>(mapping: &'a Json<'a>) -> Result<Vec<MappingNode<'a>>, Problem> {
     let mut children: HashMap<&str, Vec<_>> =
         mapping.fields().iter().map(|(id, _)| (id.as_ref(), Vec::new())).collect();
     let mut nodes = Vec::new();
     for (id, fields) in mapping.fields() {
         let message = &fields["message"];
         let latest = message["create_time"].time_in_seconds();
-        let node = Node { latest, depth: 0, id, parent: fields["parent"].text(), message };
+        let node = MappingNode { latest, depth: 0, id, parent: fields["parent"].text(), message };
         children.get_mut(node.parent).unwrap_or(&mut nodes).push(node);
     }
     let mut next = 0;
-    while let Some(&Node { latest, depth, id, .. }) = nodes.get(next) {
+    while let Some(&MappingNode { latest, depth, id, .. }) = nodes.get(next) {
         for child in children.remove(id).unwrap_or_default() {
-            nodes.push(Node { latest: child.latest.max(latest), depth: depth + 1, ..child });
+            nodes.push(MappingNode { latest: child.latest.max(latest), depth: depth + 1, ..child });
         }
         next += 1;
     }

@@ -4,6 +4,7 @@
 //!
 //! A file may hold several answers in a row: pages, or a pull request and then its line comments.
 
+mod author;
 mod body;
 
 use std::collections::{BTreeSet, HashMap, HashSet};
@@ -12,9 +13,9 @@ use super::common::{SCRUBBED, export};
 use super::format::{Format, Numbering, Reading};
 use crate::base::diagnostic::Code;
 use crate::transcript::json::{self, Json};
-use crate::transcript::{Author, Header, Message, Part, Problem, Role, Transcript, number_at};
+use crate::transcript::{Header, Message, Part, Problem, Role, Transcript, number_at};
 
-const NAME: &str = "GitHub";
+pub const NAME: &str = "GitHub";
 
 pub(super) const FORMAT: Format =
     Format { name: NAME, numbering: Numbering::Counted, is_json: true, detect, read };
@@ -25,13 +26,13 @@ fn detect(text: &str) -> bool {
     let has_comments = first.fields().iter().any(|(key, _)| key == "comments" || key == "reviews");
     // A file that is cut short stops inside its list, of which nothing is then read.
     let has_posts = has_comments && text.contains("\"authorAssociation\"");
-    let is_opening = first["body"].exists() && (has_comments || user(&first)["login"].exists());
+    let is_opening = first["body"].exists() && (has_comments || author::account(&first)["login"].exists());
     is_post(&first) || has_posts || is_opening
 }
 
-/// The order of the kinds of post that share a second.
+/// The kinds of post, in the order that they take within one second.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-enum Rank {
+enum PostKind {
     Comment,
     Review,
 }
@@ -46,19 +47,20 @@ fn read(text: &str) -> Result<Reading, Problem> {
     let mut posts = Vec::new();
     for object in objects {
         if is_review(object) {
-            posts.push((Rank::Review, object));
+            posts.push((PostKind::Review, object));
         } else if is_comment(object) {
-            posts.push((Rank::Comment, object));
+            posts.push((PostKind::Comment, object));
         } else if object["message"].exists() && object["documentation_url"].exists() {
             let message = format!("GitHub answered with an error: {}", object["message"].text());
             return Err(Problem::new(Code::DamagedTranscript, message).hint("ask for the conversation again"));
         } else {
             issues.push(object);
-            posts.extend(object["comments"].items().iter().map(|comment| (Rank::Comment, comment)));
-            posts.extend(object["reviews"].items().iter().map(|review| (Rank::Review, review)));
+            posts.extend(object["comments"].items().iter().map(|comment| (PostKind::Comment, comment)));
+            posts.extend(object["reviews"].items().iter().map(|review| (PostKind::Review, review)));
         }
     }
     let id = conversation(&issues, &posts)?;
+    let bots = author::bots(issues.iter().copied().chain(posts.iter().map(|(_, post)| *post)));
     let opening = issues.iter().find(|issue| has_body(issue)).copied();
     let posts: Vec<_> = opening.into_iter().chain(ordered(posts)?).collect();
 
@@ -70,7 +72,7 @@ fn read(text: &str) -> Result<Reading, Problem> {
     let mut messages = Vec::new();
     for post in posts {
         let answered = post["in_reply_to_id"].integer().and_then(|id| positions.get(&id).copied());
-        messages.push(Message { reply_to: answered.map(number_at), ..message(post) });
+        messages.push(Message { reply_to: answered.map(number_at), ..message(post, &bots) });
     }
     let title = issues.iter().find_map(|issue| issue["title"].string());
     let header = Header { title, source: Some(NAME.into()), id, ..Header::default() };
@@ -103,7 +105,7 @@ fn has_body(issue: &Json) -> bool {
 }
 
 /// An ID such as `shop#12`, if any address tells. Posts of several conversations are refused.
-fn conversation(issues: &[&Json], posts: &[(Rank, &Json)]) -> Result<Option<String>, Problem> {
+fn conversation(issues: &[&Json], posts: &[(PostKind, &Json)]) -> Result<Option<String>, Problem> {
     let mut ids = BTreeSet::new();
     for post in issues.iter().chain(posts.iter().map(|(_, post)| post)) {
         let address = post["html_url"].as_str().unwrap_or(post["url"].text());
@@ -121,12 +123,12 @@ fn conversation(issues: &[&Json], posts: &[(Rank, &Json)]) -> Result<Option<Stri
 }
 
 /// The posts that have a number, in order. One that two answers hold is there once.
-fn ordered<'a>(posts: Vec<(Rank, &'a Json<'a>)>) -> Result<Vec<&'a Json<'a>>, Problem> {
+fn ordered<'a>(posts: Vec<(PostKind, &'a Json<'a>)>) -> Result<Vec<&'a Json<'a>>, Problem> {
     let mut seen = HashSet::new();
     let mut timed = Vec::new();
-    for (rank, post) in posts {
+    for (kind, post) in posts {
         let time = time(post);
-        let is_draft = rank == Rank::Review && (post["state"].text() == "PENDING" || time.is_none());
+        let is_draft = kind == PostKind::Review && (post["state"].text() == "PENDING" || time.is_none());
         if is_draft || id(post).is_some_and(|id| !id.contains(SCRUBBED) && !seen.insert((id, time))) {
             continue;
         }
@@ -135,9 +137,9 @@ fn ordered<'a>(posts: Vec<(Rank, &'a Json<'a>)>) -> Result<Vec<&'a Json<'a>>, Pr
             return Err(Problem::new(Code::DamagedTranscript, message)
                 .hint("ask for the conversation again; its comments are numbered by their times"));
         };
-        timed.push((time, rank, post));
+        timed.push((time, kind, post));
     }
-    timed.sort_by_key(|(time, rank, _)| (*time, *rank));
+    timed.sort_by_key(|(time, kind, _)| (*time, *kind));
     Ok(timed.into_iter().map(|(_, _, post)| post).collect())
 }
 
@@ -150,24 +152,9 @@ fn time(post: &Json) -> Option<jiff::Timestamp> {
     ["submittedAt", "submitted_at", "createdAt", "created_at"].iter().find_map(|key| post[*key].time())
 }
 
-fn user<'a, 'text>(post: &'a Json<'text>) -> &'a Json<'text> {
-    if post["user"].exists() { &post["user"] } else { &post["author"] }
-}
-
-fn message(post: &Json) -> Message {
-    let user = user(post);
-    // GitHub shows a deleted account as `ghost`. `gh` leaves the field out if it was not asked for.
-    let is_given = post.fields().iter().any(|(key, _)| key == "user" || key == "author");
-    let login = match user["login"].text() {
-        "" if is_given => "ghost",
-        login => login,
-    };
-    let is_bot = user["type"].text() == "Bot" || user["is_bot"].is_true() || login.ends_with("[bot]");
-    let mut author = Author::named(login, is_bot);
-    if let Some(author) = &mut author {
-        author.add_alias(user["name"].text());
-    }
-
+fn message(post: &Json, bots: &HashSet<&str>) -> Message {
+    let author = author::of_post(post, bots);
+    let is_bot = author.as_ref().is_some_and(|author| author.is_bot);
     let mut parts = Vec::new();
     // A reply has the same lines as the comment that it answers.
     if let Some(hunk) = post["diff_hunk"].string()
@@ -200,8 +187,9 @@ fn badges(post: &Json) -> Vec<String> {
         "DISMISSED" => badges.push("review dismissed"),
         _ => {}
     }
-    // Other kinds of post are also updated by a push, a label or a review.
-    let is_updated = post["issue_url"].exists() && post["updated_at"].time() > post["created_at"].time();
+    // Any other kind of post is also updated by a push, a label or a review.
+    let is_plain_comment = is_comment(post) && post["issue_url"].exists();
+    let is_updated = is_plain_comment && post["updated_at"].time() > post["created_at"].time();
     if post["includesCreatedEdit"].is_true() || is_updated {
         badges.push("edited");
     }

@@ -1,15 +1,17 @@
 //! One Slack message: its author, its text or blocks, and what is attached to it.
-//!
-//! Blocks are written out as mrkdwn, so that one conversion to Markdown serves for everything.
 
+use super::block::{self, joined};
 use super::directory::Directory;
-use super::mrkdwn::Converter;
+use super::mrkdwn::MrkdwnConverter;
 use crate::transcript::json::Json;
 use crate::transcript::{Author, Kind, Message, Part, Role};
 
 /// The subtypes whose text the sender wrote. In the others, such as a join, Slack did.
 const WRITTEN: [&str; 7] =
     ["", "bot_message", "thread_broadcast", "reply_broadcast", "me_message", "file_share", "file_comment"];
+
+/// The types of block that may have no words. Any other that gives none is kept as JSON.
+const MAY_BE_BLANK: [&str; 7] = ["divider", "rich_text", "section", "context", "actions", "image", "file"];
 
 pub fn read(record: &Json, directory: &Directory) -> Message {
     let subtype = record["subtype"].text();
@@ -30,10 +32,10 @@ pub fn read(record: &Json, directory: &Directory) -> Message {
         message.badges.push("edited".into());
     }
 
-    let mut converter = Converter::new(directory);
-    message.parts.extend(Part::text(&converter.markdown(&text(record))));
+    let mut converter = MrkdwnConverter::new(directory);
+    message.parts.extend(body(record, &mut converter));
     for attachment in record["attachments"].items() {
-        let text = converter.markdown(&attached_text(attachment));
+        let text = attached_text(attachment, &mut converter);
         let address =
             ["from_url", "original_url", "app_unfurl_url"].iter().find_map(|key| attachment[*key].as_str());
         match address {
@@ -60,100 +62,63 @@ pub fn read(record: &Json, directory: &Directory) -> Message {
 }
 
 fn author(record: &Json, directory: &Directory) -> Option<Author> {
-    let user = directory.user(record["user"].text());
+    // In older exports, a comment on a file has its sender inside `comment`.
+    let id = record["user"].as_str().unwrap_or(record["comment"]["user"].text());
+    let user = directory.user(id);
     // What a person posts through an app has a `bot_id` too.
-    let is_listed = user.as_ref().is_some_and(|user| user.name != record["user"].text());
-    let is_bot = record["bot_id"].exists() || record["subtype"].text() == "bot_message";
-    if !is_bot || (is_listed && !record["username"].exists()) {
+    let is_listed = user.as_ref().is_some_and(|user| user.name != id);
+    if !is_from_app(record) || (is_listed && !record["username"].exists()) {
         return user;
     }
     let names = [&record["username"], &record["bot_profile"]["name"], &record["bot_id"]];
     names.into_iter().find_map(|name| Author::named(name.text(), true))
 }
 
-/// `text` repeats a `rich_text` block. Beside any other block it is only for notifications.
-fn text(record: &Json) -> String {
-    let (text, blocks) = (record["text"].text(), record["blocks"].items());
-    if !text.is_empty() && blocks.iter().all(|block| block["type"].text() == "rich_text") {
-        return text.to_owned();
-    }
-    let shown = joined(blocks.iter().map(block), "\n\n");
-    if shown.is_empty() { text.to_owned() } else { shown }
+fn is_from_app(record: &Json) -> bool {
+    record["bot_id"].exists() || record["subtype"].text() == "bot_message"
 }
 
-fn attached_text(attachment: &Json) -> String {
+/// Slack's own editor puts the same words in `text` and in a `rich_text` block. In any other message
+/// that has blocks, `text` is only for notifications.
+fn body(record: &Json, converter: &mut MrkdwnConverter) -> Vec<Part> {
+    let (text, blocks) = (record["text"].text(), record["blocks"].items());
+    let is_from_editor =
+        !is_from_app(record) && blocks.iter().all(|block| block["type"].text() == "rich_text");
+    if is_from_editor && !text.is_empty() {
+        return Vec::from_iter(Part::text(&converter.markdown(text)));
+    }
+    let mut shown = Vec::new();
+    let mut unknown = Vec::new();
+    for block in blocks {
+        let markdown = block::markdown(block, converter);
+        if !markdown.is_empty() {
+            shown.push(markdown);
+        } else if !MAY_BE_BLANK.contains(&block["type"].text()) {
+            unknown.push(Part::unknown(block.to_value()));
+        }
+    }
+    let markdown = if shown.is_empty() { converter.markdown(text) } else { shown.join("\n\n") };
+    Part::text(&markdown).into_iter().chain(unknown).collect()
+}
+
+/// A table that a person pastes is a block of an attachment.
+fn attached_text(attachment: &Json, converter: &mut MrkdwnConverter) -> String {
     let title = match (attachment["title"].text(), attachment["title_link"].text()) {
         (title, link) if title.is_empty() || link.is_empty() => title.to_owned(),
         (title, link) => format!("<{link}|{title}>"),
     };
-    let mut pieces = vec![attachment["pretext"].display(), title, attachment["text"].display()];
+    let mut lines = vec![attachment["pretext"].display(), title, attachment["text"].display()];
     for field in attachment["fields"].items() {
-        pieces.push(joined([field["title"].display(), field["value"].display()], ": "));
+        lines.push(joined([field["title"].display(), field["value"].display()], ": "));
     }
-    pieces.extend(attachment["blocks"].items().iter().map(block));
-    pieces.push(attachment["footer"].display());
-    let shown = joined(pieces, "\n");
-    if shown.is_empty() { attachment["fallback"].display() } else { shown }
-}
+    let blocks = attachment["blocks"].items();
+    lines.extend(blocks.iter().map(block::mrkdwn));
+    lines.push(attachment["footer"].display());
 
-/// A block, or an element of one, as mrkdwn.
-fn block(element: &Json) -> String {
-    let inner = |separator| joined(element["elements"].items().iter().map(block), separator);
-    match element["type"].text() {
-        "rich_text" | "rich_text_list" => {
-            let is_list = element["type"].text() == "rich_text_list";
-            let bullet = if element["style"].text() == "ordered" {
-                "1. "
-            } else if is_list {
-                "• "
-            } else {
-                ""
-            };
-            joined(
-                element["elements"].items().iter().map(|item| format!("{bullet}{}", block(item).trim_end())),
-                "\n",
-            )
-        }
-        "rich_text_section" => inner(""),
-        "rich_text_preformatted" => format!("```{}```", inner("")),
-        "rich_text_quote" => joined(inner("").lines().map(|line| format!("&gt; {line}")), "\n"),
-        "text" | "plain_text" => styled(element),
-        "mrkdwn" | "markdown" => element["text"].display(),
-        "link" => format!("<{}|{}>", element["url"].text(), escaped(element["text"].text())),
-        "user" => format!("<@{}>", element["user_id"].text()),
-        "channel" => format!("<#{}>", element["channel_id"].text()),
-        "usergroup" => format!("<!subteam^{}>", element["usergroup_id"].text()),
-        "broadcast" => format!("<!{}>", element["range"].text()),
-        "emoji" => format!(":{}:", element["name"].text()),
-        "header" => format!("*{}*", block(&element["text"])),
-        "section" => joined([&element["text"]].into_iter().chain(element["fields"].items()).map(block), "\n"),
-        "context" | "actions" => inner(" "),
-        "button" if element["url"].exists() => {
-            format!("<{}|{}>", element["url"].text(), block(&element["text"]))
-        }
-        "button" => format!("[{}]", block(&element["text"])),
-        "image" => escaped(element["alt_text"].text()),
-        _ => escaped(element["fallback"].text()),
+    let mut paragraphs = vec![converter.markdown(&joined(lines, "\n"))];
+    for table in blocks.iter().filter(|block| block::is_table(block)) {
+        paragraphs.push(block::markdown(table, converter));
     }
-}
-
-fn styled(element: &Json) -> String {
-    let whole = element["text"].text();
-    let words = whole.trim();
-    let mut text = escaped(words);
-    for (style, mark) in [("code", '`'), ("strike", '~'), ("italic", '_'), ("bold", '*')] {
-        if element["style"][style].is_true() && !words.is_empty() {
-            text = format!("{mark}{text}{mark}");
-        }
-    }
-    whole.replacen(words, &text, 1)
-}
-
-fn escaped(text: &str) -> String {
-    text.replace('&', "&amp;").replace('<', "&lt;").replace('>', "&gt;")
-}
-
-/// Joins the pieces that are not empty.
-fn joined(pieces: impl IntoIterator<Item = String>, separator: &str) -> String {
-    pieces.into_iter().filter(|piece| !piece.is_empty()).collect::<Vec<_>>().join(separator)
+    let shown = joined(paragraphs, "\n\n");
+    if shown.is_empty() { converter.markdown(&attachment["fallback"].display()) } else { shown }
 }

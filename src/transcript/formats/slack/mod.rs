@@ -2,6 +2,7 @@
 //! `ts`, in order of time, with replies, bots, joins and tombstones. Records of edits and deletions
 //! are not messages.
 
+mod block;
 mod directory;
 mod message;
 mod mrkdwn;
@@ -17,7 +18,7 @@ use crate::base::diagnostic::Code;
 use crate::transcript::json::{self, Json};
 use crate::transcript::{Header, Message, Problem, Transcript, number_at};
 
-const NAME: &str = "Slack";
+pub const NAME: &str = "Slack";
 
 pub(super) const FORMAT: Format =
     Format { name: NAME, numbering: Numbering::Counted, is_json: true, detect, read };
@@ -29,7 +30,9 @@ fn detect(text: &str) -> bool {
 }
 
 fn is_message(record: &Json) -> bool {
-    record["ts"].exists() && record["type"].exists() && !record["role"].exists()
+    // Cline's `ui_messages.json` has these keys too, with other types and a number as the time.
+    let is_slacks = record["type"].text() == "message" || record["ts"].as_str().is_some();
+    is_slacks && record["ts"].exists() && record["type"].exists() && !record["role"].exists()
 }
 
 /// Whether text starts like a day of an export, or like its list of people or channels.

@@ -1,7 +1,8 @@
 //! Slack's markup as Markdown.
 //!
-//! Nothing within a line is escaped. A backslash in `DB_PASSWORD=…` would hide the secret from the
-//! redactor, and a message's Markdown leaves identifiers and paths alone already.
+//! Nothing within a word is escaped. An added backslash in `DB_PASSWORD=…` would hide the secret from
+//! the redactor, and a message's Markdown leaves identifiers and paths alone already. Slack has no
+//! escapes, so a word whose own backslash Markdown would drop is set as code.
 
 use std::collections::BTreeSet;
 use std::sync::LazyLock;
@@ -11,18 +12,21 @@ use regex::{Captures, Regex};
 use super::directory::Directory;
 use crate::transcript::formats::common::fenced;
 
-/// Code, a reference in angle brackets, a run of emoji, or a mark that may open a style.
-static TOKEN: LazyLock<Regex> =
-    LazyLock::new(|| Regex::new("`[^`]+`|<[^<>]+>|(?::[a-z0-9_+-]+:)+|[*~]").expect("the pattern is valid"));
+/// Code, a reference in angle brackets, a word with a backslash, a run of emoji, or a mark that may
+/// open a style.
+static TOKEN: LazyLock<Regex> = LazyLock::new(|| {
+    Regex::new(r"`[^`]+`|<[^<>]+>|(?:[^\s`<*~\\]*\\[*~]?)+[^\s`<*~]*|(?::[a-z0-9_+-]+:)+|[*~]")
+        .expect("the pattern is valid")
+});
 static REFERENCE: LazyLock<Regex> = LazyLock::new(|| Regex::new("<([^<>]+)>").expect("the pattern is valid"));
 
-pub struct Converter<'a> {
+pub struct MrkdwnConverter<'a> {
     directory: &'a Directory,
     /// The names of the people who have been mentioned.
     pub mentions: BTreeSet<String>,
 }
 
-impl<'a> Converter<'a> {
+impl<'a> MrkdwnConverter<'a> {
     pub fn new(directory: &'a Directory) -> Self {
         Self { directory, mentions: BTreeSet::new() }
     }
@@ -39,6 +43,11 @@ impl<'a> Converter<'a> {
         blocks.push(self.prose(rest));
         blocks.retain(|block| !block.is_empty());
         blocks.join("\n\n")
+    }
+
+    /// The content of a table's cell, which Markdown needs on one line.
+    pub fn cell(&mut self, text: &str) -> String {
+        self.inline(&text.trim().replace('\n', " ")).replace('|', "\\|")
     }
 
     /// Slack makes links even in code, where they show as they were typed.
@@ -92,6 +101,8 @@ impl<'a> Converter<'a> {
                 markdown.push_str(&self.code(text));
             } else if text.starts_with('<') {
                 markdown.push_str(&self.reference(&text[1..text.len() - 1]));
+            } else if text.contains('\\') {
+                markdown.push_str(&with_backslashes_kept(&unescaped(text)));
             } else if text.starts_with(':') {
                 let stands_alone = starts_word && !after.starts_with(char::is_alphanumeric);
                 markdown.push_str(&if stands_alone { emoji(text) } else { text.to_owned() });
@@ -112,9 +123,9 @@ impl<'a> Converter<'a> {
         let label = unescaped(&self.label(inner));
         let target = unescaped(inner.split('|').next().unwrap_or_default());
         if !target.contains("://") || target == label {
-            return label;
+            return with_backslashes_kept(&label);
         }
-        format!("[{}](<{target}>)", label.trim())
+        format!("[{}](<{target}>)", with_backslashes_kept(label.trim()))
     }
 
     /// The words that Slack shows for a reference.
@@ -157,7 +168,13 @@ fn styled_length(text: &str, mark: &str) -> Option<usize> {
     let is_tight = !styled.is_empty() && styled.trim() == styled;
     let ends_word = !after.starts_with(|c: char| c.is_alphanumeric() || c == '/') && !after.starts_with(mark);
     let is_within_code = styled.matches('`').count() % 2 == 1;
-    (is_tight && ends_word && !is_within_code).then_some(styled.len())
+    (is_tight && ends_word && !is_within_code && !styled.ends_with('\\')).then_some(styled.len())
+}
+
+/// Markdown drops a backslash that stands before punctuation or at the end of a line, but not in code.
+fn with_backslashes_kept(text: &str) -> String {
+    let is_dropped = |after: &str| after.is_empty() || after.starts_with(|c: char| c.is_ascii_punctuation());
+    if text.split('\\').skip(1).any(is_dropped) { format!("`{text}`") } else { text.to_owned() }
 }
 
 /// A run such as `:eyes::tada:`. A workspace's own emoji stay as their names.
@@ -193,12 +210,16 @@ mod tests {
                 "`*a* &lt;b&gt;` <https://x.example/?a&amp;b|the *run*>",
                 "`*a* <b>` [the *run*](<https://x.example/?a&b>)",
             ),
+            (
+                r"*in C:\tmp\_old* or C:\tmp, \\host\*.log \",
+                r"**in `C:\tmp\_old`** or C:\tmp, `\\host\*.log` `\`",
+            ),
             ("&gt; it hangs\nno", "> it hangs\n\nno"),
             ("# of pods\n---\n• a\n    ◦ b", "\\# of pods\n\\---\n- a\n  - b"),
             ("<!here> <#C1|ops> <!subteam^S1|@db> <@U1>", "@here #ops @db @U1"),
             (":eyes::+1::skin-tone-2: :ours: at 10:100:3, std::x::y", "👀👍 :ours: at 10:100:3, std::x::y"),
         ] {
-            assert_eq!(Converter::new(&Directory::default()).markdown(slack), markdown);
+            assert_eq!(MrkdwnConverter::new(&Directory::default()).markdown(slack), markdown);
         }
     }
 }
