@@ -76,7 +76,7 @@ impl<'a> Catalogue<'a> {
     }
 
     fn sorted(mut self) -> Self {
-        self.sessions.sort_by_key(|session| Reverse((session.updated, session.messages)));
+        self.sessions.sort_by_key(|session| Reverse((session.updated.or(session.started), session.messages)));
         self
     }
 
@@ -99,6 +99,7 @@ impl<'a> Catalogue<'a> {
     fn add_folder(&mut self, folder: &Path) -> Result<()> {
         self.sessions = export::channels(folder, self.redactor, &mut self.problems);
         let mut logs = discover::logs_in(folder, usize::MAX);
+        logs.extend(discover::markdown_logs_in(folder));
         if !self.sessions.is_empty() {
             logs.retain(|path| !export::is_part_of_slack(path));
         }

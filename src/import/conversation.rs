@@ -46,7 +46,7 @@ impl Gatherer<'_> {
                     .export(session, *is_version_2)
                     .map_err(|error| anyhow!("cannot read `{}`: {error}", path.display()))?;
                 let name = format!("{} ({})", path.display(), session.id);
-                Ok(logs::read(&name, export.into_bytes(), None, self.redactor, &mut self.problems))
+                Ok(logs::read(&name, export.into_bytes(), self.redactor, &mut self.problems))
             }
         }
     }

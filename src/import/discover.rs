@@ -5,7 +5,9 @@ use std::path::{Path, PathBuf};
 
 use walkdir::WalkDir;
 
+use super::log_file;
 use crate::logs::side_files::CURSOR_LOGS;
+use crate::transcript::formats;
 
 pub struct Tool {
     /// What `import` calls it.
@@ -141,6 +143,13 @@ pub fn logs_in(folder: &Path, depth: usize) -> Vec<PathBuf> {
     let is_saved_output =
         |path: &PathBuf| path.parent().is_some_and(|folder| folder.ends_with("tool-results"));
     files(folder, depth).filter(|path| is_log(path) && !is_saved_output(path)).collect()
+}
+
+/// The logs in Markdown below a folder. Its other Markdown is documents, whatever they quote.
+pub fn markdown_logs_in(folder: &Path) -> impl Iterator<Item = PathBuf> + use<> {
+    let markdown =
+        files(folder, usize::MAX).filter(|path| path.extension().is_some_and(|extension| extension == "md"));
+    markdown.filter(|path| formats::markdown_format(&log_file::start(path)).is_some())
 }
 
 fn files(folder: &Path, depth: usize) -> impl Iterator<Item = PathBuf> + use<> {

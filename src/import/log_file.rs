@@ -22,7 +22,7 @@ pub fn read(
     let name = if path == "-" { "standard input".into() } else { path.display().to_string() };
     let mut found = Vec::new();
     let mut reading = match bytes(path, &name) {
-        Ok(bytes) => logs::read(&name, bytes, end, redactor, &mut found),
+        Ok(bytes) => logs::read_for_import(&name, bytes, end, redactor, &mut found),
         Err(problem) => {
             found.push(problem);
             None
@@ -38,7 +38,7 @@ pub fn read(
     reading
 }
 
-fn bytes(path: &Path, name: &str) -> Result<Vec<u8>, Diagnostic> {
+pub fn bytes(path: &Path, name: &str) -> Result<Vec<u8>, Diagnostic> {
     if path == "-" {
         return text::read_limited(name, std::io::stdin().lock(), 0, TRANSCRIPT_BYTES);
     }
@@ -61,7 +61,7 @@ fn with_hint_for_import(problem: Diagnostic) -> Diagnostic {
         Code::UnreadableFile => "check that it exists and that you may read it".into(),
         Code::DatabaseInContent => "give the database's path, since it cannot be read from a pipe".into(),
         Code::ExportInContent if problem.hint.as_deref() == Some(formats::IMPORT_INSTEAD) => {
-            "give the path of the whole export, as a ZIP, a folder or its `conversations.json`; a pipe will not do".into()
+            "give the path of the whole export, as a ZIP, a folder or one file; a pipe will not do".into()
         }
         Code::SkippedDamage => "no message's number depends on it".into(),
         _ => return problem,
@@ -76,6 +76,11 @@ pub fn head(path: &Path, length: u64) -> Vec<u8> {
         let _ = fs::File::open(path).and_then(|file| file.take(length).read_to_end(&mut head));
     }
     head
+}
+
+/// As much of a file as tells its format.
+pub fn start(path: &Path) -> String {
+    text::decode("", head(path, logs::ENOUGH_TO_DETECT), &mut Vec::new()).unwrap_or_default()
 }
 
 pub fn is_database(path: &Path) -> bool {

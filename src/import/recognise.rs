@@ -11,8 +11,8 @@ use super::incoming::{Arrival, Incoming};
 use super::ledger::{Content, Key};
 use super::stored::{Edited, Line, Stored};
 use super::wording::Wording;
-use crate::transcript::formats::cursor;
-use crate::transcript::{Number, Part, Role};
+use crate::transcript::formats::{chatgpt, cline, cursor, github, slack};
+use crate::transcript::{Message, Number, Part, Role};
 
 pub struct Recognised {
     /// For each arrival, the number that it had.
@@ -33,6 +33,10 @@ pub fn recognise(stored: &Stored, incoming: &Incoming) -> Recognised {
         unmatched: candidates.clone(),
         own_ids: own_ids(stored, arrivals),
     };
+    let source = incoming.header.source.as_deref();
+    if stored.header.source.is_none() && source == Some(cline::NAME) {
+        matcher.by_position();
+    }
     matcher.by_id();
     matcher.by_repeated_id();
     matcher.by_text();
@@ -43,7 +47,7 @@ pub fn recognise(stored: &Stored, incoming: &Incoming) -> Recognised {
     let guesses = matcher.by_place(&candidates);
     matcher.by_words(|_| true);
     let alike = matcher.numbers.iter().flatten().count() - guesses + matcher.count_changed();
-    matcher.release_changed();
+    matcher.release_changed(source);
     Recognised { numbers: matcher.numbers, alike, possible: arrivals.len().min(candidates.len()) }
 }
 
@@ -79,6 +83,26 @@ struct Matcher<'a> {
 }
 
 impl<'a> Matcher<'a> {
+    /// A task of Cline's that was stored as a plain `messages` array has the same numbers, but other
+    /// roles and parts. Its prompts and results show how far it is still the same task.
+    fn by_position(&mut self) {
+        let stored = self.stored;
+        let agrees = |(arrival, number): (&Arrival, &Number)| {
+            let line = stored.lines.get(number).filter(|line| line.edited != Edited::Yes)?;
+            (arrival.message.role != Role::Assistant)
+                .then(|| line.wording.includes(&Wording::spoken(&arrival.message)))
+        };
+        let agreement: Vec<_> = self.arrivals.iter().zip(stored.ledger.0.keys()).map(agrees).collect();
+        // A message that cannot be compared goes with the last one that can, or else with the first.
+        let mut is_same = agreement.iter().flatten().next() != Some(&false);
+        for (position, (agrees, number)) in agreement.iter().zip(stored.ledger.0.keys()).enumerate() {
+            is_same = agrees.unwrap_or(is_same);
+            if is_same {
+                self.settle(position, *number);
+            }
+        }
+    }
+
     fn by_id(&mut self) {
         let own_ids = self.own_ids.clone();
         let id = |key: Key| own_ids.contains(&key.id).then_some(key.id);
@@ -217,10 +241,13 @@ impl<'a> Matcher<'a> {
     }
 
     /// A message that says something else under an old ID or time is stored too, with a new number.
-    fn release_changed(&mut self) {
+    fn release_changed(&mut self, source: Option<&str>) {
         for (number, arrival) in self.numbers.iter_mut().zip(self.arrivals) {
             let Some(line) = number.and_then(|number| self.stored.lines.get(&number)) else { continue };
             if line.edited != Edited::No || line.wording == arrival.wording {
+                continue;
+            }
+            if is_only_read_anew(source, line, &arrival.message) {
                 continue;
             }
             let (old, new) = (Wording::spoken(&line.message), Wording::spoken(&arrival.message));
@@ -228,6 +255,22 @@ impl<'a> Matcher<'a> {
                 *number = None;
             }
         }
+    }
+}
+
+/// Whether a message differs from its stored line because casebook now reads more of it, and not
+/// because it was edited at its source.
+fn is_only_read_anew(source: Option<&str>, line: &Line, message: &Message) -> bool {
+    let is_marked_edited = message.badges.iter().any(|badge| badge == "edited");
+    match source {
+        // An edit there is a new message, with an ID of its own.
+        Some(chatgpt::NAME) => true,
+        Some(slack::NAME) => !is_marked_edited,
+        // GitHub does not mark every edit, and only `<pre>` was ever stored in another way.
+        Some(github::NAME) => !is_marked_edited && line.message.texts().any(|text| text.contains("</pre>")),
+        // What the person answered may have been stored within a result.
+        Some(cline::NAME) => line.wording.includes(&Wording::spoken(message)),
+        _ => false,
     }
 }
 

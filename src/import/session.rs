@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use jiff::Timestamp;
 
-use super::export::Entry;
+use super::export::ExportEntry;
 use super::project;
 use crate::logs;
 use crate::transcript::formats::Reading;
@@ -41,13 +41,16 @@ pub enum Location {
     },
     Export {
         path: PathBuf,
-        entry: Entry,
+        entry: ExportEntry,
     },
 }
 
 impl Session {
     pub fn of_log(reading: &Reading, path: &Path) -> Self {
-        let file_stem = || path.file_stem().unwrap_or_default().to_string_lossy().into_owned();
+        // Cline and Roo Code give every task's log one name, in a folder that is named by the task's ID.
+        let named = path.parent().filter(|_| path.ends_with("api_conversation_history.json")).unwrap_or(path);
+        let file_stem =
+            || named.file_stem().or(path.file_stem()).unwrap_or_default().to_string_lossy().into_owned();
         let session = Self::of_transcript(&reading.transcript, Location::File(path.to_owned()), file_stem);
         let modified = || path.metadata().ok()?.modified().ok()?.try_into().ok();
         let project = match &reading.working_folder {

@@ -22,21 +22,33 @@ pub const ZIP: &[u8] = b"PK\x03\x04";
 pub const ENOUGH_TO_DETECT: u64 = 256 * 1024;
 const ZSTD: &[u8] = b"\x28\xb5\x2f\xfd";
 
-/// With `end`, only the records before that ordinal are read, as for the earlier part of a fork.
+/// Reads a log that lies in a site.
 pub fn read(
+    path: &str,
+    bytes: Vec<u8>,
+    redactor: &Redactor,
+    problems: &mut Vec<Diagnostic>,
+) -> Option<Reading> {
+    try_read(path, bytes, formats::read, redactor, problems).map_err(|problem| problems.push(problem)).ok()
+}
+
+/// With `end`, only the records before that ordinal are read, as for the earlier part of a fork.
+pub fn read_for_import(
     path: &str,
     bytes: Vec<u8>,
     end: Option<i64>,
     redactor: &Redactor,
     problems: &mut Vec<Diagnostic>,
 ) -> Option<Reading> {
-    try_read(path, bytes, end, redactor, problems).map_err(|problem| problems.push(problem)).ok()
+    let parse =
+        |text: &str| formats::read_for_import(end.map_or(text, |end| codex::before_ordinal(text, end)));
+    try_read(path, bytes, parse, redactor, problems).map_err(|problem| problems.push(problem)).ok()
 }
 
 fn try_read(
     path: &str,
     bytes: Vec<u8>,
-    end: Option<i64>,
+    parse: impl Fn(&str) -> Result<Reading, Problem>,
     redactor: &Redactor,
     problems: &mut Vec<Diagnostic>,
 ) -> Result<Reading, Diagnostic> {
@@ -53,9 +65,8 @@ fn try_read(
     let bytes = if bytes.starts_with(ZSTD) { decompress(path, &bytes)? } else { bytes };
     check_line_lengths(path, &bytes).map_err(|problem| refusal_of_export(path, &bytes).unwrap_or(problem))?;
     let mut encoding = Vec::new();
-    let text = text::decode(path, bytes, &mut encoding)?;
-    let text = end.map_or(text.as_str(), |end| codex::before_ordinal(&text, end));
-    let mut reading = formats::read(text).map_err(|problem| diagnostic(path, text, problem, redactor))?;
+    let text = &text::decode(path, bytes, &mut encoding)?;
+    let mut reading = parse(text).map_err(|problem| diagnostic(path, text, problem, redactor))?;
     for warning in reading.warnings.drain(..).rev().take(MOST_WARNINGS).rev() {
         let warning = diagnostic(path, text, warning, redactor);
         // A cut line may stop inside a character, which says nothing about the encoding.

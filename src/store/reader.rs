@@ -87,7 +87,7 @@ impl LogReader {
         match logs::bytes(log) {
             Ok(bytes) => {
                 content = Some(xxh3_128(&bytes));
-                reading = logs::read(&log.path, bytes, None, redactor, &mut problems);
+                reading = logs::read(&log.path, bytes, redactor, &mut problems);
             }
             Err(problem) => problems.push(problem),
         }

@@ -116,6 +116,7 @@ codes! {
     Warning PartialLine "partial-line"
     Warning SkippedDamage "skipped-damage"
     Note NewerFormat "newer-format"
+    Note AmbiguousFormat "ambiguous-format"
     Note MissingHistory "missing-history"
 
     Note UnclosedComment "unclosed-comment"

@@ -2,7 +2,7 @@
 
 use std::ops::ControlFlow;
 
-use super::Entry;
+use super::ExportEntry;
 use super::bundle::Bundle;
 use crate::base::diagnostic::{Code, Diagnostic};
 use crate::base::words;
@@ -43,7 +43,7 @@ fn sessions_in(
     bundle.each_element(file, |element| {
         let mut found = Vec::new();
         if let Some(reading) = read_element(&label, position, element, redactor, &mut found) {
-            let entry = Entry::Element { file: file.to_owned(), position };
+            let entry = ExportEntry::Element { file: file.to_owned(), position };
             let location = Location::Export { path: path.clone(), entry };
             let session =
                 Session::of_transcript(&reading.transcript, location, || (position + 1).to_string());

@@ -1,8 +1,9 @@
-//! Exports, which hold a whole account or workspace: as a ZIP, a folder, or one file.
+//! Exports, which hold a whole account, workspace or history: as a ZIP, a folder, or one file.
 //!
 //! An export may be larger than memory, so only one of its conversations is held at a time.
 
 mod account;
+mod aider;
 mod bundle;
 mod slack;
 
@@ -20,20 +21,25 @@ use crate::transcript::formats::Reading;
 
 /// Where in an export a conversation is. Paths are within the export.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub enum Entry {
+pub enum ExportEntry {
     /// One element of a list of conversations.
     Element { file: String, position: usize },
     /// A Slack channel, with a file for each day.
     Channel { folder: String },
+    /// One conversation of aider's history.
+    AiderRun { id: String },
 }
 
-/// Whether a file is a ZIP or a list of an account's conversations.
+/// Whether a file is a ZIP, a list of an account's conversations, or aider's history.
 pub fn is_export(path: &Path) -> bool {
-    logs::export_in(&log_file::head(path, logs::ENOUGH_TO_DETECT)).is_some()
+    logs::export_in(&log_file::head(path, logs::ENOUGH_TO_DETECT)).is_some() || aider::is_history(path)
 }
 
 /// The conversations in a file for which [`is_export`] holds.
 pub fn sessions(path: &Path, redactor: &Redactor, problems: &mut Vec<Diagnostic>) -> Vec<Session> {
+    if aider::is_history(path) {
+        return aider::sessions(path, problems);
+    }
     let Ok(mut bundle) = Bundle::open(path).map_err(|problem| problems.push(problem)) else {
         return Vec::new();
     };
@@ -71,7 +77,7 @@ pub fn channels_with<'a>(sessions: &[&'a Session], time: Timestamp) -> Vec<&'a S
     let mut found = Vec::new();
     for session in sessions {
         // The channels of one source are all in one export.
-        if let Location::Export { path, entry: Entry::Channel { folder } } = &session.location
+        if let Location::Export { path, entry: ExportEntry::Channel { folder } } = &session.location
             && let Ok(bundle) = bundle.get_or_insert_with(|| Bundle::open(path))
             && slack::has_message(bundle, folder, time)
         {
@@ -83,15 +89,18 @@ pub fn channels_with<'a>(sessions: &[&'a Session], time: Timestamp) -> Vec<&'a S
 
 pub fn read(
     path: &Path,
-    entry: &Entry,
+    entry: &ExportEntry,
     redactor: &Redactor,
     problems: &mut Vec<Diagnostic>,
 ) -> Option<Reading> {
     let mut bundle = Bundle::open(path).map_err(|problem| problems.push(problem)).ok()?;
     match entry {
-        Entry::Element { file, position } => account::read(&mut bundle, file, *position, redactor, problems),
-        Entry::Channel { folder } => {
+        ExportEntry::Element { file, position } => {
+            account::read(&mut bundle, file, *position, redactor, problems)
+        }
+        ExportEntry::Channel { folder } => {
             slack::read(&mut bundle, folder, redactor).map_err(|problem| problems.push(problem)).ok()
         }
+        ExportEntry::AiderRun { id } => aider::read(path, id, problems),
     }
 }

@@ -7,7 +7,7 @@ use jiff::Timestamp;
 use jiff::civil::Date;
 use jiff::tz::TimeZone;
 
-use super::Entry;
+use super::ExportEntry;
 use super::bundle::{self, Bundle};
 use crate::base::diagnostic::Diagnostic;
 use crate::base::limits::TRANSCRIPT_BYTES;
@@ -46,7 +46,7 @@ pub fn sessions(bundle: &mut Bundle, redactor: &Redactor, problems: &mut Vec<Dia
             updated: times.last().copied(),
             messages: times.len(),
             project: None,
-            location: Location::Export { path: bundle.path.clone(), entry: Entry::Channel { folder } },
+            location: Location::Export { path: bundle.path.clone(), entry: ExportEntry::Channel { folder } },
         });
     }
     sessions

@@ -15,7 +15,7 @@ use rmcp::schemars::JsonSchema;
 use serde::de::DeserializeOwned;
 
 use super::arguments;
-use super::reply::{ReplyPage, Reply};
+use super::reply::{Reply, ReplyPage};
 use crate::base::diagnostic::Diagnostic;
 use crate::config::Config;
 use crate::redact::Redactor;

@@ -67,7 +67,7 @@ fn known_people(site: &Site) -> Result<People, Diagnostic> {
             continue;
         }
         let bytes = logs::bytes(transcript.file())?;
-        if let Some(reading) = logs::read(&transcript.path, bytes, None, &redactor, &mut Vec::new()) {
+        if let Some(reading) = logs::read(&transcript.path, bytes, &redactor, &mut Vec::new()) {
             people.learn(&redactor.transcript(reading.transcript).messages, |_| false);
         }
     }

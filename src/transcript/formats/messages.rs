@@ -87,16 +87,16 @@ fn add(recorder: &mut Recorder, element: &Json) {
         time: element["timestamp"].as_str().and_then(|time| time.parse().ok()),
         ..Message::new(role)
     });
-    let mut adder = Adder { recorder, position, role };
+    let mut filler = MessageFiller { recorder, position, role };
     if !element["role"].exists() {
-        adder.responses_item(element);
+        filler.responses_item(element);
     } else if element["parts"].exists() && !element["content"].exists() {
-        adder.gemini_parts(blocks::list(&element["parts"]));
+        filler.gemini_parts(blocks::list(&element["parts"]));
     } else if matches!(element["role"].text(), "tool" | "function") {
         let ids = [&element["tool_call_id"], &element["tool_call_ids"][0], &element["name"]];
-        adder.result_block(ids.into_iter().find_map(Json::as_str).unwrap_or_default(), element);
+        filler.result_block(ids.into_iter().find_map(Json::as_str).unwrap_or_default(), element);
     } else {
-        adder.chat_message(element);
+        filler.chat_message(element);
     }
 }
 
@@ -114,13 +114,13 @@ pub fn unwrapped(output: &str, exit: i64) -> Option<&str> {
 }
 
 /// Fills in the message that has just started.
-struct Adder<'a> {
+struct MessageFiller<'a> {
     recorder: &'a mut Recorder,
     position: usize,
     role: Role,
 }
 
-impl Adder<'_> {
+impl MessageFiller<'_> {
     fn extend(&mut self, parts: impl IntoIterator<Item = Part>) {
         self.recorder.extend(Some(self.position), parts);
     }

@@ -1,14 +1,16 @@
-//! One reader for each format of log, chosen by content and never by file name.
+//! The formats of logs, each chosen by content and never by file name.
 //!
-//! A reader fixes what counts as one message, and citations depend on that count: no change to a
-//! reader may move a number. Readers count first and interpret second, so a record or part that
+//! A format fixes what counts as one message, and citations depend on that count: no change to a
+//! format may move a number. Formats count first and interpret second, so a record or part that
 //! they do not understand is never an error. To add a format, write a file that defines a
 //! [`Format`] and name it in [`FORMATS`].
 
+pub mod aider;
 pub mod casebook;
-mod chatgpt;
+pub mod chatgpt;
 mod claude_ai;
 pub mod claude_code;
+pub mod cline;
 pub mod codex;
 mod common;
 mod copilot_cli;
@@ -17,15 +19,18 @@ pub(super) mod envelope;
 mod finish;
 mod format;
 mod gemini;
-mod github;
+pub mod github;
 mod messages;
 mod opencode1;
 mod opencode2;
+mod opencode_markdown;
 mod pi;
 mod plain_text;
 #[cfg(test)]
 mod properties;
 pub mod slack;
+mod specstory;
+mod unreadable;
 mod vscode;
 
 pub use self::common::SCRUBBED;
@@ -37,7 +42,7 @@ use super::json::{self, Recovery};
 use crate::base::diagnostic::Code;
 
 /// In the order in which they are tried. A new format goes last, where it cannot take a log that
-/// has numbers already. Cursor's two come before the loose formats that would misread them.
+/// has numbers already. Cursor's two and Cline's come before the loose formats that would misread them.
 const FORMATS: &[Format] = &[
     casebook::FORMAT,
     opencode1::FORMAT,
@@ -46,6 +51,7 @@ const FORMATS: &[Format] = &[
     gemini::FORMAT,
     claude_code::FORMAT,
     cursor::FORMAT,
+    cline::FORMAT,
     messages::FORMAT,
     cursor::MARKDOWN,
     plain_text::FORMAT,
@@ -56,18 +62,43 @@ const FORMATS: &[Format] = &[
     claude_ai::FORMAT,
     slack::FORMAT,
     github::FORMAT,
+    aider::FORMAT,
+    specstory::FORMAT,
+    opencode_markdown::FORMAT,
 ];
 
 const ACCOUNT_FORMATS: &[Format] = &[chatgpt::FORMAT, claude_ai::FORMAT];
+/// Markdown that a tool wrote, and in which a line such as `[user]` also makes plain text.
+const MARKDOWN_FORMATS: &[Format] = &[aider::FORMAT, specstory::FORMAT, opencode_markdown::FORMAT];
 
 /// The formats, for a hint to list.
 pub fn names() -> String {
     FORMATS.iter().map(|format| format.name).collect::<Vec<_>>().join(", ")
 }
 
-/// Whether text starts like a log of a known format.
+/// Whether text starts like a log of a known format, where it might also be a note. A note may
+/// well start with a tool's Markdown.
 pub fn is_log(start: &str) -> bool {
-    detect(FORMATS, start).is_some()
+    detect(FORMATS, start)
+        .is_some_and(|format| MARKDOWN_FORMATS.iter().all(|other| other.name != format.name))
+}
+
+/// The name of the tool's Markdown that text starts like, if any.
+pub fn markdown_format(start: &str) -> Option<&'static str> {
+    detect_markdown(start).map(|format| format.name)
+}
+
+/// A line such as `[user]` inside a message is that message's own. One before any message shows
+/// that somebody has converted the file to plain text, and kept its header.
+fn detect_markdown(text: &str) -> Option<&'static Format> {
+    let format = detect(MARKDOWN_FORMATS, text)?;
+    let preamble = plain_text::preamble(text);
+    let has_no_message = || match (format.read)(preamble) {
+        Ok(reading) => reading.transcript.messages.iter().all(|message| message.parts.is_empty()),
+        Err(problem) => problem.code == Code::EmptyTranscript,
+    };
+    let is_converted = preamble.len() < text.len() && has_no_message();
+    (!is_converted).then_some(format)
 }
 
 /// Whether text starts like the list of all the conversations of an account.
@@ -82,9 +113,28 @@ fn detect(formats: &'static [Format], text: &str) -> Option<&'static Format> {
     formats.iter().find(|format| (format.detect)(start))
 }
 
-/// Reads a log of any known format.
+/// Reads a log of any known format that lies in a site, where its numbers may be cited already.
 pub fn read(text: &str) -> Result<Reading, Problem> {
-    read_as_one_of(FORMATS, text)
+    let mut reading = read_as_one_of(FORMATS, text)?;
+    // Of all the formats that such a text fits, only plain text names no source.
+    if reading.transcript.header.source.is_none()
+        && let Some(format) = detect_markdown(text)
+    {
+        let message = format!(
+            "this line makes the file plain text, though it is also a log in another format ({})",
+            format.name
+        );
+        let hint = "to have it read in that format, with other numbers, move it out of the site and use `casebook import`";
+        reading.warnings.push(
+            Problem::new(Code::AmbiguousFormat, message).at(plain_text::preamble(text).len()).hint(hint),
+        );
+    }
+    Ok(reading)
+}
+
+/// Reads a log of any known format for `import`, which never takes a tool's Markdown for plain text.
+pub fn read_for_import(text: &str) -> Result<Reading, Problem> {
+    read_as_one_of(detect_markdown(text).map_or(FORMATS, std::slice::from_ref), text)
 }
 
 /// Reads one conversation of an account's export. Trying every format would parse it a dozen times.
@@ -120,9 +170,12 @@ fn read_as_one_of(formats: &'static [Format], text: &str) -> Result<Reading, Pro
     Ok(reading)
 }
 
-/// Explains a file that no reader claims. Damage near the start hides a format, so broken JSON is
+/// Explains a file that no format claims. Damage near the start hides a format, so broken JSON is
 /// reported as such.
 fn unknown(text: &str) -> Problem {
+    if let Some(problem) = unreadable::refusal(text) {
+        return problem;
+    }
     let is_object = text.trim_start().starts_with('{');
     if (is_object
         || text.trim_start().strip_prefix('[').is_some_and(|rest| rest.trim_start().starts_with('{')))

@@ -12,6 +12,12 @@ pub(super) const FORMAT: Format = Format {
     read,
 };
 
+/// The text before the first message.
+pub fn preamble(text: &str) -> &str {
+    let lines = text.split_inclusive('\n').take_while(|line| marker(line).is_none());
+    &text[..lines.map(str::len).sum()]
+}
+
 /// The role that a line names, and the rest of the line.
 fn marker(line: &str) -> Option<(Role, &str)> {
     let roles = [Role::User, Role::Assistant, Role::System, Role::Tool];

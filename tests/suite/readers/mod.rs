@@ -2,14 +2,17 @@
 
 mod accounts;
 mod claude_code;
+mod cline;
 mod codex;
 mod copilot;
 mod cursor;
 mod damage;
 mod gemini;
+mod markdown;
 mod others;
 mod pi;
 mod threads;
+mod unreadable;
 
 use serde_json::Value;
 

@@ -13,6 +13,7 @@ use std::collections::{HashMap, HashSet};
 pub use self::result::{is_cancellation, saved_file, saved_output, unwrapped};
 use self::thread::Thread;
 pub use self::thread::is_shell_escape;
+pub(super) use self::thread::user_text;
 use super::common::blocks;
 use super::format::{Format, Numbering, Reading, WorkingFolder};
 use crate::base::diagnostic::Code;

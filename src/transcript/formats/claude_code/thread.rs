@@ -307,7 +307,7 @@ pub fn is_shell_escape(text: &str) -> bool {
 }
 
 /// Tells what the person typed from what the client wrote under their role.
-fn user_text(text: &str) -> Vec<Part> {
+pub fn user_text(text: &str) -> Vec<Part> {
     let start = text.trim_start();
     let is_command = start.starts_with("<command-name>") || start.starts_with("<command-message>");
     let part = if is_command && let Some(command) = inside(text, "command-name") {

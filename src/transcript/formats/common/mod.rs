@@ -5,6 +5,7 @@ pub mod branches;
 pub mod export;
 mod recorder;
 pub mod responses;
+pub mod sections;
 
 pub use recorder::{Recorder, Slot};
 
