@@ -27,9 +27,9 @@ Examples:
 
 Import again under the same name to add what is new. No number ever moves.")]
 pub struct Args {
-    /// A log, a folder of logs, an export from Slack, ChatGPT or Claude.ai, an opencode database, - for
-    /// standard input, or one of opencode, claude, codex, gemini, cursor, copilot and pi for that
-    /// tool's usual folder [default: all of them]
+    /// A log, a folder of logs, an export from Slack, ChatGPT or Claude.ai, aider's history, an opencode
+    /// database, - for standard input, or one of opencode, claude, codex, gemini, cursor, copilot and pi
+    /// for that tool's usual folder [default: all of them]
     source: Option<PathBuf>,
     /// What citations will call it [default: the file's name, or else the tool, the date and the start of the ID]
     #[arg(long)]

@@ -17,7 +17,7 @@ use crate::base::diagnostic::{Code, Diagnostic};
 use crate::base::{slug, words};
 use crate::redact::Redactor;
 use crate::transcript::Transcript;
-use crate::transcript::formats::Reading;
+use crate::transcript::formats::{self, Reading};
 
 pub struct Catalogue<'a> {
     redactor: &'a Redactor,
@@ -103,7 +103,14 @@ impl<'a> Catalogue<'a> {
         if !self.sessions.is_empty() {
             logs.retain(|path| !export::is_part_of_slack(path));
         }
-        self.add(&logs)
+        self.add(&logs)?;
+        // With nothing else to offer, a file such as an export's manifest tells what to get instead.
+        if self.sessions.is_empty()
+            && let Some(path) = logs.iter().find(|path| formats::is_unreadable(&log_file::start(path)))
+        {
+            log_file::read(path, None, self.redactor, &mut self.problems);
+        }
+        Ok(())
     }
 
     /// Adds the conversations in these files. One that cannot be read is passed over with a

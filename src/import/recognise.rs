@@ -44,6 +44,7 @@ pub fn recognise(stored: &Stored, incoming: &Incoming) -> Recognised {
     // Having no plain words says less about a message than its place does.
     matcher.by_words(|arrival| arrival.words != Content::words(arrival.message.role, ""));
     matcher.by_time();
+    matcher.by_time_in_other_role();
     let guesses = matcher.by_place(&candidates);
     matcher.by_words(|_| true);
     let alike = matcher.numbers.iter().flatten().count() - guesses + matcher.count_changed();
@@ -143,6 +144,16 @@ impl<'a> Matcher<'a> {
     fn by_time(&mut self) {
         let time = |key: Key| key.has_time().then_some(key.time);
         self.pair(|arrival| time(arrival.key), |key, _| time(key), |_, _| true);
+    }
+
+    /// The key of a time includes the role, which changes when a post's author is found to be a bot or a person.
+    fn by_time_in_other_role(&mut self) {
+        let time = |arrival: &Arrival| {
+            let is_bot = arrival.message.author.as_ref()?.is_bot;
+            let role = if is_bot { Role::User } else { Role::System };
+            Some(Key::by_words(&Message { time: Some(arrival.message.time?), ..Message::new(role) }).time)
+        };
+        self.pair(time, |key, _| Some(key.time), |_, _| true);
     }
 
     /// Pairs, in order, the arrivals and numbers that are still unmatched and have the same sign.

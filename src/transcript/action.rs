@@ -96,13 +96,24 @@ impl ToolCall {
         let input = &self.input;
         let path = string(input, PATH);
         Some(match self.name.to_ascii_lowercase().replace('_', "").as_str() {
-            "bash" | "shell" | "shellcommand" | "execcommand" | "runshellcommand" | "localshell"
-            | "executebash" | "powershell" | "runinterminal" | "runterminalcmd" => CallAction::Shell {
+            "bash"
+            | "shell"
+            | "shellcommand"
+            | "execcommand"
+            | "runshellcommand"
+            | "localshell"
+            | "executebash"
+            | "powershell"
+            | "runinterminal"
+            | "runterminalcmd"
+            | "runterminalcommandv2"
+            | "runcommand"
+            | "executecommand" => CallAction::Shell {
                 command: command(input)?,
                 description: string(input, &["description", "explanation"]),
             },
             "read" | "readfile" | "view" => path.map(|_| CallAction::Read)?,
-            "write" | "writefile" | "create" | "createfile" => {
+            "write" | "writefile" | "writetofile" | "create" | "createfile" => {
                 CallAction::Write { path: path?, content: string(input, &CONTENT)? }
             }
             "edit"

@@ -95,6 +95,8 @@ enum PartView<'a> {
     },
     Injected {
         start: String,
+        /// Whether `start` says what the text is. If so, it stays in view while the text is open.
+        is_labelled: bool,
         block: FoldedText,
     },
     Tool(Box<ToolView<'a>>),
@@ -198,12 +200,18 @@ impl<'a> MessageWriter<'a> {
                 let (start, end) = start_and_end(text);
                 PartView::Reasoning { start, end, html: text::html(text) }
             }
-            Part::Injected { text, label: Some(label) } => {
-                PartView::Injected { start: label.clone(), block: self.block(&Marked::terminal(text)) }
-            }
+            Part::Injected { text, label: Some(label) } => PartView::Injected {
+                start: label.clone(),
+                is_labelled: true,
+                block: self.block(&Marked::terminal(text)),
+            },
             Part::Reasoning { text } | Part::Injected { text, label: None } => {
                 let text = Marked::terminal(text);
-                PartView::Injected { start: words::clip(&text.text, 90), block: self.block(&text) }
+                PartView::Injected {
+                    start: words::clip(&text.text, 90),
+                    is_labelled: false,
+                    block: self.block(&text),
+                }
             }
             Part::Tool(call) => PartView::Tool(Box::new(self.tool(call, message))),
             Part::Interjection { text } => PartView::Interjection { html: typed::html(text) },

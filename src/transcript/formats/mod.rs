@@ -83,6 +83,11 @@ pub fn is_log(start: &str) -> bool {
         .is_some_and(|format| MARKDOWN_FORMATS.iter().all(|other| other.name != format.name))
 }
 
+/// Whether text starts like a file that is refused by name.
+pub fn is_unreadable(start: &str) -> bool {
+    unreadable::refusal(start).is_some()
+}
+
 /// The name of the tool's Markdown that text starts like, if any.
 pub fn markdown_format(start: &str) -> Option<&'static str> {
     detect_markdown(start).map(|format| format.name)

@@ -192,6 +192,29 @@ fn a_bot_is_known_by_any_post_that_says_so_and_a_deleted_account_is_none() {
 }
 
 #[test]
+fn a_line_comments_file_is_its_label() {
+    let site = site_with(&[json!([line_comment(1, 1, "dba")])]);
+    site.write("content/cases/a.md", "[msg log:1]").build();
+    has(&site.page("transcripts/log/0/"), "<span class=\"aside-label\">stock.py</span>");
+}
+
+#[test]
+fn a_post_that_is_only_read_anew_is_not_imported_twice() {
+    let import_both = |first: Value, second: Value| {
+        let site = Site::new();
+        site.write("../log.json", first.to_string()).run(&["import", "../log.json"]).exits(0);
+        site.write("../log.json", second.to_string()).run(&["import", "../log.json"]).exits(0)
+    };
+    let issue = |is_bot| json!({"author": {"login": "a", "is_bot": is_bot}, "body": "b", "createdAt": time(1), "comments": []});
+    import_both(issue(true), issue(false)).says("(0 new");
+
+    let thread = |message: Value| json!({"ok": true, "messages": [message]});
+    let unread = thread(says(0, "U1", "[no preview available]"));
+    import_both(unread.clone(), thread(says(0, "U1", "a table"))).says("(0 new");
+    import_both(unread, thread(with(says(0, "U1", "a table"), json!({"edited": {}})))).says("(1 new");
+}
+
+#[test]
 fn only_a_comment_is_edited_by_a_later_update() {
     let updated = json!({"user": {"login": "dba"}, "author_association": "NONE", "body": "a", "issue_url": "u", "created_at": time(1), "updated_at": time(2)});
     let site = site_with(&[with(updated.clone(), json!({"title": "Fix", "comments": 1})), json!([updated])]);

@@ -39,3 +39,10 @@ fn each_is_refused_by_name_with_what_to_use_in_its_place() {
         }
     }
 }
+
+#[test]
+fn a_folder_with_only_a_manifest_gets_its_advice() {
+    let site = Site::new();
+    site.write("../export/manifest-1.json", r#"{"data_files": [{"export_url": "https://x.example"}]}"#);
+    site.run(&["import", "../export", "--list"]).exits(1).says("download each");
+}
