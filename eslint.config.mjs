@@ -2,7 +2,7 @@ import js from "@eslint/js";
 import globals from "globals";
 
 export default [
-  { ignores: ["target/", "public/", "tests/browser/static-0.1.0/"] },
+  { ignores: ["target/", "public/"] },
   js.configs.recommended,
   { rules: { eqeqeq: "error", "no-eval": "error", "no-implied-eval": "error", "no-var": "error", "prefer-const": "error" } },
   {

@@ -19,12 +19,10 @@
   const COMPLETED = 0.5;
 
   /**
-   * A site's own copy of the page may not load the search engine.
    * @param {string} text
    * @returns {string[]}
    */
   function words(text) {
-    if (typeof casebookSearch === "undefined") return text.normalize("NFD").replace(/\p{M}/gu, "").toLowerCase().match(/[\p{L}\p{N}]+/gu) ?? [];
     const tokens = casebookSearch.tokenize(text);
     return tokens.filter((token) => token.kind !== "whole").map((token) => token.term);
   }

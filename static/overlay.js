@@ -99,7 +99,5 @@
     event.preventDefault();
     open();
   });
-  // A site's older copy of site.js takes the shortcut, finds the closed dialog's box, and so does not click the link.
-  document.addEventListener("keydown", (event) => event.defaultPrevented && !dialog.open && /^[/k]$/i.test(event.key) && open());
   if (history.state?.search) open();
 })();

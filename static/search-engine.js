@@ -21,8 +21,6 @@
 
 /* exported casebookSearch */
 const casebookSearch = (() => {
-  /** The layout of the files that this reads. casebook replaces a copy of this script that names another. */
-  const FORMAT = 2;
   const LONGEST = 64;
   const MOST_WORDS = 30;
   const MOST_COMPLETIONS = 64;
@@ -696,5 +694,5 @@ const casebookSearch = (() => {
     return { anchor, snippet, isInText };
   }
 
-  return { FORMAT, tokenize, Index };
+  return { tokenize, Index };
 })();

@@ -4,7 +4,7 @@
 
 /* global casebookSearch, casebookRecallPanel */
 (() => {
-  /** @typedef {{index: SearchIndex, recall?: ReturnType<typeof casebookRecallPanel>}} Opened */
+  /** @typedef {{index: SearchIndex, recall: ReturnType<typeof casebookRecallPanel>}} Opened */
   /** @typedef {{fields: string, count: number, scrolled: number, followed: string}} Place Where the reader was when they followed a result. */
 
   const BATCH = 15;
@@ -71,8 +71,7 @@
     offer("tag", manifest.tags);
     offer("transcript", manifest.transcripts.map(([name]) => [name, name]));
     const index = new casebookSearch.Index(manifest, load);
-    // A site's own `search.html` may be older than recall.
-    const recall = typeof casebookRecallPanel === "function" ? casebookRecallPanel(index, box) : undefined;
+    const recall = casebookRecallPanel(index, box);
     if (pasted.includes("\n")) box.dispatchEvent(new InputEvent("beforeinput", { data: pasted }));
     return { index, recall };
   }
@@ -163,7 +162,7 @@
     }
     const { index, recall } = await opened;
     if (own !== latest) return;
-    recall?.withdraw();
+    recall.withdraw();
     status.textContent = "Searching…";
     if (own > 1) await new Promise((resolve) => setTimeout(resolve, PAUSE));
     if (own !== latest) return;
@@ -184,7 +183,7 @@
     answered = own;
     status.textContent = summary(results, query, Boolean(type || tag || transcript));
     const finish = () => isWanted() && list.removeAttribute("aria-busy");
-    await Promise.all([show({ index, results, query }, count).then(finish), recall?.answer()]);
+    await Promise.all([show({ index, results, query }, count).then(finish), recall.answer()]);
   }
 
   /** @returns {void} */

@@ -5,7 +5,7 @@ use serde::Serialize;
 use super::Rendered;
 use super::html::Html;
 use super::view::CurrentPage;
-use crate::archive::claim_result::{ClaimResult, MessagePlace, Proof, Stretch};
+use crate::archive::claim_result::{ClaimResult, MessagePlace, Stretch};
 use crate::archive::{Article, Cited, route};
 use crate::base::{ansi, fingerprint, words};
 use crate::transcript::{Message, Piece, Role, Voice};
@@ -79,13 +79,7 @@ impl<'a> MarkWriter<'a> {
             excerpt: piece.map(|piece| place.excerpt(&piece.text)).unwrap_or_default(),
             label,
         };
-        // A quotation's tick is a component of its own, which a site may have replaced.
-        let tick = if *proof == Proof::Words {
-            view.theme.component("verified", &mark.label, None)?
-        } else {
-            Html::default()
-        };
-        view.theme.component("mark", &mark, Some(&tick))
+        view.theme.component("mark", &mark, None)
     }
 }
 

@@ -3,8 +3,8 @@
 use std::borrow::Cow;
 use std::collections::BTreeMap;
 
-use include_dir::{Dir, include_dir};
 use regex::Regex;
+use rust_embed::Embed;
 use serde::Serialize;
 use tera::{Context, ErrorKind, Tera};
 
@@ -13,8 +13,15 @@ use crate::base::diagnostic::{Code, Diagnostic, Source};
 use crate::base::file::SourceFile;
 use crate::base::fingerprint;
 
-static TEMPLATES: Dir = include_dir!("$CARGO_MANIFEST_DIR/templates");
-static STATIC: Dir = include_dir!("$CARGO_MANIFEST_DIR/static");
+/// A release has these files built in. A debug build reads them from the source folder, so that an edit
+/// needs no compiling.
+#[derive(Embed)]
+#[folder = "templates"]
+struct Templates;
+
+#[derive(Embed)]
+#[folder = "static"]
+struct Assets;
 
 const HINT: &str = "templates are written for Tera 2; remove the file to use the built-in one";
 
@@ -22,13 +29,11 @@ pub struct Theme {
     tera: Tera,
     sources: BTreeMap<String, Source>,
     /// The theme's styles and scripts, by name.
-    pub assets: BTreeMap<&'static str, Asset>,
+    pub assets: BTreeMap<String, Asset>,
     /// The site's static files, by their path in the output.
     pub statics: BTreeMap<String, SourceFile>,
     /// Whether any template differs from the built-in ones, which are known to render.
     pub is_customised: bool,
-    /// Whether any such template might read the `overview` variable.
-    pub has_own_overview: bool,
     /// Changes whenever a page might, because of the theme.
     pub revision: u64,
 }
@@ -41,9 +46,8 @@ pub struct Asset {
 
 impl Theme {
     /// The name of the built-in asset that the site's file at `path` takes the place of.
-    pub fn asset_replaced_by(path: &str) -> Option<&'static str> {
-        let wanted = path.strip_prefix("static/")?;
-        built_in(&STATIC).map(|(name, _)| name).find(|name| *name == wanted)
+    pub fn asset_replaced_by(path: &str) -> Option<&str> {
+        path.strip_prefix("static/").filter(|wanted| Assets::iter().any(|name| name == *wanted))
     }
 
     /// `own_assets` has the content of those `statics` that replace a built-in asset.
@@ -53,56 +57,38 @@ impl Theme {
         statics: &[SourceFile],
         problems: &mut Vec<Diagnostic>,
     ) -> Option<Self> {
-        let mut sources: BTreeMap<_, _> = built_in(&TEMPLATES)
-            .map(|(name, content)| {
-                (
-                    name.to_owned(),
-                    Source::new(
-                        format!("templates/{name}"),
-                        String::from_utf8_lossy(content).replace('\r', ""),
-                    ),
-                )
-            })
-            .collect();
-        let (mut is_customised, mut has_own_overview) = (false, false);
+        let mut sources = BTreeMap::new();
+        for (name, content) in built_in::<Templates>() {
+            let text = String::from_utf8_lossy(&content).replace('\r', "");
+            sources.insert(name.clone(), Source::new(format!("templates/{name}"), text));
+        }
+        let mut is_customised = false;
         for source in templates {
-            let replaced = sources.insert(
-                source.path["templates/".len()..].to_owned(),
-                Source::new(&source.path, source.text.clone()),
-            );
-            if replaced.is_none_or(|built_in| built_in.text != source.text) {
-                is_customised = true;
-                has_own_overview |= source.text.contains("overview");
-            }
+            let name = source.path["templates/".len()..].to_owned();
+            let replaced = sources.insert(name, Source::new(&source.path, source.text.clone()));
+            is_customised |= replaced.is_none_or(|built_in| built_in.text != source.text);
         }
 
         let statics: BTreeMap<_, _> =
             statics.iter().map(|file| (file.path["static/".len()..].to_owned(), file.clone())).collect();
-        let asset = |(name, content): (&'static str, &'static [u8])| {
-            let content = own_assets.remove(name).map_or(Cow::Borrowed(content), Cow::Owned);
-            (name, Asset { path: hashed_name(name, &content), content })
-        };
-        let assets: BTreeMap<_, _> = built_in(&STATIC).map(asset).collect();
+        let mut assets = BTreeMap::new();
+        for (name, content) in built_in::<Assets>() {
+            let content = own_assets.remove(name.as_str()).map_or(content, Cow::Owned);
+            let path = hashed_name(&name, &content);
+            assets.insert(name, Asset { path, content });
+        }
         let revision = fingerprint::of(&(
-            templates.iter().map(|template| (&template.path, &template.text)).collect::<Vec<_>>(),
+            sources.iter().map(|(name, source)| (name, &source.text)).collect::<Vec<_>>(),
             assets.values().map(|asset| &asset.path).collect::<Vec<_>>(),
             statics.contains_key("custom.css"),
         ));
 
-        let mut theme = Self {
-            tera: Tera::default(),
-            sources,
-            assets,
-            statics,
-            is_customised,
-            has_own_overview,
-            revision,
-        };
+        let mut theme = Self { tera: Tera::default(), sources, assets, statics, is_customised, revision };
         theme.tera.autoescape_on([".html", ".htm", ".xml", ".svg"]);
         theme.tera.register_filter("count", |number: u64, kwargs: tera::Kwargs, _: &tera::State| {
             kwargs.must_get::<&str>("of").map(|noun| crate::base::words::count(number as usize, noun))
         });
-        let paths: BTreeMap<_, _> = theme.assets.iter().map(|(name, asset)| (*name, &asset.path)).collect();
+        let paths: BTreeMap<_, _> = theme.assets.iter().map(|(name, asset)| (name, &asset.path)).collect();
         theme.tera.global_context().insert("assets", &paths);
         match theme.tera.add_raw_templates(theme.sources.iter().map(|(name, source)| (name, &source.text))) {
             Ok(()) => Some(theme),
@@ -223,11 +209,10 @@ impl Theme {
     }
 }
 
-fn built_in(folder: &'static Dir) -> impl Iterator<Item = (&'static str, &'static [u8])> {
-    let files = folder.files().chain(folder.dirs().flat_map(Dir::files));
-    files
-        .filter_map(|file| Some((file.path().to_str()?, file.contents())))
-        .filter(|(name, _)| !crate::base::file::is_ignored(name))
+/// The name and the content of each file in one of the theme's folders.
+fn built_in<Folder: Embed>() -> impl Iterator<Item = (String, Cow<'static, [u8]>)> {
+    let names = Folder::iter().filter(|name| !name.split('/').any(crate::base::file::is_ignored));
+    names.filter_map(|name| Some((name.to_string(), Folder::get(&name)?.data)))
 }
 
 /// `style.css` as `style.0123456789ab.css`.

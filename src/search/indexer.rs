@@ -50,12 +50,11 @@ impl Indexer {
         Self { cache: cache.clone(), last: Mutex::default() }
     }
 
-    /// Gives the hash by which the search page finds the index. `engine` is the theme's `search-engine.js`.
+    /// Gives the hash by which the search page finds the index.
     pub fn write(
         &self,
         archive: &Archive,
         transcripts: &Transcripts,
-        engine: &[u8],
         destination: &Destination,
     ) -> Result<String, Diagnostic> {
         let index_cache = IndexCache::new(&self.cache, &archive.config, Scope::Published);
@@ -91,7 +90,7 @@ impl Indexer {
         let listed: Vec<_> = parts.iter().map(list).collect();
         let text_files: Vec<_> = texts.iter().flat_map(|(_, files)| files).collect();
         let (recall, conclusions) = recall::files::write(&corpus, &earlier.conclusions, destination);
-        let hash = manifest::write(&corpus, &listed, &text_files, recall, engine, destination);
+        let hash = manifest::write(&corpus, &listed, &text_files, recall, destination);
 
         made.conclusions = conclusions;
         made.texts.extend(texts);

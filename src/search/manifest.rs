@@ -14,9 +14,6 @@ use crate::base::{json, slug};
 
 /// How many items each file of links covers.
 const LINKS_SPAN: Id = 8192;
-const ENGINE: &str = include_str!("../../static/search-engine.js");
-/// A copy of the engine that has this line can read these files.
-const FORMAT_LINE: &str = "const FORMAT = 2;";
 
 #[derive(Serialize)]
 #[serde(rename_all = "camelCase")]
@@ -73,13 +70,12 @@ impl ListedPart {
     }
 }
 
-/// Gives the manifest's hash. `texts` are in order of ID, and `engine` is the theme's `search-engine.js`.
+/// Gives the manifest's hash. `texts` are in order of ID.
 pub fn write(
     corpus: &Corpus,
     parts: &[ListedPart],
     texts: &[&TextFile],
     recall: recall::files::RecallManifest,
-    engine: &[u8],
     destination: &Destination,
 ) -> String {
     let catalogue = &corpus.catalogue;
@@ -104,20 +100,12 @@ pub fn write(
         recall,
     });
 
-    let upgrade = engine_upgrade(engine);
-    let hash = files::hash(0, [upgrade.as_str(), &manifest].concat().as_bytes());
-    let script = files::script("manifest", &hash, manifest.as_bytes());
-    (destination.write)(files::path("manifest", &hash), [upgrade.into_bytes(), script].concat());
+    let hash = files::hash(0, manifest.as_bytes());
+    (destination.write)(
+        files::path("manifest", &hash),
+        files::script("manifest", &hash, manifest.as_bytes()),
+    );
     hash
-}
-
-/// A site may have copied the engine of a release whose files were laid out otherwise. The page loads
-/// the manifest before it uses the engine, so the manifest can put the built-in one in its place.
-fn engine_upgrade(engine: &[u8]) -> String {
-    if memchr::memmem::find(engine, FORMAT_LINE.as_bytes()).is_some() {
-        return String::new();
-    }
-    format!("Object.assign(casebookSearch, (() => {{\n{ENGINE}\nreturn casebookSearch;\n}})());\n")
 }
 
 fn add_texts(links: &mut [Links], texts: &[&TextFile]) {
@@ -166,14 +154,4 @@ fn add_citations(links: &mut [Links], corpus: &Corpus) {
 /// The positions of the spans that hold any of `ids`.
 fn spans(ids: &Ids) -> std::ops::Range<usize> {
     (ids.start / LINKS_SPAN) as usize..ids.end.div_ceil(LINKS_SPAN) as usize
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn the_built_in_engine_needs_no_upgrade() {
-        assert_eq!(engine_upgrade(ENGINE.as_bytes()), "");
-    }
 }

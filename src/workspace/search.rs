@@ -35,8 +35,7 @@ impl Site {
         indexer: &Indexer,
         destination: &Destination,
     ) -> Rendered<()> {
-        let engine = &self.theme.assets["search-engine.js"].content;
-        let manifest = indexer.write(&self.archive, &self.transcripts, engine, destination)?;
+        let manifest = indexer.write(&self.archive, &self.transcripts, destination)?;
         let page = OutputFile { path: route::file(route::SEARCH), content: renderer.search_page(&manifest)? };
         if let Some(script) = renderer.as_script("search", &page) {
             (destination.write)(script.path, script.content);

@@ -134,10 +134,3 @@ test("a trace that is pasted over another page keeps its lines, though the index
   release();
   await eventually(() => linked(page, "h3 a"), ["cases/reserve/", "cases/nightly/"]);
 });
-
-test("a site whose search page is older than recall is still searched", async (t) => {
-  const template = fs.readFileSync(new URL("../../templates/search.html", import.meta.url), "utf8");
-  const older = template.replace(/<script[^\n]*recall[^\n]*\n/g, "").replace(/<section[^]*<\/section>/, "");
-  const page = await open(t, `${await shared().write("templates/search.html", older).publish()}search/?q=borrow`);
-  await eventually(() => texts(page, ".results a"), ["Log, message 3", "moved"]);
-});

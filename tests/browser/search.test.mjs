@@ -153,16 +153,7 @@ test("an offline build is searched from file://", async (t) => {
   await page.waitForSelector("#m13:target");
 });
 
-test("a site that copied the scripts of release 0.1.0 is searched as any other", async (t) => {
-  const site = shared();
-  fs.cpSync(new URL("static-0.1.0", import.meta.url), site.path("static"), { recursive: true });
-  for (const root of [await site.publish(), site.offline()]) {
-    const page = await open(t, `${root}search/index.html?q=quartz&tag=hardware`);
-    await eventually(() => texts(page, ".results a"), ["GPU, message 13", "Lost seconds"]);
-  }
-});
-
-test("a site's own copy of the current engine is the one that runs", async (t) => {
+test("a site's own copy of the engine is the one that runs", async (t) => {
   const engine = fs.readFileSync(new URL("../../static/search-engine.js", import.meta.url), "utf8");
   const root = await shared().write("static/search-engine.js", engine.replace(", message ${number}", ", step ${number}")).publish();
   const page = await open(t, `${root}search/?q=quartz`);

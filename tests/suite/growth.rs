@@ -135,14 +135,3 @@ fn a_citation_leaves_a_long_transcripts_other_pages_alone() {
     has(&text(&site.page("transcripts/chat/")), "Cited 1");
     has(&site.read("public/transcripts/chat/cited.js"), "\"count\":1");
 }
-
-#[test]
-fn a_sites_own_template_gets_the_whole_overview_on_every_page() {
-    let site = Site::new();
-    site.write(
-        "templates/messages.html",
-        "{% for row in overview.rows %}{{ row.name }} {{ row.count }}, {% endfor %}",
-    );
-    lacks(&changed_by_a_citation(&site).join(" "), "cited.js");
-    has(&site.page("transcripts/chat/600/"), "cited 1,");
-}

@@ -41,7 +41,7 @@ impl Renderer<'_> {
                     }
                 }
                 // The overview shows which messages of the whole transcript are cited.
-                let cited = if self.loads_citations_strip(transcript) {
+                let cited = if super::overview::loads_citations_strip(transcript) {
                     None
                 } else {
                     Some(transcript.backlinks.cited_revision())

@@ -61,7 +61,7 @@ pub enum Page {
     NoJekyll,
     /// An alias of an article, and its address.
     Redirect(ArticleId, String),
-    Asset(&'static str),
+    Asset(String),
     /// A static file or a picture, and its path in the output.
     Copy(crate::base::file::SourceFile, String),
 }
@@ -110,7 +110,7 @@ impl Renderer<'_> {
         for list in List::all(archive) {
             pages.extend((1..=list.page_count(archive)).map(|number| Page::List(list, number)));
         }
-        pages.extend(self.theme.assets.keys().copied().map(Page::Asset));
+        pages.extend(self.theme.assets.keys().cloned().map(Page::Asset));
         pages.extend(archive.pictures.iter().map(|(path, file)| Page::Copy(file.clone(), path.clone())));
         if !self.theme.statics.is_empty() {
             pages.retain(|page| !self.theme.statics.contains_key(&route::file(&self.address(page))));

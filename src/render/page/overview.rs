@@ -51,6 +51,10 @@ struct Row {
     script: Option<String>,
 }
 
+pub(super) fn loads_citations_strip(transcript: &LinkedTranscript) -> bool {
+    transcript.pages().len() > MOST_PAGES_REWRITTEN
+}
+
 impl Renderer<'_> {
     pub(super) fn whole_overview(&self, id: TranscriptId) -> tera::Value {
         let transcript = &self.archive[id];
@@ -60,7 +64,7 @@ impl Renderer<'_> {
 
     pub(super) fn overview_above_messages(&self, id: TranscriptId) -> tera::Value {
         let transcript = &self.archive[id];
-        if !self.loads_citations_strip(transcript) {
+        if !loads_citations_strip(transcript) {
             return self.whole_overview(id);
         }
         let script = Some(script_address(transcript));
@@ -78,16 +82,11 @@ impl Renderer<'_> {
 
     /// The script that holds the strip of citations, if the transcript's pages load one.
     pub(super) fn citations_strip(&self, transcript: &LinkedTranscript) -> Option<OutputFile> {
-        if !self.loads_citations_strip(transcript) {
+        if !loads_citations_strip(transcript) {
             return None;
         }
         let row = Strip::of(transcript)?.citations(transcript);
         Some(OutputFile { path: script_address(transcript), content: catalogue::script("cited", &row) })
-    }
-
-    /// A site's own templates may know nothing of the script, so they get the whole overview.
-    pub(super) fn loads_citations_strip(&self, transcript: &LinkedTranscript) -> bool {
-        transcript.pages().len() > MOST_PAGES_REWRITTEN && !self.theme.has_own_overview
     }
 }
 
