@@ -15,6 +15,7 @@ mod lsp;
 mod markdown;
 mod mcp;
 mod output;
+mod query;
 mod redact;
 mod render;
 mod review;

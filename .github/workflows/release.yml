@@ -45,19 +45,19 @@ jobs:
             exit 1
           fi
       - run: cargo test --locked --target "$TARGET"
-      - run: cargo build --locked --release --target "$TARGET"
+      - run: cargo build --locked --profile dist --target "$TARGET"
       - name: Build the example archive
-        run: '"target/$TARGET/release/casebook" build --strict'
+        run: '"target/$TARGET/dist/casebook" build --strict'
       - name: Pack
         run: |
           name=casebook-$TARGET
           mkdir "$name" dist
           cp -R README.md LICENSE docs "$name"
           if [ "$RUNNER_OS" = Windows ]; then
-            cp "target/$TARGET/release/casebook.exe" "$name"
+            cp "target/$TARGET/dist/casebook.exe" "$name"
             7z a "dist/$name.zip" "$name"
           else
-            cp "target/$TARGET/release/casebook" "$name"
+            cp "target/$TARGET/dist/casebook" "$name"
             tar -czf "dist/$name.tar.gz" "$name"
           fi
       - uses: actions/upload-artifact@v7

@@ -66,7 +66,7 @@ pub fn link(sources: &Sources, audience: Audience, problems: &mut Vec<Diagnostic
         linking: OnceLock::new(),
         omits_drafts: audience == Audience::Public
             && sources.documents.iter().any(|document| document.front.draft),
-        revision: sources.revision,
+        revision: crate::base::fingerprint::of(&(sources.revision, audience)),
     };
     orphans::limit(&mut archive.transcripts, &sources.config, problems);
     archive.gather(audience, problems);

@@ -21,7 +21,7 @@ pub struct Sources {
     /// By path, those of the attachments that are pictures.
     pub picture_sizes: Arc<BTreeMap<String, PictureSize>>,
     pub statics: Vec<SourceFile>,
-    /// Changes whenever the settings do, or what the site is made for.
+    /// Changes whenever the settings do, or what will serve the site.
     pub revision: u64,
 }
 

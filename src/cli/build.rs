@@ -11,7 +11,7 @@ use crate::config;
 use crate::output::{self, Builder, Built};
 use crate::render::Host;
 use crate::workspace::watch::{Method, Watcher};
-use crate::workspace::{Listing, Options, Workspace};
+use crate::workspace::{Listing, Workspace};
 
 /// Write the archive
 #[derive(clap::Args)]
@@ -49,6 +49,8 @@ pub struct Args {
 
 impl Args {
     pub fn run(&self, mut workspace: Workspace) -> Result<Outcome> {
+        workspace.host = if self.offline { Host::Disk } else { Host::Server };
+        workspace.base_url.clone_from(&self.base_url);
         let folder = self.out.clone().unwrap_or_else(|| workspace.root().join("public"));
         let mut builder = Builder::new(&workspace, &folder, self.strict);
         if !self.watch {
@@ -68,12 +70,8 @@ impl Args {
         Ok(Outcome::Success)
     }
 
-    fn options(&self) -> Options {
-        Options {
-            audience: if self.drafts { Audience::Reviewer } else { Audience::Public },
-            host: if self.offline { Host::Disk } else { Host::Server },
-            base_url: self.base_url.clone(),
-        }
+    fn audience(&self) -> Audience {
+        if self.drafts { Audience::Reviewer } else { Audience::Public }
     }
 
     fn build(
@@ -87,7 +85,7 @@ impl Args {
         let progress = workspace.progress();
         let is_rebuild = builder.has_written();
         let (snapshot, built) = progress.show_during(|| {
-            let snapshot = workspace.snapshot(listing, self.options());
+            let snapshot = workspace.snapshot(listing, self.audience());
             let built =
                 if is_rebuild { builder.write_all_but_index(&snapshot) } else { builder.write(&snapshot) };
             (snapshot, built)

@@ -9,8 +9,9 @@ use crate::archive::claim_result::Counts;
 use crate::base::diagnostic::{self, report};
 use crate::base::file;
 use crate::base::terminal;
-use crate::output;
-use crate::workspace::{Change, Listing, Workspace};
+use crate::fix::{self, AppliedFix};
+use crate::output::{self, CheckDepth};
+use crate::workspace::{Listing, Workspace};
 
 /// Report every problem, in drafts too, and write nothing unless with --fix
 #[derive(clap::Args)]
@@ -56,11 +57,12 @@ impl Args {
             workspace.set_buffer(&path_in_site(root, path)?, Some(&text));
         }
         if self.fix {
-            workspace.fix(|Change { file, line, column, title }| {
+            fix::apply_sure(&mut workspace, |AppliedFix { file, line, column, title }| {
                 terminal::status("Fixed", &format!("{file}:{line}:{column}: {title}"));
             })?;
         }
-        let snapshot = output::check(&mut workspace, self.strict);
+        let depth = if self.strict { CheckDepth::Output } else { CheckDepth::Templates };
+        let snapshot = output::check(&workspace.read(&workspace.list()), depth);
         if self.timings {
             terminal::note(&workspace.progress().timings());
         }

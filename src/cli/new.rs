@@ -6,6 +6,7 @@ use crate::base::diagnostic::Span;
 use crate::base::edit::{self, Edit};
 use crate::base::{ansi, file, slug, terminal, words};
 use crate::content;
+use crate::query;
 use crate::redact::Redactor;
 use crate::skim::draft::NewCase;
 use crate::workspace::Workspace;
@@ -48,8 +49,9 @@ impl Args {
         }
         let mut selected = None;
         if let Some(argument) = &self.from {
-            let mut problems = Vec::new();
-            selected = workspace.select(argument, &mut problems)?;
+            if let Some(logs) = workspace.log_snapshot(&mut problems) {
+                selected = query::select(&logs, argument, &mut problems)?;
+            }
             terminal::diagnostics(&problems);
             if selected.is_none() {
                 return Ok(Outcome::SiteHasErrors);

@@ -4,6 +4,7 @@ use anyhow::{Context, Result, bail};
 
 use super::Outcome;
 use crate::base::{limits, terminal};
+use crate::query;
 use crate::search::Scope;
 use crate::workspace::{Answer, Workspace};
 
@@ -30,7 +31,7 @@ impl Args {
     pub fn run(&self, mut workspace: Workspace) -> Result<Outcome> {
         let text = if self.text == ["-"] { standard_input()? } else { self.text.join(" ") };
         let scope = if self.all { Scope::All } else { Scope::Published };
-        let Answer { obstacles, results } = workspace.recall(scope, &text)?;
+        let Answer { obstacles, results } = query::recall(&mut workspace, scope, &text)?;
         workspace.abandon();
         terminal::diagnostics(&obstacles);
         let Some(recollection) = results else { return Ok(Outcome::SiteHasErrors) };

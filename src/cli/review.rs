@@ -3,9 +3,10 @@ use std::path::{Path, PathBuf};
 use anyhow::Result;
 
 use super::Outcome;
+use crate::archive::Audience;
 use crate::base::{file, terminal};
 use crate::output::git;
-use crate::review::markdown;
+use crate::review::{self, markdown};
 use crate::workspace::{Answer, Workspace};
 
 /// Print each cited sentence beside its evidence, the doubtful ones first
@@ -40,7 +41,8 @@ impl Args {
         let root = workspace.root();
         let paths: Vec<_> = self.files.iter().map(|path| from_root(root, path)).collect();
         let changed = self.since.as_ref().map(|revision| git::changed_since(root, revision)).transpose()?;
-        let Answer { obstacles, results } = workspace.review(&paths, changed.as_ref())?;
+        let snapshot = workspace.snapshot(&workspace.list(), Audience::Reviewer);
+        let Answer { obstacles, results } = review::review(&snapshot, &paths, changed.as_ref())?;
         workspace.abandon();
         terminal::diagnostics(&obstacles);
         let Some(entries) = results else { return Ok(Outcome::SiteHasErrors) };

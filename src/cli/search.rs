@@ -5,6 +5,7 @@ use anyhow::Result;
 use super::Outcome;
 use crate::base::terminal::{self, ACCENT, QUIET, STRONG};
 use crate::base::words;
+use crate::query;
 use crate::search::{self, Filter, Found, Query, Scope};
 use crate::workspace::{Answer, Workspace};
 
@@ -49,7 +50,7 @@ impl Args {
             transcript: self.transcript.as_deref(),
         };
         let query = Query { text: &self.query.join(" "), filter, limit: self.limit.into() };
-        let Answer { obstacles, results } = workspace.search(scope, query)?;
+        let Answer { obstacles, results } = query::search(&mut workspace, scope, query)?;
         workspace.abandon();
         terminal::diagnostics(&obstacles);
         let Some(results) = results else { return Ok(Outcome::SiteHasErrors) };

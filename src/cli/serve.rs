@@ -9,7 +9,7 @@ use tokio::sync::watch;
 use super::Outcome;
 use crate::base::diagnostic::{Diagnostic, report};
 use crate::base::terminal;
-use crate::check::{self, Memo};
+use crate::check;
 use crate::serve::{Listener, Server};
 use crate::workspace::watch::{Method, Watcher};
 use crate::workspace::{Snapshot, Workspace};
@@ -47,7 +47,7 @@ impl Args {
             Watcher::new(workspace.root(), if self.poll { Method::Polling } else { Method::Events })?;
         let mut url = Some(listener.url.clone());
         let serving = Arc::new(Mutex::new(Serving { server: listener.start()?, saves: 0 }));
-        let awaiting_hints = add_hints_in_background(Arc::clone(&serving), workspace.memo())?;
+        let awaiting_hints = add_hints_in_background(Arc::clone(&serving))?;
         let mut printed = HashSet::new();
         let mut templates = Vec::new();
         watcher.run(&mut workspace, |workspace, listing| {
@@ -117,10 +117,7 @@ fn print_news<'a>(problems: impl Iterator<Item = &'a Diagnostic> + Clone, printe
 
 /// Starts a thread that finds the hints which a quick snapshot lacks, and shows them unless there has
 /// been another save since. The channel takes a snapshot with its count of saves, and holds only the latest.
-fn add_hints_in_background(
-    serving: Arc<Mutex<Serving>>,
-    memo: Arc<Memo>,
-) -> Result<watch::Sender<Option<(u64, Snapshot)>>> {
+fn add_hints_in_background(serving: Arc<Mutex<Serving>>) -> Result<watch::Sender<Option<(u64, Snapshot)>>> {
     let (sender, mut receiver) = watch::channel(None::<(u64, Snapshot)>);
     let runtime = tokio::runtime::Builder::new_current_thread().build()?;
     // On the common pool, a search of every transcript would hold up the next save.
@@ -129,7 +126,7 @@ fn add_hints_in_background(
         let mut printed = HashSet::new();
         while runtime.block_on(receiver.changed()).is_ok() {
             let Some((saves, quick)) = receiver.borrow_and_update().clone() else { continue };
-            let full = own_pool.install(|| quick.with_full_hints(&memo));
+            let full = own_pool.install(|| quick.with_full_hints());
             let mut serving = lock(&serving);
             if serving.saves != saves {
                 continue;

@@ -6,6 +6,7 @@ use clap::builder::{PossibleValuesParser, TypedValueParser};
 
 use super::Outcome;
 use crate::base::{json, terminal};
+use crate::query;
 use crate::skim::print::{Palette, Printer};
 use crate::skim::{Brief, Selection, Story};
 use crate::transcript::Role;
@@ -55,7 +56,10 @@ pub struct Args {
 impl Args {
     pub fn run(&self, mut workspace: Workspace) -> Result<Outcome> {
         let mut problems = Vec::new();
-        let selection = workspace.select(&self.messages, &mut problems)?;
+        let selection = match workspace.log_snapshot(&mut problems) {
+            Some(logs) => query::select(&logs, &self.messages, &mut problems)?,
+            None => None,
+        };
         terminal::diagnostics(&problems);
         let Some(mut selection) = selection else { return Ok(Outcome::SiteHasErrors) };
 

@@ -8,8 +8,6 @@ mod citation;
 pub mod front_matter;
 mod origin;
 mod parsed;
-#[cfg(test)]
-mod properties;
 pub mod redactions;
 mod source;
 

@@ -1,15 +1,17 @@
 //! Edits that would settle a finding about a claim, for an editor to offer and for `check --fix` to make.
 //!
-//! Nothing here writes a file. What a fix puts into a document comes from redacted messages.
+//! Only `files.rs` writes anything. What a fix puts into a document comes from redacted messages.
 
 mod acceptance;
 mod citation;
+mod files;
 mod name;
 mod quotation;
-pub mod sure;
+mod sure;
 
 use std::collections::BTreeSet;
 
+pub use self::files::{AppliedFix, apply_sure};
 use crate::archive::claim_result::{ClaimResult, Contradiction};
 use crate::archive::{Article, Origin};
 use crate::base::diagnostic::Diagnostic;

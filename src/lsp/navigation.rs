@@ -18,7 +18,8 @@ const MOST_MESSAGES: usize = 500;
 pub fn definition(view: &View, offset: usize) -> Result<Option<Location>> {
     let Some((cited, _)) = view.reference_at(offset) else { return Ok(None) };
     let Some(transcript) = cited.transcript else { return Ok(None) };
-    let selection = view.site.selection(transcript, view.read(cited, MOST_MESSAGES)?);
+    let selection =
+        crate::query::selection_of(&view.site.archive, transcript, view.read(cited, MOST_MESSAGES)?);
 
     let mut text = Vec::new();
     for message in &selection.messages {

@@ -21,8 +21,7 @@ pub fn within(view: &View, selected: &Span, context: &CodeActionContext) -> Resu
     }
     // An editor also asks whenever the cursor moves, and that must not wait for a search of every transcript.
     let is_automatic = context.trigger_kind == Some(CodeActionTriggerKind::AUTOMATIC);
-    let memo = view.open_site.workspace.memo();
-    let context = view.site.check_context(&memo, if is_automatic { Hints::Quick } else { Hints::Full });
+    let context = view.site.check_context(if is_automatic { Hints::Quick } else { Hints::Full });
     let text = &view.file.text;
     let fixer = Fixer::new(&context, view.article, text.as_str());
 

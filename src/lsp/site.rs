@@ -17,12 +17,15 @@ use super::diagnostics::{self, Sent};
 use super::message_files::MessageFiles;
 use super::text::Text;
 use super::uri;
-use crate::base::diagnostic::Diagnostic;
+use crate::base::diagnostic::{Diagnostic, Source};
 use crate::base::text;
-use crate::config;
+use crate::config::{self, Config};
 use crate::content::front_matter;
+use crate::logs::folder;
+use crate::output::{self, CheckDepth};
+use crate::query::MessageSearch;
 use crate::workspace::watch::{Subscription, Watcher};
-use crate::workspace::{Listing, MessageSearch, Snapshot, Workspace};
+use crate::workspace::{Listing, Snapshot, Workspace};
 
 /// Longer than the gap between two keystrokes.
 const PAUSE: Duration = Duration::from_millis(300);
@@ -164,7 +167,7 @@ impl OpenSite {
 
     /// `saved` has no unsaved text, since the index is kept in the cache.
     fn index_messages(&mut self, saved: &Snapshot) {
-        self.search = saved.site().map(|site| Arc::new(MessageSearch::new(site, self.workspace.cache())));
+        self.search = saved.site().map(|site| Arc::new(MessageSearch::new(site)));
         let wanted = self.search.as_ref().map(Arc::downgrade).unwrap_or_default();
         self.background.run(move || {
             // A growing log may have made it obsolete while it waited.
@@ -184,8 +187,8 @@ impl OpenSite {
             return;
         }
         let (sender, receiver) = mpsc::channel();
-        let check = self.workspace.deferred_check();
-        self.background.run(move || drop(sender.send(check())));
+        let inputs = self.workspace.read(&self.workspace.list());
+        self.background.run(move || drop(sender.send(output::check(&inputs, CheckDepth::Sources))));
         (self.full_check.due, self.full_check.running) = (None, Some(receiver));
     }
 
@@ -214,10 +217,20 @@ impl OpenSite {
             }
         }
         if let Some(text) = unsaved_settings {
-            problems.extend(self.snapshot.problems_of_settings(text));
+            problems.extend(self.problems_of_settings(text));
         }
         let all = diagnostics::by_file(self, problems);
         self.sent.news(all)
+    }
+
+    /// The problems that `site.toml` would have with this text. Nothing is read with those settings.
+    fn problems_of_settings(&self, text: &str) -> Vec<Diagnostic> {
+        let mut problems = Vec::new();
+        let config = Config::parse(&Source::new(config::FILE, text.to_owned()), &mut problems);
+        if let Some((config, site)) = config.zip(self.snapshot.site()) {
+            folder::check_settings(&config, &site.transcripts.names(), &mut problems);
+        }
+        problems
     }
 
     /// Beside the open files' problems, an error in the settings or in a log is shown, since it

@@ -10,7 +10,7 @@ use rayon::prelude::*;
 
 use super::folder::{Output, WrittenFile};
 use super::hosts;
-use crate::archive::{Audience, route};
+use crate::archive::route;
 use crate::base::diagnostic;
 use crate::base::fingerprint;
 use crate::base::progress::Progress;
@@ -167,42 +167,8 @@ impl Builder {
     }
 }
 
-/// The site with its drafts, and every problem that it has with them or without. A draft can hide
-/// a problem, as by citing a message that a published case only links to. With `strict`, the
-/// problems include those that show only once every file is made.
-pub fn check(workspace: &mut Workspace, strict: bool) -> Snapshot {
-    let as_built = if strict { with_build_problems } else { Snapshot::with_template_problems };
-    let listing = workspace.list();
-    let with_drafts = workspace.snapshot(&listing, Audience::Reviewer);
-    if !with_drafts.site().is_some_and(|site| site.has_drafts()) {
-        return as_built(&with_drafts);
-    }
-    let public = as_built(&workspace.snapshot(&listing, Audience::Public));
-    with_drafts.with_template_problems().with_problems_of(&public)
-}
-
-/// Makes every file as a build would, and keeps only the problems: a template that fails, a file
-/// that cannot be copied, or output that passes a host's limit.
-fn with_build_problems(snapshot: &Snapshot) -> Snapshot {
-    let Some(site) = snapshot.sound_site() else { return snapshot.with_template_problems() };
-    let renderer = site.renderer();
-    let measure = |page| make(site, &renderer, page, |file| Some((file.path, file.content.len() as u64)));
-    let pages = renderer.pages();
-    let results: Vec<_> = pages.par_iter().map(measure).collect();
-
-    let (mut files, mut problems) = (Vec::new(), Vec::new());
-    for result in results {
-        match result {
-            Ok(made) => files.extend(made),
-            Err(problem) => problems.push(problem),
-        }
-    }
-    problems.extend(hosts::notes(files.iter().map(|(path, length)| (path.as_str(), *length))));
-    snapshot.with_problems(problems)
-}
-
 /// Hands each of a page's files to `take`, and gathers what that gives.
-fn make<T: Send>(
+pub(super) fn make<T: Send>(
     site: &Site,
     renderer: &Renderer,
     page: &Page,

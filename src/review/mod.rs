@@ -4,6 +4,10 @@
 mod evidence;
 pub mod markdown;
 
+use std::collections::BTreeSet;
+use std::path::Path;
+
+use anyhow::bail;
 use rayon::prelude::*;
 use serde::Serialize;
 
@@ -11,8 +15,9 @@ use self::evidence::Evidence;
 use crate::archive::claim_result::ClaimResult;
 use crate::archive::{Archive, Article, LinkedClaim};
 use crate::base::diagnostic::Diagnostic;
+use crate::base::words;
 use crate::content::body::claims::CitationScope;
-use crate::workspace::Site;
+use crate::workspace::{Answer, Site, Snapshot};
 
 /// A sentence, a table row or a block, with all that is known for and against it.
 #[derive(Serialize)]
@@ -46,8 +51,39 @@ pub struct ClaimEntry {
     pub reason: Option<String>,
 }
 
+/// Reviews the articles in `paths`, or all if there are no paths. Each is a file or a folder from the
+/// site's root. With `changed`, an article must be one of those files as well.
+pub fn review(
+    snapshot: &Snapshot,
+    paths: &[String],
+    changed: Option<&BTreeSet<String>>,
+) -> anyhow::Result<Answer<Vec<Entry>>> {
+    let mut obstacles: Vec<_> = snapshot.errors().cloned().collect();
+    let Some(site) = snapshot.site() else { return Ok(Answer { obstacles, results: None }) };
+
+    let is_in = |file: &str, path: &str| Path::new(file).starts_with(path);
+    let broken: BTreeSet<_> = snapshot.errors().map(|error| error.file.as_str()).collect();
+    let files = || site.archive.articles.iter().map(|article| article.document.source.path.as_str());
+    for path in paths {
+        if !files().chain(broken.iter().copied()).any(|file| is_in(file, path)) {
+            bail!("there is no case or incident at `{path}`; the site has {}", words::list(files()));
+        }
+    }
+
+    let mut articles = Vec::new();
+    for (article, file) in site.archive.articles.iter().zip(files()) {
+        let is_named = paths.is_empty() || paths.iter().any(|path| is_in(file, path));
+        // An error may be that the file spells out a secret, which a review would then print.
+        if is_named && changed.is_none_or(|changed| changed.contains(file)) && !broken.contains(file) {
+            articles.push(article);
+        }
+    }
+    let results = entries(site, &articles).map_err(|problem| obstacles.push(problem)).ok();
+    Ok(Answer { obstacles, results })
+}
+
 /// The entries of some articles, the doubtful ones first and otherwise in reading order.
-pub fn entries(site: &Site, articles: &[&Article]) -> Result<Vec<Entry>, Diagnostic> {
+fn entries(site: &Site, articles: &[&Article]) -> Result<Vec<Entry>, Diagnostic> {
     let of_articles: Vec<_> = articles.par_iter().map(|article| of_article(site, article)).collect();
     let mut entries = Vec::new();
     for of_article in of_articles {

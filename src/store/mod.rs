@@ -52,6 +52,14 @@ pub struct Transcripts {
     pub problems: Vec<Diagnostic>,
 }
 
+impl Transcripts {
+    /// Those of the unreadable ones too.
+    pub fn names(&self) -> Vec<&str> {
+        let readable = self.all.iter().map(|transcript| &transcript.name);
+        readable.chain(&self.unreadable).map(String::as_str).collect()
+    }
+}
+
 pub struct Store {
     root: PathBuf,
     cache: Cache,
@@ -117,9 +125,9 @@ impl Store {
         }
         let members = members(&files, lenders.iter().map(|lender| &lender.log.summary));
         transcripts.all = family::name_all(&members, &lenders, config, &mut transcripts.problems);
-        let readable = transcripts.all.iter().map(|transcript| &transcript.name);
-        let names: Vec<_> = readable.chain(&transcripts.unreadable).map(String::as_str).collect();
-        folder::check_settings(config, &names, &mut transcripts.problems);
+        let mut problems = Vec::new();
+        folder::check_settings(config, &transcripts.names(), &mut problems);
+        transcripts.problems.append(&mut problems);
         transcripts
     }
 

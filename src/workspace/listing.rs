@@ -25,6 +25,14 @@ pub struct Listing {
 }
 
 impl Listing {
+    /// A fingerprint of every file's stamp, unless one has changed too lately for its stamp to be trusted.
+    pub fn settled_fingerprint(&self) -> Option<u64> {
+        let Self { settings, content, templates, statics, problems, has_unwatched_link: _ } = self;
+        let files = [settings, content, templates, statics];
+        let is_settled = files.iter().copied().flatten().all(|file| file.is_settled);
+        is_settled.then(|| crate::base::fingerprint::of(&(files, problems)))
+    }
+
     pub const FOLDERS: [&str; 3] = ["content", "templates", "static"];
 
     /// `root` is canonical.

@@ -4,14 +4,11 @@
 //! the next snapshot costs what has changed.
 
 mod documents;
-mod editing;
-mod fix;
+mod inputs;
 pub mod listing;
-mod message_search;
 mod pictures;
-mod review;
-mod search;
-mod selection;
+#[cfg(test)]
+mod properties;
 mod snapshot;
 pub mod watch;
 
@@ -20,39 +17,26 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use self::documents::Documents;
-pub use self::fix::Change;
+pub use self::inputs::SiteInputs;
 pub use self::listing::Listing;
-pub use self::message_search::MessageSearch;
-pub use self::search::Answer;
-pub use self::snapshot::{Site, Snapshot};
-use crate::archive::{self, Audience, Sources};
-use crate::base::diagnostic::{Code, Diagnostic};
+pub use self::snapshot::{Answer, LogSnapshot, Site, Snapshot};
+use crate::archive::{Audience, Sources};
+use crate::base::diagnostic::Diagnostic;
 use crate::base::file::SourceFile;
 use crate::base::progress::Progress;
-use crate::base::{fingerprint, limits, text};
-use crate::check::{self, Hints, Memo};
+use crate::base::{fingerprint, text};
+use crate::check::{Hints, Memo};
 use crate::config::{self, Config};
 use crate::logs::folder;
-use crate::render::{Host, Theme};
+use crate::render::Host;
 use crate::search::forget_stale;
 use crate::store::{Cache, Store, Transcripts};
 
-/// What a snapshot is for.
-#[derive(Clone, Debug, Hash)]
-pub struct Options {
-    pub audience: Audience,
+pub struct Workspace {
+    /// What will serve the pages.
     pub host: Host,
     /// Replaces the one in `site.toml`.
     pub base_url: Option<String>,
-}
-
-impl From<Audience> for Options {
-    fn from(audience: Audience) -> Self {
-        Self { audience, host: Host::Server, base_url: None }
-    }
-}
-
-pub struct Workspace {
     root: PathBuf,
     cache: Cache,
     progress: Arc<Progress>,
@@ -70,6 +54,8 @@ impl Workspace {
     /// `root` is canonical.
     pub fn new(root: &Path, cache: Cache) -> Self {
         Self {
+            host: Host::Server,
+            base_url: None,
             root: root.to_owned(),
             progress: Arc::default(),
             buffers: BTreeMap::new(),
@@ -94,11 +80,6 @@ impl Workspace {
         Arc::clone(&self.progress)
     }
 
-    /// What the checks remember, for [`Snapshot::with_full_hints`].
-    pub fn memo(&self) -> Arc<Memo> {
-        Arc::clone(&self.memo)
-    }
-
     /// Has `text` stand in for the file at `path`, which need not exist. `None` goes back to the disk.
     pub fn set_buffer(&mut self, path: &str, text: Option<&str>) {
         match text {
@@ -117,28 +98,29 @@ impl Workspace {
     }
 
     /// The site that these files make.
-    pub fn snapshot(&mut self, listing: &Listing, options: impl Into<Options>) -> Snapshot {
-        self.snapshot_with(listing, options.into(), Hints::Full)
+    pub fn snapshot(&mut self, listing: &Listing, audience: Audience) -> Snapshot {
+        self.read(listing).snapshot(audience, Hints::Full)
     }
 
     /// The site as its author sees it, for a front with someone waiting. It has every problem, but
     /// lacks the hints that are slow to find until [`Snapshot::with_full_hints`] adds them.
     pub fn quick_snapshot(&mut self, listing: &Listing) -> Snapshot {
-        self.snapshot_with(listing, Audience::Author.into(), Hints::Quick)
+        self.read(listing).snapshot(Audience::Author, Hints::Quick)
     }
 
-    fn snapshot_with(&mut self, listing: &Listing, options: Options, hints: Hints) -> Snapshot {
+    /// Reads the files, so that snapshots can be made of them without the workspace.
+    pub fn read(&mut self, listing: &Listing) -> SiteInputs {
         let progress = self.progress();
         let mut problems = listing.problems.clone();
-        let Some(sources) = progress.stage("reading", || self.read(listing, &options, &mut problems)) else {
-            return Snapshot::new(None, problems);
-        };
-        let snapshot = assemble(&sources, listing, &options, hints, &self.memo, &progress, problems);
-        // Such a secret is known only now, when its document has been cached.
-        for problem in snapshot.problems().iter().filter(|problem| problem.code == Code::PastedSecret) {
-            documents::remove_from(&self.cache, &problem.file);
+        SiteInputs {
+            sources: progress.stage("reading", || self.read_sources(listing, &mut problems)),
+            problems,
+            templates: listing.templates.clone(),
+            host: self.host,
+            cache: self.cache.clone(),
+            memo: Arc::clone(&self.memo),
+            progress,
         }
-        snapshot
     }
 
     /// The settings alone, unless they have errors.
@@ -147,25 +129,21 @@ impl Workspace {
         Some(self.read_config(&listed, problems)?.0)
     }
 
-    /// The transcripts alone, for a front that needs no case. Their problems are among them.
-    pub fn transcripts(&mut self, config: &Config) -> Transcripts {
-        let mut problems = Vec::new();
-        let files = listing::files(&self.root, folder::FOLDER.trim_end_matches('/'), &mut problems);
-        let mut transcripts = self.store.load(&files, config, &self.progress);
-        forget_stale(&self.cache, config, &transcripts);
-        transcripts.problems.append(&mut problems);
-        transcripts
+    /// The transcripts alone, for a front that needs no case. `problems` gets those of the settings.
+    pub fn log_snapshot(&mut self, problems: &mut Vec<Diagnostic>) -> Option<LogSnapshot> {
+        let config = self.config(problems)?;
+        let mut unlisted = Vec::new();
+        let files = listing::files(&self.root, folder::FOLDER.trim_end_matches('/'), &mut unlisted);
+        let mut transcripts = self.store.load(&files, &config, &self.progress);
+        forget_stale(&self.cache, &config, &transcripts);
+        transcripts.problems.append(&mut unlisted);
+        Some(LogSnapshot { config, transcripts })
     }
 
-    fn read(
-        &mut self,
-        listing: &Listing,
-        options: &Options,
-        problems: &mut Vec<Diagnostic>,
-    ) -> Option<Sources> {
+    fn read_sources(&mut self, listing: &Listing, problems: &mut Vec<Diagnostic>) -> Option<Sources> {
         let (mut config, settings) = self.read_config(&listing.settings, problems)?;
-        if options.base_url.is_some() {
-            config.base_url.clone_from(&options.base_url);
+        if self.base_url.is_some() {
+            config.base_url.clone_from(&self.base_url);
         }
         let (log_files, other_files) = listing.logs_and_other_content();
 
@@ -187,7 +165,7 @@ impl Workspace {
         attachments.sort_unstable_by(|a, b| a.path.cmp(&b.path));
 
         Some(Sources {
-            revision: fingerprint::of(&(settings, options)),
+            revision: fingerprint::of(&(settings, self.host, &self.base_url)),
             config: Arc::new(config),
             documents,
             transcripts,
@@ -213,50 +191,4 @@ impl Workspace {
     pub fn abandon(self) {
         std::mem::forget(self.documents);
     }
-}
-
-/// Links and checks what has been read. `problems` are those that reading found.
-fn assemble(
-    sources: &Sources,
-    listing: &Listing,
-    options: &Options,
-    hints: Hints,
-    memo: &Memo,
-    progress: &Progress,
-    mut problems: Vec<Diagnostic>,
-) -> Snapshot {
-    let mut archive = progress.stage("linking", || archive::link(sources, options.audience, &mut problems));
-    let context = check::Context { archive: &archive, transcripts: &sources.transcripts, memo, hints };
-    let findings = progress.stage("checking", || check::run(&context));
-    findings.mark(&mut archive);
-    problems.extend(findings.problems);
-    // Last, so that diagnostics use the names that the author knows.
-    if options.audience != Audience::Author {
-        archive.withhold_names(&mut problems);
-        archive.check_addresses(&sources.statics, &mut problems);
-    }
-
-    let theme = progress.stage("templates", || read_theme(listing, &mut problems));
-    let transcripts = Arc::clone(&sources.transcripts);
-    let site = theme.map(|theme| Site { archive, theme, transcripts, host: options.host });
-    if let Some(site) = &site {
-        site.renderer().check_paths(&mut problems);
-    }
-    sources.drop_accepted(options.audience, &mut problems);
-    crate::redact::pasted::hide(&findings.pasted, &mut problems);
-    Snapshot::new(site, problems)
-}
-
-fn read_theme(listing: &Listing, problems: &mut Vec<Diagnostic>) -> Option<Theme> {
-    let templates: Vec<_> =
-        listing.templates.iter().filter_map(|file| text::source(file, problems)).collect();
-    let mut own_assets = BTreeMap::new();
-    for file in &listing.statics {
-        let Some(name) = Theme::asset_replaced_by(&file.path) else { continue };
-        match text::bytes(file, limits::DOCUMENT_BYTES) {
-            Ok(content) => drop(own_assets.insert(name, content)),
-            Err(problem) => problems.push(problem),
-        }
-    }
-    Theme::new(&templates, own_assets, &listing.statics, problems)
 }

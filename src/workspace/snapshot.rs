@@ -1,17 +1,18 @@
 //! A site at one moment. It never changes, so any number of threads may use it while the next is made.
 
-use std::collections::{BTreeSet, HashMap, HashSet};
+use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 
 use rayon::prelude::*;
 
-use crate::archive::Archive;
-use crate::base::diagnostic::{self, Diagnostic};
+use crate::archive::{Archive, route};
+use crate::base::diagnostic::{self, Code, Diagnostic, Span};
 use crate::base::{limits, text};
 use crate::check::{self, Hints, Memo};
+use crate::config::Config;
 use crate::render::{Host, OutputFile, Page, Rendered, Renderer, Theme};
 use crate::search::{Destination, Indexer};
-use crate::store::Transcripts;
+use crate::store::{Cache, Transcripts};
 
 #[derive(Clone)]
 pub struct Snapshot {
@@ -25,7 +26,23 @@ pub struct Site {
     pub theme: Theme,
     /// The archive's transcripts in the same order, but with the messages that it does not publish too.
     pub transcripts: Arc<Transcripts>,
+    pub cache: Cache,
+    pub(super) memo: Arc<Memo>,
     pub(super) host: Host,
+}
+
+/// The settings and the transcripts at one moment. It costs no reading of any case.
+pub struct LogSnapshot {
+    pub config: Config,
+    pub transcripts: Transcripts,
+}
+
+/// What a job has made of a snapshot that may have errors.
+pub struct Answer<Results> {
+    /// The errors that kept some or all of the site from the job.
+    pub obstacles: Vec<Diagnostic>,
+    /// `None` if the obstacles left nothing to answer from.
+    pub results: Option<Results>,
 }
 
 impl Snapshot {
@@ -49,6 +66,22 @@ impl Snapshot {
         &self.problems
     }
 
+    pub fn errors(&self) -> impl Iterator<Item = &Diagnostic> {
+        self.problems.iter().filter(|problem| problem.is_error())
+    }
+
+    /// The problems of one file.
+    pub fn problems_in(&self, path: &str) -> &[Diagnostic] {
+        let rest = &self.problems[self.problems.partition_point(|problem| problem.file.as_str() < path)..];
+        &rest[..rest.partition_point(|problem| problem.file == path)]
+    }
+
+    /// Its problems, less those that `other` has too, however they are worded there.
+    pub fn problems_lacking_in(&self, other: &Self) -> Vec<Diagnostic> {
+        let known: HashSet<_> = other.problems.iter().map(fault).collect();
+        self.problems.iter().filter(|problem| !known.contains(&fault(problem))).cloned().collect()
+    }
+
     /// The same site, with problems that a later stage has found.
     #[must_use]
     pub fn with_problems(&self, mut problems: Vec<Diagnostic>) -> Self {
@@ -59,21 +92,19 @@ impl Snapshot {
 
     /// Completes a [quick snapshot](super::Workspace::quick_snapshot). This may read every transcript.
     #[must_use]
-    pub fn with_full_hints(&self, memo: &Memo) -> Self {
-        let Some(Site { archive, transcripts, .. }) = self.site.as_deref() else { return self.clone() };
-        let mut problems =
-            check::run(&check::Context { archive, transcripts, memo, hints: Hints::Full }).problems;
+    pub fn with_full_hints(&self) -> Self {
+        let Some(site) = self.site() else { return self.clone() };
+        let mut problems = check::run(&site.check_context(Hints::Full)).problems;
 
-        let spot = |problem: &Diagnostic| (problem.file.clone(), problem.span.clone(), problem.code);
         // A problem that this snapshot lacks is one that its file allows.
         let reported: HashMap<_, _> =
-            self.problems.iter().map(|problem| (spot(problem), problem.severity)).collect();
-        problems.retain(|problem| reported.contains_key(&spot(problem)));
+            self.problems.iter().map(|problem| (fault(problem), problem.severity)).collect();
+        problems.retain(|problem| reported.contains_key(&fault(problem)));
         for problem in &mut problems {
-            problem.severity = reported[&spot(problem)];
+            problem.severity = reported[&fault(problem)];
         }
-        let replaced: HashSet<_> = problems.iter().map(spot).collect();
-        problems.extend(self.problems.iter().filter(|problem| !replaced.contains(&spot(problem))).cloned());
+        let replaced: HashSet<_> = problems.iter().map(fault).collect();
+        problems.extend(self.problems.iter().filter(|problem| !replaced.contains(&fault(problem))).cloned());
         diagnostic::sort(&mut problems);
         Self { site: self.site.clone(), problems: problems.into() }
     }
@@ -87,25 +118,20 @@ impl Snapshot {
             renderer.pages().par_iter().filter_map(|page| renderer.try_out(page).err()).collect(),
         )
     }
+}
 
-    /// The same site, with the problems that only another audience's snapshot has.
-    #[must_use]
-    pub fn with_problems_of(&self, other: &Self) -> Self {
-        // One fault may be worded differently for each audience, as when a hint names a draft.
-        let spot = |problem: &Diagnostic| {
-            let position = problem.place.as_ref().map(|place| (place.line, place.column));
-            (problem.file.clone(), position, problem.code)
-        };
-        let known: BTreeSet<_> = self.problems.iter().map(spot).collect();
-        self.with_problems(
-            other.problems.iter().filter(|problem| !known.contains(&spot(problem))).cloned().collect(),
-        )
-    }
+/// What two problems share if they are one fault, worded for two audiences or with a fuller hint.
+fn fault(problem: &Diagnostic) -> (String, Option<Span>, Code) {
+    (problem.file.clone(), problem.span.clone(), problem.code)
 }
 
 impl Site {
     pub fn renderer(&self) -> Renderer<'_> {
         Renderer::new(&self.archive, &self.theme, self.host)
+    }
+
+    pub fn check_context(&self, hints: Hints) -> check::Context<'_> {
+        check::Context { archive: &self.archive, transcripts: &self.transcripts, memo: &self.memo, hints }
     }
 
     pub fn has_drafts(&self) -> bool {
@@ -132,5 +158,21 @@ impl Site {
             }
             _ => renderer.render(page, emit),
         }
+    }
+
+    /// Writes the index, and then the search page, which names it.
+    pub fn make_search(
+        &self,
+        renderer: &Renderer,
+        indexer: &Indexer,
+        destination: &Destination,
+    ) -> Rendered<()> {
+        let manifest = indexer.write(&self.archive, &self.transcripts, destination)?;
+        let page = OutputFile { path: route::file(route::SEARCH), content: renderer.search_page(&manifest)? };
+        if let Some(script) = renderer.as_script("search", &page) {
+            (destination.write)(script.path, script.content);
+        }
+        (destination.write)(page.path, page.content);
+        Ok(())
     }
 }

@@ -25,13 +25,13 @@ fn faults(folder: &Path) -> Vec<String> {
     let mut faults = Vec::new();
     let mut ids = BTreeSet::new();
     for (path, html) in &pages {
-        // Browsers take `#top` for the top of any page.
-        ids.insert(format!("{path}#top"));
         for id in attributes(html, "id") {
             if !ids.insert(format!("{path}#{id}")) {
                 faults.push(format!("{path}: repeats #{id}"));
             }
         }
+        // Browsers take `#top` for the top of any page.
+        ids.insert(format!("{path}#top"));
     }
     for (path, html) in &pages {
         for link in ["href", "src"].iter().flat_map(|name| attributes(html, name)) {

@@ -2,7 +2,7 @@
 
 use crate::crawl::assert_no_dead_links;
 use crate::html::{element, links, message, text, texts};
-use crate::site::{Site, has, lacks};
+use crate::site::{Site, has};
 
 fn write_case(site: &Site, number: u32, front: &str, body: &str) {
     let text = format!("---\ntitle: Case {number}\ntranscript: chat\n{front}\n---\n{body}\n");

@@ -3,6 +3,7 @@
 #![allow(clippy::unwrap_used, reason = "a panic is how a test's helper fails")]
 
 mod actions;
+mod architecture;
 mod audit;
 mod bad_transcripts;
 mod cache;

@@ -8,7 +8,7 @@ use crate::archive::claim_result::Counts;
 use crate::base::diagnostic::report;
 use crate::config::Config;
 use crate::mcp::reply::{self, Reply};
-use crate::output;
+use crate::output::{self, CheckDepth};
 use crate::workspace::Workspace;
 
 #[derive(Deserialize, JsonSchema)]
@@ -31,7 +31,7 @@ impl Tool for Check {
 }
 
 fn check(workspace: &mut Workspace, name: Option<&str>) -> Result<Reply> {
-    let snapshot = output::check(workspace, false);
+    let snapshot = output::check(&workspace.read(&workspace.list()), CheckDepth::Templates);
     let Some(site) = snapshot.site() else { return Ok(Reply::stopped_by(snapshot.problems())) };
     let file = name.map(|name| case_file::find(workspace.root(), &snapshot, name)).transpose()?;
     let is_wanted = |path: &str| file.as_ref().is_none_or(|file| file == path);

@@ -6,7 +6,9 @@ use super::Tool;
 use crate::base::words;
 use crate::config::Config;
 use crate::mcp::reply::{self, Reply};
+use crate::query;
 use crate::skim::Story;
+use crate::store::Transcripts;
 use crate::workspace::Workspace;
 
 #[derive(Deserialize, JsonSchema)]
@@ -25,10 +27,13 @@ impl Tool for Outline {
     const DESCRIPTION: &str = "The story of a transcript in at most 12 kB, whatever its length: prompts, failures, \
         edits and conclusions, each with its citation. Start here, and then `read` the messages that matter.";
 
-    fn run(self, workspace: &mut Workspace, config: &Config) -> Result<Reply> {
-        let Some(messages) = self.messages else { return Ok(list(workspace, config)) };
+    fn run(self, workspace: &mut Workspace, _: &Config) -> Result<Reply> {
         let mut problems = Vec::new();
-        let Some(selection) = workspace.select(&messages, &mut problems)? else {
+        let Some(logs) = workspace.log_snapshot(&mut problems) else {
+            return Ok(Reply::stopped_by(&problems));
+        };
+        let Some(messages) = self.messages else { return Ok(list(&logs.transcripts)) };
+        let Some(selection) = query::select(&logs, &messages, &mut problems)? else {
             return Ok(Reply::stopped_by(&problems));
         };
         let story = Story::fitted(&selection, |story| reply::size(&story.account()) + BESIDE_STORY);
@@ -45,8 +50,7 @@ impl Tool for Outline {
     }
 }
 
-fn list(workspace: &mut Workspace, config: &Config) -> Reply {
-    let transcripts = workspace.transcripts(config);
+fn list(transcripts: &Transcripts) -> Reply {
     let mut reply =
         Reply::says(format!("The site has {}.", words::count(transcripts.all.len(), "transcript")));
     for transcript in &transcripts.all {

@@ -9,6 +9,7 @@ use crate::base::diagnostic::Diagnostic;
 use crate::config::Config;
 use crate::mcp::reply::Reply;
 use crate::mcp::write_up;
+use crate::query;
 use crate::skim::Selection;
 use crate::skim::draft::NewCase;
 use crate::skim::print::{Palette, Printer};
@@ -63,7 +64,10 @@ impl Tool for Read {
 impl Read {
     fn messages(&self, messages: &str, workspace: &mut Workspace, config: &Config) -> Result<Reply> {
         let mut problems = Vec::new();
-        let Some(mut selection) = workspace.select(messages, &mut problems)? else {
+        let Some(logs) = workspace.log_snapshot(&mut problems) else {
+            return Ok(Reply::stopped_by(&problems));
+        };
+        let Some(mut selection) = query::select(&logs, messages, &mut problems)? else {
             return Ok(Reply::stopped_by(&problems));
         };
         if let Some(role) = self.role {

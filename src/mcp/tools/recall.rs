@@ -6,6 +6,7 @@ use super::Tool;
 use crate::base::limits;
 use crate::config::Config;
 use crate::mcp::reply::Reply;
+use crate::query;
 use crate::workspace::{Answer, Workspace};
 
 #[derive(Deserialize, JsonSchema)]
@@ -29,7 +30,7 @@ impl Tool for Recall {
             let limit = limits::size(limits::DOCUMENT_BYTES);
             bail!("`text` is larger than the limit of {limit}; pass only the part with the error");
         }
-        let Answer { obstacles, results } = workspace.recall(super::scope(self.all), &self.text)?;
+        let Answer { obstacles, results } = query::recall(workspace, super::scope(self.all), &self.text)?;
         let Some(recollection) = results else { return Ok(Reply::stopped_by(&obstacles)) };
 
         let mut quoted: Vec<_> = recollection.cases.iter().map(ToString::to_string).collect();

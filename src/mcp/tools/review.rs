@@ -7,7 +7,7 @@ use crate::archive::Audience;
 use crate::base::words;
 use crate::config::Config;
 use crate::mcp::reply::Reply;
-use crate::review::markdown;
+use crate::review::{self, markdown};
 use crate::workspace::{Answer, Workspace};
 
 #[derive(Deserialize, JsonSchema)]
@@ -31,16 +31,13 @@ impl Tool for Review {
 }
 
 fn review(workspace: &mut Workspace, name: Option<&str>) -> Result<Reply> {
-    let mut files = Vec::new();
-    if let Some(name) = name {
-        let listing = workspace.list();
-        let snapshot = workspace.snapshot(&listing, Audience::Reviewer);
-        if snapshot.site().is_none() {
-            return Ok(Reply::stopped_by(snapshot.problems()));
-        }
-        files.push(case_file::find(workspace.root(), &snapshot, name)?);
+    let snapshot = workspace.snapshot(&workspace.list(), Audience::Reviewer);
+    if snapshot.site().is_none() {
+        return Ok(Reply::stopped_by(snapshot.problems()));
     }
-    let Answer { mut obstacles, results } = workspace.review(&files, None)?;
+    let files =
+        Vec::from_iter(name.map(|name| case_file::find(workspace.root(), &snapshot, name)).transpose()?);
+    let Answer { mut obstacles, results } = review::review(&snapshot, &files, None)?;
     let Some(entries) = results else { return Ok(Reply::stopped_by(&obstacles)) };
     if let [file] = &files[..] {
         obstacles.retain(|problem| problem.file == *file);

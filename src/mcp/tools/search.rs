@@ -6,6 +6,7 @@ use super::Tool;
 use crate::base::words;
 use crate::config::Config;
 use crate::mcp::reply::Reply;
+use crate::query;
 use crate::search::{self, Filter, Found, Query};
 use crate::workspace::{Answer, Workspace};
 
@@ -54,7 +55,7 @@ impl Tool for Search {
         };
         // One more than is wanted tells whether there are more.
         let query = Query { text: &self.query, filter, limit: limit + 1 };
-        let Answer { obstacles, results } = workspace.search(super::scope(self.all), query)?;
+        let Answer { obstacles, results } = query::search(workspace, super::scope(self.all), query)?;
         let Some(results) = results else { return Ok(Reply::stopped_by(&obstacles)) };
 
         let opening = match results.first() {

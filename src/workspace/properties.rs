@@ -9,11 +9,13 @@ use std::sync::{Arc, Mutex};
 
 use fastrand::Rng;
 
-use super::*;
 use crate::archive::{self, Audience, Sources};
-use crate::base::diagnostic::report;
+use crate::base::diagnostic::{Source, report};
 use crate::base::{arbitrary, diagnostic};
 use crate::check::{self, Hints, Memo};
+use crate::content::body::Syntax;
+use crate::content::{Document, Form, Target};
+use crate::redact::Redactor;
 use crate::render::{Host, Page, Renderer, Theme};
 use crate::store::Cache;
 use crate::workspace::Workspace;
@@ -118,11 +120,11 @@ impl Site {
         std::fs::write(root.join("content/transcripts/chat.txt"), chat).unwrap();
         std::fs::write(root.join("site.toml"), "title = \"T\"").unwrap();
         let mut workspace = Workspace::new(&root, Cache::default());
-        let config = workspace.config(&mut Vec::new()).unwrap();
+        let logs = workspace.log_snapshot(&mut Vec::new()).unwrap();
         let sources = Sources {
             picture_sizes: Arc::default(),
-            transcripts: Arc::new(workspace.transcripts(&config)),
-            config: Arc::new(config),
+            transcripts: Arc::new(logs.transcripts),
+            config: Arc::new(logs.config),
             documents: Vec::new(),
             attachments: Vec::new(),
             statics: Vec::new(),

@@ -1,63 +1,66 @@
 //! The messages that an argument such as `gpu-hang:6190-6210` or `gpu-hang:61,97` names.
 
+use std::collections::BTreeMap;
+
 use anyhow::{Result, anyhow, bail};
 
-use super::Workspace;
-use crate::archive::{DefaultTranscript, Failure, Names};
+use crate::archive::{Archive, DefaultTranscript, Failure, Names, TranscriptId};
 use crate::base::diagnostic::{self, Diagnostic};
 use crate::content::{Reference, Target};
 use crate::skim::Selection;
 use crate::store::{NamedTranscript, Transcripts};
-use crate::transcript::Range;
+use crate::transcript::{Message, Range};
+use crate::workspace::LogSnapshot;
 
-impl Workspace {
-    /// Reads `NAME[:LIST]`, published or not. Problems elsewhere in the site do not matter. Those of
-    /// this transcript are added to `problems`, and if they are in the way there is no selection.
-    pub fn select(&mut self, argument: &str, problems: &mut Vec<Diagnostic>) -> Result<Option<Selection>> {
-        let selection = self.read_selection(argument, problems);
-        diagnostic::sort(problems);
-        selection
-    }
+/// Reads `NAME[:LIST]`, published or not. Problems elsewhere in the site do not matter. Those of
+/// this transcript are added to `problems`, and if they are in the way there is no selection.
+pub fn select(
+    logs: &LogSnapshot,
+    argument: &str,
+    problems: &mut Vec<Diagnostic>,
+) -> Result<Option<Selection>> {
+    let LogSnapshot { config, transcripts } = logs;
+    let found = find(transcripts, argument)?;
+    let is_relevant = |problem: &&Diagnostic| match &found {
+        Some((transcript, _)) => problem.file == transcript.path,
+        None => problem.is_error(),
+    };
+    problems.extend(transcripts.problems.iter().filter(is_relevant).cloned());
+    diagnostic::sort(problems);
+    let Some((transcript, ranges)) = found else { return Ok(None) };
 
-    fn read_selection(
-        &mut self,
-        argument: &str,
-        problems: &mut Vec<Diagnostic>,
-    ) -> Result<Option<Selection>> {
-        let Some(config) = self.config(problems) else { return Ok(None) };
-        let transcripts = self.transcripts(&config);
-        let Some((transcript, ranges)) = find(&transcripts, argument)? else {
-            problems.extend(transcripts.problems.iter().filter(|problem| problem.is_error()).cloned());
-            return Ok(None);
-        };
-        problems
-            .extend(transcripts.problems.iter().filter(|problem| problem.file == transcript.path).cloned());
-
-        let mut messages = Vec::new();
-        for range in ranges {
-            match transcript.read(range) {
-                Ok(mut more) => messages.append(&mut more),
-                Err(problem) => {
-                    problems.push(problem);
-                    return Ok(None);
-                }
+    let mut messages = Vec::new();
+    for range in ranges {
+        match transcript.read(range) {
+            Ok(mut more) => messages.append(&mut more),
+            Err(problem) => {
+                problems.push(problem);
+                return Ok(None);
             }
         }
-        let relatives = transcripts.all.iter().filter(|other| {
-            // A subagent's own subagents may be named as its siblings.
-            other.parent.as_ref().is_some_and(|parent| {
-                *parent == transcript.name || Some(parent) == transcript.parent.as_ref()
-            })
-        });
-        let subagents =
-            relatives.filter_map(|other| Some((other.outline.header.id.clone()?, other.name.clone())));
-        Ok(Some(Selection {
-            name: transcript.name.clone(),
-            header: transcript.outline.header.clone(),
-            messages,
-            subagents: subagents.collect(),
-            zone: config.timezone,
-        }))
+    }
+    let mut subagents = BTreeMap::new();
+    for other in &transcripts.all {
+        // A subagent's own subagents may be named as its siblings.
+        if let (Some(parent), Some(id)) = (&other.parent, &other.outline.header.id)
+            && (*parent == transcript.name || other.parent == transcript.parent)
+        {
+            subagents.insert(id.clone(), other.name.clone());
+        }
+    }
+    let (name, header) = (transcript.name.clone(), transcript.outline.header.clone());
+    Ok(Some(Selection { name, header, messages, subagents, zone: config.timezone.clone() }))
+}
+
+/// Some messages of a transcript that have been read already, ready to be printed whole.
+pub fn selection_of(archive: &Archive, transcript: TranscriptId, messages: Vec<Message>) -> Selection {
+    let transcript = &archive[transcript];
+    Selection {
+        name: transcript.citation_name.clone(),
+        header: transcript.outline.header.clone(),
+        messages,
+        subagents: BTreeMap::new(),
+        zone: archive.config.timezone.clone(),
     }
 }
 

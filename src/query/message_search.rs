@@ -4,13 +4,12 @@ use std::sync::{Arc, Mutex, MutexGuard};
 
 use anyhow::{Result, anyhow, bail};
 
-use super::Site;
 use crate::search::{Failure, Filter, Found, Index, IndexCache, Query, Scope};
 use crate::store::{Cache, Transcripts};
+use crate::workspace::Site;
 
 pub struct MessageSearch {
     transcripts: Arc<Transcripts>,
-    cache: Cache,
     state: Mutex<State>,
 }
 
@@ -23,9 +22,9 @@ enum State {
 impl MessageSearch {
     /// `site` is the author's, with no unsaved text: its articles are indexed too, into the cache that
     /// `search --all` uses.
-    pub fn new(site: &Arc<Site>, cache: &Cache) -> Self {
+    pub fn new(site: &Arc<Site>) -> Self {
         let state = Mutex::new(State::Wanted(Arc::clone(site)));
-        Self { transcripts: Arc::clone(&site.transcripts), cache: cache.clone(), state }
+        Self { transcripts: Arc::clone(&site.transcripts), state }
     }
 
     /// Whether it has the same messages as `site`.
@@ -37,7 +36,7 @@ impl MessageSearch {
     pub fn prepare(&self) {
         let mut state = self.lock();
         if let State::Wanted(site) = &*state
-            && let Ok(index) = index_of(site, &self.cache)
+            && let Ok(index) = index_of(site, &site.cache)
         {
             *state = State::Ready(index);
         }

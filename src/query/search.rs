@@ -1,0 +1,111 @@
+//! Puts a question to a site's search index.
+
+use anyhow::{Result, bail};
+
+use crate::archive::Audience;
+use crate::base::diagnostic::{Code, Diagnostic};
+use crate::base::fingerprint;
+use crate::config;
+use crate::logs::folder;
+use crate::search::{self, Failure, Found, Index, IndexCache, Query, Recollection, SavedIndex, Scope};
+use crate::store::{Cache, Transcripts};
+use crate::workspace::{Answer, Listing, Site, Snapshot, Workspace};
+
+/// The name in the cache of what the last search knew of the site: the fingerprints of its files and
+/// of its transcripts, the obstacles, and the index.
+const LAST_SEARCH: &str = "last";
+type LastSearch = (u64, u64, Vec<Diagnostic>, SavedIndex);
+
+/// If no file has changed since the last search, no case is read. Only a bad filter is an `Err`.
+pub fn search(workspace: &mut Workspace, scope: Scope, query: Query) -> Result<Answer<Vec<Found>>> {
+    let listing = workspace.list();
+    if let Some(answer) = search_unchanged(workspace, &listing, scope, query) {
+        return Ok(answer);
+    }
+    let snapshot = workspace.snapshot(&listing, audience(scope));
+    ask(&snapshot, &listing, scope, |site, index| index.find(&site.transcripts, query))
+}
+
+/// The cases that have seen the error in `text`. Only an empty text is an `Err`.
+pub fn recall(workspace: &mut Workspace, scope: Scope, text: &str) -> Result<Answer<Recollection>> {
+    if text.trim().is_empty() {
+        bail!("there is no error to look for: the text is empty");
+    }
+    let listing = workspace.list();
+    let snapshot = workspace.snapshot(&listing, audience(scope));
+    ask(&snapshot, &listing, scope, |site, index| search::recall(&site.archive, index, text))
+}
+
+fn audience(scope: Scope) -> Audience {
+    match scope {
+        Scope::Published => Audience::Public,
+        Scope::All => Audience::Author,
+    }
+}
+
+/// Brings the index up to date with the snapshot of `listing`, and puts a question to it.
+fn ask<Results>(
+    snapshot: &Snapshot,
+    listing: &Listing,
+    scope: Scope,
+    question: impl Fn(&Site, &Index) -> Result<Results, Failure>,
+) -> Result<Answer<Results>> {
+    let Some(site) = snapshot.site() else {
+        return Ok(Answer { obstacles: snapshot.errors().cloned().collect(), results: None });
+    };
+    // A wrong citation is often why someone is searching, so most errors are no obstacle.
+    let would_leak = |error: &Diagnostic| error.file == config::FILE || error.code == Code::PastedSecret;
+    let is_obstacle = |error: &&Diagnostic| would_leak(error) || error.file.starts_with(folder::FOLDER);
+    let mut obstacles: Vec<_> = snapshot.errors().filter(is_obstacle).cloned().collect();
+    if obstacles.iter().any(would_leak) {
+        return Ok(Answer { obstacles, results: None });
+    }
+
+    let ask_with = |cache: &Cache| {
+        let index_cache = IndexCache::new(cache, &site.archive.config, scope);
+        let index = Index::new(&site.archive, &site.transcripts, &index_cache)?;
+        if let Some(files) = listing.settled_fingerprint() {
+            index_cache.put(LAST_SEARCH, &(files, revision(&site.transcripts), &obstacles, index.saved()));
+        }
+        question(site, &index)
+    };
+    let mut results = ask_with(&site.cache);
+    if matches!(results, Err(Failure::Damaged)) {
+        results = ask_with(&Cache::default());
+    }
+    match results {
+        Ok(results) => Ok(Answer { obstacles, results: Some(results) }),
+        Err(Failure::Unreadable(problem)) => {
+            obstacles.push(problem);
+            Ok(Answer { obstacles, results: None })
+        }
+        Err(Failure::BadFilter(message)) => bail!(message),
+        Err(Failure::Damaged) => unreachable!("a segment in memory is never damaged"),
+    }
+}
+
+/// The answer from the last search's index, if that was of the same files and is all there.
+fn search_unchanged(
+    workspace: &mut Workspace,
+    listing: &Listing,
+    scope: Scope,
+    query: Query,
+) -> Option<Answer<Vec<Found>>> {
+    let files = listing.settled_fingerprint()?;
+    let index_cache = IndexCache::new(workspace.cache(), &workspace.config(&mut Vec::new())?, scope);
+    let (last_files, last_revision, obstacles, saved): LastSearch = index_cache.get(LAST_SEARCH)?;
+    if last_files != files {
+        return None;
+    }
+    // A log may draw on side files that no listing has.
+    let transcripts = workspace.log_snapshot(&mut Vec::new())?.transcripts;
+    if revision(&transcripts) != last_revision {
+        return None;
+    }
+    let results = Index::open(saved, &index_cache)?.find(&transcripts, query).ok()?;
+    Some(Answer { obstacles, results: Some(results) })
+}
+
+fn revision(transcripts: &Transcripts) -> u64 {
+    fingerprint::of(&transcripts.all.iter().map(|transcript| transcript.revision).collect::<Vec<_>>())
+}

@@ -1,0 +1,85 @@
+//! A site's files once they are read, and the one pipeline that makes a snapshot of them.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use super::{Site, Snapshot, documents};
+use crate::archive::{self, Audience, Sources};
+use crate::base::diagnostic::{Code, Diagnostic};
+use crate::base::file::SourceFile;
+use crate::base::progress::Progress;
+use crate::base::{limits, text};
+use crate::check::{self, Hints, Memo};
+use crate::redact::pasted;
+use crate::render::{Host, Theme};
+use crate::store::Cache;
+
+pub struct SiteInputs {
+    /// `None` if the settings have errors.
+    pub(super) sources: Option<Sources>,
+    /// Those that reading found.
+    pub(super) problems: Vec<Diagnostic>,
+    pub(super) templates: Vec<SourceFile>,
+    pub(super) host: Host,
+    pub(super) cache: Cache,
+    pub(super) memo: Arc<Memo>,
+    pub(super) progress: Arc<Progress>,
+}
+
+impl SiteInputs {
+    /// Links and checks the site.
+    pub fn snapshot(&self, audience: Audience, hints: Hints) -> Snapshot {
+        let Self { host, cache, memo, progress, .. } = self;
+        let mut problems = self.problems.clone();
+        let Some(sources) = &self.sources else { return Snapshot::new(None, problems) };
+
+        let mut archive = progress.stage("linking", || archive::link(sources, audience, &mut problems));
+        let context = check::Context { archive: &archive, transcripts: &sources.transcripts, memo, hints };
+        let findings = progress.stage("checking", || check::run(&context));
+        findings.mark(&mut archive);
+        problems.extend(findings.problems);
+        // Last, so that diagnostics use the names that the author knows.
+        if audience != Audience::Author {
+            archive.withhold_names(&mut problems);
+            archive.check_addresses(&sources.statics, &mut problems);
+        }
+
+        let theme =
+            progress.stage("templates", || read_theme(&self.templates, &sources.statics, &mut problems));
+        let site = theme.map(|theme| Site {
+            archive,
+            theme,
+            transcripts: Arc::clone(&sources.transcripts),
+            cache: cache.clone(),
+            memo: Arc::clone(memo),
+            host: *host,
+        });
+        if let Some(site) = &site {
+            site.renderer().check_paths(&mut problems);
+        }
+        sources.drop_accepted(audience, &mut problems);
+        pasted::hide(&findings.pasted, &mut problems);
+        // A pasted secret is known only now, when its document has been cached.
+        for problem in problems.iter().filter(|problem| problem.code == Code::PastedSecret) {
+            documents::remove_from(cache, &problem.file);
+        }
+        Snapshot::new(site, problems)
+    }
+}
+
+fn read_theme(
+    templates: &[SourceFile],
+    statics: &[SourceFile],
+    problems: &mut Vec<Diagnostic>,
+) -> Option<Theme> {
+    let templates: Vec<_> = templates.iter().filter_map(|file| text::source(file, problems)).collect();
+    let mut own_assets = BTreeMap::new();
+    for file in statics {
+        let Some(name) = Theme::asset_replaced_by(&file.path) else { continue };
+        match text::bytes(file, limits::DOCUMENT_BYTES) {
+            Ok(content) => drop(own_assets.insert(name, content)),
+            Err(problem) => problems.push(problem),
+        }
+    }
+    Theme::new(&templates, own_assets, statics, problems)
+}
