@@ -1,4 +1,4 @@
-//! A citation does not lead to a compaction marker.
+//! Reports a citation that leads to a compaction marker.
 
 use super::{Context, Findings};
 use crate::base::diagnostic::Code;

@@ -1,4 +1,4 @@
-//! A hypothesis is settled no earlier than it is raised.
+//! Reports a hypothesis that is settled before it is raised.
 
 use super::{Context, Findings};
 use crate::archive::{Archive, Cited};

@@ -12,7 +12,8 @@ use foldhash::{HashMap, HashSet};
 use super::claims::{KnownResults, QuotationHolders};
 use crate::store::Cache;
 
-/// Two threads may use one. If both learn something at once, the result of one is forgotten.
+/// The results that checks remember. Two threads may share it; if both add to it at once, one's additions are
+/// lost and worked out again later.
 pub struct Memo {
     pub(super) claim_results: Record<KnownResults>,
     pub(super) holders: Record<QuotationHolders>,
@@ -79,8 +80,8 @@ impl<T: Default + BorshSerialize + BorshDeserialize> Record<T> {
     }
 }
 
-/// Drops the results that are not in use, once there are many. Some are worth keeping: `build` has no
-/// use for those of drafts, and the next `check` has.
+/// Drops the results that are not in use, but only once there are many: `build` does not use those of drafts,
+/// and the next `check` will.
 pub(super) fn prune<T>(results: &mut HashMap<u64, T>, in_use: impl ExactSizeIterator<Item = u64>) {
     const SPARE: usize = 1000;
     if results.len() > 2 * in_use.len() + SPARE {

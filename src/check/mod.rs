@@ -25,7 +25,7 @@ use crate::transcript::{Kind, Message};
 
 type Check = fn(&Context, &mut Findings);
 
-/// They run side by side, so their order means nothing.
+/// Every check. They run in parallel, so their order means nothing.
 #[rustfmt::skip]
 const CHECKS: &[Check] = &[
     claims::check,
@@ -38,7 +38,7 @@ const CHECKS: &[Check] = &[
 /// What a check may look at.
 pub struct Context<'a> {
     pub archive: &'a Archive,
-    /// Those that the archive was linked from.
+    /// The transcripts that the archive was linked from, with their unpublished messages too.
     pub transcripts: &'a Transcripts,
     pub memo: &'a Memo,
     pub hints: Hints,
@@ -55,7 +55,7 @@ pub enum Hints {
 #[derive(Default)]
 pub struct Findings {
     pub problems: Vec<Diagnostic>,
-    /// For each article in turn, from the one check that gives them.
+    /// The results of each article's claims, in the archive's order. Only the check of claims fills this.
     claim_results: Vec<Arc<ClaimResults>>,
     /// The secrets that articles spell out, which no problem may show.
     pub pasted: Vec<Pasted>,
@@ -74,7 +74,7 @@ pub fn run(context: &Context) -> Findings {
         all.pasted.extend(findings.pasted);
     }
     pasted::hide(&all.pasted, &mut all.problems);
-    // The result of a claim may quote the secret, and results go into the cache.
+    // Forget all results of claims, since one may quote the pasted secret and they go into the cache.
     if !all.pasted.is_empty() {
         context.memo.claim_results.set(Arc::default());
     }

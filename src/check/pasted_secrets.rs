@@ -1,7 +1,7 @@
-//! An article does not spell out a secret that is redacted in a message which it cites.
+//! Reports an article that spells out a secret which is redacted in a message that it cites.
 //!
-//! No secret is stored, so the value cannot be looked up. It is known by its place: the article has
-//! the words that stand around a placeholder, and between them something that looks like a secret.
+//! No secret is stored, so the value cannot be looked up. It is known by its place: the article has the words
+//! that stand around a placeholder, and between them something that looks like a secret.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -53,7 +53,7 @@ fn cited_with_secrets(context: &Context, article: &Article) -> BTreeSet<MessageI
     messages
 }
 
-/// Reads each message once, however many articles cite it.
+/// The words around each placeholder in some messages. Each is read once, however many articles cite it.
 fn read_gaps(
     context: &Context,
     messages: BTreeSet<MessageId>,
@@ -92,8 +92,8 @@ fn pasted_in(
     pasted
 }
 
-/// A value that a cited message shows is not what was redacted: the same words may occur twice, once
-/// around a secret and once around something harmless.
+/// Whether a cited message shows `value` unredacted. If so, it is not the secret: the same words may occur
+/// once around a secret and once around something harmless.
 fn is_shown_in_cited_messages(context: &Context, article: &Article, value: &str) -> Result<bool, Diagnostic> {
     for (_, cited) in article.references() {
         for message in context.read(cited)? {

@@ -1,4 +1,4 @@
-//! A `subject` is a message that a person or the model wrote.
+//! Reports a `subject` that neither a person nor the model wrote.
 
 use super::{Context, Findings};
 use crate::archive::LinkedSubject;

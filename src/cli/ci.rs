@@ -101,7 +101,7 @@ impl WorkflowArgs {
             "reference": self.casebook_ref.as_deref().unwrap_or(""),
         });
         let mut tera = Tera::new();
-        // GitHub's own expressions have Tera's usual braces.
+        // Use `[[ ]]` for variables, since GitHub's own expressions use `{{ }}`.
         tera.set_delimiters(Delimiters {
             variable_start: "[[".into(),
             variable_end: "]]".into(),

@@ -42,7 +42,7 @@ impl Args {
             self.workflow.write(service, named)?;
             return Ok(Outcome::Success);
         }
-        // A team that has its own content does not want a sample among it.
+        // Leave out the sample content if the folder has content already.
         let mut content = WalkDir::new(named.join("content")).min_depth(1).into_iter().flatten();
         let has_content = content.any(|entry| !entry.file_type().is_dir());
         // Every file is written before any gets its name, so a failed start can simply be repeated.

@@ -22,7 +22,8 @@ impl Args {
     pub fn run(&self, no_cache: bool) -> Result<Outcome> {
         match lsp::serve(if no_cache { |_| Cache::default() } else { Cache::of_site })? {
             Ending::Orderly => Ok(Outcome::Success),
-            // The protocol asks for status 1.
+            // The protocol asks for status 1 after an exit with no `shutdown`, and this outcome gives that
+            // status.
             Ending::Abrupt => Ok(Outcome::SiteHasErrors),
         }
     }

@@ -142,7 +142,7 @@ fn stop_at(problem: &Diagnostic) -> Outcome {
     Outcome::SiteHasErrors
 }
 
-/// `5 cases, 3 incidents and 114 messages`.
+/// What an archive holds, in words: `5 cases, 3 incidents and 114 messages`.
 fn contents(archive: &Archive) -> String {
     let messages = archive.transcripts.iter().map(crate::archive::LinkedTranscript::len).sum();
     format!(
@@ -153,7 +153,7 @@ fn contents(archive: &Archive) -> String {
     )
 }
 
-/// `2 errors and 1 warning`, as the reason for a failure. A note is never one.
+/// What failed a command, in words: `2 errors and 1 warning`. Notes are left out, since they fail nothing.
 fn causes(problems: &[Diagnostic]) -> String {
     let mut causes = problems.to_vec();
     causes.retain(|problem| problem.severity != Severity::Note);

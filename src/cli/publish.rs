@@ -103,7 +103,8 @@ impl Args {
         format!("`{}` of `{}`", self.branch, git::shown(&self.remote))
     }
 
-    /// Ends a publish. A dry run goes on, since what it shows helps to decide what to do.
+    /// Fails a publish for this reason. A dry run only warns and goes on, since what it shows helps to decide
+    /// what to do.
     fn refuse(&self, reason: &str) -> Result<()> {
         if !self.dry_run {
             bail!("{reason}");
@@ -119,7 +120,8 @@ impl Args {
             }
             news.write(out, audit)
         });
-        // A closed pipe must not pass for a publish that succeeded.
+        // Make a new error of it, since a closed pipe otherwise counts as success, and nothing has been
+        // pushed.
         shown.map_err(|error| anyhow::anyhow!("cannot show what would be published: {error}"))?;
         if news.withdraws_anything() && !self.fresh {
             terminal::note(
@@ -129,7 +131,7 @@ impl Args {
         Ok(())
     }
 
-    /// What about this publish needs its author's consent, as clauses.
+    /// The reasons why this publish needs its author's consent, each as a clause.
     fn reasons_to_ask(
         &self,
         branch: &RemoteBranch,
@@ -207,7 +209,7 @@ impl Args {
     }
 }
 
-/// Says what an author should know before a push, and casebook cannot settle.
+/// Tells the author of the risks of a push that casebook cannot rule out.
 fn note_risks(branch: &RemoteBranch, sources: &SourceComparison) {
     if sources.current.has_uncommitted {
         terminal::warning(
@@ -265,9 +267,10 @@ fn commit_id(text: &str) -> Result<String, &'static str> {
     Ok(text.to_ascii_lowercase())
 }
 
-/// The tree that the branch would get, unless the site has errors. `snapshot` gains any new ones.
+/// Builds the site, and gives the tree that the branch would get, or `None` if it has errors. `snapshot`
+/// gains the problems that the build finds.
 fn build_tree(workspace: &Workspace, snapshot: &mut Snapshot, branch: &RemoteBranch) -> Result<Option<Tree>> {
-    // A folder of its own, since `public/` may hold drafts or files that someone put there.
+    // Build in a new folder, since `public/` may hold drafts or files that someone put there.
     let scratch = tempfile::tempdir().context("cannot make a folder to build in")?;
     let folder = scratch.path().join("site");
     let Built { snapshot: built, changed } = Builder::once(workspace, &folder).write(snapshot)?;

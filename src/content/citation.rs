@@ -22,7 +22,7 @@ pub struct Reference {
 
 #[derive(Clone, Debug, PartialEq, Eq, BorshSerialize, BorshDeserialize)]
 pub enum Target {
-    /// Not yet checked: it may run backwards.
+    /// A number or a range as written, which may even run backwards.
     Numbers(Range),
     /// The ID that the recording tool gave, or its start.
     Id(String),
@@ -177,7 +177,7 @@ fn bracket(text: &str, start: usize) -> Option<Found> {
     if let Some(label) = label(start, &parts) {
         return Some(label);
     }
-    // With a number in it, it was meant as a citation.
+    // Brackets that start with a number were meant as a citation, so report them.
     if parts[1].starts_with(|c: char| c.is_ascii_digit()) {
         return Some(Found::Malformed { span: start..start + parts[0].len() });
     }

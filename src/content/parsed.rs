@@ -11,18 +11,19 @@ use crate::base::edit::{Edit, Offsets};
 use crate::config::Config;
 use crate::redact::piece::{APART, Authored, Visitor};
 
-/// Its spans, and those of the problems found in reading it, are into `cleaned`.
+/// A document that has been parsed and not yet redacted. Its spans, and those of the problems found in
+/// reading it, are into `cleaned`.
 pub struct Parsed {
     pub(super) written: Source,
     /// The file without its terminal codes and comments.
     pub(super) cleaned: Source,
-    /// From `written` to `cleaned`.
+    /// Maps offsets between `written` and `cleaned`.
     pub(super) offsets: Offsets,
     /// The text of the comments, which may name a secret that stands bare elsewhere.
     comments: String,
-    /// Those found before the comments were removed. Their spans are into `written`.
+    /// The problems that were found before the body was parsed. Their spans are into `written`.
     pub(super) early_problems: Vec<Diagnostic>,
-    /// Their spans are into `written` too.
+    /// The `<!-- allow CODE -->` comments. Their spans are into `written`.
     pub(super) acceptances: Vec<Acceptance>,
     pub(super) front: FrontMatter,
     pub(super) body: ParsedBody,
@@ -36,8 +37,8 @@ impl Parsed {
         config: &Config,
         problems: &mut Vec<Diagnostic>,
     ) -> Self {
-        /// A comment may hold a stray backtick or fence, which makes a later comment look like code
-        /// until the first is gone. The bound keeps the time linear.
+        /// The most rounds of removing comments. One may hold a stray backtick or fence, which makes a later
+        /// comment look like code until the first is gone. The bound keeps the time linear.
         const MOST_ROUNDS: usize = 16;
         let syntax = Syntax::of(&written.path).unwrap_or(Syntax::Markdown);
         let mut offsets = Offsets::default();
@@ -124,7 +125,7 @@ fn terminal_codes(text: &str) -> Vec<Edit> {
                 }
                 edits.push(Edit::removal(from..start + line.len()));
             } else {
-                // The line was redrawn, so no part of it has a place of its own.
+                // The line was redrawn, as after `\r`, so replace all of it.
                 edits.push(Edit { span: start..start + line.len(), text: plain.into_owned() });
             }
         }

@@ -56,7 +56,8 @@ pub fn notes(replaced: &[Edit], source: &RedactedSource) -> Vec<Diagnostic> {
         }
         let note = source.diagnostic(Code::RedactedText, group[0].span.clone(), "");
         let hint = "the file still holds it, so take it out; if it is no secret, list it under `allow` in `[redact]`";
-        // A short secret could be mistaken for part of the placeholder, so the message is set afterwards.
+        // Set the message only now, since `diagnostic` would redact any short secret that is part of the
+        // placeholder.
         notes.push(Diagnostic { message, ..note.hint(hint) });
     }
     notes

@@ -16,14 +16,15 @@ use crate::redact::FoundSecrets;
 pub struct RedactedSource {
     /// Relative to the site's root, with `/` between folders.
     pub path: String,
-    /// Few documents have a problem to show, so this may be dropped, and read again if one does.
+    /// The author's text. Few documents have a problem to show, so it may be dropped, and read again for one
+    /// that does.
     written: OnceLock<Source>,
     read_again: Option<ReadAgain>,
-    /// The text for excerpts, unless `written` will do.
+    /// The text for excerpts, or `None` if nothing was taken out of `written`.
     redacted: Option<Source>,
-    /// From `written` to `redacted`.
+    /// Maps offsets between `written` and `redacted`.
     offsets: Offsets,
-    /// Each form in which a message might hold a secret, and its placeholder.
+    /// Each form in which a diagnostic might hold a secret, and its placeholder.
     values: Vec<(String, String)>,
     searcher: OnceLock<Option<AhoCorasick>>,
 }
@@ -31,7 +32,7 @@ pub struct RedactedSource {
 /// Gives the text that a document was parsed from, unless its file has changed since.
 type ReadAgain = Box<dyn Fn() -> Option<Source> + Send + Sync>;
 
-/// A value this long does not turn up in a message by chance.
+/// A value of this many bytes does not turn up in a diagnostic by chance.
 const DISTINCTIVE: usize = 8;
 
 impl RedactedSource {
@@ -43,7 +44,7 @@ impl RedactedSource {
         }
         let mut values = BTreeMap::new();
         for (value, placeholder) in &findings.values {
-            // A message may quote a value with escapes, or only a part of it.
+            // A diagnostic may quote a value with escapes, or only a part of it.
             let escaped = serde_json::Value::from(value.as_str()).to_string();
             let words = value.split(|c: char| !c.is_alphanumeric()).filter(|word| word.len() >= DISTINCTIVE);
             for form in words.chain([value, &escaped[1..escaped.len() - 1]]) {
@@ -111,7 +112,7 @@ impl RedactedSource {
         self.written().text.find(text).map(|at| self.line_at(at))
     }
 
-    /// Empty if the text was dropped and its file has changed since.
+    /// The author's text, read again if it was dropped. It is empty if the file has changed since.
     fn written(&self) -> &Source {
         self.written.get_or_init(|| self.read_again.as_ref().and_then(|read| read()).unwrap_or_default())
     }

@@ -6,10 +6,11 @@ use crate::base::edit::Edit;
 use crate::content::body::Syntax;
 use crate::content::body::claims::{ClaimKind, acceptance};
 
-/// The end of a block is at most this many lines after its last words.
+/// How many lines after a claim are tried for the comment. A block ends within this many of its last words.
 const MOST_LINES: usize = 4;
 
-/// A comment does not count inside code, so this tries the places after the claim until one does.
+/// The fix that puts `<!-- allow CODE -->` after a claim. A comment inside code has no effect, so each place
+/// is tried until the parser finds the comment.
 pub fn fix(fixer: &Fixer, finding: ContradictedClaim) -> Option<Fix> {
     let ContradictedClaim { claim, contradiction, .. } = finding;
     let comment = acceptance::comment(contradiction.code);

@@ -13,7 +13,7 @@ use crate::config::Publish;
 use crate::content::body::claims::CitationScope;
 use crate::content::{Form, Target};
 
-/// A claim that rests on more references than this does not say which of them is wrong.
+/// A claim with more references than this gets no fix, since there is no telling which of them is wrong.
 const MOST_SOURCES: usize = 3;
 
 /// A reference, as it is written.
@@ -66,7 +66,8 @@ pub fn fixes(fixer: &Fixer, finding: ContradictedClaim) -> Result<Vec<Fix>, Diag
         } else {
             continue;
         };
-        // A key in the front matter also says what a case is about, or when something happened.
+        // Only a lone citation of one message, in the text, is safe to change. A key in the front matter also
+        // says what a case is about, or when something happened.
         let is_plain =
             written.form.is_some() && written.cited.range.end().is_none() && claim.sources.len() == 1;
         let is_sure = is_only && is_near && is_plain && is_own && !is_proof && !may_publish;
@@ -78,7 +79,8 @@ pub fn fixes(fixer: &Fixer, finding: ContradictedClaim) -> Result<Vec<Fix>, Diag
 }
 
 impl<'a> WrittenReference<'a> {
-    /// `None` if the target is not written in the reference's own place, as with `[words][label]`.
+    /// Finds a reference's parts in the file. `None` if its target is written elsewhere, as with
+    /// `[words][label]`.
     fn find(fixer: &Fixer<'a>, origin: Origin) -> Option<Self> {
         let (reference, span) = fixer.article.document.reference(origin)?;
         let form = fixer.article.citation_at(origin).map(|citation| citation.form);
@@ -87,7 +89,7 @@ impl<'a> WrittenReference<'a> {
         if form == Some(Form::Embed) && text.contains([',', ';']) {
             return None;
         }
-        // A link's words and its title may have numbers of their own.
+        // Look only in a link's address, since its words and its title may have numbers of their own.
         let mut address = 0..text.len();
         if form == Some(Form::Link) {
             address.start = text.rfind("](")?;
@@ -110,7 +112,8 @@ impl<'a> WrittenReference<'a> {
         self.form == Some(Form::Label) && !self.text.starts_with('<')
     }
 
-    /// A mention in prose has no place for a name, and an item of a list would hand its name on to the next.
+    /// Whether `name:` can go before the number. A mention in prose has no place for it, and an item of a
+    /// list would pass it on to the next item.
     fn can_name_transcript(&self) -> bool {
         match self.form {
             Some(Form::Prose) => false,

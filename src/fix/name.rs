@@ -18,7 +18,8 @@ pub fn fix(fixer: &Fixer, finding: ContradictedClaim) -> Result<Option<Fix>, Dia
     };
     let span = check::wrong_span(fixer.article, claim, contradiction);
     let is_name = matches!(claim.kind, ClaimKind::Name(_));
-    // The file has other bytes where the wrong text holds a secret, or is wrapped.
+    // Offer nothing unless the file has the wrong text exactly, which it does not if that is wrapped or was
+    // redacted.
     if fixer.text.get(span.clone()) != Some(wrong) || real.contains('\n') || (is_name && real.contains('`')) {
         return Ok(None);
     }
@@ -41,7 +42,7 @@ fn is_slip(wrong: &str, real: &str) -> bool {
     let digits = |name: &str| {
         name.split(|c: char| !c.is_ascii_digit()).filter(|run| !run.is_empty()).collect::<Vec<_>>().join(" ")
     };
-    // Each dash of a flag matters, and so does its case: `-v` is not `-V`.
+    // Different digits make different names, and so does any change to a short flag: `-v` is not `-V`.
     if digits(wrong) != digits(real) || (wrong.starts_with('-') && !wrong.starts_with("--")) {
         return false;
     }
@@ -61,7 +62,7 @@ fn is_slip(wrong: &str, real: &str) -> bool {
 fn is_quoted(fixer: &Fixer, name: &Claim) -> bool {
     let before = &fixer.text[..name.span.start];
     let paragraph = before.rsplit("\n\n").next().unwrap_or(before);
-    // Not all quoted words are a claim, so the marks are counted too.
+    // Count the quotation marks too, since not all quoted words are a claim.
     let marks = |mark: char| paragraph.matches(mark).count();
     let is_in_marks =
         marks('"') % 2 == 1 || marks('“') > marks('”') || paragraph.contains('‘') || paragraph.contains(" '");

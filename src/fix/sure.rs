@@ -30,13 +30,14 @@ pub fn all(fixer: &Fixer) -> Result<Vec<Fix>, Diagnostic> {
     Ok(sure)
 }
 
-/// Keeps the fixes that did what they should. `after` is the article with all of them made.
+/// Keeps the fixes that made their claim supported and harmed no other. `after` is the article with all the
+/// fixes made.
 pub fn keep_proven(fixes: &mut Vec<Fix>, before: &Article, after: &Article) {
     if before.document.body.claims.list.len() != after.document.body.claims.list.len() {
         fixes.clear();
         return;
     }
-    // The references behind a claim that is the worse for the fixes.
+    // The references of the claims whose results the fixes made worse.
     let mut harmed = BTreeSet::new();
     for (old, new) in before.claims().zip(after.claims()) {
         if rank(new.result) < rank(old.result) {

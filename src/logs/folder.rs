@@ -17,7 +17,7 @@ pub fn is_side_file(file: &SourceFile) -> bool {
     if is_read_with_log(file) || name.ends_with("-wal") || name.ends_with("-shm") {
         return true;
     }
-    // A note may well show what a log in plain text looks like.
+    // A README is a note even if it starts like a log, since it may show an example of one.
     let is_note = name == "readme" || (name.starts_with("readme.") && !name.contains(".json"));
     is_note || ((name.starts_with("readme") || is_in_session_folder(file)) && !starts_like_log(file))
 }
@@ -52,8 +52,8 @@ pub fn stem(file_name: &str) -> &str {
     name.rsplit_once('.').map_or(name, |(stem, _)| stem)
 }
 
-/// Settings for a transcript that is not there are most likely a slip. If they were meant to keep
-/// something back, it would go out.
+/// Reports settings that name no transcript. The name is most likely mistyped, and what they were meant to
+/// keep back would then go out.
 pub fn check_settings(config: &Config, names: &[&str], problems: &mut Vec<Diagnostic>) {
     for (key, settings) in &config.transcripts.named {
         if names.contains(&key.as_str()) || names.contains(&slug::segment(key).as_str()) {

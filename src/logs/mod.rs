@@ -1,4 +1,4 @@
-//! One log file read into transcripts. Its problems are made fit to show: a log may hold secrets.
+//! Reads one log file into transcripts. Its diagnostics are redacted too, since they may quote the log.
 
 pub mod folder;
 pub mod name;
@@ -32,7 +32,8 @@ pub fn read(
     try_read(path, bytes, formats::read, redactor, problems).map_err(|problem| problems.push(problem)).ok()
 }
 
-/// With `end`, only the records before that ordinal are read, as for the earlier part of a fork.
+/// Reads a log that is being imported. With `end`, only the records before that ordinal are read, as for the
+/// earlier part of a forked Codex thread.
 pub fn read_for_import(
     path: &str,
     bytes: Vec<u8>,
@@ -52,7 +53,7 @@ fn try_read(
     redactor: &Redactor,
     problems: &mut Vec<Diagnostic>,
 ) -> Result<Reading, Diagnostic> {
-    /// Placing a warning costs a pass over the log, and a few say all there is to say.
+    /// The most warnings to report for one log. Finding the line of each costs a pass over the text.
     const MOST_WARNINGS: usize = 20;
     if bytes.starts_with(SQLITE) {
         return Err(database(path));
@@ -69,7 +70,8 @@ fn try_read(
     let mut reading = parse(text).map_err(|problem| diagnostic(path, text, problem, redactor))?;
     for warning in reading.warnings.drain(..).rev().take(MOST_WARNINGS).rev() {
         let warning = diagnostic(path, text, warning, redactor);
-        // A cut line may stop inside a character, which says nothing about the encoding.
+        // Drop any warning about the encoding on the same line, since a line that was cut may end inside a
+        // character.
         let line = |problem: &Diagnostic| problem.place.as_ref().map(|place| place.line);
         encoding.retain(|problem| line(problem) != line(&warning));
         problems.push(warning);
@@ -78,7 +80,8 @@ fn try_read(
     Ok(reading)
 }
 
-/// Comes before decoding and parsing, each of which may copy a line.
+/// Refuses a line that is over the limit. This runs before decoding and parsing, each of which may copy the
+/// line.
 fn check_line_lengths(path: &str, bytes: &[u8]) -> Result<(), Diagnostic> {
     if bytes.len() <= LINE_BYTES {
         return Ok(());
@@ -124,7 +127,7 @@ fn decompress(path: &str, mut compressed: &[u8]) -> Result<Vec<u8>, Diagnostic> 
     Ok(bytes)
 }
 
-/// A log among the cases would otherwise be passed over in silence.
+/// The diagnostic for a log that lies among the cases, where it would otherwise be passed over in silence.
 pub fn misplaced(file: &SourceFile) -> Option<Diagnostic> {
     let is_log = ["json", "jsonl", "zst"].contains(&file.extension().as_str()) && starts_like_log(file);
     let problem = Diagnostic::new(
@@ -160,7 +163,8 @@ pub fn export_in(bytes: &[u8]) -> Option<&'static str> {
     formats::is_account_export(&start).then_some("the export of a whole account")
 }
 
-/// The bytes of a log in the site. An export that is too large is to be imported, and not split.
+/// The bytes of a log in the site. If the file is too large because it is an export, the error says to import
+/// it.
 pub fn bytes(file: &SourceFile) -> Result<Vec<u8>, Diagnostic> {
     text::bytes(file, TRANSCRIPT_BYTES)
         .map_err(|problem| refusal_of_export(&file.path, &start_of(file)).unwrap_or(problem))

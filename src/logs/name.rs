@@ -4,7 +4,8 @@ use crate::base::{slug, words};
 use crate::redact::placeholder;
 use crate::transcript::formats::{NameSource, Reading};
 
-/// `reading` is not redacted yet, so no setting changes the answer.
+/// Whether `name` may be made from the log's title or a prompt. `reading` is not redacted yet, so no setting
+/// changes the answer.
 pub fn may_quote_log(name: &str, reading: &Reading) -> bool {
     match reading.name_source {
         NameSource::Declared => false,

@@ -24,7 +24,8 @@ pub const CURSOR_LOGS: &str = "agent-transcripts";
 /// Reads the side files of one log.
 #[derive(Default)]
 pub struct SideFiles {
-    /// Every path that was looked at, with its stamp then, for the cache to know what the log depends on.
+    /// Every path that was looked at, with its stamp at the time, so that the cache can tell when to read the
+    /// log again.
     pub consulted: BTreeMap<PathBuf, Option<u64>>,
 }
 
@@ -83,7 +84,8 @@ impl SideFiles {
         self.consulted.entry(path.to_owned()).or_insert_with(|| file::settled_stamp(path));
     }
 
-    /// A session's folder lies beside its log, and holds the logs of its subagents.
+    /// The folders that may hold a Claude Code session's side files. Such a folder lies beside the session's
+    /// log, and holds the logs of its subagents.
     fn session_folders(&mut self, transcript: &Transcript, log: &Path, folders: &[&Path]) -> Vec<PathBuf> {
         let header = &transcript.header;
         if header.parent.is_some()
@@ -123,7 +125,8 @@ impl SideFiles {
         }
     }
 
-    /// `agent-ID.meta.json` names the call that started the subagent `ID`.
+    /// Links calls to the subagents that they started. `agent-ID.meta.json` names the call for the subagent
+    /// `ID`.
     fn link_subagents(&mut self, transcript: &mut Transcript, session: &Path) {
         let calls = transcript.messages.iter_mut().flat_map(Message::calls_mut);
         let unlinked: Vec<_> = calls.filter(|call| call.id.is_some() && call.subagent.is_none()).collect();
@@ -162,7 +165,8 @@ impl SideFiles {
     }
 }
 
-/// Cursor keeps a log as `ID/ID.jsonl`, and those of its subagents in `ID/subagents/`.
+/// Takes a Cursor transcript's ID and parent from its path: `ID/ID.jsonl`, or under `ID/subagents/` for a
+/// subagent.
 fn identify_by_place(transcript: &mut Transcript, log: &Path, folders: &[&Path]) {
     let Some(id) = log.file_stem().and_then(OsStr::to_str) else { return };
     match folders {
@@ -181,6 +185,6 @@ fn read(path: &Path) -> Option<String> {
         return None;
     }
     let bytes = text::read_limited("", fs::File::open(path).ok()?, 0, LINE_BYTES).ok()?;
-    // Output is kept as it was printed, so its carriage returns must stay.
+    // Not `text::decode`, which would change the carriage returns that terminal output needs.
     Some(String::from_utf8_lossy(&bytes).into_owned())
 }

@@ -31,7 +31,8 @@ impl Client {
             "serverInfo": {"name": "casebook", "version": env!("CARGO_PKG_VERSION")},
             "capabilities": {
                 "positionEncoding": self.encoding.name(),
-                // A case is small, and whole texts cannot drift apart from the editor's.
+                // Ask for the whole text at each change. A case is small, and this copy then cannot drift
+                // from the editor's.
                 "textDocumentSync": {"openClose": true, "change": lsp_types::TextDocumentSyncKind::FULL, "save": true},
                 "hoverProvider": true,
                 "completionProvider": {"triggerCharacters": [" ", ":"]},

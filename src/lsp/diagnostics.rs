@@ -17,7 +17,8 @@ impl Sent {
         self.0.is_empty()
     }
 
-    /// What the editor must be told, to show `all` and nothing else.
+    /// Records `all` as sent, and gives the updates that the editor needs: each file that has changed, and an
+    /// empty list for each that is gone.
     pub fn news(&mut self, all: Vec<PublishDiagnosticsParams>) -> Vec<PublishDiagnosticsParams> {
         let mut earlier = std::mem::take(&mut self.0);
         let mut news = Vec::new();
@@ -34,7 +35,7 @@ impl Sent {
     }
 }
 
-/// Has an entry for each file that is open or has a problem.
+/// The diagnostics of each file that is open or has a problem.
 pub fn by_file(site: &OpenSite, mut problems: Vec<Diagnostic>) -> Vec<PublishDiagnosticsParams> {
     diagnostic::sort(&mut problems);
     let mut files: BTreeMap<&str, &[Diagnostic]> =
@@ -57,7 +58,7 @@ pub fn by_file(site: &OpenSite, mut problems: Vec<Diagnostic>) -> Vec<PublishDia
     all
 }
 
-/// With no `text`, as for a log, the problem is placed at the start of its line.
+/// A problem in the protocol's form. With no `text`, as for a log, it is placed at the start of its line.
 pub fn of(problem: &Diagnostic, text: Option<&Text>) -> lsp_types::Diagnostic {
     let line_start = Position::new(problem.place.as_ref().map_or(0, |place| place.line as u32 - 1), 0);
     lsp_types::Diagnostic {

@@ -11,7 +11,7 @@ use tempfile::{NamedTempFile, TempDir};
 
 pub struct MessageFiles {
     root: PathBuf,
-    /// Made when the first file is.
+    /// Made when the first file is written.
     folder: RefCell<Option<TempDir>>,
 }
 
@@ -29,7 +29,7 @@ impl MessageFiles {
             fs::create_dir_all(folder)?;
             let mut file = NamedTempFile::new_in(folder)?;
             file.write_all(text)?;
-            // An editor then warns that an edit here would change nothing.
+            // Make the file read-only, so that an editor warns against editing it.
             #[cfg(unix)]
             file.as_file().set_permissions(std::os::unix::fs::PermissionsExt::from_mode(0o400))?;
             file.persist(&path).map_err(|failure| failure.error)
@@ -44,7 +44,8 @@ impl MessageFiles {
 
     fn folder(&self) -> Result<PathBuf> {
         let mut folder = self.folder.borrow_mut();
-        // The system may have cleaned it away during a long session.
+        // Check that the folder still exists, since the system may clear temporary files during a long
+        // session.
         if let Some(folder) = &*folder
             && folder.path().exists()
         {

@@ -34,7 +34,7 @@ use crate::store::Cache;
 enum Event {
     Message(Result<Message, Malformed>),
     InputClosed,
-    /// A watcher or the background has left news with a site.
+    /// A file has changed or a background job has ended, so the server must catch up.
     News,
 }
 
@@ -50,7 +50,7 @@ pub fn serve(cache_of: fn(&Path) -> Cache) -> Result<Ending> {
     read_input(sender.clone());
     let mut server = Server::new(cache_of, sender)?;
     loop {
-        // A burst of keystrokes costs one snapshot.
+        // Take all waiting events before catching up, so that a burst of keystrokes costs one snapshot.
         for event in next_events(&events, server.next_deadline()) {
             match event {
                 Event::Message(Ok(Message::Request(request))) => server.answer(request)?,

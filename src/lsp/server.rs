@@ -31,7 +31,7 @@ pub struct Server {
     /// `None` until `initialize`.
     client: Option<Client>,
     is_shut_down: bool,
-    /// By root.
+    /// The open sites, by root.
     sites: BTreeMap<PathBuf, OpenSite>,
     /// By URI, the root and the path of each open file that is part of a site.
     places: HashMap<String, (PathBuf, String)>,
@@ -112,7 +112,8 @@ impl Server {
         self.ask(&text_document.uri, |view| question(view, view.file.text.offset(position)))
     }
 
-    /// The answer is null unless the file is an open article of a site that can be read.
+    /// Puts `question` to the file at `uri`. The answer is null unless that is an open article of a site that
+    /// can be read.
     fn ask<T: Serialize>(&mut self, uri: &Uri, question: impl FnOnce(&View) -> Result<T>) -> Result<Value> {
         let Some((root, path)) = self.places.get(uri.as_str()) else { return Ok(Value::Null) };
         let Some(site) = self.sites.get_mut(root) else { return Ok(Value::Null) };
@@ -123,7 +124,7 @@ impl Server {
         }
     }
 
-    /// A notification has no answer, so what is wrong with one goes to the editor's log.
+    /// Acts on a notification. It has no answer, so any error goes to the editor's log.
     pub fn take(&mut self, Notification { method, params }: Notification) -> Result<()> {
         if let Err(error) = self.act_on(&method, params) {
             let message = format!("`{method}` was ignored: {error:#}");
@@ -167,13 +168,15 @@ impl Server {
         Ok(())
     }
 
-    /// A file outside any site is looked up again at each change, in case a site has been started around it.
+    /// Records the editor's text of a file. One outside any site is looked up again at each change, in case a
+    /// site has since been made around it.
     fn set_text(&mut self, uri: Uri, version: i32, text: &str) {
         let (Some(client), false) = (self.client, self.is_shut_down) else { return };
         let known = self.places.get(uri.as_str()).cloned();
         let Some((root, path)) = known.or_else(|| uri::place_in_site(&uri)) else { return };
         if !self.sites.contains_key(&root) {
-            // A site with no open file is kept until now, since its next file is often opened at once.
+            // Drop idle sites only when another site is opened, since closing one file is often followed by
+            // opening the next.
             self.sites.retain(|_, site| !site.is_idle());
         }
         let site = self.sites.entry(root.clone()).or_insert_with(|| {
@@ -218,7 +221,8 @@ impl Server {
     fn close_sites(&mut self) {
         for site in std::mem::take(&mut self.sites).into_values() {
             let cache = site.workspace.cache().clone();
-            // First, since an editor may not wait long, and this removes the files of messages.
+            // Dropping the site removes its files of unpublished messages. Do that first, since the editor
+            // may not wait long.
             drop(site);
             cache.trim();
         }

@@ -33,7 +33,8 @@ pub struct Text {
     text: String,
     encoding: Encoding,
     line_starts: Vec<usize>,
-    /// The end of each character that has more bytes than columns, and the total of such bytes up to there.
+    /// For each character that has more bytes than columns: where it ends, and how many such extra bytes
+    /// there are up to that point.
     surplus: Vec<(usize, usize)>,
     /// The columns that a byte order mark takes on the editor's first line.
     mark_width: usize,
@@ -76,7 +77,8 @@ impl Text {
         Position::new(line as u32, (self.first_column(line) + column) as u32)
     }
 
-    /// A position past the end of its line is that end, and one inside a character is its start.
+    /// The offset of a position. One past the end of its line gives that end, and one inside a character
+    /// gives the character's start.
     pub fn offset(&self, position: Position) -> usize {
         let line = position.line as usize;
         let Some(&start) = self.line_starts.get(line) else { return self.text.len() };

@@ -9,9 +9,9 @@ use serde_json::{Value, json};
 
 use crate::base::limits;
 
-/// Something that is no message, and so gets an error.
+/// Input that is not a valid message, and the error to answer it with.
 pub struct Malformed {
-    /// Null unless it could be read.
+    /// The request's ID, or null if that could not be read.
     id: Value,
     code: ErrorCode,
     reason: String,
@@ -23,9 +23,9 @@ impl Malformed {
     }
 }
 
-/// `None` at the end of the input.
+/// Reads the next message. Gives `None` at the end of the input.
 pub fn read(input: &mut impl BufRead) -> io::Result<Option<Result<Message, Malformed>>> {
-    /// In JSON, one byte of a document may take six.
+    /// The longest message: room for the largest document, each byte of which may take six in JSON.
     const LONGEST: u64 = 8 * limits::DOCUMENT_BYTES as u64;
     let mut length = None;
     loop {
@@ -37,7 +37,8 @@ pub fn read(input: &mut impl BufRead) -> io::Result<Option<Result<Message, Malfo
         if line.trim().is_empty() {
             break;
         }
-        // After a wrong length, the rest of that message comes before the next one's header.
+        // Look for the header anywhere in the line. After a wrong length, the rest of the last message comes
+        // before it.
         if let Some((_, digits)) = line.rsplit_once("content-length:") {
             length = digits.trim().parse::<u64>().ok();
         }
@@ -56,7 +57,8 @@ fn parse(body: &[u8]) -> Result<Message, Malformed> {
         .map_err(|error| Malformed::unparsed(format!("the message is not JSON: {error}")))?;
     let id = value["id"].clone();
     match serde_json::from_value(value) {
-        // A request whose ID is of the wrong type reads as a notification.
+        // lsp-server parses a request whose ID has the wrong type as a notification, which would never be
+        // answered.
         Ok(message) if id.is_null() || !matches!(message, Message::Notification(_)) => Ok(message),
         _ => Err(Malformed {
             id: if id.is_number() || id.is_string() { id } else { Value::Null },
@@ -75,7 +77,8 @@ pub fn notify<N: lsp_types::notification::Notification>(params: N::Params) -> io
     send(Notification::new(N::METHOD.into(), params))
 }
 
-/// Written by hand, since lsp-server's responses cannot have a null ID.
+/// Answers malformed input with its error. The JSON is written here, since lsp-server's responses cannot have
+/// a null ID.
 pub fn refuse(Malformed { id, code, reason }: Malformed) -> io::Result<()> {
     let body =
         json!({"jsonrpc": "2.0", "id": id, "error": {"code": code as i32, "message": reason}}).to_string();

@@ -33,7 +33,7 @@ pub fn is_document(path: &str) -> bool {
 
 fn to_path(uri: &str) -> Option<PathBuf> {
     let rest = uri.strip_prefix("file:")?;
-    // Another host's files are not ours to read.
+    // Any host but `localhost` leaves no leading `/`, and so is refused below.
     let path = match rest.strip_prefix("//") {
         Some(rest) => rest.strip_prefix("localhost").unwrap_or(rest),
         None => rest,
@@ -43,7 +43,7 @@ fn to_path(uri: &str) -> Option<PathBuf> {
     Some(PathBuf::from(if cfg!(windows) { after_slash } else { &path }))
 }
 
-/// `path` is absolute.
+/// The URI of an absolute path.
 pub fn of(path: &Path) -> Uri {
     let mut path = path.to_string_lossy().into_owned();
     if cfg!(windows) {

@@ -127,12 +127,12 @@ impl ServerHandler for Server {
     }
 }
 
-/// A fault in one call must not end the agent's session.
+/// Calls a tool, and turns a panic into an error, so that a bug in one call does not end the agent's session.
 fn call(tool: &Definition, workspace: &mut Workspace, arguments: JsonObject) -> ReplyPage {
     match panic::catch_unwind(AssertUnwindSafe(|| tool.call(workspace, arguments))) {
         Ok(page) => page,
         Err(_) => {
-            // What it remembers may be half updated.
+            // Start with a new workspace, since the panic may have left this one half updated.
             *workspace = Workspace::new(workspace.root(), workspace.cache().clone());
             ReplyPage::error(
                 "casebook has a fault, which this call ran into; its standard error has the details",

@@ -33,7 +33,7 @@ pub struct Output {
 
 struct PlannedFile {
     path: String,
-    /// A file that the folder has already is not staged.
+    /// False for a file that the output folder already has with this content.
     is_staged: bool,
 }
 
@@ -42,7 +42,7 @@ struct PlannedFile {
 pub struct WrittenFile {
     pub path: String,
     pub length: u64,
-    /// Moving a file changes its stamp, so a staged file has none until it is in place.
+    /// The file's stamp in the output folder. A staged file has none yet, since moving it changes the stamp.
     stamp: Option<u64>,
 }
 
@@ -89,7 +89,8 @@ impl Output {
         let target = self.folder.join(&path);
         let existing = target.symlink_metadata().ok().filter(|about| !about.is_dir());
         let is_unlisted = existing.is_some() && !self.owned.contains(&path);
-        // The old spelling will be removed as stale, so the file must be written again.
+        // A file that is renamed only in letter case must be written again, since its old name is removed as
+        // stale.
         let is_respelled = is_unlisted && self.owns_in_another_letter_case(&path);
         let is_same = !is_respelled
             && existing.as_ref().is_some_and(|about| about.len() == content.len() as u64)
@@ -186,7 +187,8 @@ impl Output {
         }
     }
 
-    /// Moves a staged file into place. A folder that the output lacks is moved whole, and noted.
+    /// Moves a staged file into place. If the output lacks one of its folders, that folder is moved whole and
+    /// added to `moved`, so that its other files are skipped.
     fn move_in<'a>(&self, path: &'a str, moved: &mut BTreeSet<&'a str>) -> io::Result<()> {
         let folders = || path.match_indices('/').map(|(end, _)| &path[..end]);
         if folders().any(|folder| moved.contains(folder)) {

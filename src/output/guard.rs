@@ -68,7 +68,8 @@ pub fn stays_inside(path: &str) -> bool {
         && components.all(|component| matches!(component, Component::Normal(name) if name != ".git"))
 }
 
-/// A link among a file's folders would carry a write or a removal somewhere else.
+/// Refuses a symbolic link among the folders of `paths`, since it would carry a write or a removal out of the
+/// output folder.
 pub fn refuse_linked_folders<'a>(output: &Path, paths: impl Iterator<Item = &'a str>) -> Result<()> {
     let folders: BTreeSet<_> =
         paths.flat_map(|path| path.match_indices('/').map(|(end, _)| &path[..end])).collect();

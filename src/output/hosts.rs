@@ -5,7 +5,7 @@ use crate::base::diagnostic::{Code, Diagnostic};
 use crate::base::{limits, words};
 use crate::config;
 
-/// Cloudflare Pages sets the first two, and GitHub Pages the third.
+/// Cloudflare Pages sets the limits on the number and size of files, and GitHub Pages that on the whole site.
 const MOST_FILES: usize = 20_000;
 const LARGEST_FILE: u64 = 25 * 1024 * 1024;
 const LARGEST_SITE: u64 = 1_000_000_000;

@@ -28,21 +28,21 @@ pub struct Served {
 #[derive(Clone)]
 struct Shown {
     html: Vec<u8>,
-    /// Changes when the page does, or a file that it uses under an unchanging name.
+    /// Changes when the page does, or when a picture, script or style that it loads does.
     revision: u64,
 }
 
 struct Routed {
     site: Arc<Site>,
-    /// By the path of its file.
+    /// Every page, by the path of its file.
     pages: HashMap<String, Page>,
-    /// Made when search is first used, and then kept, since it is the one costly page.
+    /// The search page and its index. They are costly, so they are made on first use and then kept.
     search: OnceLock<Rendered<HashMap<String, Vec<u8>>>>,
 }
 
 pub enum Answer {
     File(Vec<u8>),
-    /// The address is a page's, but for its last `/`.
+    /// The address is that of a page without its final `/`, so the browser is redirected.
     AddSlash,
     Missing(Vec<u8>),
     /// There is nothing to show but problems.
@@ -68,7 +68,8 @@ impl Served {
         }
     }
 
-    /// `address` is decoded, and has no leading `/`. Only the site's own files can be named by it.
+    /// The response for `address`, which is decoded and has no leading `/`. It is looked up among the site's
+    /// pages, and never opened as a path.
     pub fn answer(&self, address: &str) -> Answer {
         let Some(good) = &self.good else { return Answer::Broken(self.decorate(None, &self.problems)) };
         let path = route::file(address);
@@ -97,7 +98,7 @@ impl Served {
         let state = |revision, problems: &[Diagnostic]| State::new(&self.version, revision, problems);
         let Some(good) = &self.good else { return state(None, &self.problems) };
         let path = route::file(address);
-        // The search page's revision needs no index.
+        // The search page's revision does not depend on its content, so skip making the index.
         let file = if good.pages.get(&path) == Some(&Page::Search) {
             Ok(Some(Vec::new()))
         } else {
@@ -149,9 +150,11 @@ impl Routed {
     fn revision(&self, path: &str, html: &[u8]) -> u64 {
         let Site { archive, theme, .. } = &*self.site;
         let own = match self.pages.get(path) {
-            // The page names the index, which changes with every message. Its script finds the new one.
+            // Leave out the index's hash, or every new message would reload the page. Its script finds the
+            // new index.
             Some(Page::Search) => fingerprint::of(&self.site.renderer().search_page("").ok()),
-            // These load the strip of citations, and the cards for their filters.
+            // Pages of messages load their strip of citations from a script, and lists load their cards, so
+            // those count as part of the page.
             Some(Page::Messages(transcript, _)) => {
                 fingerprint::of(&(html, archive[*transcript].backlinks.cited_revision()))
             }
@@ -174,7 +177,8 @@ impl Routed {
         fingerprint::of(&(own, files))
     }
 
-    /// A file that is not a page may be one that lies beside a page, and is made with it.
+    /// The content of the file at `path`. A picture or a long text beside a page is made by rendering that
+    /// page.
     fn file(&self, path: &str) -> Rendered<Option<Vec<u8>>> {
         let beside = || self.pages.get(&format!("{}/index.html", path.rsplit_once('/')?.0));
         let Some(page) = self.pages.get(path).or_else(beside) else { return Ok(None) };

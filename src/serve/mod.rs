@@ -78,7 +78,7 @@ impl Listener {
 }
 
 impl Server {
-    /// Serves this site from now on, or if it has errors, the last good one under them.
+    /// Serves this snapshot from now on. If it has errors, they are shown over the last site that had none.
     pub fn update(&mut self, snapshot: &Snapshot) {
         self.rebuilds += 1;
         let next = self.versions.borrow().next(format!("{}-{}", std::process::id(), self.rebuilds), snapshot);
@@ -86,7 +86,8 @@ impl Server {
     }
 }
 
-/// A page on another site can point a name of its own at loopback, but cannot forge `Host`.
+/// Refuses requests from other sites. One of those can point its own domain at loopback, but cannot forge
+/// `Host`.
 async fn guard(request: Request, next: Next) -> Response {
     let host = request
         .headers()

@@ -12,9 +12,9 @@ pub struct State {
     version: String,
     /// Changes when the page should be loaded again. It is empty if there is no page to load.
     page: String,
-    /// HTML, or empty if there are no problems.
+    /// The HTML of the panel of problems, or empty if there are none.
     panel: String,
-    /// One for each error. It stays the same when an edit only moves the error.
+    /// A fingerprint of each error, which stays the same when an edit only moves the error.
     errors: Vec<String>,
 }
 

@@ -58,7 +58,7 @@ impl Documents {
             let current: HashSet<_> = files.iter().copied().collect();
             self.files.retain(|file, _| current.contains(file));
         }
-        // Later edits stay out of the cache, so that a save does not wait for it.
+        // Only the first load uses the cache, so that a later save does not wait for it to be written.
         let cache = if self.files.is_empty() { cache } else { &Cache::default() };
         let reader = Reader { config, settings, cache, redactor: OnceLock::new() };
         let mut shards = BTreeMap::<u64, Vec<&SourceFile>>::new();
@@ -102,7 +102,7 @@ struct Reader<'a> {
     config: &'a Config,
     settings: u64,
     cache: &'a Cache,
-    /// Compiling its patterns is wasted when every document is in the cache.
+    /// Made on first use, since compiling its patterns is wasted when every document is in the cache.
     redactor: OnceLock<Redactor>,
 }
 
@@ -155,7 +155,7 @@ impl Reader<'_> {
     }
 }
 
-/// The cache takes no document that had anything taken out of it, and no text that is not saved.
+/// Whether a document may go into the cache: nothing in it was redacted, and its text is saved.
 fn may_be_cached(file: &SourceFile, (document, _): &Parsing) -> bool {
     document.source.is_as_written() && file.buffer.is_none()
 }

@@ -10,7 +10,7 @@ use regex::Regex;
 use crate::archive::PictureSize;
 use crate::base::file::SourceFile;
 
-/// The sizes that were last measured, by each file's stamp.
+/// The picture sizes of the last snapshot, by the stamp of each file, so that only new files are measured.
 #[derive(Default)]
 pub struct Pictures(HashMap<u64, Option<PictureSize>>);
 
@@ -43,7 +43,7 @@ fn size_of(file: &SourceFile) -> Option<PictureSize> {
     })
 }
 
-/// In pixels. A length that is relative to the page has none.
+/// The `width` or `height` of an `<svg>` tag in pixels. `None` for a relative length, such as `100%`.
 fn svg_length(tag: &str, name: &str) -> Option<usize> {
     static LENGTH: LazyLock<Regex> = LazyLock::new(|| {
         Regex::new(r#"\s(width|height)\s*=\s*["']([0-9.]+)(px|pt|)["']"#).expect("the pattern is valid")

@@ -16,7 +16,7 @@ use crate::base::terminal;
 
 /// The events of one save come within this of each other.
 const QUIET: Duration = Duration::from_millis(10);
-/// A stream of events, as from a growing log, is not waited out for longer than this.
+/// The longest that a rebuild waits for events to stop, since those of a growing log never do.
 const LONGEST_BATCH: Duration = Duration::from_millis(250);
 /// How often to look when polling. It is also how long after a change to look once more, for files
 /// that were put in a new folder before that folder was being watched.
@@ -44,7 +44,7 @@ pub struct Watcher {
     sender: Sender<Signal>,
 }
 
-/// Ends a watcher in the background when it is dropped.
+/// Stops the thread that [`Watcher::in_background`] started, when it is dropped.
 pub struct Subscription(Sender<Signal>);
 
 impl Drop for Subscription {
@@ -94,7 +94,7 @@ impl Watcher {
         // No event tells of a change to a file that is only linked to, so such a site is polled as well.
         while let Some(was_prompted) = self.wait(look_again || listing.has_unwatched_link) {
             let mut next = workspace.list();
-            // With no event to say that a save is over, a change counts once it holds still.
+            // When polling, a save may still be under way, so pause and list the files again.
             if !was_prompted && next != listing {
                 std::thread::sleep(QUIET);
                 next = workspace.list();
@@ -107,7 +107,8 @@ impl Watcher {
         }
     }
 
-    /// Waits until it is time to look, and says whether events prompted that. `None` is Ctrl-C.
+    /// Waits until it is time to list the files. Gives `true` after file events, `false` after a timeout, and
+    /// `None` once the watcher is interrupted.
     fn wait(&mut self, look_again: bool) -> Option<bool> {
         let mut timeout = if look_again || self.events.is_none() { POLL } else { Duration::MAX };
         let mut first = None;
@@ -157,7 +158,7 @@ fn subscribe(root: &Path, sender: Sender<Signal>) -> notify::Result<RecommendedW
             let _ = sender.send(signal);
         }
     };
-    // By default, opening a file is an event too, and a build would prompt itself.
+    // Leave out the events for opening a file, or each build would set off the next.
     let mut watcher =
         RecommendedWatcher::new(handle, notify::Config::default().with_event_kinds(EventKindMask::CORE))?;
     watcher.watch(root, RecursiveMode::NonRecursive)?;

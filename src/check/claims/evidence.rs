@@ -18,7 +18,8 @@ use crate::store::NamedTranscript;
 use crate::text::english;
 use crate::transcript::{Message, Number, Piece, Range, Role};
 
-/// In more messages than this, nearly any name or number turns up, so finding one shows nothing.
+/// The most messages that a claim may cite and still be checked. In more, nearly any name or number turns up
+/// by chance.
 const MOST_MESSAGES: usize = 60;
 
 pub struct ClaimEvidence<'a> {
@@ -34,14 +35,15 @@ pub struct CitedMessage {
     text: Rc<MessageText>,
 }
 
-/// A message with its words taken out, and what has been worked out from them so far.
+/// A message with its text split into pieces, and what the checks have worked out from that text so far.
 pub struct MessageText {
     pub transcript: TranscriptId,
     pub message: Message,
     pub pieces: Vec<Piece<'static>>,
-    /// In a subagent's transcript, the "user" is the model that started it.
+    /// Whether it is in a subagent's transcript, where the "user" is the model that started it.
     pub is_of_subagent: bool,
-    /// Some agents write a command in a fenced block, and are given its output as the next message.
+    /// Whether it may run a command without a tool call. Some agents write one in a fenced block, and are
+    /// given its output as the next message.
     pub has_fenced_call: bool,
     pub numbers: OnceCell<Vec<LogNumber>>,
     stems: OnceCell<HashSet<String>>,
@@ -162,7 +164,7 @@ impl<'a> ClaimEvidence<'a> {
         self.context.transcript(id)
     }
 
-    /// A repeat has no text of its own, so it gives its original.
+    /// Reads one message. A repeat has no text of its own, so it gives its original.
     fn read(
         &self,
         origin: Origin,
@@ -216,7 +218,7 @@ pub fn resolve(article: &Article, origins: &[Origin]) -> Vec<(Origin, Transcript
     all
 }
 
-/// `msg 12 or msg 14–16`.
+/// The labels of some ranges, for a finding: `msg 12 or msg 14–16`.
 pub fn label_all(context: &Context, article: &Article, ranges: &[(Origin, TranscriptId, Range)]) -> String {
     const MOST_NAMED: usize = 8;
     if ranges.len() > MOST_NAMED {
@@ -257,7 +259,7 @@ impl MessageText {
         stems.iter().filter(|stem| own.contains(*stem)).count()
     }
 
-    /// All its pieces, a line or more each.
+    /// The text of all its pieces in lower case, with a line break after each.
     pub fn lower_case(&self) -> &str {
         self.lower_case
             .get_or_init(|| self.pieces.iter().map(|piece| piece.text.to_lowercase() + "\n").collect())

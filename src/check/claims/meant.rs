@@ -1,4 +1,5 @@
-//! From a contradiction to what a fix needs: its problem, and the message that the author likely meant.
+//! Finds what a fix needs to know of a contradiction: its diagnostic, and the message that the author likely
+//! meant to cite.
 
 use super::evidence::ClaimEvidence;
 use super::{Presence, look_for, quotation, wrong_span};
@@ -12,7 +13,8 @@ use crate::transcript::Number;
 /// A message that has what a claim says, and is not cited for it.
 pub struct Meant {
     pub message: Cited,
-    /// No other message that was searched in its transcript would do as well, and the match is no chance.
+    /// Whether it is the only message found in its transcript that would do, and the match is too long to be
+    /// chance.
     pub is_only: bool,
 }
 

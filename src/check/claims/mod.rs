@@ -34,7 +34,7 @@ use crate::content::body::claims::{CitationScope, Claim, ClaimKind, acceptance};
 /// The results of each article, by a fingerprint of all that they depend on.
 pub(super) type KnownResults = HashMap<u64, Arc<ClaimResults>>;
 
-/// A claim, with all that is needed to judge it.
+/// A claim, with all that is needed to check it.
 struct ClaimCheck<'a> {
     claim: &'a Claim,
     scope: CitationScope,
@@ -109,7 +109,8 @@ fn key(context: &Context, article: &Article) -> u64 {
     let is_off = context.archive.config.checks.claims == ClaimFindings::Off;
     let mut references = Vec::new();
     for (origin, Cited { transcript, range }) in article.references() {
-        // A finding names the transcript, unless it is the article's own.
+        // The name is part of the key, since a finding spells it out for any transcript but the article's
+        // own.
         let stored = transcript.map(|id| context.transcript(id));
         let known_as = stored.map(|stored| (stored.revision, &stored.name, article.transcript == transcript));
         references.push((origin, known_as, range));
@@ -185,7 +186,8 @@ fn judge_statement(
     wrong_message::judge(&specifics, scope, evidence, results)
 }
 
-/// Looks for a claim of a kind that one message can hold.
+/// Looks for a claim in some messages. Quotations and speakers are checked elsewhere, and always give
+/// `Loose`.
 fn look_for(claim: &Claim, messages: &[CitedMessage], evidence: &ClaimEvidence) -> Presence {
     match &claim.kind {
         ClaimKind::Block(block) => block::look_for(block, messages),
@@ -198,7 +200,8 @@ fn look_for(claim: &Claim, messages: &[CitedMessage], evidence: &ClaimEvidence) 
     }
 }
 
-/// Whether a claim that is absent from its messages is at odds with them, and not just beside them.
+/// The contradiction for a claim that is absent from its messages, if they say otherwise. Mere absence may
+/// not be enough.
 fn contradict(check: &ClaimCheck) -> Result<Option<Contradiction>, Diagnostic> {
     match &check.claim.kind {
         ClaimKind::Block(block) => Ok(block::contradict(block, check)),
@@ -244,7 +247,8 @@ fn always_warns(claim: &Claim, contradiction: &Contradiction) -> bool {
         && matches!(&claim.kind, ClaimKind::Quotation(quotation) if quotation.is_plain)
 }
 
-/// `holder` is a message that does hold a quotation's words.
+/// The diagnostic for a contradiction. `holder` is another message that has the words of a quotation which
+/// was not found.
 fn problem(
     context: &Context,
     article: &Article,
@@ -276,7 +280,7 @@ pub fn wrong_span(article: &Article, claim: &Claim, contradiction: &Contradictio
 }
 
 impl ClaimCheck<'_> {
-    /// `msg 12`, or `msg 12 or msg 14–16`.
+    /// The label of the cited messages: `msg 12`, or `msg 12 or msg 14–16`.
     fn label(&self) -> String {
         self.evidence.label_all(&self.claim.sources)
     }

@@ -1,4 +1,4 @@
-//! A name or a command in backticks is in the cited messages.
+//! Checks that a name or a command in backticks is in the cited messages.
 
 use std::collections::BTreeSet;
 
@@ -15,11 +15,13 @@ use crate::text::english;
 use crate::transcript::{Piece, Voice};
 
 pub fn look_for(name: &NameClaim, messages: &[CitedMessage]) -> Presence {
-    // Two secrets of one kind look alike once they are redacted.
+    // A name with a placeholder gets no mark, since two secrets of one kind look alike once they are
+    // redacted.
     if placeholder::find(&name.text).next().is_some() {
         return Presence::Loose;
     }
-    // A call is written `drain()`, and a folder `src/`, whatever follows them in the log.
+    // Authors write a function as `drain()` and a folder as `src/`, but the log may have other text after the
+    // name.
     let text = name.text.trim_end_matches("()").trim_end_matches('/');
     let parts: Vec<_> = text
         .split_whitespace()
@@ -50,7 +52,8 @@ pub fn look_for(name: &NameClaim, messages: &[CitedMessage]) -> Presence {
     }
 }
 
-/// What the model only talked about was not run. What a person pasted or a script echoed may have been.
+/// Whether a piece can bear the name out. If a command is said to have been run, the model's prose about it
+/// does not count.
 fn may_show(name: &NameClaim, piece: &Piece, source: &CitedMessage) -> bool {
     !name.is_run || piece.voice != Voice::Said || source.has_fenced_call
 }
@@ -81,7 +84,8 @@ fn starts_whole(text: &str, start: usize) -> bool {
     !cuts_word(text, start) && !is_in_flag
 }
 
-/// `pnpm lint` is not `pnpm lint:fix`, nor `--force` `--force-with-lease`.
+/// Whether the match at `span` ends where a name does. `pnpm lint` is not in `pnpm lint:fix`, nor `--force`
+/// in `--force-with-lease`.
 fn ends_whole(text: &str, span: Span, is_command: bool) -> bool {
     let (name, after) = (&text[span.clone()], &text[span.end..]);
     let joins_word = |marks: &[char]| {
@@ -98,7 +102,7 @@ fn ends_whole(text: &str, span: Span, is_command: bool) -> bool {
     }
 }
 
-/// A hash is written by its first digits.
+/// Whether `text` may be the first digits of a hash, which may match the start of a longer word.
 fn is_short_hash(text: &str) -> bool {
     const FEWEST_DIGITS: usize = 7;
     let is_hex = text.bytes().all(|byte| byte.is_ascii_hexdigit());
@@ -142,7 +146,7 @@ fn is_loosely_in(name: &NameClaim, source: &CitedMessage) -> bool {
             .iter()
             .all(|part| if holes { text.contains(part) } else { find(text, &[part], false).is_some() })
     };
-    // The parts of a file's name mean nothing apart.
+    // All the parts of a path must be in one word, since they mean nothing apart.
     if is_path(&text) {
         source.lower_case().split_whitespace().any(has_all)
     } else {
@@ -150,7 +154,7 @@ fn is_loosely_in(name: &NameClaim, source: &CitedMessage) -> bool {
     }
 }
 
-/// An argument may be the end of a longer path, or stand before `=`.
+/// Whether a command line has `argument`: as a word, as the end of a longer path, or on either side of `=`.
 fn has_argument(line: &str, argument: &str) -> bool {
     let mut words = line.split(|c: char| c.is_whitespace() || "\"'`;|&()".contains(c));
     words.any(|word| {
@@ -176,9 +180,10 @@ pub fn contradict(name: &NameClaim, check: &ClaimCheck) -> Result<Option<Contrad
         })
     };
     let is_wrong = match check.scope {
-        // Without a citation of its own, it may come from the author's knowledge, unless it is a near miss.
+        // A name in a sentence with no citation may be the author's own knowledge, so only a near miss is
+        // wrong.
         CitationScope::Borrowed => is_like(SLIP) && !is_known()?,
-        // A name that the log has elsewhere is wrong here only if it stands where another belongs.
+        // A name that nearby or other cited messages have is wrong only if the cited ones have a near miss.
         CitationScope::Own => is_like(SLIP) && (name.is_run || !name.is_command) || !is_known()?,
         CitationScope::Closing => !is_known()?,
     };
@@ -207,7 +212,7 @@ pub fn contradict(name: &NameClaim, check: &ClaimCheck) -> Result<Option<Contrad
     }))
 }
 
-/// From this likeness on, one name is taken for a slip for the other.
+/// The least likeness at which one name is taken for a slip for the other.
 const SLIP: f64 = 0.6;
 
 struct Nearest {
@@ -254,8 +259,8 @@ fn commands<'a>(piece: &'a Piece) -> Vec<&'a str> {
     commands.map(|command| command.trim().trim_end_matches(" 2>").trim_end()).collect()
 }
 
-/// The name in the cited messages that is most like the one that is claimed. A name that the article
-/// also writes is another thing, and no slip.
+/// The name in the cited messages that is most like the claimed one. Other names in the same statement are
+/// left out, since the author knows them to be different things.
 fn nearest_name(name: &NameClaim, check: &ClaimCheck) -> Option<Nearest> {
     const LEAST: f64 = 0.45;
     const LONGEST: usize = 120;
@@ -285,7 +290,7 @@ fn nearest_name(name: &NameClaim, check: &ClaimCheck) -> Option<Nearest> {
                 }
                 let spelling = strsim::normalized_damerau_levenshtein(&name.text, candidate);
                 let likeness = if claimed_words.len() > 1 {
-                    // The same words count for more than the same letters.
+                    // For a name of several words, shared words count for more than similar spelling.
                     overlap(&claimed_words, &english::stems(candidate).into_iter().collect())
                         .max(spelling - 0.2)
                 } else {
@@ -302,7 +307,7 @@ fn nearest_name(name: &NameClaim, check: &ClaimCheck) -> Option<Nearest> {
     nearest
 }
 
-/// As many of a path's last folders as `model` has.
+/// The end of `path` that has as many segments as `model`.
 fn tail_like<'a>(path: &'a str, model: &str) -> &'a str {
     let cut = path.rmatch_indices('/').nth(model.matches('/').count());
     cut.map_or(path, |(at, _)| &path[at + 1..])

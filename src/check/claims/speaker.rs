@@ -1,4 +1,4 @@
-//! What the user or the assistant is said to have said or done is in a message of theirs.
+//! Checks that what the user or the assistant is said to have said or done is in a message of theirs.
 
 use super::evidence::CitedMessage;
 use super::{ClaimCheck, contradiction};
@@ -7,7 +7,8 @@ use crate::base::diagnostic::{Code, Diagnostic};
 use crate::content::body::claims::{Act, Party};
 use crate::transcript::Voice;
 
-/// Whose words a voice is, if that is sure. A subagent's "user" is the model that started it.
+/// The party that speaks in this voice, if that is sure. A subagent's "user" is the model that started it,
+/// and so is neither.
 pub fn party_of(voice: Voice, is_of_subagent: bool) -> Option<Party> {
     match voice {
         Voice::Typed if !is_of_subagent => Some(Party::User),
@@ -56,14 +57,16 @@ pub fn judge(act: &Act, check: &ClaimCheck) -> Result<Option<ClaimResult>, Diagn
     )))))
 }
 
-/// The one party that has a voice in a message. A step of the model may hold the user's answer too.
+/// The party that sent a message, unless both speak in it. A step of the model may hold the user's answer to
+/// a question.
 fn sender(source: &CitedMessage) -> Option<Party> {
     let mut parties = source.pieces.iter().filter_map(|piece| party_of(piece.voice, source.is_of_subagent));
     let first = parties.next()?;
     if parties.all(|party| party == first) { Some(first) } else { None }
 }
 
-/// Some agents write a command in a fenced block, and are given its output as the user's next message.
+/// Whether `output` is the result of a command in `call`. Some agents write one in a fenced block, and are
+/// given its output as the user's next message.
 fn is_call_before(call: &CitedMessage, output: &CitedMessage) -> bool {
     let has_fence = call.pieces.iter().any(|piece| piece.text.contains("```"));
     call.message.number + 1 == output.message.number && call.message.calls().next().is_none() && has_fence

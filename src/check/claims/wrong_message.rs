@@ -1,4 +1,5 @@
-//! A statement's specifics are not in the message that it cites, but are together in one nearby.
+//! Finds a citation with the wrong number: a statement's names, numbers and blocks are not in the cited
+//! message, but are all in one nearby.
 
 use super::evidence::ClaimEvidence;
 use super::{Presence, contradiction, look_for};
@@ -12,8 +13,8 @@ use crate::text::english;
 const REACH: u32 = 12;
 /// The reach when only one name or number is missing, which is weak evidence.
 const SHORT_REACH: u32 = 3;
-/// With such weak evidence, another message must have this many more of the sentence's words than
-/// the cited one.
+/// When the evidence is weak, the other message must have this many more of the sentence's words than the
+/// cited one.
 const MARGIN: usize = 2;
 
 /// The names, numbers and blocks of one statement.
@@ -22,7 +23,8 @@ pub struct Specifics<'a> {
     pub found: Vec<&'a Claim>,
     /// Each with its position among the statement's claims.
     pub missing: Vec<(usize, &'a Claim)>,
-    /// A quotation that is in the cited message shows that the citation is right.
+    /// Whether the cited message has one of the statement's quotations, which shows that the citation is
+    /// right.
     has_true_quotation: bool,
 }
 
@@ -32,7 +34,8 @@ impl Specifics<'_> {
     }
 }
 
-/// Gives the statement one finding in place of any that its missing claims have.
+/// If a nearby message has all of a statement's missing claims, replaces their findings with one that names
+/// that message.
 pub fn judge(
     specifics: &Specifics,
     scope: CitationScope,
@@ -58,7 +61,8 @@ pub fn judge(
         }
     }
     let shared = cited.iter().map(|source| source.shares(&stems)).max().unwrap_or(0);
-    // One name is too little by itself, unless the sentence's other words point the same way.
+    // Little is missing, which is weak evidence, so the sentence's other words must point to the other
+    // message too.
     let needs_words = missing_weight < least;
     if needs_words && (scope != CitationScope::Own || shared + MARGIN > stems.len()) {
         return Ok(());
@@ -70,7 +74,7 @@ pub fn judge(
         if needs_words && source[0].shares(&stems) < shared + MARGIN {
             continue;
         }
-        // With as much found as missing, the other message must have it all.
+        // If the cited message has as much as it lacks, the other message must have the found claims too.
         let has_the_rest = missing_weight > found_weight || found.iter().all(|claim| holds(claim));
         if !missing.iter().all(|(_, claim)| holds(claim)) || !has_the_rest {
             continue;

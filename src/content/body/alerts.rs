@@ -10,14 +10,14 @@ use regex::Regex;
 use super::run::Run;
 use super::{Node, Spanned, raw_html, text};
 
-/// An author's tags lose their `class`, so only this pass makes these.
+/// Authors' own tags lose their `class`, so a tag that equals one of these four can only come from this pass.
 const TITLE: &str = "<p class=\"alert-title\">";
 const FOLD_TITLE: &str = "<summary class=\"alert-title\">";
 const CLOSED_FOLD: &str = "<details class=\"alert-fold\">";
 const OPEN_FOLD: &str = "<details class=\"alert-fold\" open>";
 
 impl Node {
-    /// Whether it starts the title of an alert, which then needs no other.
+    /// Whether this node starts an alert's own title, so that the page must not add the default one.
     pub fn starts_alert_title(&self) -> bool {
         matches!(self, Self::Tag(tag) if [TITLE, FOLD_TITLE, CLOSED_FOLD, OPEN_FOLD].contains(&tag.as_str()))
     }
@@ -28,7 +28,7 @@ struct Opening {
     kind: BlockQuoteKind,
     /// The tag that folds the alert.
     fold: Option<&'static str>,
-    /// The first paragraph's place is taken by these.
+    /// The nodes that replace the first paragraph.
     nodes: Vec<Spanned>,
     /// How many nodes that paragraph had.
     replaced: usize,
@@ -71,7 +71,7 @@ pub fn apply(nodes: Vec<Spanned>, source: &str) -> Vec<Spanned> {
 }
 
 impl Opening {
-    /// `nodes` start inside a block quote.
+    /// Reads the alert's opening, if `nodes` start with one. They are the nodes inside a block quote.
     fn read(nodes: &[Spanned], source: &str) -> Option<Self> {
         static MARK: LazyLock<Regex> = LazyLock::new(|| {
             Regex::new(r"^\[!([A-Za-z][A-Za-z-]*)(?:\|[^\]]*)?\]([+-]?)[ \t]*").expect("the pattern is valid")
@@ -138,7 +138,8 @@ fn nearest_kind(name: &str) -> Option<BlockQuoteKind> {
     })
 }
 
-/// An author's own kind is left as typed, since it is still to be redacted.
+/// The title of an alert that has none. An unknown kind stays as typed, since redaction is still to come and
+/// must recognise it.
 fn default_title(name: &str) -> String {
     if nearest_kind(name).is_none() {
         return name.to_owned();

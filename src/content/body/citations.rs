@@ -85,8 +85,8 @@ impl<'a> Runs<'a> {
 }
 
 impl Run<'_> {
-    /// The run's citations and bare addresses, in order. An address comes with `None`. Of two that
-    /// overlap, the first counts.
+    /// The run's citations and bare URLs, in order. A URL comes with `None`. Of two that overlap, the first
+    /// is kept.
     fn finds(&self, prose_citations: bool) -> Vec<(Span, Option<Found>)> {
         let mut finds: Vec<_> = url::find(&self.text).map(|span| (span, None)).collect();
         for found in citation::scan(&self.text, prose_citations) {

@@ -142,8 +142,8 @@ fn marks(source: &Source, start: usize, syntax: Syntax) -> Vec<Mark> {
     marks
 }
 
-/// The bytes of code, and of HTML comments, in order. Cutting the end off an HTML comment would
-/// publish its start.
+/// The spans of code and of HTML comments, in order. No comment is sought inside these, since cutting the end
+/// off an HTML comment would publish its start.
 pub(super) fn shielded(source: &Source, start: usize, syntax: Syntax) -> Vec<Span> {
     static HTML_COMMENT: LazyLock<Regex> =
         LazyLock::new(|| Regex::new("(?s)<!--.*?-->").expect("the pattern is valid"));
@@ -186,7 +186,7 @@ fn closing_percents(opening: &Mark, rest: &[Mark], text: &str) -> Option<usize> 
     })
 }
 
-/// Whether a `%%` is text although another follows. Pairing it with the start of a real comment
+/// Whether a `%%` is plain text, although another follows it. Pairing it with the start of a real comment
 /// would publish that comment.
 fn is_lone(mark: &Mark, next: &Mark) -> bool {
     // `from 5%% to 90%%` is how a format string writes percentages.
@@ -219,8 +219,8 @@ fn closing_tag(rest: &[Mark]) -> Option<usize> {
     None
 }
 
-/// A comment that has its lines to itself takes them along, or it would break a list or a table.
-/// Nothing before `floor` is taken.
+/// A comment's span, widened to whole lines if it has them to itself, since an empty line would break a list
+/// or a table. It never starts before `floor`.
 pub(super) fn with_own_lines(comment: Span, floor: usize, text: &str) -> Span {
     let before = text[floor..comment.start].trim_end_matches([' ', '\t']);
     let start = floor + before.len();

@@ -28,7 +28,8 @@ pub fn take_own_ids(nodes: Vec<Spanned>, source: &str) -> Vec<Spanned> {
             if let Some(own) = OWN_ID.captures(&run.text)
                 && own.get(1).is_some_and(|braces| !run.is_escaped(&braces.range()))
             {
-                // GitHub reads the braces as words, and links that were made there still arrive.
+                // Also keep the anchor that GitHub gives this heading, with the braces as words, so that
+                // links made there still work.
                 let on_github = slug::anchor(&heading_text(&output[heading..]).0);
                 output.truncate(last_markup + 1);
                 output.extend(run.nodes(0..own.get_match().start()));

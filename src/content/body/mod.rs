@@ -53,7 +53,7 @@ pub struct Body {
     pub citations: Vec<Citation>,
     pub links: Vec<Link>,
     pub actions: Vec<Action>,
-    /// What the document may have in common with others.
+    /// What the document may have in common with others, by which related cases are found.
     pub clues: Vec<clues::Clue>,
     pub claims: Claims,
     /// Changes whenever `claims` or a citation's sentence does.
@@ -132,7 +132,7 @@ pub struct Link {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, BorshSerialize, BorshDeserialize)]
 pub enum LinkForm {
     Ordinary,
-    /// An HTML tag that has lost an attribute.
+    /// An HTML tag with an attribute that is not on the list, and so is dropped.
     Trimmed,
     /// `[[name]]`, `[[name|label]]` or `![[name]]`. The link's `url` is the name.
     Wiki {
@@ -142,7 +142,8 @@ pub enum LinkForm {
 }
 
 impl Citation {
-    /// Whether a page shows a transcript's name in it, which the body's own text leaves out.
+    /// Whether this is a label that names its transcript. The body's own text leaves the name out, and the
+    /// page adds it.
     pub fn is_named_label(&self) -> bool {
         self.form == Form::Label && self.reference.transcript.is_some()
     }
@@ -189,7 +190,7 @@ type Spanned = (Node, Span);
 /// A body whose markup has been read, and whose text is still to be redacted.
 pub struct ParsedBody {
     nodes: Vec<Spanned>,
-    /// So far it has only the links, and the citations that are written as links.
+    /// The body so far, which has only the links and the citations that are written as links.
     body: Body,
 }
 
@@ -216,7 +217,7 @@ impl ParsedBody {
         Self { nodes, body }
     }
 
-    /// Where the citations are whose words are the reference itself, in order.
+    /// The spans of the labels, such as `[msg 12]` and `<msg:12>`, in order.
     pub(super) fn labels(&self, source: &Source) -> Vec<Span> {
         let mut spans = citations::labels(&self.nodes, source);
         let autolinks = self.body.citations.iter().filter(|citation| citation.form == Form::Label);
@@ -243,7 +244,7 @@ impl ParsedBody {
         problems: &mut Vec<Diagnostic>,
     ) -> Body {
         let Self { nodes, mut body } = self;
-        // Remarks are read from the values as written, since their labels are citations.
+        // Keep a copy with the transcripts' names, since the citations in remarks are resolved by them.
         let written_front = front.clone();
         if config.transcripts.may_withhold() {
             front.visit_text("", &mut |piece| citation::name_removals(piece.text));
@@ -293,7 +294,8 @@ impl Body {
         passages::split(&self.nodes())
     }
 
-    /// The same as a page shows them. `label` gives the words of each [named label](Citation::is_named_label).
+    /// The passages as a page shows them. `label` gives the words of each [named
+    /// label](Citation::is_named_label).
     pub fn labelled_passages(&self, label: impl Fn(usize) -> String) -> Vec<Passage> {
         let mut nodes = self.nodes();
         for position in 1..nodes.len() {
@@ -329,6 +331,7 @@ fn text(text: impl Into<String>) -> Node {
 /// text that is written with marks or escapes, no part has a place of its own.
 fn span_of_part(text: &str, part: Span, whole: &Span, source: &str) -> Span {
     let span = whole.start + part.start..whole.start + part.end;
-    // Comparing the bytes would take quadratic time over a long text with many parts.
+    // Compare only the lengths, since comparing the bytes would take quadratic time over a long text with
+    // many parts.
     if text.len() == whole.len() && source.get(span.clone()).is_some() { span } else { whole.clone() }
 }

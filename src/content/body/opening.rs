@@ -10,10 +10,11 @@ const OPENING_BYTES: usize = 220;
 
 /// As slugs, the headings over an author's own summary.
 const SUMMARY_HEADINGS: &str = "summary executive-summary incident-summary issue-summary tl-dr tldr overview";
-/// As slugs, the labels of lines that file a text and do not tell of it, however long they are.
+/// As slugs, the labels of metadata lines such as `Author: …`, which are never a summary, however long they
+/// are.
 const FIELDS: &str = "date incident-date time when duration author authors by owner owners status severity priority \
     incident incident-id id ticket issue pr link url source tags created updated last-updated reviewers participants";
-/// A paragraph that starts with one of these leans on what came before it.
+/// A paragraph that starts with one of these words depends on what came before it, and cannot be read alone.
 const LEANING: &str = "also and but however instead it or so that then these they this those which yet";
 
 pub fn find(body: &Body, passages: &[Passage]) -> String {
@@ -34,11 +35,11 @@ pub fn find(body: &Body, passages: &[Passage]) -> String {
 }
 
 fn first_in(body: &Body, passages: &[Passage]) -> Option<String> {
-    /// A lead-in of this many words says something by itself.
+    /// A paragraph that ends in a colon is a summary by itself if it has this many words.
     const TELLING_LEAD_IN: usize = 8;
-    // The last words that ended in a colon, and what they led into.
+    // The last paragraph that ended in a colon, and the list, code or quotation that it introduced.
     let mut lead_in: Option<(String, Option<&Passage>)> = None;
-    // What will do if nothing better follows.
+    // The opening to use if nothing better follows.
     let mut last_resort = None;
     let mut is_in_timeline = false;
     for passage in passages {
@@ -112,7 +113,7 @@ fn leans_back(passage: &Passage) -> bool {
         && (first_word.starts_with(char::is_lowercase) || is_among(&slug::fold(first_word), LEANING))
 }
 
-/// A paragraph on one line, without its fields and what else it starts with that tells nothing.
+/// A paragraph on one line, without its metadata fields or any dates and addresses that it starts with.
 fn without_filing(text: &str) -> String {
     let mut kept = Vec::new();
     let mut follows_field = false;
@@ -154,7 +155,7 @@ fn is_field(line: &str) -> bool {
 
 fn is_known_field(line: &str) -> bool {
     let Some((label, value)) = line.split_once([':', '：']) else { return false };
-    // "Issue" is also what some call the problem itself.
+    // A long value after "Issue:" or "Incident:" describes the problem, and is not an ID.
     let name = slug::segment(label);
     let is_sentence = ["issue", "incident"].contains(&name.as_str()) && value.split_whitespace().count() > 3;
     is_among(&name, FIELDS) && !is_sentence

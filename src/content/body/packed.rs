@@ -64,7 +64,8 @@ impl Packed {
                 (_, next) => items.push(next),
             }
         }
-        // Copies of the exact size, since a shrunken buffer may keep its room.
+        // Copy into boxes of the exact size, since the allocator may not free the spare room of a buffer that
+        // is shrunk.
         Self { items: items.as_slice().into(), text: text.as_str().into(), others: others.as_slice().into() }
     }
 

@@ -71,7 +71,7 @@ struct HtmlTag {
     name: &'static str,
     is_close: bool,
     attributes: Vec<(String, String)>,
-    /// Whether it has an attribute that is on neither list.
+    /// Whether it has an attribute that is in neither `KEPT` nor `ACCEPTED`.
     is_trimmed: bool,
 }
 
@@ -81,7 +81,7 @@ enum Token {
     Tag(HtmlTag, String),
 }
 
-/// Whether `text` starts with a tag that may be honoured.
+/// Whether `text` starts with one of the tags that are allowed.
 pub fn starts_tag(text: &str) -> bool {
     HtmlTag::parse(&text[..text.floor_char_boundary(16 * 1024)]).is_some()
 }
@@ -115,7 +115,7 @@ pub fn apply(nodes: Vec<Spanned>, source: &str, links: &mut Vec<Link>) -> Vec<Sp
             }
         };
         let anchors = tag.anchors();
-        // HTML that only marks a place is often left open.
+        // An `<a id>` that only marks a place is often left open, so it needs no closing tag.
         let is_only_anchor = !anchors.is_empty() && tag.attribute("href").is_none();
         if !is_closed && !is_only_anchor {
             nodes.push((text(written), span));
@@ -261,7 +261,7 @@ fn closed(tokens: &[(Token, Span)]) -> Vec<bool> {
     closed
 }
 
-/// An HTML block in which no tag was honoured is a paragraph of text.
+/// Turns each HTML block that has text, and no allowed tag, into a paragraph.
 fn wrap_bare_blocks(mut nodes: Vec<Spanned>) -> Vec<Spanned> {
     let mut start = 0;
     for index in 0..nodes.len() {
@@ -308,7 +308,8 @@ impl HtmlTag {
             // The value is in double quotation marks, in single ones, or in none.
             let value = (2..=4).find_map(|group| found.get(group)).map_or("", |value| value.as_str());
             let is_script = key == "href" && url::scheme(value).is_some() && !url::is_external(value);
-            // A listed name in capitals is read, but it too once made the tag text.
+            // Compare the name as written: `HREF` is read too, but counts as unlisted, so its dead link is
+            // only a note.
             let is_listed = KEPT.contains(&&found[1]) || ACCEPTED.contains(&&found[1]);
             is_trimmed |= !is_listed;
             if !is_script {

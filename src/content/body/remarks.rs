@@ -33,12 +33,12 @@ pub fn add(
     body: &mut Body,
     problems: &mut Vec<Diagnostic>,
 ) {
-    // A summary that cites nothing rests on all that the text cites.
+    // A summary that cites nothing is checked against every message that the body cites.
     let cited_in_text: Vec<_> = (0..body.citations.len()).map(Origin::Citation).collect();
     for written in front.remarks() {
         let (known_citations, known_statements) = (body.citations.len(), body.claims.statements.len());
         let nodes = read(&written, &source.text, body);
-        // "Message 12" is no citation here, since it would publish a message and the text may be about a queue.
+        // Prose citations are off here: "message 12" may be about a queue, and would publish a message.
         let mut found = Vec::new();
         let nodes = citations::apply(nodes, source, false, body, &mut found);
         problems.extend(found.into_iter().map(as_finding));
@@ -62,7 +62,8 @@ pub fn add(
         };
         let nodes = body.claims.extract(&text, nodes, &body.citations, source);
         let is_plain = nodes.iter().all(|node| matches!(node, Node::Event(Event::Text(_))));
-        // A statement points to its passage, even if it makes no claim.
+        // Keep even a plain remark if it has a statement, since that refers to the remark's passage by
+        // position.
         if !is_plain || body.claims.statements.len() > known_statements {
             passage_count += passages.len();
             body.remarks.push(Remark { key: written.key, nodes: Packed::new(nodes) });
@@ -70,7 +71,7 @@ pub fn add(
     }
 }
 
-/// Brackets in front matter that are no citation must not fail a site.
+/// Makes a malformed citation only a note, since brackets in front matter must not fail a site.
 fn as_finding(problem: Diagnostic) -> Diagnostic {
     Diagnostic { code: Code::DanglingCitation, severity: Severity::Note, ..problem }
 }
@@ -132,9 +133,9 @@ impl Reader<'_> {
         }
     }
 
-    /// An empty span, if the word is written in some other form.
+    /// Where `word` is next written. The span is empty if the source has it in some other form.
     fn place(&mut self, word: &str) -> Span {
-        /// Enough for indentation, or for a secret that has become a placeholder.
+        /// How far ahead to look: enough for indentation, or for a secret that has become a placeholder.
         const REACH: usize = 120;
         let end = self.source.floor_char_boundary(self.at + word.len() + REACH);
         let start = self.source[self.at..end].find(word).map(|skipped| self.at + skipped);

@@ -18,14 +18,15 @@ impl Body {
 }
 
 impl ParsedBody {
-    /// The running text comes first and unbroken, so that a link cannot hide a secret by splitting it.
+    /// Visits every string. The running text comes first and unbroken, so that a link cannot hide a secret by
+    /// splitting it.
     pub(in crate::content) fn visit_text(&mut self, source: &str, visitor: &mut Visitor) {
         self.visit_running_text(source, visitor);
         for (node, span) in &mut self.nodes {
             visit_attributes(node, span, visitor);
         }
         for Link { url, title, span, written_url: _, is_picture: _, form: _ } in &mut self.body.links {
-            // The query of a link within the site goes out too.
+            // A link within the site is only looked up, unless it has a query, which goes out as written.
             let role = if url::is_external(url) || url.contains('?') { Role::Verbatim } else { Role::Lookup };
             piece::visit(url, span.clone(), role, APART, visitor);
             piece::visit(title, span.clone(), Role::Prose, APART, visitor);
@@ -49,7 +50,8 @@ impl ParsedBody {
                     if is_inline_code {
                         lead.push('`');
                     }
-                    // Backticks end a value, except in the middle of a word.
+                    // A backtick ends a value, so leave it out in the middle of a word, where it would split
+                    // a secret.
                     if lead == "`" && ends_in_word && words.starts_with(is_word_character) {
                         lead.clear();
                     }
@@ -109,7 +111,8 @@ fn separator(node: &Node) -> &'static str {
     }
 }
 
-/// Text is split around each edit, so that the words after a placeholder keep exact spans.
+/// Adds a node with its edits made. Text is split around each edit, so that the words after a placeholder
+/// keep exact spans.
 fn push_edited((node, span): Spanned, edits: &[Edit], source: &str, output: &mut Vec<Spanned>) {
     if edits.is_empty() {
         output.push((node, span));
@@ -153,7 +156,7 @@ fn visit_attributes(node: &mut Node, span: &Span, visitor: &mut Visitor) {
         }
         Node::Anchor(id) => visit(id, Role::Verbatim),
         Node::Tag(tag) if tag.contains('"') => {
-            // Values are escaped, so they are every other stretch between quotation marks.
+            // A value has no raw `"` in it, so the values are every second stretch between quotation marks.
             let mut stretches: Vec<_> = tag.split('"').map(str::to_owned).collect();
             for value in stretches.iter_mut().skip(1).step_by(2) {
                 visit(value, Role::Verbatim);

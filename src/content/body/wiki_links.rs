@@ -59,7 +59,7 @@ fn find(run: &Run) -> Vec<Written> {
     for parts in LINK.captures_iter(&run.text) {
         let (whole, Some(name)) = (parts.get_match().range(), parts.get(2)) else { continue };
         let is_embed = !parts[1].is_empty();
-        // `rows[[i]]` takes an element of a list.
+        // `rows[[i]]` is code that indexes a list, and not a link.
         let is_index = !is_embed
             && run.text[..whole.start].ends_with(|c: char| c.is_ascii_alphanumeric() || "_)".contains(c));
         let is_escaped = run.is_escaped(&(name.start() - 2..whole.end));

@@ -16,7 +16,7 @@ pub struct Field<'a> {
     pub key: &'a str,
     pub value: &'a Tree,
     pub key_span: Span,
-    /// From the key to the end of the front matter.
+    /// Where its value is sought: from the end of the key to the end of the front matter.
     region: Span,
 }
 
@@ -27,7 +27,8 @@ pub fn fields<'a>(
     region: Span,
     depth: Depth,
 ) -> Vec<Field<'a>> {
-    /// A search may cover the whole region, so keys past this many are placed at its start.
+    /// Only this many keys are sought, since each search may cover the whole region. The rest are placed at
+    /// its start.
     const MOST_PLACED: usize = 200;
     let mut from = region.start;
     let mut fields = Vec::with_capacity(map.len());
@@ -65,7 +66,7 @@ fn find_key(source: &Source, key: &str, region: Span, depth: Depth) -> Option<Sp
         })
 }
 
-/// What a word means as a flag, if anything.
+/// The boolean that a word such as `yes` or `off` means, if any.
 pub fn truth(word: &str) -> Option<bool> {
     match word.to_lowercase().as_str() {
         "true" | "yes" | "y" | "on" | "1" => Some(true),

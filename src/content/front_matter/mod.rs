@@ -41,7 +41,7 @@ pub struct FrontMatter {
     pub authors: Vec<String>,
     pub tags: Vec<String>,
     pub summary: Option<String>,
-    /// Where the key of the summary ends.
+    /// The offset at which the summary's key ends, from which its words are sought.
     summary_at: usize,
     pub draft: bool,
     pub transcript: Option<Name>,
@@ -170,7 +170,8 @@ impl Block {
         if is_settings { Some(Self { fence, inside, end }) } else { None }
     }
 
-    /// Front matter that is a bare JSON object, as Hugo allows. One with no title is more likely a log's.
+    /// Finds front matter that is a bare JSON object, as Hugo allows. One with no `title` is more likely
+    /// pasted from a log.
     fn json(text: &str) -> Option<Self> {
         let head = &text[..text.floor_char_boundary(limits::FRONT_MATTER_BYTES)];
         let mut values = serde_json::Deserializer::from_str(head).into_iter::<serde_json::Value>();
@@ -241,7 +242,7 @@ impl FrontMatter {
                 }
             }
             ("draft", _) => self.draft |= field.flag(problems) == Some(true),
-            // In a podcast's post, `transcript` is a flag or an address.
+            // In a podcast's post, `transcript` is a flag or a URL, and names no log.
             ("transcript", Tree::Scalar { text, typed }) if typed.is_boolean() || text.contains("://") => {
                 self.set_foreign(field, problems)
             }
@@ -271,7 +272,7 @@ impl FrontMatter {
             }
             (name, _) if updated::KEYS.contains(&name) => {
                 self.updated = self.updated.max(updated::read(field, zone, problems));
-                // Templates read it there.
+                // Keep the key in `extra` too, since templates may read it from there.
                 self.extra.insert(field.key.to_owned(), field.value.to_json());
             }
             _ => self.set_foreign(field, problems),

@@ -18,7 +18,7 @@ pub enum RemarkKey {
 pub struct WrittenRemark<'a> {
     pub key: RemarkKey,
     pub text: &'a str,
-    /// Where its key ends.
+    /// The offset at which its key ends, from which its words are sought.
     pub start: usize,
     /// The keys of the same entry that name messages.
     pub beside: Vec<Origin>,
@@ -36,7 +36,7 @@ impl RemarkKey {
 }
 
 impl FrontMatter {
-    /// In order of key.
+    /// The remarks, in order of [`RemarkKey`].
     pub(in crate::content) fn remarks(&self) -> Vec<WrittenRemark<'_>> {
         let mut remarks = Vec::new();
         if let Some(text) = &self.summary {

@@ -1,7 +1,8 @@
-//! Finds a `draft: true` that a slip has put out of reach, so that the file is not published.
+//! Finds a `draft: true` that a typing mistake has kept from being read, so that the file is not published by
+//! accident.
 //!
-//! A case may well quote such a line. It counts only where front matter could have been meant: in
-//! the block itself, or at the head of the text and outside code.
+//! A case may well quote such a line. It counts only where front matter could have been meant: in the block
+//! itself, or at the head of the text and outside code.
 
 use std::sync::LazyLock;
 
@@ -52,7 +53,7 @@ fn at_head(text: &str, block: Option<&Block>) -> Option<Span> {
     let start = block.map_or(0, |block| block.end.unwrap_or(text.len()));
     let mut prose_lines = 0;
     let mut is_between_fences = false;
-    // A setting below prose counts only if a fence closes its paragraph.
+    // A draft setting that was found below prose. It counts only if a fence closes its paragraph.
     let mut doubtful = None;
     let mut comment_end = start;
     let mut previous = "";
@@ -88,7 +89,7 @@ fn at_head(text: &str, block: Option<&Block>) -> Option<Span> {
             }
             is_between_fences = !is_between_fences;
         } else if is_between_fences {
-            // After a rule or the underline of a heading come sentences, and after a fence none do.
+            // A sentence here shows that the fence was really a rule or a heading's underline.
             if content.ends_with(['.', ':']) && !is_setting(line) {
                 is_between_fences = false;
                 prose_lines += 1;
@@ -143,7 +144,8 @@ fn is_setting(line: &str) -> bool {
 
 /// Whether a line says `draft: true`, `published: false` or the like, however it is spelled or punctuated.
 fn keeps_back(line: &str) -> bool {
-    /// These words are one slip from a key that keeps a file back, and keys in their own right.
+    /// Keys in their own right that are spelled much like `draft`, `published` or `status`, and must not be
+    /// taken for those.
     const OTHER_WORDS: [&str; 7] = ["craft", "drift", "graft", "kraft", "raft", "publisher", "state"];
     static FLAG: LazyLock<Regex> = LazyLock::new(|| {
         Regex::new(

@@ -9,7 +9,8 @@ use crate::text::time::When;
 /// The key, and what Hugo and Jekyll call it.
 pub const KEYS: [&str; 3] = ["updated", "lastmod", "last_modified_at"];
 
-/// Sites had these keys before casebook read them, so a value that is no date is only a note.
+/// Reads the date. A value that is no date is only a note, since these keys may mean something else to
+/// another generator.
 pub fn read(field: &Field, zone: &TimeZone, problems: &mut Vec<Diagnostic>) -> Option<When> {
     let mut found = Vec::new();
     let updated = field.when(zone, &mut found);

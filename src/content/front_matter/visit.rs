@@ -101,7 +101,8 @@ impl Values<'_, '_> {
         }
     }
 
-    /// The author's own keys are shown as YAML, since a key may be what gives its value away.
+    /// Visits the author's own keys, each with its value as in YAML, since a key such as `password` may be
+    /// what gives a secret away.
     fn table(&mut self, table: &mut Map<String, Value>, depth: usize) {
         for (position, (key, mut value)) in std::mem::take(table).into_iter().enumerate() {
             let lead =
@@ -141,7 +142,8 @@ impl Values<'_, '_> {
     /// Where `text` is written, if there is a source. If it is written with escapes or folded over lines, and so cannot be
     /// found, its span is all that follows its key.
     fn locate(&mut self, key: &str, text: &str) -> Span {
-        /// A search may cover the whole block, so later values are placed at its start.
+        /// Only this many values are sought, since each search may cover the whole block. The rest are placed
+        /// at its start.
         const MOST_SEARCHES: usize = 1000;
         self.searches += 1;
         if self.searches > MOST_SEARCHES {

@@ -5,7 +5,8 @@
 use super::{KEYS, story};
 use crate::base::diagnostic::{Code, Severity};
 
-/// casebook reads these too, but a key that is like one of them is never taken for a slip.
+/// Keys that casebook also reads. They are not in `KEYS`, so a similar key is never reported as a
+/// misspelling.
 const LENIENT_KEYS: [&str; 5] = ["updated", "symptoms", "root_cause", "fix", "ruled_out"];
 
 pub fn keys(list: Option<&str>) -> Vec<&'static str> {

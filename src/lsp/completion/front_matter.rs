@@ -104,7 +104,8 @@ impl Language {
                 let value = value.trim_start();
                 let is_list = value.starts_with('[') || ["tags", "allow"].contains(&key.trim());
                 let typed = if is_list { last_item(value.trim_start_matches('[')) } else { value };
-                // In YAML, a value that touches its colon would be part of the key.
+                // In YAML, `key:value` with no space is not a key and a value, so give an empty key, which
+                // has no suggestions.
                 let lacks_space = self == Self::Yaml && !field[key.len() + 1..].starts_with(' ');
                 Cursor { list, key: Some(if lacks_space { "" } else { key.trim() }), typed }
             }
@@ -153,7 +154,7 @@ fn of_keys<'a>(keys: &[&str], typed: &'a str, ending: &str) -> Option<Offer<'a>>
 
 fn values(view: &View, list: Option<&str>, key: &str) -> Vec<Suggestion> {
     let archive = &view.site.archive;
-    // A tag or an incident that only this article names is the one that is being typed.
+    // What only this article names is the half-typed word under the cursor, and must not be suggested.
     let is_known = |users: &[ArticleId]| users.iter().any(|user| *user != view.article.id);
     let mut values = Vec::new();
     match (list, key) {

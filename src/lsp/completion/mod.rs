@@ -13,7 +13,8 @@ struct Offer<'a> {
     /// What a suggestion takes the place of.
     typed: &'a str,
     suggestions: Vec<Suggestion>,
-    /// They were chosen by `typed`, so the editor must not filter them, and must ask again as it grows.
+    /// Whether the server chose the suggestions by `typed`. If so, the editor must not filter them, and must
+    /// ask again after each keystroke.
     is_searched: bool,
 }
 

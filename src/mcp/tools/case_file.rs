@@ -14,10 +14,10 @@ use crate::workspace::{Listing, Snapshot, Workspace};
 pub fn find(root: &Path, snapshot: &Snapshot, name: &str) -> Result<String> {
     let path = from_root(root, name);
     let articles = snapshot.site().map_or(&[][..], |site| &site.archive.articles);
-    // An incident may have no file.
+    // Leave out the incidents that have no file.
     let articles = || articles.iter().filter(|article| !article.document.source.path.is_empty());
     let files = || articles().map(|article| article.document.source.path.as_str());
-    // A file that cannot be read has a problem, and no article.
+    // A file that cannot be read has no article, but is known from its problem.
     if files().any(|file| file == path) || snapshot.problems().iter().any(|problem| problem.file == path) {
         return Ok(path);
     }
@@ -36,7 +36,8 @@ pub fn find(root: &Path, snapshot: &Snapshot, name: &str) -> Result<String> {
     }
 }
 
-/// Does `work` as if `file` held `text`, if there is one, and gives it the name of the file to work on.
+/// Runs `work` on the name of a file. With `text`, the workspace holds that as the file's unsaved content
+/// until `work` returns.
 pub fn with_unsaved<T>(
     workspace: &mut Workspace,
     file: Option<&str>,
@@ -61,13 +62,13 @@ pub fn with_unsaved<T>(
     outcome
 }
 
-/// A path may be written from the site's root, the current folder, the home folder or the top.
+/// `path` from the site's root. It may be given from there, from the current folder, from `~/`, or in full.
 fn from_root(root: &Path, path: &str) -> String {
     let absolute = match (path.strip_prefix("~/"), std::env::home_dir()) {
         (Some(rest), Some(home)) => home.join(rest),
         _ => std::path::absolute(path).unwrap_or_default(),
     };
-    // The site may be reached through a link, and the file need not exist.
+    // Resolve only the folders, since the site may be reached through a link and the file need not exist.
     let site = absolute.ancestors().find(|folder| folder.canonicalize().is_ok_and(|folder| folder == root));
     match site {
         Some(site) if !path.starts_with("content/") => crate::base::file::relative(site, &absolute),

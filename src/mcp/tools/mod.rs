@@ -81,7 +81,8 @@ impl Definition {
         });
         page.unwrap_or_else(|error| match config {
             Some(config) => ReplyPage::error(&Redactor::new(&config.redact).text(&format!("{error:#}"))),
-            // No tool has run, so the error is about the number of the page.
+            // With no settings there is no redactor. None is needed, since no tool has run and the error is
+            // about `page`.
             None => ReplyPage::error(&format!("{error:#}")),
         })
     }

@@ -27,14 +27,14 @@ use crate::workspace::Site;
 #[derive(Serialize)]
 pub struct Audit {
     published: Totals,
-    /// In what is published.
+    /// The redactions in what is published, by kind.
     redacted: Kinds,
     /// The most worrying first.
     suspects: Vec<Group>,
-    /// Those whom a transcript records, and the site names.
+    /// The people from the transcripts whom the published site names.
     people: Vec<Person>,
     transcripts: Vec<TranscriptAudit>,
-    /// Those in which something was redacted.
+    /// The documents in which something was redacted.
     documents: Vec<DocumentAudit>,
     /// Pictures and static files, which go out as they are.
     unread_files: Vec<String>,
@@ -61,7 +61,7 @@ struct TranscriptAudit {
     messages: usize,
     withheld_messages: usize,
     published: Vec<Range>,
-    /// In the published messages.
+    /// How many pictures the published messages have.
     pictures: usize,
     pictures_published: bool,
     redactions: Vec<Redactions>,

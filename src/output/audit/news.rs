@@ -19,10 +19,10 @@ use crate::transcript::{Number, Range};
 
 #[derive(Default)]
 pub struct News {
-    /// By slug, as are `incidents`.
+    /// The slugs of the cases that the branch lacks. `incidents` is the same for incidents.
     pub(super) cases: Vec<String>,
     pub(super) incidents: Vec<String>,
-    /// By the name that citations use.
+    /// The transcripts that the branch lacks, by the names that citations use.
     pub(super) transcripts: Vec<String>,
     pub(super) messages: usize,
     /// The values of the suspects that are nowhere on the branch.
@@ -126,7 +126,8 @@ fn transcript_of_page(path: &str) -> Option<&str> {
     folders.split_once('/').map(|(name, _)| name)
 }
 
-/// Citations lead to `#m12`, so every theme gives each message that anchor.
+/// The numbers of the messages on a page, from their anchors. Citations lead to `#m12`, so every theme has
+/// those.
 fn message_numbers(page: &[u8]) -> impl Iterator<Item = Number> {
     static ANCHOR: LazyLock<Regex> = LazyLock::new(|| {
         Regex::new(r#"(?-u)<[a-z][^<>]*\sid=["']?m([0-9]+)["'\s>]"#).expect("the pattern is valid")
@@ -134,10 +135,10 @@ fn message_numbers(page: &[u8]) -> impl Iterator<Item = Number> {
     ANCHOR.captures_iter(page).filter_map(|anchor| str::from_utf8(&anchor[1]).ok()?.parse().ok())
 }
 
-/// Whether a match is more than part of a longer value, as `an@example.org` is of `ian@example.org`.
+/// Whether the match at `span` is a whole value. `an@example.org` within `ian@example.org` is not.
 fn stands_alone(content: &[u8], span: std::ops::Range<usize>) -> bool {
     let continues_before = match content[..span.start] {
-        // The index writes a line break as `\n`.
+        // The index writes a line break as `\n`, and that `n` is no part of the value.
         [.., b'\\', b'n' | b't'] | [] => false,
         [.., last] => last.is_ascii_alphanumeric(),
     };

@@ -16,13 +16,13 @@ use crate::{config, logs};
 #[derive(Serialize)]
 pub struct Person {
     pub name: String,
-    /// How many published messages have them as the author.
+    /// How many of the published messages this person wrote.
     pub messages: usize,
-    /// Those messages, and wherever else they are named.
+    /// The messages that this person wrote, and every other place that names them.
     pub places: Vec<Place>,
 }
 
-/// The most often named first.
+/// The people whom the site names, the most often named first.
 pub fn find(site: &Site) -> Result<Vec<Person>, Diagnostic> {
     let archive = &site.archive;
     let mut tally = Tally { people: known_people(site)?, named: BTreeMap::new() };
@@ -86,7 +86,7 @@ impl Tally {
         }
     }
 
-    /// `place` is given each name as the text has it.
+    /// Counts the names in `text`. `place` says where each is, given the name as the text spells it.
     fn add_text(&mut self, text: &str, place: impl Fn(&str) -> Place) {
         for naming in self.people.find(text) {
             let name = &text[naming.span];

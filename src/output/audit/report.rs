@@ -26,7 +26,7 @@ pub enum Detail {
 impl Detail {
     /// The items to show, and how many are left out. `most` is the limit for a brief report.
     fn cut<T>(self, items: &[T], most: usize) -> (&[T], usize) {
-        // A line that counts one item might as well show it.
+        // Show a last item in place of "and 1 more", which would take a line too.
         if self == Self::Everything || items.len() <= most + 1 {
             return (items, 0);
         }
@@ -182,7 +182,7 @@ impl News {
     }
 }
 
-/// Each kind has a list of its own, so that many of one kind cannot hide another.
+/// Writes a separate list for each kind of suspect, so that many of one kind cannot hide another.
 fn write_suspects(
     out: &mut dyn Write,
     groups: &[Group],
@@ -215,7 +215,7 @@ fn write_suspects(
 }
 
 fn write_group(out: &mut dyn Write, group: &Group, values: &[&Suspect], detail: Detail) -> io::Result<()> {
-    // Strings of one form are all alike, but each address or host is someone else's.
+    // One random string stands for its whole group, but each address or host may be a different person's.
     let most = if group.kind == SuspectKind::RandomString { 1 } else { 5 };
     let (shown, left_out) = detail.cut(values, most);
     for Suspect { masked, after, places, .. } in shown {
@@ -258,7 +258,7 @@ fn write_rest(out: &mut dyn Write, indent: &str, left_out: usize, noun: &str) ->
     Ok(())
 }
 
-/// `3 of 9 messages (2–4), 1 picture left out`.
+/// How much of a transcript goes out: `3 of 9 messages (2–4), 1 picture left out`.
 fn scope(transcript: &TranscriptAudit, detail: Detail) -> String {
     const MOST_RANGES: usize = 6;
     let total = count(transcript.messages + transcript.withheld_messages, "message");

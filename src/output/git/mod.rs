@@ -31,7 +31,7 @@ pub struct RemoteBranch {
     /// Where a push to the remote goes, which is therefore where the branch is read.
     destination: String,
     reference: String,
-    /// Its commit on the remote, unless it is new.
+    /// The branch's newest commit on the remote, or `None` if the branch is new.
     tip: Option<String>,
     /// The ID of each file's blob, by path.
     files: BTreeMap<String, String>,
@@ -91,7 +91,8 @@ impl RemoteBranch {
                 .context("the branch's list of published files is damaged")?;
             self.owned.insert(MANIFEST.to_owned());
         }
-        // The manifest also lists a CNAME that was there first, or that the host has changed since.
+        // The manifest may list a CNAME that the host wrote. It is casebook's only if a publish changed it
+        // last.
         if self.owned.contains(CNAME) {
             let last_change =
                 self.run(&["rev-list", "-1", "--format=%s", &tip, "--", &format!(":/{CNAME}")])?;
@@ -170,8 +171,8 @@ impl RemoteBranch {
         run::read_blobs(&self.root, &ids, |position, content| visit(paths[position], content))
     }
 
-    /// The branch's files with those of an earlier publish replaced by the output folder `built`.
-    /// `index` is a free path for git's index.
+    /// The tree to publish: the branch's files, with those of an earlier publish replaced by the output
+    /// folder `built`. `index` is a free path for git's index.
     pub fn tree(&self, built: &Path, index: &Path) -> Result<Tree> {
         // This index is never checked out, so settings for the real working tree do not apply.
         const SETTINGS: [&str; 4] = [
@@ -232,7 +233,8 @@ impl RemoteBranch {
             return Ok(());
         };
         let advice = match self.remote_tip() {
-            // A remote may have several addresses to push to.
+            // The branch has the commit although the push failed, so another of the remote's push addresses
+            // refused it.
             Ok(tip) if tip == Some(commit) => "the push reached only some of the remote's addresses",
             Ok(tip) if tip != self.tip => "the branch has moved, so nothing was published; publish again",
             _ => "the push failed",

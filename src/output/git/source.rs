@@ -31,8 +31,8 @@ pub struct SourceRecord {
 pub struct SourceComparison {
     pub current: SourceRecord,
     pub last: LastSources,
-    /// Whether the branch should get the current record even if none of its files changes. A new
-    /// pattern may match nothing yet, and a clone without it must still be refused.
+    /// Whether to push even if no file of the output changes, just to record the current sources. A new
+    /// redaction pattern may match nothing yet, and a clone that lacks it must still be refused.
     pub is_record_outdated: bool,
 }
 
@@ -78,8 +78,8 @@ impl SourceComparison {
         };
         let mut publish = last_publish(root, tip)?;
         let is_settled = publish.as_ref().is_some_and(|publish| missing(root, &publish.source).is_none());
-        // CI jobs clone one commit, which shows nothing of what it contains. If this fetch fails,
-        // the clone is still shallow below, and is refused as such.
+        // A shallow clone, as in CI, cannot show which commits it contains, so fetch its history. If that
+        // fails, `missing` reports the clone as shallow.
         if !is_settled && is_shallow(root) {
             let fetch =
                 ["fetch", "--unshallow", "--no-tags", "--no-write-fetch-head", "--no-recurse-submodules"];
@@ -118,7 +118,8 @@ impl SourceRecord {
         format!("{COMMIT_TRAILER}{commit}\n{uncommitted}")
     }
 
-    /// Whether the `earlier` record protects all that this one, which is the working tree's, would.
+    /// Whether the `earlier` record is as good as this one, the working tree's: it has the same committed
+    /// sources, and no uncommitted changes that have since gone.
     fn adds_nothing_to(&self, root: &Path, earlier: &Self) -> bool {
         if earlier.has_uncommitted && !self.has_uncommitted {
             return false;
@@ -143,7 +144,7 @@ fn last_publish(root: &Path, tip: &str) -> Result<Option<RecordedPublish>> {
     Ok(Some(RecordedPublish { id: id.to_owned(), source }))
 }
 
-/// The published commit, unless the current one contains it.
+/// The commit that was last published, and why it is missing. `None` if the current commit contains it.
 fn missing(root: &Path, published: &SourceRecord) -> Option<MissingCommit> {
     let id = published.commit.as_deref()?;
     let cause = if is_ancestor(root, id, "HEAD") {

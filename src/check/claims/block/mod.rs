@@ -1,7 +1,7 @@
-//! A pasted block is what the cited messages hold, line by line.
+//! Checks a pasted block against the cited messages, line by line.
 //!
-//! The author may leave lines out, and drop what tools put before a line: a number, a time, a sign.
-//! A block that has little in common with the messages is the author's own.
+//! The author may leave lines out, and drop what tools put before a line: a number, a time, a sign. A block
+//! that has little in common with the messages is taken for the author's own text, and is not checked.
 
 mod line;
 
@@ -26,9 +26,9 @@ const MOST_LINES: usize = 500;
 struct CitedLine<'a> {
     source: &'a CitedMessage,
     piece: usize,
-    /// In its piece.
+    /// Where the line is in its piece.
     span: Span,
-    /// With single spaces, and none at either end.
+    /// The line with single spaces, and none at either end.
     text: String,
 }
 
@@ -48,10 +48,11 @@ pub fn look_for(block: &BlockClaim, messages: &[CitedMessage]) -> Presence {
         return if is_loose && alignment.displaced().is_none() { Presence::Loose } else { Presence::Absent };
     };
     let lines: Vec<_> = found.iter().map(|line| &alignment.lines[*line]).collect();
-    // A command is followed by its output, which is the better part to show.
+    // Show the piece of the last line. If the block is a command and its output, that is the output.
     let Some(last) = lines.last() else { return Presence::Loose };
     let is_in_one_message = lines.iter().all(|line| ptr::eq(line.source, last.source));
-    // Two secrets of one kind look alike once they are redacted.
+    // A block with a placeholder gets no mark, since two secrets of one kind look alike once they are
+    // redacted.
     if placeholder::find(&block.text).next().is_some() || !is_in_one_message {
         return Presence::Loose;
     }
@@ -176,13 +177,14 @@ impl<'a> Alignment<'a> {
         let bare = |text: &str| placeholder::without_counters(text).replace([' ', '\t', '\\'], "");
         let all = self.run_together.get_or_init(|| self.lines.iter().map(|line| bare(&line.text)).collect());
         let part = bare(part);
-        // `10` is not in `100`.
+        // A match must not end inside a number: `10` is not in `100`.
         let is_digit = |c: char| c.is_ascii_digit();
         let cuts_number = |end: usize| part.ends_with(is_digit) && all[end..].starts_with(is_digit);
         all.match_indices(&part).any(|(at, _)| !cuts_number(at + part.len()))
     }
 
-    /// A line that the messages have elsewhere, but that stands where they have one much like it.
+    /// A line of the block that is out of place, with the similar line that the messages have between its two
+    /// neighbours.
     fn displaced(&self) -> Option<(&'a str, &CitedLine<'a>)> {
         self.missing().find_map(|(position, written)| {
             let before = self.claimed.get(position.checked_sub(1)?)?.1?;
@@ -204,7 +206,7 @@ impl<'a> Alignment<'a> {
         position: usize,
         among: &'lines [CitedLine<'a>],
     ) -> Option<&'lines CitedLine<'a>> {
-        // A line that another of the block's lines is a copy of is accounted for.
+        // Leave out the lines that the block already has a copy of.
         let taken: HashSet<_> =
             self.claimed.iter().filter_map(|(_, line)| Some(ptr::from_ref(&self.lines[(*line)?]))).collect();
         most_like(

@@ -1,4 +1,4 @@
-//! Which of a transcript's authors a quotation is credited to.
+//! Finds which of a transcript's authors a quotation is credited to.
 
 use std::collections::BTreeSet;
 

@@ -35,7 +35,7 @@ struct WaitingQuotation {
     step: usize,
 }
 
-/// Pairs of a fragment and an offset at which a text has it, in order.
+/// Each match of a fragment in one text, as the fragment's position and the offset. The list is sorted.
 struct Places(Vec<(usize, usize)>);
 
 impl<'a> QuotationFinder<'a> {

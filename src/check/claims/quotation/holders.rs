@@ -1,4 +1,5 @@
-//! Looks through every transcript for the quotations that are not where they are attributed.
+//! Searches every transcript for the quotations that are not in the messages they cite. A message that has a
+//! quotation's words is its *holder*.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
@@ -51,7 +52,7 @@ pub fn of(context: &Context, claims: &[SoughtQuotation]) -> Result<Vec<Option<Ci
         Hints::Quick => context.memo.holders.get(),
     };
 
-    // Two copies of one log have the same revision.
+    // A revision may stand for several transcripts, since two copies of one log have the same.
     let mut by_revision: HashMap<Revision, Vec<TranscriptId>> = HashMap::default();
     for transcript in context.archive.transcript_ids() {
         by_revision.entry(context.transcript(transcript).revision).or_default().push(transcript);
@@ -84,7 +85,8 @@ fn likeliest(claim: &SoughtQuotation, holders: &[(TranscriptId, Number)]) -> Opt
     None
 }
 
-/// Seeks new quotations in every transcript, and the others in new transcripts alone.
+/// Brings the memo's holders up to date. New quotations are sought in every transcript, and known ones only
+/// in new transcripts.
 fn brought_up_to_date(
     context: &Context,
     quotations: &BTreeMap<u64, &str>,
@@ -104,7 +106,8 @@ fn brought_up_to_date(
     *searched = transcripts.keys().copied().collect();
     messages.retain(|key, held_in| {
         held_in.retain(|(revision, _)| searched.contains(revision));
-        // A quotation that is out of use is not sought in the new transcripts, so its list would lack them.
+        // Forget a quotation that no article has now if there are new transcripts, since it is not sought in
+        // those.
         new_transcripts.is_empty() || quotations.contains_key(key)
     });
     messages.extend(new_quotations.keys().map(|key| (*key, Vec::new())));
@@ -142,7 +145,7 @@ fn search(
             }
             for (position, _) in search.take_found(&reduced::of_message(&message)) {
                 matches.push((keys[position], transcript.revision, message.number));
-                // A later message may be nearer to the one that is cited.
+                // Go on seeking the quotation, since a later message may be nearer to the one that is cited.
                 search.start(position);
             }
         }
@@ -152,7 +155,7 @@ fn search(
     for &transcript in transcripts {
         all_batches.extend(batches(transcript, Range::ALL).map(|batch| (transcript, batch)));
     }
-    // A search is as large as the list of quotations, and the bridge makes only one for each thread.
+    // A search is costly to make. `par_bridge` makes one for each thread, where `par_iter` would make many.
     let matches = all_batches.into_iter().par_bridge().map_init(|| finder.search_for_all(), search_batch);
     Ok(matches.collect::<Result<Vec<_>, Diagnostic>>()?.concat())
 }

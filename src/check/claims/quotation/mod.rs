@@ -1,9 +1,9 @@
-//! A quotation is in the messages that it is attributed to, fairly cut, and from whom it says.
+//! Checks that a quotation is in the cited messages, is cut fairly, and is from the speaker that it names.
 //!
 //! [`seek`] looks for each one in the cited messages, and [`flaws`] then reads the match as it is written.
-//! For those that are not there, [`holders`] looks through every transcript, so that the finding can
-//! name the message that was meant. Both searches compare [`reduced`] text, and read a message once
-//! however many quotations are sought in it.
+//! For those that are not there, [`holders`] looks through every transcript, so that the finding can name the
+//! message that was meant. Both searches compare [`reduced`] text, and read a message once however many
+//! quotations are sought in it.
 
 mod authors;
 mod finder;
@@ -32,7 +32,7 @@ use crate::transcript::Range;
 struct SoughtQuotation<'a> {
     quotation: &'a Quotation,
     speaker: Speaker<'a>,
-    /// In order, without repeats, and never empty.
+    /// The ranges that it cites: in order, without repeats, and never empty.
     cited: Vec<(Origin, TranscriptId, Range)>,
 }
 
@@ -45,7 +45,8 @@ impl<'a> SoughtQuotation<'a> {
     }
 }
 
-/// For each article, an entry for each of its claims, filled in for the quotations.
+/// Checks the quotations of some articles. Each article gets an entry for each claim, which is `None` for the
+/// other kinds.
 pub fn judge(context: &Context, articles: &[&Article]) -> Result<Vec<Vec<Option<ClaimResult>>>, Diagnostic> {
     let (mut results, mut all_sought, mut owners) = (Vec::new(), Vec::new(), Vec::new());
     let mut authors = Authors::default();
@@ -78,7 +79,8 @@ pub fn judge(context: &Context, articles: &[&Article]) -> Result<Vec<Vec<Option<
     Ok(results)
 }
 
-/// Two secrets of one kind look alike once they are redacted, so a match shows less than it seems to.
+/// Whether a quotation has a placeholder. It then gets no mark, since two secrets of one kind look alike once
+/// they are redacted.
 fn is_redacted(quotation: &Quotation) -> bool {
     placeholder::find(&quotation.text).next().is_some()
 }
@@ -138,7 +140,7 @@ pub fn holders(
     let mut holders = vec![None; contradicted.len()];
     for ((position, sought), holder) in positions.into_iter().zip(&absent).zip(holders::of(context, &absent)?)
     {
-        // A word or two is in some other transcript by chance.
+        // One or two words turn up in other transcripts by chance, so their holder must be in a cited one.
         let is_cited = |holder: &Cited| {
             sought.cited.iter().any(|(_, transcript, _)| holder.transcript == Some(*transcript))
         };

@@ -24,8 +24,8 @@ struct CitedRange {
     origin: Origin,
 }
 
-/// For each quotation, the first cited message that holds its words with no flaw, or else with one, or
-/// else the one from which they run on into later ones.
+/// The best match of each quotation in its cited messages: the first with no flaw, or else the first with
+/// one, or else one that runs across several messages.
 pub fn all(context: &Context, sought: &[SoughtQuotation]) -> Result<Vec<Option<QuotationMatch>>, Diagnostic> {
     let wordings: Vec<_> =
         sought.par_iter().map(|sought| QuotationWording::new(&sought.quotation.text)).collect();

@@ -10,7 +10,8 @@ use super::reduced;
 use super::wording::QuotationWording;
 use crate::transcript::Message;
 
-/// A few words, which few other messages have in the same order.
+/// How many bytes of letters make a key. This is a few words, which few other messages have in the same
+/// order.
 const KEY_BYTES: usize = 15;
 
 pub struct Sieve {
@@ -32,7 +33,7 @@ impl Sieve {
                 keys.push(longest);
             }
         }
-        // Every log goes through it, so the fastest kind is worth the time that it takes to build.
+        // Every log goes through the sieve, so a DFA is worth the time that it takes to build.
         Self { keys: AhoCorasick::builder().kind(Some(AhoCorasickKind::DFA)).build(keys).ok() }
     }
 

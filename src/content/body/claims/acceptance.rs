@@ -13,7 +13,7 @@ use crate::content::body::{Syntax, comments};
 pub struct Acceptance {
     pub code: Code,
     pub span: Span,
-    /// Nothing comes before it on its line, so it may be meant for what follows.
+    /// Whether the comment starts its line, and so may be meant for what follows it.
     pub starts_line: bool,
 }
 
@@ -22,8 +22,8 @@ pub fn comment(code: Code) -> String {
     format!("<!-- allow {} -->", code.name())
 }
 
-/// The acceptances in a file, and the edits that remove them. They go before anything is parsed, since
-/// Markdown takes a line that starts with a comment for raw HTML, and other text would show them.
+/// The acceptances in a file, and the edits that remove them. They are removed before parsing, since Markdown
+/// takes a line that starts with a comment for raw HTML, and plain text would show them.
 pub fn find(source: &Source, syntax: Syntax, problems: &mut Vec<Diagnostic>) -> (Vec<Acceptance>, Vec<Edit>) {
     static COMMENT: LazyLock<Regex> = LazyLock::new(|| {
         Regex::new(r"<!-- *allow:? +([a-z]+(?:-[a-z]+)+)[^\n>]*?-->").expect("the pattern is valid")

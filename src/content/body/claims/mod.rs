@@ -41,7 +41,8 @@ pub struct Claims {
 #[derive(Debug, Hash, BorshSerialize, BorshDeserialize)]
 pub struct Statement {
     pub span: Span,
-    /// Its place in [`Body::all_passages`](super::Body::all_passages), and in that passage's text.
+    /// The position of its passage in [`Body::all_passages`](super::Body::all_passages). `words` is a span in
+    /// that passage's text.
     pub passage: usize,
     pub words: Span,
     pub sources: Vec<Origin>,
@@ -67,7 +68,7 @@ pub struct Claim {
     /// The citations behind the claim, which are usually its statement's. A sentence may cite one
     /// message for each clause.
     pub sources: Vec<Origin>,
-    /// The text may not say that this happened, so not finding it is no fault.
+    /// Whether the text is hedged, or may not say that this happened. Not finding such a claim is no fault.
     pub is_tentative: bool,
 }
 
@@ -88,7 +89,7 @@ struct Draft<'a> {
     is_tentative: bool,
     start: Position<'a>,
     end: Position<'a>,
-    /// How many bytes lie between `end` and its mark, as a closing quotation mark does.
+    /// How many bytes after `end` the claim's mark goes, so that it follows a closing quotation mark.
     closing_length: usize,
 }
 
@@ -100,7 +101,7 @@ pub(super) struct CitingText<'a> {
     pub passages: &'a [Passage],
     /// The place of its first passage among all the body's.
     pub first_passage: usize,
-    /// What stands behind a paragraph that cites nothing itself.
+    /// The references for a paragraph that cites nothing itself, and their scope.
     pub default_sources: (&'a [Origin], CitationScope),
     pub is_in_front_matter: bool,
 }

@@ -16,7 +16,7 @@ pub struct NameClaim {
 
 const RUN_VERBS: [&str; 8] =
     ["executed", "invoked", "ran", "reran", "rerunning", "reruns", "running", "runs"];
-/// Only what was run can have these as its verb.
+/// A command just before one of these verbs is said to have been run.
 const RESULT_VERBS: [&str; 7] = ["exited", "failed", "passed", "printed", "reported", "showed", "succeeded"];
 
 pub fn within<'a>(sentence: &Sentence<'a>) -> Vec<Draft<'a>> {
@@ -41,7 +41,7 @@ pub fn within<'a>(sentence: &Sentence<'a>) -> Vec<Draft<'a>> {
 }
 
 fn is_command(text: &str) -> bool {
-    // `FOO=1 make` starts with a setting.
+    // Skip any variables before the program, as in `FOO=1 make`.
     let mut words = text.split_whitespace().skip_while(|word| word.contains('='));
     let (Some(program), Some(argument)) = (words.next(), words.next()) else { return false };
     let is_program =

@@ -30,7 +30,7 @@ pub enum Bound {
     Over,
 }
 
-/// After each of these, a number is the name of something in the case or the calendar.
+/// After one of these words a number is a name or a date, as in "step 3" or "March 9", and is no claim.
 #[rustfmt::skip]
 const LABELS_OF_NAMES: [&str; 29] = [
     "april", "attempt", "august", "december", "february", "figure", "fix", "hypothesis", "index", "item", "january",
@@ -38,7 +38,7 @@ const LABELS_OF_NAMES: [&str; 29] = [
     "phase", "round", "section", "september", "step", "table",
 ];
 
-/// Each says that the author added something up.
+/// Words that say that the author worked a figure out, so that no message need have it.
 const SUM_WORDS: [&str; 6] = ["altogether", "average", "combined", "overall", "together", "total"];
 
 pub fn within<'a>(sentence: &Sentence<'a>) -> Vec<Draft<'a>> {
@@ -122,7 +122,7 @@ fn is_elapsed(sentence: &Sentence, after: usize) -> bool {
     ["after", "afterwards", "apart", "before", "earlier", "into", "later"].contains(&sentence.word(after, 0))
 }
 
-/// "Exit 1", "exit status 1" or "exited with code 1". A bare "status 500" may be HTTP's.
+/// Whether the number is an exit status: "exit 1" or "exited with code 1". A bare "status 500" may be HTTP's.
 fn is_status(sentence: &Sentence, first: usize) -> bool {
     let mut index = first;
     while ["code", "of", "status", "was", "with"].contains(&sentence.word(index, -1)) {

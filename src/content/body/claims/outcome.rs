@@ -1,4 +1,4 @@
-//! That something which was run passed, or failed.
+//! Finds the claims that something which was run passed or failed.
 
 use borsh::{BorshDeserialize, BorshSerialize};
 
@@ -53,7 +53,8 @@ pub fn within<'a>(sentence: &Sentence<'a>) -> Vec<Draft<'a>> {
         drafts.push(Draft { sources: sentence.sources_near(index), ..draft });
     }
 
-    // "It failed in CI but passed here" cites one of the two.
+    // In "it failed in CI but passed here", the citation may be for only one of the two, so both are
+    // tentative.
     let polarity = |draft: &Draft| matches!(&draft.kind, ClaimKind::Outcome(outcome) if outcome.is_pass);
     for position in 0..drafts.len() {
         let draft = &drafts[position];
@@ -64,7 +65,7 @@ pub fn within<'a>(sentence: &Sentence<'a>) -> Vec<Draft<'a>> {
     drafts
 }
 
-/// Whether the words at `index` say "passed" or else "failed", and how many they are.
+/// If the words at `index` state an outcome: whether it is a pass, and how many words state it.
 fn verb_at(sentence: &Sentence, index: usize) -> Option<(bool, usize)> {
     let (before, after) = (sentence.word(index, -1), sentence.word(index, 1));
     let next = sentence.words.get(index + 1).filter(|next| next.mark_before == ' ');
@@ -72,7 +73,7 @@ fn verb_at(sentence: &Sentence, index: usize) -> Option<(bool, usize)> {
     let is_cell = sentence.passage.is_row && sentence.words[index].mark_before == '·' && next.is_none();
     match sentence.word(index, 0) {
         "passed" | "passes" => {
-            // An argument is passed too, and time.
+            // "Passed a flag to it" and "was passed" are about an argument, and not an outcome.
             let has_object = next.is_some_and(|next| next.kind == WordKind::Code)
                 || ["a", "an", "as", "into", "it", "its", "over", "the", "them", "through", "to"]
                     .contains(&after);
@@ -96,7 +97,7 @@ fn verb_at(sentence: &Sentence, index: usize) -> Option<(bool, usize)> {
     }
 }
 
-/// "Three tests passed" and "the new test passed" say nothing of the rest. "All 52 tests passed" does.
+/// Whether the claim is about only some tests, as "three tests passed" is and "all 52 tests passed" is not.
 fn is_partial(sentence: &Sentence, verb: usize) -> bool {
     const REACH: usize = 4;
     let subject = sentence.clause(verb).start.max(verb.saturating_sub(REACH))..verb;
@@ -111,7 +112,8 @@ fn is_partial(sentence: &Sentence, verb: usize) -> bool {
     })
 }
 
-/// In "it went through the logs", nothing succeeded.
+/// Whether an object follows a verb at `index`. "It went through" is a pass, and "it went through the logs"
+/// is not.
 fn has_object_at(sentence: &Sentence, index: usize) -> bool {
     let word = sentence.words.get(index);
     word.is_some_and(|word| word.mark_before == ' ' && !matches!(word.kind, WordKind::Citation(_)))

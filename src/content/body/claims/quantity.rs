@@ -37,7 +37,8 @@ impl Hash for Quantity {
 }
 
 impl Quantity {
-    /// How many of its dimension's smallest unit one of its own is. Programs differ on a kilobyte.
+    /// The size of its unit in bytes or seconds, by powers of 1,000 and then of 1,024, since programs differ
+    /// on a kilobyte.
     pub fn scales(self) -> [f64; 2] {
         match self.unit {
             QuantityUnit::Thousands(power) | QuantityUnit::Bytes(power) => {
@@ -69,7 +70,7 @@ impl Quantity {
     }
 }
 
-/// Each quantity in `text`. Digits in a word, a hash, a version, a date or a time of day are none.
+/// Each quantity in `text`. Digits in a word, a hash, a version, a date or a time of day are skipped.
 pub fn scan(text: &str) -> Vec<(Span, Quantity)> {
     let mut found: Vec<(Span, Quantity)> = Vec::new();
     let mut at = 0;
@@ -159,7 +160,8 @@ fn in_digits(before: &str, text: &str) -> Option<Bare> {
     Some(bare(end, text[..end].replace([',', '_'], "").parse().ok()?, 10_f64.powi(last_place)))
 }
 
-/// "One" is left out, since it is a pronoun more often than a count.
+/// The number in words that `text` starts with. "One" is left out, since it is a pronoun more often than a
+/// count.
 fn in_words(text: &str) -> Option<Bare> {
     #[rustfmt::skip]
     const SMALL: [&str; 20] = [
@@ -181,7 +183,7 @@ fn in_words(text: &str) -> Option<Bare> {
     } else if first.eq_ignore_ascii_case("half")
         && let Some(article) = [" a ", " an "].iter().find(|article| text[length..].starts_with(**article))
     {
-        // Only with a unit is "half a" a number.
+        // "Half a" is a number only before a unit, as in "half a second".
         let number = bare(length + article.len() - 1, 0.5, 0.25);
         return with_unit(number, text).is_some_and(|(end, _)| end > number.0).then_some(number);
     } else {

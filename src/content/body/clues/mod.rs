@@ -28,7 +28,7 @@ pub struct Clue {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, BorshSerialize, BorshDeserialize)]
 pub enum ClueKind {
     Error,
-    /// Words in backticks, which count only if another document knows them for an error.
+    /// Words in backticks, which count only if another document has them as an error.
     Phrase,
     Identifier,
     File,
@@ -66,7 +66,7 @@ pub fn find(title: &str, front: &FrontMatter, passages: &[Passage]) -> Vec<Clue>
             names.block(&passage.text, &mut tally);
             continue;
         }
-        // Cases that were started from one template have the same headings.
+        // Skip headings, since cases that were started from one template share them.
         if passage.heading.is_none() {
             let prose = own_words(passage);
             errors.prose(&prose, &mut tally);
@@ -84,7 +84,7 @@ pub fn find(title: &str, front: &FrontMatter, passages: &[Passage]) -> Vec<Clue>
     tally.most_used()
 }
 
-/// A passage's text, with a line break in the place of its code and its citations.
+/// A passage's text, with a line break in place of each code span and citation.
 fn own_words(passage: &Passage) -> String {
     let citations = passage.citations.iter().map(|(_, words)| words);
     let mut skipped: Vec<&Span> = passage.code_spans.iter().chain(citations).collect();

@@ -66,8 +66,8 @@ impl Line<'_> {
         Some((level, self.text.len() - rest.trim_start().len()))
     }
 
-    /// Whether the line, were it to stand alone, would read as a heading and not as a sentence,
-    /// a command or a line of output.
+    /// Whether the line by itself would read as a heading, and not as a sentence, a command or a line of
+    /// output.
     pub fn reads_as_heading(&self) -> bool {
         const LONGEST: usize = 90;
         const MOST_WORDS: usize = 14;
@@ -79,7 +79,8 @@ impl Line<'_> {
         let first = words.split(' ').next().unwrap_or_default().trim_start_matches(['"', '“']);
         let word_count = words.split(' ').count();
         let is_title_case = words.split(' ').filter(|word| is_title_word(word)).count() * 2 >= word_count;
-        // "bf16 Versus fp8" starts in lower case, but "make test" does not go on in capitals.
+        // A heading may start in lower case if it goes on in title case: "bf16 Versus fp8", but not "make
+        // test".
         let is_capitalised = first.starts_with(|c: char| c.is_alphanumeric() && !c.is_lowercase())
             || (first.starts_with(char::is_alphabetic) && is_title_case);
         let ends_sentence = words

@@ -3,7 +3,7 @@
 use crate::base::slug;
 use crate::content::front_matter::EventKind;
 
-/// As slugs. A mitigation is no fix, and a row that merely mentions a cause has no label.
+/// The labels of each kind, as slugs. "Mitigated" is left out, since a mitigation is no fix.
 const LABELS: [(EventKind, &str); 7] = [
     (
         EventKind::Symptom,
@@ -28,13 +28,13 @@ const LABELS: [(EventKind, &str); 7] = [
     (EventKind::Note, "note"),
 ];
 
-/// After a label, these take it back: "Root cause: unknown".
+/// A label followed by one of these gives its row no kind, as in "Root cause: unknown".
 const DENIALS: [&str; 8] =
     ["unknown", "unclear", "not-yet", "not-known", "still-unknown", "tbd", "none", "pending"];
 
 pub struct Labelled<'a> {
     pub kind: Option<EventKind>,
-    /// Without the label, if a colon or a dash sets that apart.
+    /// The row's text, without the label if a colon or a dash sets that apart.
     pub note: &'a str,
     pub is_only_label: bool,
 }

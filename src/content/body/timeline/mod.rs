@@ -43,7 +43,8 @@ pub struct TimelineRow {
     pub span: Span,
 }
 
-/// `title` is the page's, which may be a heading that is no longer among the passages.
+/// Reads a body's timeline. `title` is the page's, which may be a heading that has been taken out of the
+/// passages.
 pub fn read(body: &Body, title: &str, passages: &[Passage], nodes: &[Spanned]) -> TextTimeline {
     let sections = sections(body, title, passages);
     if sections.is_empty() {
@@ -64,7 +65,7 @@ pub fn read(body: &Body, title: &str, passages: &[Passage], nodes: &[Spanned]) -
         };
         collector.note_day_and_zone(heading);
         collector.read(passages);
-        // A list with no time in it is a plan or a story, and not a timeline that went wrong.
+        // A list with no time in it is a plan or a story, so its rows are not reported as unreadable.
         if collector.has_time_column || collector.rows.iter().any(|row| row.time.is_some()) {
             rows.append(&mut collector.rows);
         }
@@ -190,7 +191,7 @@ impl RowCollector<'_> {
         }
     }
 
-    /// An item with no time is a row that cannot be read, unless it is a detail of the item above it.
+    /// Reads a list item. One with no time is an unreadable row, unless it is nested under another.
     fn item(&mut self, passage: &Passage) {
         let (text, whole) = (&passage.text, 0..passage.text.len());
         if let Some((time, length)) = WrittenTime::starting(text) {
@@ -205,7 +206,7 @@ impl RowCollector<'_> {
         }
     }
 
-    /// Rows may be bare lines. A line that has no time goes on from the one before.
+    /// Reads a paragraph whose lines are rows. A line that has no time continues the row before it.
     fn paragraph(&mut self, passage: &Passage) {
         let mut found: Vec<(WrittenTime, Span, usize)> = Vec::new();
         let mut start = 0;
@@ -217,7 +218,7 @@ impl RowCollector<'_> {
             } else if let Some((_, span, _)) = found.last_mut() {
                 span.end = end;
             } else if !self.lead_in(line) {
-                // In wrapped prose, a line may start with a time by chance.
+                // The paragraph is prose, so any later line that starts with a time does so by chance.
                 return;
             }
             start = end;
@@ -248,7 +249,7 @@ impl RowCollector<'_> {
         self.add(passage, Some(time), whole, &[words]);
     }
 
-    /// `whole` is the row's part of the passage, and `words` the parts of that which make its note.
+    /// Adds a row. `whole` is its part of the passage, and `words` are the parts of that which make its note.
     fn add(&mut self, passage: &Passage, mut time: Option<WrittenTime>, whole: Span, words: &[Span]) {
         let citations: Vec<_> = passage.citations_in(&whole).map(|(position, _)| *position).collect();
         let mut parts = Vec::new();

@@ -7,7 +7,8 @@ use crate::text::time::{WrittenTime, Zone};
 
 const TIME_WORDS: [&str; 6] = ["time", "times", "timestamp", "datetime", "when", "clock"];
 const DAY_WORDS: [&str; 2] = ["date", "day"];
-/// `01:30` under one of these is a length of time, and a date is not yet an event.
+/// A column with one of these words in its heading holds lengths of time or deadlines, and not the times of
+/// events.
 const OTHER_WORDS: [&str; 10] =
     ["duration", "elapsed", "offset", "relative", "since", "spent", "taken", "to", "due", "target"];
 const KIND_WORDS: [&str; 4] = ["kind", "type", "phase", "stage"];
@@ -17,13 +18,14 @@ pub struct Columns {
     time: usize,
     /// Where the day has a column of its own.
     day: Option<usize>,
-    /// The other columns, with those first that may start with a label.
+    /// The other columns, starting with those most likely to hold a label such as "Root cause".
     words: Vec<usize>,
     pub zone: Option<Zone>,
 }
 
 impl Columns {
-    /// Where no heading names a time, the first column will do if it starts with one.
+    /// Finds the columns from a table's head. If no heading names a time, the first column will do if its
+    /// first cell is one.
     pub fn find(head: &Passage, first_row: Option<&Passage>) -> Option<Self> {
         let all = 0..head.cells.len();
         let heading = |column| head.text[cell(head, column)].trim();
@@ -42,7 +44,7 @@ impl Columns {
             WrittenTime::in_cell(&row.text[cell(row, column)])
         };
 
-        // A column of numbered days is only of use if there is none of dates.
+        // Prefer a column of dates to one of numbered days, such as "Day 2".
         let days = || all.clone().filter(is_day);
         let mut day = days().find(|column| time_in(*column).is_some()).or_else(|| days().next());
         let time = match all.clone().find(is_time).or_else(|| day.take()) {
