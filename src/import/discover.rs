@@ -49,12 +49,7 @@ pub static TOOLS: [Tool; 7] = [
         logs: |place| below(json_lines(place), CURSOR_LOGS),
     },
     Tool { name: "copilot", yields_to_path: true, places: copilot_places, logs: copilot_logs },
-    Tool {
-        name: "pi",
-        yields_to_path: true,
-        places: || within(folder("PI_CODING_AGENT_DIR", ".pi/agent"), &["sessions"]),
-        logs: json_lines,
-    },
+    Tool { name: "pi", yields_to_path: true, places: pi_places, logs: json_lines },
 ];
 
 pub const CODEX_FOLDERS: [&str; 2] = ["sessions", "archived_sessions"];
@@ -96,9 +91,33 @@ fn opencode_databases(place: &Path) -> Vec<PathBuf> {
 fn copilot_places() -> Vec<PathBuf> {
     let mut places = within(folder("COPILOT_HOME", ".copilot"), &["session-state"]);
     let settings = if cfg!(windows) { folder("APPDATA", "AppData/Roaming") } else { dirs::config_dir() };
-    for editor in within(settings, &["Code/User", "Code - Insiders/User"]) {
-        places.extend(within(Some(editor), &["workspaceStorage", "globalStorage/emptyWindowChatSessions"]));
+    for settings in [settings, windows_settings_in_wsl()] {
+        for editor in within(settings, &["Code/User", "Code - Insiders/User"]) {
+            places
+                .extend(within(Some(editor), &["workspaceStorage", "globalStorage/emptyWindowChatSessions"]));
+        }
     }
+    places
+}
+
+/// VS Code keeps the chats of a WSL window on the Windows side. WSL does not pass on `%APPDATA%`, but
+/// it does pass on the search path, which has folders below the same `AppData`.
+fn windows_settings_in_wsl() -> Option<PathBuf> {
+    variable("WSL_DISTRO_NAME")?;
+    env::split_paths(&env::var_os("PATH")?).find_map(|programs| {
+        Some(programs.ancestors().find(|folder| folder.ends_with("AppData"))?.join("Roaming"))
+    })
+}
+
+/// Sessions from before the person chose a folder for them are still in the usual one.
+fn pi_places() -> Vec<PathBuf> {
+    let mut places = within(folder("PI_CODING_AGENT_DIR", ".pi/agent"), &["sessions"]);
+    if let Some(chosen) = variable("PI_CODING_AGENT_SESSION_DIR") {
+        // pi expands a `~` that the shell left alone.
+        let in_home = chosen.strip_prefix("~").ok().and_then(|rest| Some(env::home_dir()?.join(rest)));
+        places.push(in_home.unwrap_or(chosen));
+    }
+    places.dedup();
     places
 }
 

@@ -80,12 +80,13 @@ pub fn path_of(folder: &WorkingFolder, log: &Path) -> Option<PathBuf> {
     Some(fs::read_to_string(note).ok()?.lines().next()?.into())
 }
 
-/// The project of a log that names none, where the place in which an editor keeps it tells.
+/// The project of a log that names none. Editors keep the logs of each project in a folder of its own.
 pub fn by_place(log: &Path) -> Option<PathBuf> {
     if let Some(folder) = log.parent().filter(|folder| folder.ends_with(VSCODE_LOGS)) {
         return vscode_folder(&folder.with_file_name("workspace.json"));
     }
-    // Cursor names a folder after the path, with hyphens for all else. That too can only be guessed at.
+    // Cursor names the folder after the project's path, with hyphens for all but letters and digits.
+    // That cannot be undone, so the folders around the current one are tested against it.
     let named = log.ancestors().find(|folder| folder.ends_with(CURSOR_LOGS))?.parent()?.file_name()?;
     let here = env::current_dir().ok()?;
     here.ancestors().find(|guess| ascii_words(guess) == ascii_words(Path::new(named))).map(Path::to_owned)
@@ -99,16 +100,49 @@ fn ascii_words(path: &Path) -> Vec<String> {
         .collect()
 }
 
-/// VS Code notes the folder that was open, or the file that lists several, as a `file:` address.
+/// VS Code notes the address of the folder that was open, or of the file that lists several.
 fn vscode_folder(note: &Path) -> Option<PathBuf> {
     const LONGEST: u64 = 16 * 1024;
     let note = String::from_utf8(log_file::head(note, LONGEST)).ok()?;
     let note = json::opening(&note);
     let address = note["folder"].as_str().or(note["workspace"].as_str())?;
-    let path = percent_decode_str(address.strip_prefix("file://")?).decode_utf8().ok()?;
-    // On Windows the address is `file:///c%3A/work`.
-    let path = Path::new(if path.get(2..3) == Some(":") { path.trim_start_matches('/') } else { &path });
-    if note["folder"].exists() { Some(path.to_owned()) } else { path.parent().map(Path::to_owned) }
+    let (scheme, rest) = address.split_once("://")?;
+    let rest = percent_decode_str(rest).decode_utf8().ok()?;
+    let (host, path) = rest.split_at(rest.find('/')?);
+    let path = match scheme {
+        "file" if host.is_empty() => local_path(path),
+        "file" => local_path(&format!("//{rest}")),
+        // The window was on WSL, on another machine or in a container.
+        "vscode-remote" => PathBuf::from(path),
+        _ => return None,
+    };
+    let folder = if note["folder"].exists() { &path } else { path.parent()? };
+    let is_in_container = env::current_dir().is_ok_and(|here| here.starts_with(folder));
+    Some(folder_of_container(host).filter(|_| !is_in_container).unwrap_or_else(|| folder.to_owned()))
+}
+
+/// The folder on the host that a development container was opened from. The container's name holds it
+/// in hexadecimal, alone or in JSON.
+fn folder_of_container(name: &str) -> Option<PathBuf> {
+    let digits = name.strip_prefix("dev-container+")?.split('@').next()?;
+    let byte = |at: usize| u8::from_str_radix(digits.get(at..at + 2)?, 16).ok();
+    let text = String::from_utf8((0..digits.len()).step_by(2).map(byte).collect::<Option<_>>()?).ok()?;
+    let path = if text.starts_with('{') { json::opening(&text)["hostPath"].string()? } else { text };
+    Some(local_path(&path))
+}
+
+/// A path that VS Code wrote, as this system spells it.
+fn local_path(path: &str) -> PathBuf {
+    // Windows calls a folder of WSL `//wsl.localhost/Ubuntu/srv` or `//wsl$/Ubuntu/srv`.
+    let slashed = path.replace('\\', "/");
+    if !cfg!(windows)
+        && let Some(rest) = slashed.strip_prefix("//wsl.localhost/").or(slashed.strip_prefix("//wsl$/"))
+        && let Some((_distribution, inside)) = rest.split_once('/')
+    {
+        return Path::new("/").join(inside);
+    }
+    // An address has a slash before a drive: `file:///c%3A/work`.
+    if path.get(2..3) == Some(":") { path.trim_start_matches('/').into() } else { path.into() }
 }
 
 fn sha256(path: &Path) -> String {

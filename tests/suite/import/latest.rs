@@ -112,6 +112,50 @@ fn vs_codes_chats_are_found_with_their_projects() {
 }
 
 #[test]
+#[cfg(target_os = "linux")]
+fn a_remote_windows_chat_is_found_with_its_project() {
+    let hex = |text: &str| text.bytes().map(|byte| format!("{byte:02x}")).collect::<String>();
+    for case in 0..6 {
+        let site = Site::new();
+        let shop = folder(&site, "shop");
+        let from_windows = json!({"hostPath": format!("//wsl.localhost/Ubuntu{shop}").replace('/', "\\")});
+        let addresses = [
+            format!("vscode-remote://wsl%2Bubuntu{shop}"),
+            format!("vscode-remote://ssh-remote%2Bbox{shop}"),
+            format!("vscode-remote://dev-container%2B{}/workspaces/shop", hex(&shop)),
+            format!("vscode-remote://dev-container%2B{}/workspaces/shop", hex(&from_windows.to_string())),
+            format!("vscode-remote://dev-container%2B{}@ssh-remote%2Bbox{shop}", hex("/elsewhere")),
+            format!("file://wsl%24/Ubuntu{shop}"),
+        ];
+        let store = "../home/c/AppData/Roaming/Code/User/workspaceStorage/0f";
+        let chat = json!({"sessionId": "s", "requests": [copilot::request("r", "shop", "Yes")]});
+        site.write(&format!("{store}/workspace.json"), json!({"folder": addresses[case]}).to_string())
+            .write(&format!("{store}/chatSessions/a.json"), chat.to_string());
+        for (from, status) in [("other", 2), ("shop", 0)] {
+            let mut command = site.command(&["import", "copilot", "--latest", "--name", "chat", "--root"]);
+            command.env("WSL_DISTRO_NAME", "Ubuntu").env("PATH", folder(&site, "c/AppData/Local/bin"));
+            Run::from(command.arg(site.path("")).current_dir(folder(&site, from)).output().unwrap())
+                .exits(status);
+        }
+        assert_eq!(numbered(&site), "1shop 2 assistant: Yes", "{}", addresses[case]);
+    }
+}
+
+#[test]
+fn pis_sessions_are_found_in_the_folder_that_was_chosen_and_in_the_usual_one() {
+    let site = Site::new();
+    converse(&site, "pi", "shop", "usual", 1);
+    site.write("../home/logs/a.jsonl", lines(&[pi::header("chosen", "/shop"), pi::says("user", "Why?")]));
+    for chosen in [folder(&site, "logs"), "~/logs".into()] {
+        let mut command = site.command(&["import", "pi", "--list"]);
+        let listed =
+            Run::from(command.env("PI_CODING_AGENT_SESSION_DIR", chosen).output().unwrap()).exits(0).stdout;
+        has(&listed, "chosen");
+        has(&listed, "usual");
+    }
+}
+
+#[test]
 fn cursors_subagents_come_along_and_are_not_listed() {
     for source in ["cursor", "../home/.cursor/projects/p/agent-transcripts/top/top.jsonl"] {
         let site = Site::new();
