@@ -57,6 +57,7 @@ fn agents_logs() -> Vec<(&'static str, Value)> {
     let calls = json!([{"name": "glob", "args": input, "status": "success", "result": response}]);
     let step = json!({"model": "a", "thoughts": [{"subject": "a", "description": "a"}], "toolCalls": calls});
     let call = json!({"id": "c", "function": {"name": "run", "arguments": "a"}});
+    let spawn = json!({"thread_spawn": {"agent_path": "a"}});
     // A subagent whose parent is missing would not be published.
     let own = include_str!("fixtures/version-1.jsonl").replace(",\"parent\":\"ses_absent\"", "");
     let own = own.lines();
@@ -78,12 +79,13 @@ fn agents_logs() -> Vec<(&'static str, Value)> {
         (
             "Codex",
             json!([
-                codex::meta("s"),
+                codex::record("session_meta", json!({"id": "s", "source": {"subagent": spawn}})),
                 codex::record("turn_context", json!({"model": "a"})),
                 codex::says("user", "a"),
                 codex::item(json!({"type": "reasoning", "summary": [{"type": "summary_text", "text": "a"}]})),
                 codex::calls("c", "shell"),
                 codex::output("c", "a"),
+                codex::record("inter_agent_communication", json!({"author": "a", "content": "a"})),
                 codex::record("compacted", json!({"message": "a"})),
             ]),
         ),
@@ -111,10 +113,16 @@ fn editors_logs() -> Vec<(&'static str, Value)> {
     let input = json!({"command": "a"});
     let shell = json!({"type": "tool_use", "name": "Shell", "input": input});
     let request = json!({"toolCallId": "c", "name": "bash", "arguments": input});
+    let terminal = |line: Value| {
+        let data = json!({"commandLine": line, "terminalCommandOutput": {"text": "a"}});
+        json!({"kind": "toolInvocationSerialized", "toolSpecificData": data})
+    };
     let response = json!([
         {"kind": "thinking", "value": "a"}, {"value": "a"},
         {"kind": "inlineReference", "inlineReference": {"path": "/a"}},
         {"kind": "toolInvocationSerialized", "toolCallId": "c", "toolId": "a", "invocationMessage": "a"},
+        {"kind": "toolInvocationSerialized", "subAgentInvocationId": "c", "toolId": "a", "invocationMessage": "a"},
+        terminal(json!({"original": "a", "userEdited": "b"})), terminal(json!({"original": "a", "toolEdited": "b"})),
     ]);
     let rounds = json!([{"toolCalls": [{"id": "c", "name": "run_in_terminal", "arguments": "a"}]}]);
     let metadata = json!({"toolCallRounds": rounds, "toolCallResults": {"c": {"content": [{"value": "a"}]}}});
@@ -138,6 +146,10 @@ fn editors_logs() -> Vec<(&'static str, Value)> {
             "Copilot CLI",
             json!([
                 copilot::start("s", "/a"),
+                copilot::event(
+                    "tool.user_requested",
+                    json!({"toolCallId": "u", "toolName": "a", "arguments": input})
+                ),
                 copilot::event("user.message", json!({"content": "a"})),
                 copilot::event(
                     "assistant.message",

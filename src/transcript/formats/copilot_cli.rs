@@ -1,7 +1,7 @@
 //! The events of GitHub Copilot's command-line tool. One message is a `user.message`, an
 //! `assistant.message` or a compaction that succeeded, unless a subagent wrote it.
 
-use super::common::Recorder;
+use super::common::{Recorder, SCRUBBED};
 use super::format::{Format, Numbering, Reading, WorkingFolder};
 use crate::transcript::json::{self, Json, Recovery};
 use crate::transcript::{Header, Kind, Message, Part, Problem, Role, Status, ToolCall, Transcript};
@@ -17,6 +17,12 @@ const RECOVERY: Recovery = Recovery {
             .contains(&start["type"].text())
     },
     is_record: |object| ["type", "data", "id", "timestamp"].iter().all(|key| object[*key].exists()),
+    is_same_record: |start, next| {
+        let id = &start["data"]["messageId"];
+        !["", SCRUBBED].contains(&id.text())
+            && *id == next["data"]["messageId"]
+            && start["type"] == next["type"]
+    },
 };
 
 fn detect(text: &str) -> bool {
@@ -28,7 +34,7 @@ fn read(text: &str) -> Result<Reading, Problem> {
     let mut header = Header { source: Some(NAME.into()), ..Header::default() };
     let mut working_folder = None;
     let mut main = Agent::default();
-    // Each with the ID by which its events are marked.
+    // Each subagent is listed with the ID that marks its events.
     let mut subagents: Vec<(String, Agent)> = Vec::new();
     let warnings = json::records(text, &RECOVERY, |event: Json, _| {
         let data = &event["data"];
@@ -55,9 +61,9 @@ fn read(text: &str) -> Result<Reading, Problem> {
     for (id, agent) in subagents.into_iter().filter(|(_, agent)| !agent.recorder.messages.is_empty()) {
         let parent = Some(header.id.clone().unwrap_or_default());
         let header = Header { id: Some(id), parent, ..header.clone() };
-        reading.subagents.push(Transcript { header, messages: agent.recorder.finish() });
+        reading.subagents.push(Transcript { header, messages: agent.finish() });
     }
-    reading.transcript = Transcript { header, messages: main.recorder.finish() };
+    reading.transcript = Transcript { header, messages: main.finish() };
     Ok(reading)
 }
 
@@ -67,6 +73,9 @@ struct Agent {
     recorder: Recorder,
     /// Older releases name the model only when it changes.
     model: Option<String>,
+    /// The commands that the person ran with `!` and that have no result yet, each with its ID. They
+    /// have no number, and belong to the next message.
+    own_commands: Vec<(String, ToolCall)>,
 }
 
 impl Agent {
@@ -79,16 +88,17 @@ impl Agent {
         };
         match event["type"].text() {
             "user.message" => {
-                self.recorder.start(Message { parts: prompt(data), ..message(Role::User) });
+                self.start(prompt(message(Role::User), data));
             }
             "assistant.message" => self.reply(message(Role::Assistant), data),
             "session.compaction_complete" if data["success"].is_true() => {
                 let parts = Vec::from_iter(Part::text(data["summaryContent"].text()));
-                self.recorder.start(Message { kind: Some(Kind::Compaction), parts, ..message(Role::System) });
+                self.start(Message { kind: Some(Kind::Compaction), parts, ..message(Role::System) });
             }
-            "tool.execution_complete" => {
-                self.recorder.answer(data["toolCallId"].text(), |call| fill(call, data));
+            "tool.user_requested" => {
+                self.own_commands.push((data["toolCallId"].text().to_owned(), call(&data["toolName"], data)));
             }
+            "tool.execution_complete" => self.result(data),
             "system.notification" => self.recorder.hold(Part::injected(data["content"].text())),
             "session.model_change" => self.model = data["newModel"].string(),
             "session.error" => {
@@ -111,27 +121,57 @@ impl Agent {
         message.model = data["model"].string().or_else(|| self.model.clone());
         message.parts.extend(Part::reasoning(data["reasoningText"].text()));
         message.parts.extend(Part::text(data["content"].text()));
-        let position = self.recorder.start(message);
+        let position = self.start(message);
         for request in data["toolRequests"].items() {
-            let input = match &request["arguments"] {
-                Json::String(arguments) => json::embedded(arguments),
-                arguments => arguments.to_value(),
-            };
-            let call = ToolCall { name: request["name"].text().to_owned(), input, ..ToolCall::default() };
-            self.recorder.call(position, request["toolCallId"].text(), call);
+            self.recorder.call(position, request["toolCallId"].text(), call(&request["name"], request));
         }
+    }
+
+    fn start(&mut self, message: Message) -> usize {
+        let position = self.recorder.start(message);
+        for (id, command) in self.own_commands.drain(..) {
+            self.recorder.call(position, &id, command);
+        }
+        position
+    }
+
+    fn result(&mut self, result: &Json) {
+        let id = result["toolCallId"].text();
+        if let Some(position) = self.own_commands.iter().position(|(own, _)| own == id) {
+            let (_, mut command) = self.own_commands.remove(position);
+            fill(&mut command, result);
+            self.recorder.hold([command.into()]);
+        } else {
+            self.recorder.answer(id, |call| fill(call, result));
+        }
+    }
+
+    fn finish(mut self) -> Vec<Message> {
+        for (_, command) in self.own_commands {
+            self.recorder.hold([ToolCall { status: Status::Running, ..command }.into()]);
+        }
+        self.recorder.finish()
     }
 }
 
-fn prompt(data: &Json) -> Vec<Part> {
-    let is_typed = ["", "user"].contains(&data["source"].text());
+fn call(name: &Json, request: &Json) -> ToolCall {
+    let input = match &request["arguments"] {
+        Json::String(arguments) => json::embedded(arguments),
+        arguments => arguments.to_value(),
+    };
+    ToolCall { name: name.text().to_owned(), input, ..ToolCall::default() }
+}
+
+fn prompt(message: Message, data: &Json) -> Message {
+    let is_typed =
+        ["", "user"].contains(&data["source"].text()) && !data["isAutopilotContinuation"].is_true();
     let text = data["content"].text();
     let mut parts = Vec::from_iter(if is_typed { Part::text(text) } else { Part::injected(text) });
     for file in data["attachments"].items() {
         let name = file["displayName"].string().or(file["path"].string());
         parts.push(Part::file(name, file["mimeType"].string(), file["data"].text()));
     }
-    parts
+    Message { kind: (!is_typed).then_some(Kind::Synthetic), parts, ..message }
 }
 
 fn fill(call: &mut ToolCall, result: &Json) {
@@ -148,7 +188,9 @@ fn fill(call: &mut ToolCall, result: &Json) {
         }
     }
     if call.command().is_some() || call.name.starts_with("read_") && call.input["shellId"].is_string() {
-        call.exit = result["shellExecution"]["exitCode"].integer().or_else(|| exit_status(&call.output));
+        let mut reports = result["result"]["contents"].items().iter().chain([&result["shellExecution"]]);
+        call.exit =
+            reports.find_map(|report| report["exitCode"].integer()).or_else(|| exit_status(&call.output));
     }
 }
 

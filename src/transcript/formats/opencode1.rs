@@ -143,6 +143,7 @@ fn call(name: &str, state: &Json) -> ToolCall {
             [&metadata["output"], &state["error"]].map(Json::display).join("\n").trim_start().to_owned(),
         ),
         "pending" | "running" => (Status::Running, metadata["output"].display()),
+        _ if was_stopped(metadata, state["output"].text()) => (Status::Error, state["output"].display()),
         _ => (Status::Completed, state["output"].display()),
     };
     ToolCall {
@@ -156,6 +157,23 @@ fn call(name: &str, state: &Json) -> ToolCall {
         subagent: metadata["sessionId"].string(),
         ..ToolCall::default()
     }
+}
+
+/// Whether a command timed out or was killed, which opencode calls completed all the same. Version 2
+/// says so in the call's metadata, and version 1 in a note at the end of the output.
+pub(super) fn was_stopped(metadata: &Json, output: &str) -> bool {
+    if metadata["timeout"].is_true() || metadata["killed"].is_true() || metadata["signal"].exists() {
+        return true;
+    }
+    let note = ["bash_metadata", "shell_metadata"].into_iter().find_map(|tag| {
+        Some(output.trim_end().strip_suffix(&format!("</{tag}>"))?.rsplit_once(&format!("<{tag}>"))?.1)
+    });
+    // A command that has a status ended by itself, and only printed the note.
+    !metadata["exit"].exists()
+        && note.is_some_and(|note| {
+            note.contains("terminated command after exceeding timeout")
+                || note.contains("User aborted the command")
+        })
 }
 
 pub(super) fn answers(answers: &Json) -> Vec<Vec<String>> {

@@ -5,7 +5,7 @@ use serde::Deserialize;
 
 use super::common::split_injected;
 use super::format::{Format, Numbering, Reading, WorkingFolder};
-use super::opencode1::{answers, export_start, header, usage};
+use super::opencode1::{answers, export_start, header, usage, was_stopped};
 use crate::transcript::json::{self, Json};
 use crate::transcript::{Kind, Message, Part, Problem, Role, Status, ToolCall, Transcript};
 
@@ -141,15 +141,18 @@ fn call(name: &str, state: &Json) -> ToolCall {
     let texts =
         items.map(|item| if item["type"].text() == "text" { item["text"].display() } else { item.display() });
     let patches: String = metadata["files"].items().iter().map(|file| file["patch"].text()).collect();
+    let output = texts.chain(cause(&state["error"])).collect::<Vec<_>>().join("\n");
+    let status = match state["status"].text() {
+        "error" => Status::Error,
+        "streaming" | "running" => Status::Running,
+        _ if was_stopped(metadata, &output) => Status::Error,
+        _ => Status::Completed,
+    };
     ToolCall {
         name: name.to_owned(),
         input: state["input"].to_value(),
-        output: texts.chain(cause(&state["error"])).collect::<Vec<_>>().join("\n"),
-        status: match state["status"].text() {
-            "error" => Status::Error,
-            "streaming" | "running" => Status::Running,
-            _ => Status::Completed,
-        },
+        output,
+        status,
         exit: metadata["exit"].integer(),
         diff: Some(patches).filter(|patches| !patches.is_empty()).or_else(|| metadata["diff"].string()),
         answers: answers(&metadata["answers"]),
@@ -165,7 +168,12 @@ fn shell(entry: &Json) -> ToolCall {
         name: "shell".into(),
         input: serde_json::json!({ "command": entry["command"].text() }),
         output: entry["output"].as_str().unwrap_or(entry["output"]["output"].text()).to_owned(),
-        status: if entry["status"].text() == "running" { Status::Running } else { Status::Completed },
+        status: match entry["status"].text() {
+            "running" => Status::Running,
+            "timeout" | "killed" => Status::Error,
+            _ if entry["signal"].exists() => Status::Error,
+            _ => Status::Completed,
+        },
         exit: entry["exit"].integer(),
         ..ToolCall::default()
     }

@@ -17,6 +17,7 @@ pub(super) const FORMAT: Format =
 const RECOVERY: Recovery = Recovery {
     is_unnumbered: |start| start["type"].exists() && !is_numbered(start),
     is_record: |object| object["type"].exists() && object["timestamp"].exists(),
+    ..Recovery::NONE
 };
 
 fn detect(text: &str) -> bool {

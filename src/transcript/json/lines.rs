@@ -16,11 +16,14 @@ pub struct Recovery {
     pub is_unnumbered: fn(&Json) -> bool,
     /// Whether an object is a record, and not something nested in one.
     pub is_record: fn(&Json) -> bool,
+    /// Whether the start of a record shows that the next record is the same one, written again whole.
+    pub is_same_record: fn(start: &Json, next: &Json) -> bool,
 }
 
 impl Recovery {
     /// For a format in which any record may be a message.
-    pub const NONE: Self = Self { is_unnumbered: |_| false, is_record: |_| false };
+    pub const NONE: Self =
+        Self { is_unnumbered: |_| false, is_record: |_| false, is_same_record: |_, _| false };
 }
 
 /// Calls `each` with every record and the offset at which it starts. Returns the warnings.
@@ -52,9 +55,15 @@ pub fn records<'a, T: Deserialize<'a>>(
             Some(Err(error)) => error,
         };
 
+        if let Some((record, length)) = with_raw_line_breaks(rest, recovery) {
+            each(record, start)?;
+            start += length;
+            continue;
+        }
+
         let line = rest.split(['\n', '\0']).next().unwrap_or_default().trim_ascii_end();
         let is_last = rest[line.len()..].bytes().all(|byte| byte == 0 || byte.is_ascii_whitespace());
-        let fragment = unnumbered_fragment(line, recovery);
+        let fragment = unnumbered_fragment(line, rest, recovery);
         if is_last && stops_short(line) && fragment.is_none_or(|length| length == line.len()) {
             let problem =
                 Problem::new(Code::PartialLine, "the last line is only half written, and was left out");
@@ -63,7 +72,7 @@ pub fn records<'a, T: Deserialize<'a>>(
             return Ok(warnings);
         }
         if let Some(length) = fragment {
-            warnings.push(skipped("a record that is cut short was skipped; it was not a message", start));
+            warnings.push(skipped("a record that is cut short was skipped; no message is missing", start));
             start += length;
             continue;
         }
@@ -91,9 +100,36 @@ fn stops_short(text: &str) -> bool {
     serde_json::from_str::<IgnoredAny>(text).is_err_and(|error| error.is_eof())
 }
 
-/// The length of the cut record that `line` starts with, if that record had no number. The tool
-/// may have written its next record straight after it.
-fn unnumbered_fragment(line: &str, recovery: &Recovery) -> Option<usize> {
+/// The record that `text` starts with, and its length, if the tool left line breaks unescaped in its strings.
+fn with_raw_line_breaks<'a, T: Deserialize<'a>>(text: &str, recovery: &Recovery) -> Option<(T, usize)> {
+    let mut escaped = String::new();
+    let mut length = 0;
+    let mut in_string = false;
+    for line in text.split_inclusive('\n') {
+        // The next record starts here, so the one before it was cut short.
+        if in_string && line.starts_with("{\"") {
+            return None;
+        }
+        length += line.len();
+        let quotes = line.replace("\\\\", "").replace("\\\"", "").matches('"').count();
+        in_string ^= quotes % 2 == 1;
+        if !in_string {
+            escaped.push_str(line);
+            break;
+        }
+        escaped.push_str(&line.replace('\r', "\\r").replace('\n', "\\n"));
+    }
+    if !(recovery.is_record)(&serde_json::from_str(&escaped).ok()?) {
+        return None;
+    }
+    // Reading it as a stream makes the record copy its strings, which cannot be borrowed from the log.
+    let record = T::deserialize(&mut serde_json::Deserializer::from_reader(escaped.as_bytes())).ok()?;
+    Some((record, length))
+}
+
+/// The length of the cut record that `line` starts with, if that record had no number or was written
+/// again. The tool may have written its next record straight after it. `rest` is the log from `line` on.
+fn unnumbered_fragment(line: &str, rest: &str, recovery: &Recovery) -> Option<usize> {
     let mut starts = line.match_indices("{\"").map(|(at, _)| at).filter(|at| *at > 0);
     let is_next_record =
         |at: &usize| serde_json::from_str(&line[*at..]).is_ok_and(|object| (recovery.is_record)(&object));
@@ -106,7 +142,9 @@ fn unnumbered_fragment(line: &str, recovery: &Recovery) -> Option<usize> {
     }
     let closed = closed(fragment);
     let record: Json = serde_json::from_str(&closed).ok()?;
-    (recovery.is_unnumbered)(&record).then_some(fragment.len())
+    let is_written_again =
+        || first_records(&rest[fragment.len()..], 1).any(|next| (recovery.is_same_record)(&record, &next));
+    ((recovery.is_unnumbered)(&record) || is_written_again()).then_some(fragment.len())
 }
 
 /// The start of a JSON value made whole: what was cut in the middle goes, and brackets are closed.
@@ -152,6 +190,7 @@ mod tests {
         let recovery = Recovery {
             is_unnumbered: |record| record["note"]["kind"].text() == "aside",
             is_record: |object| object["n"].exists(),
+            is_same_record: |start, next| start["id"].exists() && start["id"] == next["id"],
         };
         let mut numbers = Vec::new();
         let outcome = records(text, &recovery, |record: Json, _| {
@@ -206,6 +245,25 @@ mod tests {
                 let text = format!("{{\"n\":1}}\n{known}{}{gap}{{\"n\":2}}\n", &rest[..length]);
                 assert_eq!(read(&text), Ok((vec![1, 2], vec![Code::SkippedDamage])), "{text}");
             }
+        }
+    }
+
+    #[test]
+    fn a_cut_record_is_skipped_if_the_next_is_the_same_one() {
+        for gap in ["", "\n"] {
+            let log = |id: &str| format!(r#"{{"id":"a","n":1,"s":"ab{gap}{{"id":"{id}","n":1}}"#);
+            assert_eq!(read(&log("a")), Ok((vec![1], vec![Code::SkippedDamage])));
+            assert_eq!(read(&log("b")), Err((Code::DamagedTranscript, 1)));
+        }
+    }
+
+    #[test]
+    fn raw_line_breaks_in_a_string_are_read_and_swallow_no_record() {
+        let broken = "{\"n\":1,\"s\":\"a \\\" b\r\n\n{\\\"n\\\":9}\nc\\\\\",\"t\":\"d\ne\"}";
+        assert_eq!(read(&format!("{broken}\n{{\"n\":2}}")), Ok((vec![1, 2], vec![])));
+        for between in ["{\"n\":2}", " {\"n\":2}"] {
+            let text = format!("{{\"n\":1,\"s\":\"a\n{between}\nb\"}}\n");
+            assert_eq!(read(&text), Err((Code::DamagedTranscript, 1)));
         }
     }
 

@@ -215,3 +215,56 @@ fn a_script_is_shown_only_if_it_did_more_than_run_its_commands() {
         ]
     );
 }
+
+#[test]
+fn what_the_client_sends_is_inserted_text_and_a_goal_is_the_persons() {
+    let context = ["<new_notice>a</new_notice>", "<environment_context>b</environment_context>"];
+    let content = context.map(|text| json!({"type": "input_text", "text": text}));
+    let wrapped = |source: &str, text: &str| {
+        format!("<codex_internal_context source=\"{source}\">\n{text}\n</codex_internal_context>")
+    };
+    let set = wrapped("user_goal", r#"User set the goal: "Make \"a\" pass""#);
+    let reminder = wrapped("goal", "Go on. <objective>Make it pass</objective>");
+    let site = site_with(&[
+        item(json!({"type": "message", "role": "user", "content": content})),
+        says("user", "<recommended_plugins>c</recommended_plugins>"),
+        says("user", "<user_story>Mine</user_story>"),
+        says("user", &set),
+        says("user", &reminder),
+    ]);
+    let expected = [
+        format!("1 user (synthetic): injected {} | injected {}", context[0], context[1]),
+        "2 user (synthetic): injected <recommended_plugins>c</recommended_plugins>".into(),
+        "3 user: <user_story>Mine</user_story>".into(),
+        format!("4 user: injected {set} | Make \"a\" pass"),
+        format!("5 user (synthetic): injected {reminder}"),
+    ];
+    assert_eq!(outline(&site, "log"), expected);
+}
+
+#[test]
+fn another_agents_message_is_inserted_text_in_either_shape() {
+    let mail =
+        json!({"author": "/root/scout", "recipient": "/root", "content": "A leak.", "trigger_turn": false});
+    for shape in [record("inter_agent_communication", mail.clone()), says("assistant", &mail.to_string())] {
+        let site = site_with(&[meta("one"), says("user", "Why?"), shape, says("assistant", "Found.")]);
+        assert_eq!(outline(&site, "log"), ["1 user: Why?", "2 assistant: injected A leak. | Found."]);
+        has(&site.run(&["show", "log", "--json"]).exits(0).stdout, "Message from the agent scout");
+    }
+}
+
+#[test]
+fn a_subagent_is_titled_by_the_name_of_its_task() {
+    let spawn = json!({"parent_thread_id": "one", "agent_path": "/root/check_callers"});
+    let header = json!({"id": "child", "source": {"subagent": {"thread_spawn": spawn}}});
+    let site = site_with(&[record("session_meta", header), says("assistant", "None.")]);
+    has(&site.run(&["show", "log", "--json"]).exits(0).stdout, "\"title\":\"check_callers\"");
+}
+
+#[test]
+fn a_call_that_the_person_stopped_did_not_complete() {
+    for stopped in ["Wall time: 9.1 seconds\naborted by user", "aborted by user after 9.1s"] {
+        let site = site_with(&[codex::calls("c", "exec_command"), output("c", stopped)]);
+        assert_eq!(calls(&site, "log")[0]["status"], "error");
+    }
+}

@@ -5,8 +5,8 @@ use serde_json::{Value, json};
 
 use super::{calls, field, site_with};
 use crate::logs::copilot::{event, request, start};
-use crate::logs::{outline, with};
-use crate::site::has;
+use crate::logs::{lines, outline, with};
+use crate::site::{Site, has};
 
 #[test]
 fn the_command_line_tool_numbers_prompts_replies_and_compactions_of_the_main_agent() {
@@ -49,6 +49,146 @@ fn results_are_paired_by_id_and_say_how_the_call_ended() {
     ]);
     let ends: Vec<_> = calls(&site, "log").iter().map(|call| json!([call["status"], call["exit"]])).collect();
     assert_eq!(json!(ends), json!([[null, 2], ["declined", null], ["running", null]]));
+}
+
+#[test]
+fn what_autopilot_or_the_editor_sent_is_not_the_persons() {
+    let sent = |text: &str| event("user.message", json!({"content": text, "isAutopilotContinuation": true}));
+    let site = site_with(&[start("s", "/work"), sent("Go on."), sent("")]);
+    assert_eq!(outline(&site, "log"), ["1 user (synthetic): injected Go on.", "2 user (synthetic):"]);
+
+    let notice = with(request("a", "`make` ended", "Good."), json!({"isSystemInitiated": true}));
+    let site = site_with(&[json!({"requests": [notice]})]);
+    assert_eq!(outline(&site, "log"), ["1 user (synthetic): injected `make` ended", "2 assistant: Good."]);
+}
+
+#[test]
+fn a_command_that_the_person_ran_is_in_the_next_message_with_its_status() {
+    let run = |id: &str| {
+        event(
+            "tool.user_requested",
+            json!({"toolCallId": id, "toolName": "local_shell", "arguments": {"command": id}}),
+        )
+    };
+    let done =
+        |id: &str, result| event("tool.execution_complete", json!({"toolCallId": id, "result": result}));
+    let site = site_with(&[
+        start("s", "/work"),
+        run("du"),
+        done("du", json!({"content": "41G", "contents": [{"type": "shell_exit", "exitCode": 1}]})),
+        run("make"),
+        event("user.message", json!({"content": "Why?"})),
+        done("make", json!({"content": "<exited with exit code 2>"})),
+        event("assistant.message", json!({"content": "Logs."})),
+        run("top"),
+    ]);
+    let expected = [
+        "1 user: local_shell -> 41G | Why? | local_shell -> <exited with exit code 2>",
+        "2 assistant: Logs. | local_shell -> running",
+    ];
+    assert_eq!(outline(&site, "log"), expected);
+    assert_eq!(endings(&site), json!([["du", null, 1], ["make", null, 2], ["top", "running", null]]));
+}
+
+#[test]
+fn a_torn_event_and_raw_line_breaks_cost_no_message() {
+    let whole =
+        |kind: &str, data| with(event(kind, data), json!({"id": "e", "timestamp": "2026-03-09T11:00:00Z"}));
+    let requests = json!([{"toolCallId": "c", "name": "fetch"}]);
+    let reply =
+        whole("assistant.message", json!({"messageId": "a", "content": "Look", "toolRequests": requests}));
+    let result = whole("tool.execution_complete", json!({"toolCallId": "c", "result": {"content": "a\nb"}}));
+    let import = |site: &Site, torn_id: &str| {
+        let torn = format!(r#"{{"type":"assistant.message","data":{{"messageId":"{torn_id}","content":"Lo"#);
+        let rest = lines(&[reply.clone(), result.clone()]).replace("\\n", "\n");
+        site.write("../log.jsonl", format!("{}\n{torn}{rest}", start("s", "/work")));
+        site.run(&["import", "../log.jsonl", "--name", "log"])
+    };
+    let site = Site::new();
+    assert_eq!(import(&site, "a").exits(0).codes(), ["skipped-damage"]);
+    assert_eq!(outline(&site, "log"), ["1 assistant: Look | fetch -> a\nb"]);
+    assert_eq!(import(&Site::new(), "lost").exits(1).codes(), ["damaged-transcript"]);
+}
+
+/// The command, status and exit status of each call.
+fn endings(site: &Site) -> Value {
+    calls(site, "log")
+        .iter()
+        .map(|call| json!([call["input"]["command"], call["status"], call["exit"]]))
+        .collect()
+}
+
+/// A chat of one response, in which the model made each call with an ID, a name and a command.
+fn chat_with(made: &[(&str, &str, Option<&str>)], invocations: &[Value]) -> Site {
+    let (mut calls, mut results) = (Vec::new(), json!({}));
+    for (position, (id, name, command)) in made.iter().enumerate() {
+        let id = format!("{id}__vscode-{position}");
+        calls.push(json!({"id": id, "name": name, "arguments": json!({"command": command}).to_string()}));
+        results[id] = json!({"content": [{"value": "ok"}]});
+    }
+    let metadata = json!({"toolCallRounds": [{"toolCalls": calls}], "toolCallResults": results});
+    let fields = json!({"response": invocations, "result": {"metadata": metadata}});
+    site_with(&[json!({"requests": [with(request("a", "Why?", ""), fields)]})])
+}
+
+fn invocation(id: &str) -> Value {
+    json!({"kind": "toolInvocationSerialized", "toolCallId": id, "toolId": "other"})
+}
+
+fn terminal(id: &str, line: Value, exit: Option<i64>) -> Value {
+    let data = json!({"commandLine": line, "terminalCommandState": {"exitCode": exit}});
+    with(invocation(id), json!({"toolSpecificData": data}))
+}
+
+#[test]
+fn a_subagent_takes_no_ending_from_the_other_calls_of_its_response() {
+    let made = [
+        ("a", "runSubagent", None),
+        ("b", "run_in_terminal", Some("make")),
+        ("c", "not_shown", None),
+        ("d", "run_in_terminal", Some("rm -r data")),
+    ];
+    // Older releases give an invocation an ID of its own.
+    for (prefix, mark) in
+        [("", json!({"subAgentInvocationId": "a"})), ("own-", json!({"fromSubAgent": true}))]
+    {
+        let run = |id: &str, command: &str, exit| {
+            terminal(&format!("{prefix}{id}"), json!({"original": command}), exit)
+        };
+        let invocations = [
+            invocation(&format!("{prefix}a")),
+            with(run("inner", "make", Some(1)), mark),
+            run("b", "make", Some(3)),
+            with(run("d", "rm -r data", None), json!({"isConfirmed": {"type": 5}})),
+        ];
+        let expected = json!([
+            [null, null, null],
+            ["make", null, 1],
+            ["make", null, 3],
+            [null, null, null],
+            ["rm -r data", "declined", null]
+        ]);
+        assert_eq!(endings(&chat_with(&made, &invocations)), expected, "{prefix}");
+    }
+}
+
+#[test]
+fn the_command_that_is_shown_is_the_one_that_ran() {
+    for (edits, ran) in [
+        (json!({"toolEdited": "make all", "userEdited": "make unit"}), "make unit"),
+        (json!({"toolEdited": " make all"}), "make all"),
+        (
+            json!({"toolEdited": "sandbox -c 'cd a && make all'", "isSandboxWrapped": true}),
+            "cd a && make all",
+        ),
+    ] {
+        let proposed = "cd a && make all";
+        let line = with(json!({"original": proposed}), edits);
+        let site = chat_with(&[("a", "run_in_terminal", Some(proposed))], &[terminal("a", line, Some(0))]);
+        let input = &calls(&site, "log")[0]["input"];
+        assert_eq!(input["command"], ran);
+        assert_eq!(input["proposedCommand"], json!((ran != proposed).then_some(proposed)));
+    }
 }
 
 #[test]

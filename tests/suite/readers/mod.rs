@@ -9,6 +9,7 @@ mod cursor;
 mod damage;
 mod gemini;
 mod markdown;
+mod opencode;
 mod others;
 mod pi;
 mod threads;

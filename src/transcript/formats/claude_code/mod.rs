@@ -25,7 +25,7 @@ pub const NAME: &str = "Claude Code";
 pub(super) const FORMAT: Format =
     Format { name: NAME, numbering: Numbering::Counted, is_json: true, detect, read };
 
-const RECOVERY: Recovery = Recovery { is_unnumbered, is_record };
+const RECOVERY: Recovery = Recovery { is_unnumbered, is_record, ..Recovery::NONE };
 
 fn detect(text: &str) -> bool {
     text.trim_start().starts_with('{')

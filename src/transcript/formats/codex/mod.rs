@@ -27,6 +27,7 @@ const RECOVERY: Recovery = Recovery {
             && !["", "response_item", "compacted", "session_meta"].contains(&start["type"].text())
     },
     is_record: |object| object["timestamp"].exists() && object["payload"].exists(),
+    ..Recovery::NONE
 };
 
 fn detect(text: &str) -> bool {

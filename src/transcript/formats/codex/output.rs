@@ -34,7 +34,7 @@ pub fn fill(call: &mut ToolCall, text: &str) {
     if exit.is_none() && is_declined(output) {
         // The event that ends a declined command gives it the status -1, though it never ran.
         (call.status, call.exit) = (Status::Declined, None);
-    } else if exit.is_none() && reports_failure(&call.name, output) {
+    } else if exit.is_none() && (reports_failure(&call.name, output) || was_interrupted(output)) {
         call.status = Status::Error;
     }
     call.exit = exit.or(call.exit);
@@ -61,6 +61,13 @@ fn is_declined(output: &str) -> bool {
         || (first_line.contains(" failed")
             && first_line.contains("Rejected(")
             && first_line.contains("rejected by user"))
+}
+
+/// What the client writes in place of the result when the person stops a call that is running.
+fn was_interrupted(output: &str) -> bool {
+    let after_time = output.strip_prefix("Wall time: ").and_then(|rest| rest.split_once('\n'));
+    output.starts_with("aborted by user after ")
+        || after_time.is_some_and(|(_, rest)| rest == "aborted by user")
 }
 
 fn reports_failure(tool: &str, output: &str) -> bool {

@@ -26,7 +26,7 @@ pub struct Rollout {
     is_inherited: bool,
     /// The calls that left a command running, by the ID of its session.
     sessions: HashMap<i64, Slot>,
-    /// The scripts that only repeat the calls after them. They are removed last, since that shifts other slots.
+    /// The scripts that only repeat the calls after them. Removing one shifts other slots, so they go last.
     wrappers: Vec<Slot>,
     /// The running total in the last count of tokens.
     total_tokens: Option<i64>,
@@ -45,6 +45,7 @@ impl Rollout {
             "turn_context" => self.model = payload["model"].string(),
             "response_item" => self.item(payload),
             "event_msg" if !self.is_inherited => self.event(payload),
+            "inter_agent_communication" => self.recorder.hold(agent_mail(payload)),
             "compacted" => self.compaction(payload["message"].text()),
             _ if !payload.exists() => self.item(line),
             _ => {}
@@ -57,6 +58,9 @@ impl Rollout {
         self.header.parent = meta["parent_thread_id"]
             .string()
             .or_else(|| subagent["thread_spawn"]["parent_thread_id"].string());
+        // A subagent's task is encrypted, so only the name that its parent gave it can be its title.
+        let path = subagent["thread_spawn"]["agent_path"].as_str();
+        self.header.title = path.and_then(|path| path.rsplit('/').next()).map(str::to_owned);
         if meta["thread_source"].text() == "guardian_review" || subagent["other"].text() == "guardian" {
             self.header.relation = Some(Relation::ApprovalReview);
         }
@@ -79,7 +83,7 @@ impl Rollout {
             ("message", "assistant") => {
                 let step = self.step(item);
                 self.recorder
-                    .extend(Some(step), blocks::list(&item["content"]).iter().filter_map(blocks::part));
+                    .extend(Some(step), blocks::list(&item["content"]).iter().filter_map(reply_part));
             }
             ("reasoning", _) => {
                 let step = self.step(item);
@@ -292,6 +296,25 @@ impl Rollout {
         }
         Transcript { header: Header { source: Some(super::NAME.into()), ..self.header }, messages }
     }
+}
+
+/// Some releases record another agent's message as JSON in a reply of the agent that received it.
+fn reply_part(block: &Json) -> Option<Part> {
+    if let Some(text) = blocks::text(block)
+        && text.starts_with('{')
+        && let Ok(mail) = serde_json::from_str::<Json>(text)
+        && ["author", "recipient", "trigger_turn"].iter().all(|key| mail[*key].exists())
+    {
+        return agent_mail(&mail);
+    }
+    blocks::part(block)
+}
+
+/// A message that another agent sent to this one.
+fn agent_mail(mail: &Json) -> Option<Part> {
+    let sender = mail["author"].text().rsplit('/').next()?;
+    let text = mail["content"].string().unwrap_or_else(|| "The log has no readable text for it.".into());
+    Some(Part::Injected { text, label: Some(format!("Message from the agent {sender}")) })
 }
 
 fn fold_inherited(part: &mut Part) {

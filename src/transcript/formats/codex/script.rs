@@ -22,6 +22,8 @@ pub fn reported_call(item: &Json) -> Option<ToolCall> {
     };
     if item["status"].text() == "declined" {
         (call.status, call.exit) = (Status::Declined, None);
+    } else if item["status"].text() == "failed" && call.exit.is_none() {
+        call.status = Status::Error;
     }
     Some(call)
 }

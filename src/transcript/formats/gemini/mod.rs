@@ -18,8 +18,11 @@ const NAME: &str = "Gemini CLI";
 pub(super) const FORMAT: Format =
     Format { name: NAME, numbering: Numbering::Counted, is_json: true, detect, read };
 
-const RECOVERY: Recovery =
-    Recovery { is_unnumbered: is_change, is_record: |object| is_change(object) || is_entry(object) };
+const RECOVERY: Recovery = Recovery {
+    is_unnumbered: is_change,
+    is_record: |object| is_change(object) || is_entry(object),
+    ..Recovery::NONE
+};
 
 fn is_entry(object: &Json) -> bool {
     ["id", "type", "timestamp"].iter().all(|key| object[*key].exists())

@@ -2,7 +2,9 @@
 //! Each request takes two numbers in order of first appearance, one for its prompt and one for its
 //! whole response, even if it is removed later.
 
+mod calls;
 mod request;
+mod text;
 
 use std::collections::{HashMap, HashSet};
 
@@ -23,6 +25,7 @@ pub(super) const FORMAT: Format =
 const RECOVERY: Recovery = Recovery {
     is_unnumbered: |start| start["k"][0].text() == "inputState",
     is_record: |object| object["kind"].exists() && object["k"].exists(),
+    ..Recovery::NONE
 };
 
 fn detect(text: &str) -> bool {
