@@ -11,7 +11,7 @@ use crate::logs;
 use crate::redact::Redactor;
 use crate::transcript::formats::{self, Reading};
 
-/// One conversation that cannot be read is passed over. A list that is damaged gives none.
+/// The conversations in an export. One that cannot be read is passed over, and a damaged list gives none.
 pub fn sessions(bundle: &mut Bundle, redactor: &Redactor, problems: &mut Vec<Diagnostic>) -> Vec<Session> {
     let is_list =
         |name: &&str| name.is_empty() || name.rsplit('/').next().unwrap_or(name).starts_with("conversations");
@@ -32,7 +32,7 @@ fn sessions_in(
     redactor: &Redactor,
     problems: &mut Vec<Diagnostic>,
 ) -> Result<Vec<Session>, Diagnostic> {
-    /// A few say all there is to say.
+    /// A damaged export may have one problem in each of thousands of conversations.
     const MOST_PROBLEMS: usize = 20;
     if !formats::is_account_export(&bundle.start(file)?) {
         return Ok(Vec::new());
@@ -59,12 +59,13 @@ fn sessions_in(
     Ok(sessions)
 }
 
-/// An element that is no conversation at all is passed over in silence, as such a file is.
+/// An element that is no conversation at all is passed over in silence, as a file that is no log is.
 fn is_damage(problem: &Diagnostic) -> bool {
     problem.is_error() && problem.code != Code::UnknownFormat
 }
 
-/// First requests are often pasted files, and together may be much of the export.
+/// Shortens the request by which a list shows a session. First requests are often pasted files, and
+/// keeping them all would hold much of the export in memory.
 fn without_long_request(session: Session, redactor: &Redactor) -> Session {
     const ENOUGH: usize = 200;
     let first_request = match (&session.title, &session.first_request) {

@@ -174,7 +174,7 @@ fn json_files(folder: &Path, depth: usize) -> impl Iterator<Item = PathBuf> + us
     paths.filter(|path| path.extension().is_some_and(|extension| extension == "json") && path.is_file())
 }
 
-/// `what` is the subject of the message.
+/// Reports that `what`, such as "the file", is over the limit for one transcript.
 pub fn too_large(label: String, what: &str) -> Diagnostic {
     let message = format!("{what} holds more than the limit of {}", limits::size(TRANSCRIPT_BYTES));
     Diagnostic::new(Code::LimitExceeded, label, message).hint("export a shorter span of time, or take it out")

@@ -20,7 +20,8 @@ use crate::transcript::formats::slack::{self, Channel, Directory};
 const USER_LISTS: [&str; 2] = ["org_users.json", "users.json"];
 const CHANNEL_LISTS: [&str; 4] = ["channels.json", "groups.json", "mpims.json", "dms.json"];
 
-/// A channel with a day that cannot be read is listed all the same, and refused when it is chosen.
+/// The channels in an export. One with a day that cannot be read is listed all the same, and refused
+/// when it is chosen.
 pub fn sessions(bundle: &mut Bundle, redactor: &Redactor, problems: &mut Vec<Diagnostic>) -> Vec<Session> {
     let mut directories = HashMap::new();
     let mut sessions = Vec::new();
@@ -152,7 +153,7 @@ fn add_channels(bundle: &mut Bundle, workspace: &str, directory: &mut Directory)
     Ok(())
 }
 
-/// An export has only the lists that it needs.
+/// Gives `add` each element of a list of people or channels. An export leaves out a list that would be empty.
 fn read_list(bundle: &mut Bundle, file: &str, mut add: impl FnMut(&str)) -> Result<(), Diagnostic> {
     if !bundle.has(file) {
         return Ok(());

@@ -38,7 +38,7 @@ pub struct AiderRun<'a> {
 /// The runs in which the person sent something.
 pub fn runs(history: &str) -> Vec<AiderRun<'_>> {
     static HEADING: LazyLock<Regex> = LazyLock::new(|| {
-        Regex::new(&format!(r"(?:\A\s*|\n\n){OPENING}(?m:([0-9-]+) ([0-9:]+)$)"))
+        Regex::new(&format!(r"(?:\A\s*|\n *\n){OPENING}(?m:([0-9-]+) ([0-9:]+) *$)"))
             .expect("the pattern is valid")
     });
     // Replies are often cut short inside a fence, so a fence alone does not show that a heading is quoted.
@@ -141,6 +141,7 @@ fn passages(run: &str) -> Vec<(LineWriter, Vec<&str>)> {
         let is_marked =
             (line.ends_with("  ") || is_trimmed) && !code.as_ref().is_some_and(|code| code.contain(offset));
         offset += line.len() + 1;
+        let is_blank = line.trim().is_empty();
         let unspaced = line.strip_suffix("  ").unwrap_or(line);
         // A reply ends with a blank line, and a prompt starts with another.
         let may_be_prompt =
@@ -148,7 +149,7 @@ fn passages(run: &str) -> Vec<(LineWriter, Vec<&str>)> {
         // The count of tokens is the one notice of several lines that follows a reply directly.
         let may_open_notice = passages.len() < 2 || line.starts_with("> Tokens: ");
         // A reply starts with a blank line too.
-        let is_attached = matches!(last, Some(Person | Aider)) && !line.is_empty();
+        let is_attached = matches!(last, Some(Person | Aider)) && !is_blank;
 
         let (writer, text) = match (after_mark(unspaced, "####"), after_mark(unspaced, ">")) {
             _ if is_in_notice => (Aider, unspaced),
@@ -158,7 +159,7 @@ fn passages(run: &str) -> Vec<(LineWriter, Vec<&str>)> {
             _ => (Model, line),
         };
         is_in_notice = writer == Aider && !line.ends_with("  ") && !is_trimmed;
-        (before_last, last) = (last, (!line.is_empty()).then_some(writer));
+        (before_last, last) = (last, (!is_blank).then_some(writer));
         match passages.last_mut() {
             Some((previous, lines)) if *previous == writer => lines.push(text),
             _ => passages.push((writer, vec![text])),

@@ -71,7 +71,7 @@ fn role(element: &Json) -> Role {
     }
 }
 
-/// In a call or a result, `name` is the tool's.
+/// Who wrote an element. In a call or a result, `name` is that of a tool and no author.
 fn author(element: &Json, role: Role) -> Option<Author> {
     if role == Role::Tool || !element["role"].exists() {
         return None;

@@ -21,12 +21,12 @@ pub(super) const FORMAT: Format = Format {
 };
 
 static OPENING: LazyLock<Regex> = LazyLock::new(|| {
-    Regex::new(r"\A\s*# (?<title>.*)\n\n\*\*Session ID:\*\* (?<id>\S+) *\n\*\*Created:\*\* ")
+    Regex::new(r"\A\s*# (?<title>.*?) *\n *\n\*\*Session ID:\*\* (?<id>\S+) *\n\*\*Created:\*\* ")
         .expect("the pattern is valid")
 });
 /// The details are the agent, the model and perhaps the time taken.
 static HEADING: LazyLock<Regex> = LazyLock::new(|| {
-    Regex::new(r"(?m)^---\n\n## (?:(?<user>User)|Assistant(?: \((?<details>.*)\))?)$")
+    Regex::new(r"(?m)^--- *\n *\n## (?:(?<user>User)|Assistant(?: \((?<details>.*)\))?) *$")
         .expect("the pattern is valid")
 });
 /// Older releases put a fence around the whole call.

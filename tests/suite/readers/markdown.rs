@@ -268,6 +268,22 @@ fn opencodes_calls_are_read_in_both_forms() {
 }
 
 #[test]
+fn spaces_at_the_ends_of_lines_move_no_number() {
+    let logs = [
+        aider("11:00:00", "\n#### a$\n\nb\n"),
+        specstory("_**User**_\n\na\n\n_**Agent**_\n"),
+        opencode(&["## User", "## Assistant"]),
+    ];
+    for log in logs {
+        assert_eq!(
+            field(&site_with(&log.replace('\n', " \n")), "role"),
+            json!(["user", "assistant"]),
+            "{log}"
+        );
+    }
+}
+
+#[test]
 fn a_line_with_a_role_makes_a_raw_log_plain_text_but_not_an_imported_one() {
     for log in [
         specstory("_**User**_\n\nMine:\n[user]\nname = a\n"),

@@ -79,7 +79,7 @@ fn read(text: &str) -> Result<Reading, Problem> {
     Ok(Reading::new(Transcript { header, messages }, Vec::new()))
 }
 
-/// `gh api --slurp` puts its pages in a further list.
+/// Collects the objects in an answer. `gh api --slurp` puts its pages in a further list.
 fn flatten<'a>(answer: &'a Json<'a>, objects: &mut Vec<&'a Json<'a>>) {
     match answer {
         Json::Array(items) => items.iter().for_each(|item| flatten(item, objects)),
@@ -99,7 +99,7 @@ fn is_comment(post: &Json) -> bool {
     is_post && !post["title"].exists() && !post["comments"].exists()
 }
 
-/// The REST API gives an empty opening post as null.
+/// Whether an issue has an opening post. The REST API gives an empty one as null.
 fn has_body(issue: &Json) -> bool {
     issue.fields().iter().any(|(key, _)| key == "body")
 }

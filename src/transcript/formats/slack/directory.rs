@@ -7,10 +7,11 @@ use crate::transcript::{Author, Header};
 
 #[derive(Default)]
 pub struct Directory {
-    /// By ID, as are `channels`.
+    /// Each person, by their ID.
     users: HashMap<String, Author>,
+    /// Each channel's name, by its ID.
     channels: HashMap<String, String>,
-    /// By name.
+    /// Each channel's ID, by its name.
     channel_ids: HashMap<String, String>,
 }
 
