@@ -19,7 +19,7 @@ use crate::transcript::{Message, Part, Range, ToolCall};
 const MOST_MESSAGES: usize = 3;
 const MOST_PARTS: usize = 20;
 
-struct Section {
+struct HoverSection {
     title: String,
     /// What follows the title on its line.
     facts: Vec<String>,
@@ -39,26 +39,26 @@ pub fn at(view: &View, offset: usize) -> Result<Option<Hover>> {
     }
     let Some(span) = spans.into_iter().min_by_key(|span| span.len()) else { return Ok(None) };
 
-    let (kind, write): (_, fn(&Section) -> String) = if view.open_site.client.shows_markdown {
-        (MarkupKind::Markdown, Section::markdown)
+    let (kind, write): (_, fn(&HoverSection) -> String) = if view.open_site.client.shows_markdown {
+        (MarkupKind::Markdown, HoverSection::markdown)
     } else {
-        (MarkupKind::PlainText, Section::plain_text)
+        (MarkupKind::PlainText, HoverSection::plain_text)
     };
     let value = sections.iter().map(write).collect::<Vec<_>>().join("\n\n");
     let contents = HoverContents::Markup(MarkupContent { kind, value });
     Ok(Some(Hover { contents, range: Some(view.file.text.range(span)) }))
 }
 
-fn of_citation(view: &View, cited: Cited) -> Result<Vec<Section>> {
+fn of_citation(view: &View, cited: Cited) -> Result<Vec<HoverSection>> {
     let mut sections = Vec::new();
     for message in view.read(cited, MOST_MESSAGES)? {
         let title = view.label(Cited { range: Range::single(message.number), ..cited });
-        sections.push(Section { title, facts: facts(view, &message), body: body(&message) });
+        sections.push(HoverSection { title, facts: facts(view, &message), body: body(&message) });
     }
     let left_out = view.count(cited).saturating_sub(MOST_MESSAGES);
     if left_out > 0 {
         let title = format!("and {}", words::count(left_out, "more message"));
-        sections.push(Section { title, facts: Vec::new(), body: String::new() });
+        sections.push(HoverSection { title, facts: Vec::new(), body: String::new() });
     }
     Ok(sections)
 }
@@ -135,7 +135,7 @@ fn opening(text: &str, most_bytes: usize, most_lines: usize) -> String {
     format!("{}{}", ansi::plain(&start[..end]), if end < text.len() { " …" } else { "" })
 }
 
-fn of_claim(view: &View, claim: &Claim, result: Option<&ClaimResult>) -> Result<Section> {
+fn of_claim(view: &View, claim: &Claim, result: Option<&ClaimResult>) -> Result<HoverSection> {
     let (title, fact, mut paragraphs) = match result {
         None => {
             ("Not checkable", format!("this {} has no mark and no finding", claim.kind.name()), Vec::new())
@@ -157,7 +157,7 @@ fn of_claim(view: &View, claim: &Claim, result: Option<&ClaimResult>) -> Result<
     if let Some(place) = result.and_then(ClaimResult::place) {
         paragraphs.extend(matching_words(view, place)?);
     }
-    Ok(Section { title: title.into(), facts: vec![fact], body: paragraphs.join("\n\n") })
+    Ok(HoverSection { title: title.into(), facts: vec![fact], body: paragraphs.join("\n\n") })
 }
 
 fn matching_words(view: &View, place: &MessagePlace) -> Result<Option<String>> {
@@ -172,7 +172,7 @@ fn matching_words(view: &View, place: &MessagePlace) -> Result<Option<String>> {
     Ok(Some(excerpt))
 }
 
-impl Section {
+impl HoverSection {
     fn plain_text(&self) -> String {
         let heading = [std::slice::from_ref(&self.title), &self.facts].concat().join(" · ");
         format!("{heading}\n{}", self.printable_body()).trim_end().to_owned()

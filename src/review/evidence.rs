@@ -27,12 +27,12 @@ pub struct Evidence {
     /// The author's name, or else the role.
     pub speaker: String,
     /// The call that the excerpt is from, or else the first few of the message.
-    pub calls: Vec<Call>,
+    pub calls: Vec<CallSummary>,
     pub text: String,
 }
 
 #[derive(Serialize)]
-pub struct Call {
+pub struct CallSummary {
     pub tool: String,
     /// Its command line, or else what the tool was given.
     pub input: String,
@@ -104,7 +104,7 @@ pub fn gather(
             transcript: site.archive[transcript].name.clone(),
             number: message.number,
             speaker: speaker(&message),
-            calls: calls.into_iter().map(Call::new).collect(),
+            calls: calls.into_iter().map(CallSummary::new).collect(),
             text: stretches.iter().map(|stretch| stretch.text).collect::<String>().trim().to_owned(),
         });
     }
@@ -176,7 +176,7 @@ fn speaker(message: &Message) -> String {
     }
 }
 
-impl Call {
+impl CallSummary {
     fn new(call: &ToolCall) -> Self {
         const LONGEST: usize = 160;
         let input = call.command().unwrap_or_else(|| call.subject());

@@ -3,7 +3,7 @@
 //! Every word that comes from a case, a log or a file's name is inside a fenced block, where no mention,
 //! link or markup comes alive.
 
-use super::evidence::{Call, Evidence};
+use super::evidence::{CallSummary, Evidence};
 use super::{Entry, Standing};
 use crate::base::words;
 
@@ -88,7 +88,7 @@ pub fn lines(entry: &Entry) -> String {
     text
 }
 
-fn status(call: &Call) -> String {
+fn status(call: &CallSummary) -> String {
     match (call.exit, call.passed) {
         (Some(0), Some(false)) => " (exit 0, but the output shows a failure)".to_owned(),
         (Some(exit), _) => format!(" (exit {exit})"),

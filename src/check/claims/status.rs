@@ -7,7 +7,7 @@ use crate::base::diagnostic::Code;
 use crate::content::body::claims::{CitationScope, NumberClaim};
 use crate::transcript::Voice;
 
-/// `None` unless the figure is a status, and a call has it.
+/// Whether a cited command ended with this status. `None` if none did, or the figure is no status.
 pub fn look_for(figure: &NumberClaim, messages: &[CitedMessage]) -> Option<Presence> {
     if !figure.is_status {
         return None;

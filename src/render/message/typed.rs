@@ -13,9 +13,9 @@ pub fn html(text: &str) -> Html {
     let mut events = Vec::new();
     let mut lines: Vec<&str> = Vec::new();
     // The fence that is open, and its place in `lines`. One that is never closed stays as typed.
-    let mut open: Option<(Fence, usize)> = None;
+    let mut open: Option<(TypedFence, usize)> = None;
     for line in text.lines() {
-        match (&open, Fence::parse(line)) {
+        match (&open, TypedFence::parse(line)) {
             (None, Some(fence)) => open = Some((fence, lines.len())),
             (Some((opening, start)), Some(fence)) if fence.closes(opening) => {
                 paragraph(&lines[..*start], &mut events);
@@ -33,12 +33,12 @@ pub fn html(text: &str) -> Html {
 }
 
 /// A line of three or more backticks. Tildes do not count, since compilers underline with them.
-struct Fence<'a> {
+struct TypedFence<'a> {
     length: usize,
     label: &'a str,
 }
 
-impl<'a> Fence<'a> {
+impl<'a> TypedFence<'a> {
     fn parse(line: &'a str) -> Option<Self> {
         let line = line.trim();
         let label = line.trim_start_matches('`');

@@ -13,7 +13,7 @@ use crate::search::item::SYMPTOM_PREFIX;
 use crate::search::segment::Damaged;
 use crate::search::tokens::{Kind, Tokenizer};
 use crate::search::{lookup, query};
-use crate::text::error_line::reduced::{self, ReducedWord, Weight};
+use crate::text::error_line::reduced::{self, ReducedWord, WordWeight};
 
 /// Of each line, this many words are looked up: one bit each, in a mask. Later ones are assumed.
 const MOST_WORDS: usize = 16;
@@ -26,7 +26,7 @@ struct CandidateRank {
     is_all: bool,
     /// The words are those of the item's symptoms.
     is_symptom: bool,
-    held: Weight,
+    held: WordWeight,
     score: u32,
 }
 
@@ -115,7 +115,7 @@ fn heaviest_stretch(
     bits: &[u32],
     mask: u32,
     may_break: impl Fn(usize) -> bool,
-) -> Weight {
+) -> WordWeight {
     let mut heaviest = 0;
     let mut stretch = None;
     for (position, word) in words.iter().enumerate() {

@@ -3,7 +3,7 @@
 use super::likeness::{self, ENOUGH, Likeness};
 use super::question::{RecallQuestion, SoughtLine};
 use crate::search::item::{Head, Item, SYMPTOMS_LABEL};
-use crate::text::error_line::reduced::{self, ReducedLine, Weight};
+use crate::text::error_line::reduced::{self, ReducedLine, WordWeight};
 
 /// In characters, the most of a line that an answer shows.
 const LONGEST_SHOWN: usize = 300;
@@ -20,7 +20,7 @@ pub struct ErrorMatch {
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub struct MatchRank {
     /// The weight of the shared words, over all the lines of the question.
-    pub weight: Weight,
+    pub weight: WordWeight,
     /// How many words of the whole question the item has, such as the names in a trace's frames.
     context: usize,
     is_symptom: bool,
@@ -39,7 +39,7 @@ pub fn find(question: &RecallQuestion, item: &Item) -> Option<ErrorMatch> {
     let (item_line, likeness, first_word) = matches.next()?;
     let is_held = |key: &&String| item_lines.iter().any(|item_line| item_line.lower.contains(*key));
     let rank = MatchRank {
-        weight: likeness.weight + matches.map(|(_, other, _)| other.weight).sum::<Weight>(),
+        weight: likeness.weight + matches.map(|(_, other, _)| other.weight).sum::<WordWeight>(),
         context: question.context.iter().filter(is_held).count(),
         is_symptom: item_line.is_symptom,
         is_whole: likeness.is_whole,
@@ -86,7 +86,7 @@ fn best_match<'a>(
     for item_line in item_lines {
         // Parsing is slow, and few lines have the words at all.
         let held = words.iter().filter(|word| item_line.lower.contains(&word.key));
-        if held.map(|word| word.weight).sum::<Weight>() < needed {
+        if held.map(|word| word.weight).sum::<WordWeight>() < needed {
             continue;
         }
         let known = ReducedLine::parse(&item_line.text);

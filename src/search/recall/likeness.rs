@@ -6,16 +6,16 @@
 use std::ops::Range;
 
 use super::question::SoughtLine;
-use crate::text::error_line::reduced::{DISTINCTIVE, ReducedLine, Weight, weight};
+use crate::text::error_line::reduced::{DISTINCTIVE, ReducedLine, WordWeight, weight};
 
 /// What a run must weigh to name an error when one of the lines says more.
-pub const ENOUGH: Weight = 2 * DISTINCTIVE;
+pub const ENOUGH: WordWeight = 2 * DISTINCTIVE;
 /// What a run must weigh when there is a reason for doubt.
-const AMPLE: Weight = 4 * DISTINCTIVE;
+const AMPLE: WordWeight = 4 * DISTINCTIVE;
 
 pub struct Likeness {
     /// The weight of the shared words.
-    pub weight: Weight,
+    pub weight: WordWeight,
     /// Neither message says anything that the other does not.
     pub is_whole: bool,
     /// Where the shared words are in the known line.
@@ -27,8 +27,8 @@ struct Fit {
     /// The run is made of whole clauses.
     is_clauses: bool,
     /// The weight of the message before the run, and after it.
-    before: Weight,
-    after: Weight,
+    before: WordWeight,
+    after: WordWeight,
 }
 
 /// Compares a line of the question with a line that the site has.
@@ -66,7 +66,7 @@ pub fn compare_with_symptom(sought: &SoughtLine, symptom: &ReducedLine) -> Optio
 }
 
 /// Whether words of this weight are at least half of the line's message.
-pub fn is_most(shared: Weight, line: &ReducedLine) -> bool {
+pub fn is_most(shared: WordWeight, line: &ReducedLine) -> bool {
     2 * shared >= weight(line.message())
 }
 

@@ -13,35 +13,36 @@ use super::kind::{self, LineKind};
 pub struct Grammar {
     /// Applied to a line in this order. They blank its details, put `¶` where an error's message
     /// starts, and put `⟦…⟧` around an exception's type or an error's code.
-    pub rewrites: &'static [(Pattern, &'static str)],
+    pub rewrites: &'static [(SharedPattern, &'static str)],
     /// In a rewritten line: a type or code, a label, a name with any quotation marks around it, or
     /// the punctuation between two clauses.
-    pub token: Pattern,
+    pub token: SharedPattern,
     /// A name that is a count, an address or an ID.
-    pub detail: Pattern,
+    pub detail: SharedPattern,
     /// A name that has a digit, and yet is the same each time.
-    pub lasting: Pattern,
+    pub lasting: SharedPattern,
     /// What a logger puts before a line, and the shapes that give the rest its kind.
-    prefix: Pattern,
-    shapes: &'static [(LineKind, Pattern)],
+    prefix: SharedPattern,
+    shapes: &'static [(LineKind, SharedPattern)],
     /// A line that starts the next link in a chain of errors.
-    pub cause: Pattern,
+    pub cause: SharedPattern,
     /// A line in a numbered list of causes.
-    pub numbered: Pattern,
+    pub numbered: SharedPattern,
     /// Words that any error may have.
     pub filler: &'static str,
     /// Words of the system's own errors, which unrelated failures end in.
     pub stock: &'static str,
 }
 
+/// A regular expression that Rust and the browser both compile.
 #[derive(Serialize)]
 #[serde(rename_all = "camelCase")]
-pub struct Pattern {
+pub struct SharedPattern {
     source: &'static str,
     ignores_case: bool,
 }
 
-impl Pattern {
+impl SharedPattern {
     pub fn compile(&self) -> Regex {
         Regex::new(&self.in_rust_syntax()).expect("the pattern is valid")
     }
@@ -54,12 +55,12 @@ impl Pattern {
     }
 }
 
-pub(super) const fn exact(source: &'static str) -> Pattern {
-    Pattern { source, ignores_case: false }
+pub(super) const fn exact(source: &'static str) -> SharedPattern {
+    SharedPattern { source, ignores_case: false }
 }
 
-pub(super) const fn any_case(source: &'static str) -> Pattern {
-    Pattern { source, ignores_case: true }
+pub(super) const fn any_case(source: &'static str) -> SharedPattern {
+    SharedPattern { source, ignores_case: true }
 }
 
 pub const GRAMMAR: Grammar = Grammar {
@@ -88,7 +89,7 @@ pub const GRAMMAR: Grammar = Grammar {
         timeout write eacces econnrefused econnreset enoent eperm epipe etimedout",
 };
 
-const REWRITES: &[(Pattern, &str)] = &[
+const REWRITES: &[(SharedPattern, &str)] = &[
     // Our own marks, control characters, odd spaces, and what the redactor left.
     (exact(r"[¶⟦⟧\p{Cc}\p{Z}]"), " "),
     (exact(r"‹redacted:[^›]*›"), "0"),

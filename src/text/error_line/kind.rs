@@ -8,7 +8,7 @@ use std::sync::LazyLock;
 use regex::{Regex, RegexSet};
 use serde::Serialize;
 
-use super::grammar::{Pattern, any_case, exact};
+use super::grammar::{SharedPattern, any_case, exact};
 use crate::base::diagnostic::Span;
 
 /// How many characters of a line are looked at. `static/recall-engine.js` has the same limit.
@@ -36,7 +36,7 @@ pub enum LineKind {
 }
 
 /// What a logger or a CI service puts before a line: columns up to a time, and tags in brackets.
-pub(super) const PREFIX: Pattern =
+pub(super) const PREFIX: SharedPattern =
     exact(r"^(?:(?:[^\t]*\t){0,2}[\d-]{10}[T ][\d:.,]{8,}Z? )?\s*(?:(?:##)?\[[^\]]*\]\s*)*");
 
 /// A count in a result, after any label and other counts. What must follow it rules out `3 failed logins`.
@@ -52,7 +52,7 @@ macro_rules! count {
 
 /// The first shape that fits a line, without its prefix, gives its kind.
 #[rustfmt::skip]
-pub(super) const SHAPES: &[(LineKind, Pattern)] = &[
+pub(super) const SHAPES: &[(LineKind, SharedPattern)] = &[
     // pytest's list of failed tests gives the reason beside each name.
     (LineKind::Error, exact(r"^(?:FAILED|ERROR) \S+ - \S")),
     (LineKind::FailedTest, exact(r"^(?:--- |\()?(?:FAIL|FAILED|not ok|fail\))(?::|\s|$)|^test \S+ \.\.\. FAILED")),

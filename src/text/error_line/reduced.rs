@@ -11,12 +11,12 @@ use super::grammar::GRAMMAR;
 const LONGEST: usize = 2000;
 
 /// How much a word does to tell one error from another.
-pub type Weight = u32;
+pub type WordWeight = u32;
 /// A word that any error may have.
-const FILLER: Weight = 0;
+const FILLER: WordWeight = 0;
 /// A word of the system's own errors, which unrelated failures end in.
-const STOCK: Weight = 1;
-pub const DISTINCTIVE: Weight = 2;
+const STOCK: WordWeight = 1;
+pub const DISTINCTIVE: WordWeight = 2;
 
 #[derive(Default)]
 pub struct ReducedLine {
@@ -33,7 +33,7 @@ pub struct ReducedWord {
     pub written: String,
     /// What is compared: in lower case, and singular unless it is a quoted name.
     pub key: String,
-    pub weight: Weight,
+    pub weight: WordWeight,
     pub starts_clause: bool,
 }
 
@@ -134,6 +134,6 @@ impl ReducedWord {
     }
 }
 
-pub fn weight(words: &[ReducedWord]) -> Weight {
+pub fn weight(words: &[ReducedWord]) -> WordWeight {
     words.iter().map(|word| word.weight).sum()
 }

@@ -14,7 +14,7 @@ pub(super) const FORMAT: Format =
     Format { name: "opencode 1", numbering: Numbering::Counted, is_json: true, detect, read };
 
 #[derive(Deserialize)]
-struct Export<'a> {
+struct Version1Export<'a> {
     #[serde(borrow, default)]
     info: Json<'a>,
     messages: Vec<ExportedMessage>,
@@ -36,7 +36,7 @@ fn detect(text: &str) -> bool {
 }
 
 fn read(text: &str) -> Result<Reading, Problem> {
-    let export: Export = json::document(text, export_start(text))?;
+    let export: Version1Export = json::document(text, export_start(text))?;
     let messages = export.messages.into_iter().map(|ExportedMessage(message)| message).collect();
     let transcript = Transcript { header: header(&export.info), messages };
     let working_folder = export.info["directory"].string().map(WorkingFolder::Path);

@@ -13,7 +13,7 @@ pub(super) const FORMAT: Format =
     Format { name: "opencode 2", numbering: Numbering::Counted, is_json: true, detect, read };
 
 #[derive(Deserialize)]
-struct Export<'a> {
+struct Version2Export<'a> {
     #[serde(borrow, default)]
     info: Json<'a>,
     messages: Vec<Exported>,
@@ -48,7 +48,7 @@ fn detect(text: &str) -> bool {
 }
 
 fn read(text: &str) -> Result<Reading, Problem> {
-    let export: Export = json::document(text, export_start(text))?;
+    let export: Version2Export = json::document(text, export_start(text))?;
     let mut messages: Vec<Message> = Vec::new();
     for entry in export.messages {
         match (entry, messages.last_mut()) {

@@ -134,7 +134,7 @@ impl<'de: 'a, 'a> Deserialize<'de> for Json<'a> {
 }
 
 #[derive(serde::Deserialize)]
-struct Key<'a>(#[serde(borrow)] Cow<'a, str>);
+struct BorrowedKey<'a>(#[serde(borrow)] Cow<'a, str>);
 
 struct JsonVisitor;
 
@@ -183,7 +183,7 @@ impl<'de> Visitor<'de> for JsonVisitor {
 
     fn visit_map<A: MapAccess<'de>>(self, mut map: A) -> Result<Self::Value, A::Error> {
         let mut fields = Vec::with_capacity(8);
-        while let Some((Key(key), value)) = map.next_entry()? {
+        while let Some((BorrowedKey(key), value)) = map.next_entry()? {
             fields.push((key, value));
         }
         Ok(Json::Object(fields))

@@ -2,13 +2,13 @@
 
 use super::{ClueKind, ClueTally};
 use crate::base::words;
-use crate::text::error_line::reduced::{self, DISTINCTIVE, ReducedLine, ReducedWord, Weight};
+use crate::text::error_line::reduced::{self, DISTINCTIVE, ReducedLine, ReducedWord, WordWeight};
 use crate::text::error_line::{self, LineKind};
 
 /// The weight of words that tells one error from another.
-const ENOUGH: Weight = 2 * DISTINCTIVE;
+const ENOUGH: WordWeight = 2 * DISTINCTIVE;
 /// The weight that one clause of an error needs, as does a line of a block that has no label.
-const AMPLE: Weight = 3 * DISTINCTIVE;
+const AMPLE: WordWeight = 3 * DISTINCTIVE;
 /// Parsing a line is slow, and a pasted log may have thousands.
 const MOST_PARSED: usize = 100;
 const LONGEST_SHOWN: usize = 100;
@@ -56,7 +56,7 @@ impl ErrorClues {
     }
 
     /// `needed` is the weight that the text must have if it has no label.
-    fn add(&mut self, kind: ClueKind, text: &str, needed: Weight, tally: &mut ClueTally) {
+    fn add(&mut self, kind: ClueKind, text: &str, needed: WordWeight, tally: &mut ClueTally) {
         if self.parsed == MOST_PARSED || LineKind::of(text).is_summary() {
             return;
         }

@@ -8,7 +8,7 @@ pub(super) mod call;
 pub(super) mod entry;
 mod session;
 
-use self::session::Session;
+use self::session::GeminiSession;
 use super::format::{Format, Numbering, Reading, WorkingFolder};
 use crate::transcript::json::{self, Json, Recovery};
 use crate::transcript::{Problem, Role};
@@ -40,7 +40,7 @@ fn detect(text: &str) -> bool {
 }
 
 fn read(text: &str) -> Result<Reading, Problem> {
-    let mut session = Session::default();
+    let mut session = GeminiSession::default();
     let opening = json::opening(text);
     let working_folder = opening["projectHash"].string().map(WorkingFolder::Sha256);
     if opening["messages"].exists() {

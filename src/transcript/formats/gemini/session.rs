@@ -9,7 +9,7 @@ use crate::transcript::json::Json;
 use crate::transcript::{Header, Kind, Message, Part, Role, Transcript};
 
 #[derive(Default)]
-pub struct Session {
+pub struct GeminiSession {
     header: Header,
     entries: Vec<SessionEntry>,
     /// The position of each entry, by its ID.
@@ -34,7 +34,7 @@ struct SessionEntry {
     original: Option<usize>,
 }
 
-impl Session {
+impl GeminiSession {
     pub fn describe(&mut self, fields: &Json) {
         self.header.id = self.header.id.take().or_else(|| fields["sessionId"].string());
         self.header.title = fields["summary"].string().or(self.header.title.take());

@@ -42,7 +42,7 @@ fn is_log(text: &str) -> bool {
 }
 
 fn read(text: &str) -> Result<Reading, Problem> {
-    let mut session = Session::default();
+    let mut session = ChatHistory::default();
     let mut warnings = Vec::new();
     if is_log(text) {
         warnings = json::records(text, &RECOVERY, |change: Json, offset| {
@@ -74,7 +74,7 @@ fn read(text: &str) -> Result<Reading, Problem> {
 
 /// A chat's changes, applied in such a way that no request is ever forgotten.
 #[derive(Default)]
-struct Session {
+struct ChatHistory {
     header: Header,
     /// In order of first appearance.
     requests: Vec<Value>,
@@ -89,7 +89,7 @@ const SET: i64 = 1;
 const APPEND: i64 = 2;
 const REMOVE: i64 = 3;
 
-impl Session {
+impl ChatHistory {
     fn replace(&mut self, whole: &Json) {
         self.header.id = whole["sessionId"].string();
         self.header.title = whole["customTitle"].string();
