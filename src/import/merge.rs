@@ -131,9 +131,10 @@ pub fn store(stored: &mut Stored, mut header: Header, arrivals: Vec<Arrival>, ra
 
 /// A later step names the command that it waits on, which must not bring back one that was cut.
 fn is_stored(stored: &Stored, started: &Started) -> bool {
-    let mut calls = stored.lines.get(&started.message).into_iter().flat_map(|line| line.message.calls());
-    // A script has its command somewhere inside it.
-    calls.any(|call| call.subject() == started.command || call.input.is_string())
+    let Some(line) = stored.lines.get(&started.message) else { return false };
+    // A script has its command somewhere inside it, and a reply may have it in a code block.
+    line.message.calls().any(|call| call.subject() == started.command || call.input.is_string())
+        || line.message.texts().any(|text| text.contains(&started.command))
 }
 
 /// A repeat cannot point to a message that the ranges left out, so it is stored whole.

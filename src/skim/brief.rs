@@ -6,7 +6,7 @@ use serde::Serialize;
 use super::line;
 use crate::base::{ansi, words};
 use crate::transcript::action::CallAction;
-use crate::transcript::{Kind, Message, Number, Part, Role, ToolCall};
+use crate::transcript::{Kind, Message, Number, Outcome, Part, Role, ToolCall};
 
 /// About the most bytes in a line.
 const WIDTH: usize = 200;
@@ -105,6 +105,9 @@ impl BriefCall {
 fn gist(call: &ToolCall) -> Option<String> {
     if call.outcome.is_failure() {
         return call.error().map(|error| line::joined(&error.statement, WIDTH));
+    }
+    if call.outcome == Outcome::Cancelled {
+        return None;
     }
     if !call.answers.is_empty() {
         return Some(line::text(&format!("answer: {}", call.answers.concat().join(", ")), WIDTH));

@@ -97,7 +97,7 @@ impl Outcome {
         }
 
         let lines = error_line::classify_part(&output, envelope::contents(call, &output));
-        if command.is_none() {
+        if command.is_none() && call.exit.is_none() {
             return Self::Failed { error: error_line::error_of_tool(&lines), only_in_output: false };
         }
         let has_found_nothing =

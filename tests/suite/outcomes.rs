@@ -126,6 +126,7 @@ fn every_view_has_the_same_failures() {
     let outline = site.run(&["show", "log", "--outline"]).stdout;
     has(&outline, "(exit 1)\n    pool.go:3:1: lease is unused\n");
     lacks(&outline, "Sibling");
+    has(&site.run(&["show", "log:7", "--brief"]).stdout, "│ cancelled\n");
 }
 
 #[test]
@@ -148,7 +149,8 @@ fn a_return_code_is_the_status_of_the_command_before_it() {
     let log =
         [turn("./load", 1, "9 rows are wrong"), turn("grep row data", 1, ""), turn("./load", 0, "done")];
     let site = Site::new();
-    site.write("content/transcripts/log.json", json!(log.concat()).to_string());
+    site.write("../log.json", json!(log.concat()).to_string());
+    site.run(&["import", "../log.json", "--name", "log"]).exits(0);
     assert_eq!(agreed_failures(&site), BTreeSet::from([2]));
     has(
         &site.run(&["show", "log", "--outline"]).stdout,

@@ -66,7 +66,7 @@ pub(super) const SHAPES: &[(LineKind, SharedPattern)] = &[
     (LineKind::Passed, exact(r"^(?:--- )?(?:ok|OK|PASS|PASSED)(?::|\s|$)|^BUILD SUCCESS|^All (?:checks|tests) passed")),
     (LineKind::Passed, count!(r"(?:[1-9]\d* (?:tests? )?(?:pass|passed|passing)|0 (?:fail|failed|failures))")),
     (LineKind::Aside, any_case(concat!(
-        r"\bexit(?:ed)? (?:with )?(?:code|status):? -?\d+[.)]?$|\bnon-zero\b|\bprevious errors?\b|\bto rerun\b",
+        r"\bexit(?:ed)? (?:with )?(?:code|status)(?::? -?\d+)?[.)]?$|\bnon-zero\b|\bprevious errors?\b|\bto rerun\b",
         r"|\bcomplete log\b|\b(?:command|build|job) failed[.:]?$|\bwere emitted\b|(?:^| )\d+ (?:errors?|problems?)(?:$|[.,)]| \()",
         r"|^(?:\S+ ){0,3}\w*warn(?:ing)?:|: (?:warning|note|help)\b|^hint:",
     ))),
