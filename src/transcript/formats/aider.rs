@@ -158,7 +158,7 @@ fn passages(run: &str) -> Vec<(LineWriter, Vec<&str>)> {
             _ if is_attached => (Aider, unspaced),
             _ => (Model, line),
         };
-        is_in_notice = writer == Aider && !line.ends_with("  ") && !is_trimmed;
+        is_in_notice = writer == Aider && (is_blank || !line.ends_with("  ")) && !is_trimmed;
         (before_last, last) = (last, (!is_blank).then_some(writer));
         match passages.last_mut() {
             Some((previous, lines)) if *previous == writer => lines.push(text),

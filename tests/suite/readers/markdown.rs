@@ -83,6 +83,15 @@ fn a_reply_that_is_cut_short_in_a_fence_hides_no_prompt_and_no_later_run() {
 }
 
 #[test]
+fn a_line_of_spaces_does_not_end_a_notice() {
+    let log = aider("11:00:00", "\n#### /run make$\n> one\n    \ntwo$\n\n#### why?$\n");
+    assert_eq!(
+        outline(&site_with(&log), "log")[1..],
+        ["2 assistant (synthetic): injected one\n  \ntwo", "3 user: why?"]
+    );
+}
+
+#[test]
 fn aiders_prompts_are_found_when_the_spaces_are_trimmed() {
     let log = aider("11:00:00", "\n#### a$\n\nb\n\n> Tokens: 1\nCost: 2$\n\n#### c$\n").replace("  \n", "\n");
     assert_eq!(field(&site_with(&log), "role"), json!(["user", "assistant", "user"]));
