@@ -107,7 +107,7 @@ impl Args {
     }
 }
 
-/// The file need not exist, but its folder must.
+/// A file's path from the site's root. The file need not exist, but its folder must.
 fn path_in_site(root: &Path, path: &Path) -> Result<String> {
     let absolute = std::path::absolute(path)?;
     let folder = absolute.parent().unwrap_or(&absolute);

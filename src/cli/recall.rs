@@ -51,7 +51,7 @@ impl Args {
     }
 }
 
-/// A command's output need not be UTF-8.
+/// Reads standard input. Bytes that are not UTF-8 are replaced, since it may be any command's output.
 fn standard_input() -> Result<String> {
     let mut bytes = Vec::new();
     let mut input = io::stdin().take(limits::DOCUMENT_BYTES as u64 + 1);

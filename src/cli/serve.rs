@@ -65,7 +65,8 @@ impl Args {
             let elapsed = started.elapsed().as_millis();
 
             let problems = snapshot.problems();
-            // The thread that completes a hint prints its warning, so that it is printed only once.
+            // Problems with a slow hint are left for the hints' thread to print, so that each is printed
+            // once.
             let is_complete = |problem: &&Diagnostic| !check::has_slow_hint(problem);
             print_news(problems.iter().filter(is_complete), &mut printed);
             let tally = report::tally(problems);

@@ -36,7 +36,7 @@ struct FileFixes {
 pub fn apply_sure(workspace: &mut Workspace, mut report: impl FnMut(AppliedFix)) -> Result<()> {
     let snapshot = workspace.snapshot(&workspace.list(), Audience::Author);
     let Some(site) = snapshot.site() else { return Ok(()) };
-    // That snapshot has left all its hints in the memo.
+    // Quick hints are enough, since making that snapshot left the full ones in the memo.
     let context = site.check_context(Hints::Quick);
 
     let mut plans = BTreeMap::new();

@@ -93,7 +93,8 @@ impl<'a> Fixer<'a> {
         acceptance::fix(self, finding)
     }
 
-    /// Words from a log may hold a quotation mark or a comma that would end a value.
+    /// Whether an edit adds no fault to the front matter. Words from a log may hold a quotation mark or a
+    /// comma that would end a value.
     fn spares_front_matter(&self, edit: &Edit) -> bool {
         let zone = &self.context.archive.config.timezone;
         !self.article.document.front.holds(&edit.span)

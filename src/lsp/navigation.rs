@@ -11,7 +11,7 @@ use super::view::View;
 use crate::base::words;
 use crate::skim::print::{Palette, Printer};
 
-/// A range may have thousands, and the editor is waiting.
+/// The most messages that a definition's file holds. A range may have thousands, and the editor is waiting.
 const MOST_MESSAGES: usize = 500;
 
 /// A file that has the cited messages as `casebook show` prints them.

@@ -11,7 +11,7 @@ use crate::base::diagnostic::Span;
 use crate::check::{self, Hints};
 use crate::fix::{ContradictedClaim, Fixer};
 
-/// A selection may cover a whole file, and nobody reads a longer menu.
+/// The most findings to offer fixes for. A selection may cover a whole file, and nobody reads a longer menu.
 const MOST_FINDINGS: usize = 20;
 
 pub fn within(view: &View, selected: &Span, context: &CodeActionContext) -> Result<Vec<CodeAction>> {

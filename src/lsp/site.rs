@@ -27,16 +27,17 @@ use crate::query::MessageSearch;
 use crate::workspace::watch::{Subscription, Watcher};
 use crate::workspace::{Listing, Snapshot, Workspace};
 
-/// Longer than the gap between two keystrokes.
+/// How long the files must stay unchanged before the full check starts. It is longer than the gap between two
+/// keystrokes.
 const PAUSE: Duration = Duration::from_millis(300);
 
 pub struct OpenSite {
     pub workspace: Workspace,
     pub client: Client,
-    /// By path.
+    /// The open files, by path.
     pub files: BTreeMap<String, OpenFile>,
     pub snapshot: Snapshot,
-    /// For the snapshot's transcripts, if it has any.
+    /// The search of the snapshot's messages, or `None` if there is no site to search.
     pub search: Option<Arc<MessageSearch>>,
     pub message_files: MessageFiles,
     /// Whether the transcripts have changed since the editor was last told.
@@ -55,16 +56,17 @@ pub struct OpenFile {
     pub uri: Uri,
     pub version: i32,
     pub text: Text,
-    /// The transcript that it had when its front matter could last be read. Half-typed YAML often cannot.
+    /// The file's transcript when its front matter could last be read, for completion while half-typed YAML
+    /// cannot be.
     pub last_transcript: Option<String>,
 }
 
 #[derive(Default)]
 struct FullCheck {
-    /// When the next one starts. Until then, any that is running is out of date.
+    /// When the next full check starts. While this is set, the result of a running one is out of date.
     due: Option<Instant>,
     running: Option<Receiver<Snapshot>>,
-    /// What the last one found and a quick snapshot does not, less the problems of files edited since.
+    /// The problems that only the last full check found, less those of files that have been edited since.
     own_problems: Vec<Diagnostic>,
 }
 
@@ -111,7 +113,8 @@ impl OpenSite {
     }
 
     fn set_buffer(&mut self, path: &str, text: Option<&str>) {
-        // Half-typed settings would read every log again, and with less redaction than is meant.
+        // Unsaved settings are never applied: half typed, they would read every log again and might redact
+        // too little.
         if path != config::FILE {
             self.workspace.set_buffer(path, text);
             self.suspect_change();
@@ -124,12 +127,12 @@ impl OpenSite {
         self.may_have_changed.store(true, Ordering::SeqCst);
     }
 
-    /// Whether the editor has nothing of it open or on show.
+    /// Whether the editor has none of the site's files open, and shows none of its problems.
     pub fn is_idle(&self) -> bool {
         self.files.is_empty() && self.sent.is_empty()
     }
 
-    /// Makes the snapshot that of the buffers and the files as they are now.
+    /// Brings the snapshot up to date with the buffers and the files.
     pub fn refresh(&mut self) {
         if !self.files.is_empty() && self.may_have_changed.swap(false, Ordering::SeqCst) {
             let listing = self.workspace.list();
@@ -142,7 +145,7 @@ impl OpenSite {
 
     fn take_snapshot(&mut self, listing: Listing) {
         if listing.settings != self.listing.settings {
-            // They may hold what the new settings redact.
+            // The files of messages may hold text that the new settings redact.
             self.message_files.clear();
         }
         self.snapshot = self.workspace.quick_snapshot(&listing);
@@ -165,12 +168,13 @@ impl OpenSite {
         }
     }
 
-    /// `saved` has no unsaved text, since the index is kept in the cache.
+    /// Starts to index the messages in the background. `saved` must have no unsaved text, since the index
+    /// goes into the cache.
     fn index_messages(&mut self, saved: &Snapshot) {
         self.search = saved.site().map(|site| Arc::new(MessageSearch::new(site)));
         let wanted = self.search.as_ref().map(Arc::downgrade).unwrap_or_default();
         self.background.run(move || {
-            // A growing log may have made it obsolete while it waited.
+            // Skip a search that was replaced while this job waited, as happens when a log is growing.
             if let Some(search) = wanted.upgrade() {
                 search.prepare();
             }
@@ -203,7 +207,7 @@ impl OpenSite {
         }
     }
 
-    /// For each file whose text or problems have changed since the last call.
+    /// The diagnostics of each file whose text or problems have changed since the last call.
     pub fn unsent_diagnostics(&mut self) -> Vec<PublishDiagnosticsParams> {
         if !std::mem::take(&mut self.has_unsent_diagnostics) {
             return Vec::new();
@@ -254,7 +258,7 @@ impl OpenSite {
         Some(Text::new(&text::source(file, &mut Vec::new())?.text, self.client.encoding))
     }
 
-    /// As the editor spells it, if the file is open.
+    /// The URI of a file, as the editor spells it if the file is open.
     pub fn uri_of(&self, path: &str) -> Uri {
         match self.files.get(path) {
             Some(file) => file.uri.clone(),

@@ -41,7 +41,7 @@ struct WrittenPage {
 }
 
 pub struct Built {
-    /// With the problems that writing it found.
+    /// The snapshot that was built, with any problems that writing it found.
     pub snapshot: Snapshot,
     /// How many files were written or removed, or `None` if problems failed the build.
     pub changed: Option<usize>,
@@ -83,8 +83,9 @@ impl Builder {
         self.write_pages(snapshot, None)
     }
 
-    /// The same, but keeps the search index of this builder's last build, so that pages need not
-    /// wait for a new one. The search page names the theme's files, and so never outlives them.
+    /// Like [`Self::write`], but keeps the last build's search index, so that pages need not wait for a new
+    /// one. After a change to the theme or the settings it writes the index too, since the search page names
+    /// the theme's files.
     pub fn write_all_but_index(&mut self, snapshot: &Snapshot) -> Result<Built> {
         let is_same_theme = snapshot.site().map(|site| site.renderer().revision()) == self.revision;
         self.write_pages(snapshot, is_same_theme.then_some(route::SEARCH))

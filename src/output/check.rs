@@ -8,7 +8,7 @@ use crate::archive::Audience;
 use crate::check::Hints;
 use crate::workspace::{SiteInputs, Snapshot};
 
-/// How much of a build a check goes through. Each takes in the one before.
+/// How much of a build a check goes through. Each depth includes the one before it.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum CheckDepth {
     Sources,
@@ -18,8 +18,8 @@ pub enum CheckDepth {
     Output,
 }
 
-/// The site with its drafts, and every problem that it has with them or without. A draft can hide
-/// a problem, as by citing a message that a published case only links to.
+/// The site with its drafts, and its problems both with and without them. A draft can hide a problem: it may
+/// be all that publishes a message to which another case links.
 pub fn check(inputs: &SiteInputs, depth: CheckDepth) -> Snapshot {
     let with_drafts = inputs.snapshot(Audience::Reviewer, Hints::Full);
     if !with_drafts.site().is_some_and(|site| site.has_drafts()) {

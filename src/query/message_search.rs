@@ -27,12 +27,13 @@ impl MessageSearch {
         Self { transcripts: Arc::clone(&site.transcripts), state }
     }
 
-    /// Whether it has the same messages as `site`.
+    /// Whether this search covers the same messages as `site` has.
     pub fn is_of(&self, site: &Site) -> bool {
         Arc::ptr_eq(&self.transcripts, &site.transcripts)
     }
 
-    /// Makes the index, so that [`Self::find`] need not. If a log cannot be read, that will say so.
+    /// Makes the index ahead of the first [`Self::find`], which is left to report any log that cannot be
+    /// read.
     pub fn prepare(&self) {
         let mut state = self.lock();
         if let State::Wanted(site) = &*state

@@ -16,7 +16,8 @@ use crate::workspace::{Answer, Listing, Site, Snapshot, Workspace};
 const LAST_SEARCH: &str = "last";
 type LastSearch = (u64, u64, Vec<Diagnostic>, SavedIndex);
 
-/// If no file has changed since the last search, no case is read. Only a bad filter is an `Err`.
+/// Searches the site. If no file has changed since the last search, no case is read. Only a bad filter is an
+/// `Err`.
 pub fn search(workspace: &mut Workspace, scope: Scope, query: Query) -> Result<Answer<Vec<Found>>> {
     let listing = workspace.list();
     if let Some(answer) = search_unchanged(workspace, &listing, scope, query) {

@@ -41,7 +41,7 @@ pub fn select(
     }
     let mut subagents = BTreeMap::new();
     for other in &transcripts.all {
-        // A subagent's own subagents may be named as its siblings.
+        // Take siblings too, since a subagent's own subagents may be named after the topmost conversation.
         if let (Some(parent), Some(id)) = (&other.parent, &other.outline.header.id)
             && (*parent == transcript.name || other.parent == transcript.parent)
         {
@@ -71,7 +71,7 @@ fn find<'a>(
 ) -> Result<Option<(&'a NamedTranscript, Vec<Range>)>> {
     let names = Names::new(transcripts);
     let explain = |failure: Failure| anyhow!("{}; {}", failure.message, failure.hint);
-    // An outline's citation can be pasted as it is.
+    // Accept a whole citation such as `[msg pool:61]`, so that one can be pasted from `show --outline`.
     let argument = argument.strip_prefix("[msg ").and_then(|rest| rest.strip_suffix(']')).unwrap_or(argument);
     let (name, list) = match argument.rsplit_once(':') {
         Some((name, list)) => (name, Some(list)),
@@ -92,7 +92,7 @@ fn find<'a>(
         }
         let Reference { target, .. } = Reference::parse(item)
             .ok_or_else(|| anyhow!("`{item}` is not a number, a range such as `160-180`, or an ID"))?;
-        // Unlike a citation, a range to look at may overshoot.
+        // Unlike a citation, a range here may run past the transcript's last message.
         if let Target::Numbers(range) = target
             && !transcript.outline.within(range).is_empty()
         {

@@ -12,7 +12,7 @@ use crate::text::english;
 use crate::transcript::{Message, Number, Range, ToolCall, Voice};
 use crate::workspace::Site;
 
-/// For one sentence.
+/// The most excerpts shown for one sentence.
 const MOST_EXCERPTS: usize = 4;
 /// Of a longer range, only the start is searched for the message that bears on the sentence.
 const MOST_READ: usize = 200;
@@ -37,11 +37,12 @@ pub struct CallSummary {
     /// Its command line, or else what the tool was given.
     pub input: String,
     pub exit: Option<i64>,
-    /// By its status and its output together. `None` where neither tells.
+    /// Whether it passed, by its status and its output together. `None` where neither tells.
     pub passed: Option<bool>,
 }
 
-/// First what the checks found, and then the likeliest lines of each other message or range that is cited.
+/// The excerpts for a sentence: first what the checks found, and then the likeliest line of each other
+/// message or range that is cited.
 pub fn gather(
     site: &Site,
     article: &Article,
@@ -122,7 +123,7 @@ fn result_of_command(message: &Message, place: &MessagePlace) -> Option<MessageP
     Some(MessagePlace { piece, spans: Vec::from_iter(call.outcome.line()), ..place.clone() })
 }
 
-/// A reviewer reads what the checks read, published or not. A repeat gives its original.
+/// The messages in `range`, published or not, as the checks read them. A repeat gives its original.
 fn read(site: &Site, transcript: TranscriptId, range: Range) -> Result<Vec<Message>, Diagnostic> {
     let stored = &site.transcripts.all[transcript.position()];
     let mut messages = Vec::new();
@@ -152,7 +153,7 @@ fn likeliest(messages: &[Message], stems: &BTreeSet<String>, origin: Origin) -> 
     Some(best)
 }
 
-/// A long line is cut up, or it would win by its length.
+/// The spans of a text's lines. A long line is cut up, or it would match the most words by its length alone.
 fn lines(text: &str) -> Vec<Span> {
     const LONGEST: usize = 300;
     let (mut spans, mut start) = (Vec::new(), 0);

@@ -22,7 +22,7 @@ use crate::workspace::{Answer, Site, Snapshot};
 /// A sentence, a table row or a block, with all that is known for and against it.
 #[derive(Serialize)]
 pub struct Entry {
-    /// From the site's root.
+    /// The file's path from the site's root.
     pub file: String,
     pub line: usize,
     pub text: String,
@@ -73,7 +73,8 @@ pub fn review(
     let mut articles = Vec::new();
     for (article, file) in site.archive.articles.iter().zip(files()) {
         let is_named = paths.is_empty() || paths.iter().any(|path| is_in(file, path));
-        // An error may be that the file spells out a secret, which a review would then print.
+        // Leave out a file that has an error, since that may be a pasted secret, which the review would
+        // print.
         if is_named && changed.is_none_or(|changed| changed.contains(file)) && !broken.contains(file) {
             articles.push(article);
         }

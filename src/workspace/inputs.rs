@@ -17,7 +17,7 @@ use crate::store::Cache;
 pub struct SiteInputs {
     /// `None` if the settings have errors.
     pub(super) sources: Option<Sources>,
-    /// Those that reading found.
+    /// The problems that reading the files found.
     pub(super) problems: Vec<Diagnostic>,
     pub(super) templates: Vec<SourceFile>,
     pub(super) host: Host,
@@ -38,7 +38,7 @@ impl SiteInputs {
         let findings = progress.stage("checking", || check::run(&context));
         findings.mark(&mut archive);
         problems.extend(findings.problems);
-        // Last, so that diagnostics use the names that the author knows.
+        // Names are withheld after the checks, so that diagnostics use the names that the author knows.
         if audience != Audience::Author {
             archive.withhold_names(&mut problems);
             archive.check_addresses(&sources.statics, &mut problems);
@@ -59,7 +59,8 @@ impl SiteInputs {
         }
         sources.drop_accepted(audience, &mut problems);
         pasted::hide(&findings.pasted, &mut problems);
-        // A pasted secret is known only now, when its document has been cached.
+        // A document with a pasted secret went into the cache before the check found it, so take it out
+        // again.
         for problem in problems.iter().filter(|problem| problem.code == Code::PastedSecret) {
             documents::remove_from(cache, &problem.file);
         }

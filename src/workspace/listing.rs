@@ -174,7 +174,7 @@ fn skipped_work(path: &str, entry: &DirEntry) -> Option<Diagnostic> {
     Some(problem.hint("rename it to have it read, or move it out of `content/`"))
 }
 
-/// A link must not get a file published that would otherwise stay private.
+/// The error for a symbolic link that would get a private file published.
 fn refuse_link(root: &Path, path: &str, target: &Path) -> Option<Diagnostic> {
     let logs = Path::new(FOLDER);
     let fault = match target.strip_prefix(root) {

@@ -33,9 +33,9 @@ use crate::search::forget_stale;
 use crate::store::{Cache, Store, Transcripts};
 
 pub struct Workspace {
-    /// What will serve the pages.
+    /// Where the pages will be read from.
     pub host: Host,
-    /// Replaces the one in `site.toml`.
+    /// Replaces the `base_url` in `site.toml`.
     pub base_url: Option<String>,
     root: PathBuf,
     cache: Cache,

@@ -31,13 +31,13 @@ pub struct Site {
     pub(super) host: Host,
 }
 
-/// The settings and the transcripts at one moment. It costs no reading of any case.
+/// The settings and the transcripts at one moment, for commands that need no case.
 pub struct LogSnapshot {
     pub config: Config,
     pub transcripts: Transcripts,
 }
 
-/// What a job has made of a snapshot that may have errors.
+/// The results of a search or a review, which can go ahead in spite of some errors in the site.
 pub struct Answer<Results> {
     /// The errors that kept some or all of the site from the job.
     pub obstacles: Vec<Diagnostic>,
@@ -61,7 +61,7 @@ impl Snapshot {
         if diagnostic::fail(&self.problems, false) { None } else { self.site() }
     }
 
-    /// In reading order.
+    /// Every problem, in order of file and place.
     pub fn problems(&self) -> &[Diagnostic] {
         &self.problems
     }
@@ -96,7 +96,8 @@ impl Snapshot {
         let Some(site) = self.site() else { return self.clone() };
         let mut problems = check::run(&site.check_context(Hints::Full)).problems;
 
-        // A problem that this snapshot lacks is one that its file allows.
+        // Keep only the problems that this snapshot reports, at the same severity. The rest were allowed by
+        // their file or by the settings.
         let reported: HashMap<_, _> =
             self.problems.iter().map(|problem| (fault(problem), problem.severity)).collect();
         problems.retain(|problem| reported.contains_key(&fault(problem)));
@@ -120,7 +121,7 @@ impl Snapshot {
     }
 }
 
-/// What two problems share if they are one fault, worded for two audiences or with a fuller hint.
+/// What identifies a problem, whatever its wording: that differs between audiences, and with a fuller hint.
 fn fault(problem: &Diagnostic) -> (String, Option<Span>, Code) {
     (problem.file.clone(), problem.span.clone(), problem.code)
 }

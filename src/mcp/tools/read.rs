@@ -133,7 +133,7 @@ fn case(name: &str, workspace: &mut Workspace) -> Result<Reply> {
     let Some(site) = snapshot.site() else { return Ok(Reply::stopped_by(snapshot.problems())) };
     let file = case_file::find(workspace.root(), &snapshot, name)?;
 
-    // An error may be that the file spells out a secret.
+    // Refuse a file that has an error, since that error may be a pasted secret.
     let mut errors = snapshot.problems().to_vec();
     errors.retain(|problem| problem.file == file && problem.is_error());
     let article = site.archive.articles.iter().find(|article| article.document.source.path == file);
