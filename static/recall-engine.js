@@ -6,7 +6,7 @@
  * @typedef {{source: string, ignoresCase: boolean}} Pattern
  * @typedef {{rewrites: [Pattern, string][], token: Pattern, detail: Pattern, lasting: Pattern, prefix: Pattern,
  *   shapes: [string, Pattern][], cause: Pattern, numbered: Pattern, filler: string, stock: string}} ListedGrammar
- * @typedef {{grammar: ListedGrammar, starts: number[], conclusions: string}} RecallManifest
+ * @typedef {{grammar: ListedGrammar, window: TextWindow, starts: number[], conclusions: string}} RecallManifest
  * @typedef {InstanceType<typeof casebookSearch.Index>} SearchIndex
  * @typedef {{written: string, key: string, weight: number, startsClause: boolean}} Word
  * @typedef {{words: Word[], start: number, kinds: string[], isLabelled: boolean}} Line
@@ -32,7 +32,6 @@ const casebookRecall = (() => {
   const [LONGEST, LINES_AT_EACH_END, MOST_SOUGHT, MOST_CONTEXT, MOST_WORDS] = [2000, 200, 5, 200, 16];
   const LONGEST_CLASSIFIED = 300;
   const [MOST_SHOWN, MOST_READ, MOST_UNCITED_READ] = [3, 40, 10];
-  const [LONGEST_SHOWN, WORDS_BEFORE] = [300, 8];
   const [SYMPTOMS_LABEL, SYMPTOM_PREFIX] = ["Symptoms:", "symptom_"];
 
   const weight = (/** @type {Word[]} */ words) => words.reduce((sum, word) => sum + word.weight, 0);
@@ -349,7 +348,7 @@ const casebookRecall = (() => {
    * @param {Parser} parser
    * @param {SoughtLine} sought
    * @param {ItemLine[]} passages
-   * @returns {{rank: number[], matched: string} | undefined}
+   * @returns {{rank: number[], text: string, firstWord: string} | undefined}
    */
   function bestMatch(parser, sought, passages) {
     const words = message(sought.line);
@@ -361,22 +360,22 @@ const casebookRecall = (() => {
       const likeness = compare(sought, known, isSymptom);
       if (!likeness) continue;
       const rank = [likeness.weight, Number(isSymptom), Number(likeness.isWhole)];
-      if (!best || descending(rank, best.rank) < 0) best = { rank, matched: excerpt(text, known.words[likeness.start].written) };
+      if (!best || descending(rank, best.rank) < 0) best = { rank, text, firstWord: known.words[likeness.start].written };
     }
     return best;
   }
 
   /**
-   * @param {string} line
+   * @param {string} text
    * @param {string} firstWord
+   * @param {TextWindow} size
    * @returns {string}
    */
-  function excerpt(line, firstWord) {
-    const words = line.split(/[ \p{Cc}]/u).filter(Boolean);
-    const position = words.findIndex((word) => word.includes(firstWord));
-    let shown = [...words.join(" ")];
-    if (shown.length > LONGEST_SHOWN && position > WORDS_BEFORE) shown = [...`…${words.slice(position - WORDS_BEFORE).join(" ")}`];
-    return shown.slice(0, LONGEST_SHOWN).join("") + (shown.length > LONGEST_SHOWN ? "…" : "");
+  function excerpt(text, firstWord, size) {
+    const line = text.split(/[ \p{Cc}]/u).filter(Boolean).join(" ");
+    const isLong = [...line].length > size.length;
+    const [start, end] = casebookSearch.windowIn(line, isLong ? Math.max(0, line.indexOf(firstWord)) : 0, size);
+    return (start > 0 ? "…" : "") + line.slice(start, end).trim() + (end < line.length ? "…" : "");
   }
 
   /** Answers questions about one site, as mod.rs does. */
@@ -426,7 +425,8 @@ const casebookRecall = (() => {
         const passages = passagesOf(items[position]);
         const matches = question.sought.flatMap((sought) => bestMatch(this.parser, sought, passages) ?? []);
         if (matches.length === 0) continue;
-        const [{ rank: [, isSymptom, isWhole], matched }] = matches;
+        const [{ rank: [, isSymptom, isWhole], text, firstWord }] = matches;
+        const matched = excerpt(text, firstWord, this.index.manifest.recall.window);
         const shared = matches.reduce((sum, { rank }) => sum + rank[0], 0);
         const context = question.context.filter((key) => passages.some(({ lower }) => lower.includes(key))).length;
         const message = this.index.typeOf(id) === "message" ? this.index.message(id, items[position][0]) : undefined;

@@ -4,9 +4,10 @@
 
 /**
  * @typedef {{term: string, kind: "part" | "whole" | "pair", start: number, end: number}} Token
+ * @typedef {{before: number, length: number}} TextWindow How much of a text to show around a match, in characters.
  * @typedef {{ids: number[], bounds: string[], terms: string}} Part
  * @typedef {{count: number, starts: [number, number, number], transcripts: [string, string, number, number][],
- *   tags: [string, string][], parts: Part[], linksSpan: number, links: string, recall: RecallManifest}} Manifest
+ *   tags: [string, string][], parts: Part[], linksSpan: number, links: string, window: TextWindow, recall: RecallManifest}} Manifest
  * @typedef {{textStarts: number[], texts: string, tags: Record<number, number[]>, citations: number[]}} Links
  * @typedef {{term: string, postings: string, ids: Uint32Array, worth: number}} Variant A term in one part.
  * @typedef {{type: string, tag: string, transcript: string}} Filters
@@ -405,7 +406,7 @@ const casebookSearch = (() => {
       /** @type {Terms} */
       const terms = new Map();
       /** @type {[number, number][]} */
-      const telling = [];
+      const wordWeights = [];
       for (const [position, clause] of clauses.entries()) {
         const { holders, values, isExact } = bestMatches(variants[position] ?? [], count);
         const weight = 1 + Math.floor(100 * Math.log(1 + (count - holders.length + 0.5) / (holders.length + 0.5)));
@@ -417,7 +418,7 @@ const casebookSearch = (() => {
           scores[id] += (weight * values[id]) >> 4;
         }
         for (const { term } of variants[position] ?? []) terms.set(term, { word: clause.term, weight });
-        if (clause.isWord && isWordy) telling.push([clause.mask, weight]);
+        if (clause.isWord && isWordy) wordWeights.push([clause.mask, weight]);
         if (holders.length > 50000) await new Promise((resolve) => setTimeout(resolve));
       }
 
@@ -428,13 +429,13 @@ const casebookSearch = (() => {
           const mask = masks[id];
           if (mask === 0 || (!isPartial && mask !== all)) continue;
           let coverage = 0;
-          if (isPartial) for (const [bit, weight] of telling) coverage += mask & bit ? weight : 0;
-          if (isPartial && coverage === 0 && telling.length > 0) continue;
+          if (isPartial) for (const [bit, weight] of wordWeights) coverage += mask & bit ? weight : 0;
+          if (isPartial && coverage === 0 && wordWeights.length > 0) continue;
           keys[id] = 1 + ((coverage * 64 + (isPartial ? exactWords : exact)[id]) * 2 + (id < starts[2] ? 1 : 0)) * 2 ** 24 + scores[id];
         }
         return keys;
       };
-      return { keysOf, hasEveryWord: (id) => telling.every(([bit]) => masks[id] & bit), terms };
+      return { keysOf, hasEveryWord: (id) => wordWeights.every(([bit]) => masks[id] & bit), terms };
     }
 
     /**
@@ -559,9 +560,9 @@ const casebookSearch = (() => {
         const [text, author] = rest;
         const message = this.message(id, head);
         const title = author ? `${message.title}, by ${author}` : message.title;
-        return { type, ...message, title, snippet: cut("", ["", text], terms, phrase).snippet, isInText: true };
+        return { type, ...message, title, snippet: cut("", ["", text], terms, phrase, this.manifest.window).snippet, isInText: true };
       }
-      const { anchor, snippet, isInText } = cut(rest[0], rest.slice(1), terms, phrase);
+      const { anchor, snippet, isInText } = cut(rest[0], rest.slice(1), terms, phrase, this.manifest.window);
       return { type, title: rest[0], address: anchor ? `${head}#${anchor}` : head, snippet, isInText };
     }
   }
@@ -640,7 +641,7 @@ const casebookSearch = (() => {
    * @param {string} text
    * @param {Terms} terms
    * @param {Phrase} phrase
-   * @returns {{text: string, found: Token[], merit: number, centre: number}}
+   * @returns {{text: string, found: Token[], rank: number, centre: number}}
    */
   function matchesIn(text, terms, phrase) {
     const weigh = (/** @type {Token} */ { term }) => terms.get(term)?.weight ?? 0;
@@ -658,41 +659,53 @@ const casebookSearch = (() => {
       lineStart += line.length + 1;
     }
     const [closeness, offset] = findPhrase(phrase, text);
-    return { text, found, merit: closeness * 2 ** 24 + weighAll(found), centre: closeness === APART ? bestLine.centre : offset };
+    return { text, found, rank: closeness * 2 ** 24 + weighAll(found), centre: closeness === APART ? bestLine.centre : offset };
+  }
+
+  /**
+   * Where the stretch to show starts and ends, for a match at `offset`. A character may take two units of a string.
+   * @param {string} text
+   * @param {number} offset
+   * @param {TextWindow} size
+   * @returns {[number, number]}
+   */
+  function windowIn(text, offset, { before, length }) {
+    let start = offset - [...text.slice(Math.max(0, offset - 2 * before), offset)].slice(-before).join("").length;
+    if (start > 0) start += Math.max(0, text.slice(start, offset).search(/\p{White_Space}/u));
+    return [start, start + [...text.slice(start, start + 2 * length)].slice(0, length).join("").length];
   }
 
   /**
    * Cuts from the first section in which the words stand closest together, or else from the first that
-   * has the most telling of them. It leads to that section, unless the title matches as well.
+   * has the rarest of them. It leads to that section, unless the title matches as well.
    * @param {string} title
    * @param {string[]} sections Anchors and texts in turn.
    * @param {Terms} terms
    * @param {Phrase} phrase
+   * @param {TextWindow} size
    * @returns {{anchor: string, snippet: [string, boolean][], isInText: boolean}}
    */
-  function cut(title, sections, terms, phrase) {
-    const [BEFORE, LENGTH] = [70, 240];
+  function cut(title, sections, terms, phrase, size) {
     let best = { anchor: "", ...matchesIn("", terms, phrase) };
     for (let at = 0; at < sections.length; at += 2) {
       const section = { anchor: sections[at] ?? "", ...matchesIn(sections[at + 1] ?? "", terms, phrase) };
-      if (section.merit > best.merit || !best.text) best = section;
+      if (section.rank > best.rank || !best.text) best = section;
     }
     const { text, found, centre } = best;
-    const isInText = best.merit > matchesIn(title, terms, phrase).merit;
+    const isInText = best.rank > matchesIn(title, terms, phrase).rank;
     const anchor = isInText ? best.anchor : (sections[0] ?? "");
-    const roughly = Math.max(0, centre - BEFORE);
-    const start = roughly === 0 ? 0 : roughly + Math.max(0, text.slice(roughly, centre).search(/\s/));
+    const [start, end] = windowIn(text, centre, size);
     /** @type {[string, boolean][]} */
     const snippet = [[start > 0 ? "…" : "", false]];
     let from = start;
     for (const token of found.sort((a, b) => a.start - b.start || b.end - a.end)) {
-      if (token.start < start || token.start >= start + LENGTH || token.end <= from) continue;
+      if (token.start < start || token.start >= end || token.end <= from) continue;
       snippet.push([text.slice(from, token.start), false], [text.slice(Math.max(from, token.start), token.end), true]);
       from = token.end;
     }
-    snippet.push([text.slice(from, start + LENGTH) + (start + LENGTH < text.length ? "…" : ""), false]);
+    snippet.push([text.slice(from, end) + (end < text.length ? "…" : ""), false]);
     return { anchor, snippet, isInText };
   }
 
-  return { tokenize, Index };
+  return { tokenize, windowIn, Index };
 })();

@@ -11,6 +11,7 @@ use crate::base::diagnostic::{Code, Span};
 use crate::base::words;
 use crate::content::Origin;
 use crate::content::body::claims::Party;
+use crate::text::excerpt::{self, Stretch};
 use crate::transcript::Number;
 
 /// The result of each claim with its position, in order. A claim that is not checkable has no result.
@@ -86,13 +87,6 @@ pub struct Counts {
     pub not_checkable: usize,
 }
 
-/// A part of an excerpt from a message.
-#[derive(Serialize)]
-pub struct Stretch<'a> {
-    pub text: &'a str,
-    pub is_match: bool,
-}
-
 impl ClaimResults {
     /// `results` has an entry for each claim.
     pub fn new(results: Vec<Option<ClaimResult>>) -> Self {
@@ -157,55 +151,8 @@ impl MessagePlace {
 
     /// The matches in `text`, which is its piece, with the words around them. With no match, the start.
     pub fn excerpt<'a>(&self, text: &'a str) -> Vec<Stretch<'a>> {
-        const CONTEXT_BYTES: usize = 110;
-        const LONGEST_MATCH: usize = 400;
-        let mut stretches = Vec::new();
-        let mut push = |text: &'a str, is_match| {
-            if !text.is_empty() {
-                stretches.push(Stretch { text, is_match });
-            }
-        };
-        let mut from = 0;
-        for span in &self.spans {
-            let (Some(before), Some(matched)) = (text.get(from..span.start), text.get(span.clone())) else {
-                break;
-            };
-            let (head, tail) = (start_of(before, CONTEXT_BYTES), end_of(before, CONTEXT_BYTES));
-            if from > 0 && head.len() + tail.len() >= before.len() {
-                push(before, false);
-            } else {
-                push(if from > 0 { head } else { "" }, false);
-                push(if tail.len() < before.len() { " … " } else { "" }, false);
-                push(tail, false);
-            }
-            let shown = start_of(matched, LONGEST_MATCH);
-            push(shown, true);
-            push(if shown.len() < matched.len() { " … " } else { "" }, false);
-            from = span.end;
-        }
-        let rest = text[from..].trim_end();
-        let after = start_of(rest, if from == 0 { 3 * CONTEXT_BYTES } else { CONTEXT_BYTES });
-        push(after, false);
-        push(if after.len() < rest.len() { " …" } else { "" }, false);
-        stretches
+        excerpt::around(text, &self.spans)
     }
-}
-
-/// The first `most` bytes at most, cut at a line's end or else a word's if there is one.
-fn start_of(text: &str, most: usize) -> &str {
-    if text.len() <= most {
-        return text;
-    }
-    let start = &text[..text.floor_char_boundary(most)];
-    &start[..start.rfind('\n').or_else(|| start.rfind(' ')).unwrap_or(start.len())]
-}
-
-fn end_of(text: &str, most: usize) -> &str {
-    if text.len() <= most {
-        return text;
-    }
-    let end = &text[text.ceil_char_boundary(text.len() - most)..];
-    &end[end.find('\n').or_else(|| end.find(' ')).map_or(0, |at| at + 1)..]
 }
 
 impl Article {

@@ -6,6 +6,7 @@ use super::{Article, Cited, LinkedHypothesis};
 use crate::base::slug;
 use crate::content::Purpose;
 use crate::content::front_matter::{Hypothesis, Verdict};
+use crate::text::excerpt;
 
 /// A hypothesis as one article states it.
 #[derive(Clone, Copy)]
@@ -49,7 +50,7 @@ pub fn merge<'a>(articles: &[&'a Article]) -> Vec<Merged<'a>> {
 /// Two claims are one if they differ only in letter case, spacing, backticks or the closing mark.
 fn wording(claim: &str) -> String {
     let folded = slug::fold(claim).replace('`', "");
-    folded.trim_end_matches(['.', '?', '!', ' ']).split_whitespace().collect::<Vec<_>>().join(" ")
+    excerpt::one_line(folded.trim_end_matches(['.', '?', '!', ' ']))
 }
 
 impl Stated<'_> {

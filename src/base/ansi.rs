@@ -49,6 +49,11 @@ pub fn plain(raw: &str) -> Cow<'_, str> {
     resolve(raw).text
 }
 
+/// As [`plain`], and without the control characters that are left, but for line feeds and tabs.
+pub fn printable(text: &str) -> String {
+    plain(text).replace(|c: char| c.is_control() && c != '\n' && c != '\t', "")
+}
+
 /// Readings of the text that show what a terminal would not: the codes themselves, with any links and
 /// titles in them, and the lines that were drawn over.
 pub fn hidden_layers(raw: &str) -> Vec<Cow<'_, str>> {

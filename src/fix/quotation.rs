@@ -11,6 +11,7 @@ use crate::content::body::Syntax;
 use crate::content::body::claims::ClaimKind;
 use crate::markdown;
 use crate::redact::placeholder;
+use crate::text::excerpt;
 use crate::transcript::{Piece, Voice};
 
 /// The most pairs of words to compare for one quotation, which takes some tens of milliseconds.
@@ -32,7 +33,7 @@ pub fn fix(fixer: &Fixer, finding: ContradictedClaim) -> Result<Option<Fix>, Dia
     let Some(real) = real else { return Ok(None) };
     // A case counts its placeholders apart from a transcript, and an ellipsis says the same.
     let real = placeholder::replace(&real, |_| "…".into());
-    let real = real.split_whitespace().collect::<Vec<_>>().join(" ").replace(QUOTATION_MARKS, "'");
+    let real = excerpt::one_line(&real).replace(QUOTATION_MARKS, "'");
     let real = real.trim_end_matches(ENDINGS);
 
     let Some(span) = own_words(fixer, &claim.span) else { return Ok(None) };

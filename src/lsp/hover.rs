@@ -12,7 +12,9 @@ use crate::archive::claim_result::{ClaimResult, MessagePlace};
 use crate::base::{ansi, words};
 use crate::check;
 use crate::content::body::claims::Claim;
-use crate::skim::{BriefPart, line};
+use crate::markdown;
+use crate::skim::BriefPart;
+use crate::text::excerpt;
 use crate::transcript::{Message, Part, Range, ToolCall};
 
 /// Of a range. Going to the definition shows the rest.
@@ -104,9 +106,12 @@ fn body(message: &Message) -> String {
 fn of_call(call: &ToolCall, brief_result: &str) -> String {
     let mut lines = vec![match call.command() {
         Some(command) => format!("$ {}", opening(&command, 400, 5)),
-        None => format!("▸ {}", line::text(&format!("{} {}", call.name, call.subject()), 200)),
+        None => format!("▸ {}", excerpt::plain(&format!("{} {}", call.name, call.subject()), 200)),
     }];
-    lines.extend(both_ends(&call.output).iter().map(|line| format!("│ {line}")));
+    // A run's result is usually at the end of its output.
+    for line in excerpt::both_ends(call.output.trim(), 3, "…") {
+        lines.push(format!("│ {}", opening(line, 160, 1)));
+    }
     let is_usual = call.ending().is_none() && call.continued_in.is_none();
     lines.push(match call.exit {
         Some(0) if is_usual => "└ exit 0".into(),
@@ -117,22 +122,11 @@ fn of_call(call: &ToolCall, brief_result: &str) -> String {
     lines.join("\n")
 }
 
-/// The first and the last lines of an output. A run's result is usually at its end.
-fn both_ends(output: &str) -> Vec<String> {
-    const AT_EACH_END: usize = 3;
-    let mut lines: Vec<_> = output.trim().lines().collect();
-    if lines.len() > 2 * AT_EACH_END + 1 {
-        lines.splice(AT_EACH_END..lines.len() - AT_EACH_END, ["…"]);
-    }
-    lines.into_iter().map(|line| opening(line, 160, 1)).collect()
-}
-
 /// The start of a text, with its line breaks.
 fn opening(text: &str, most_bytes: usize, most_lines: usize) -> String {
     let text = text.trim();
-    let start = &text[..text.floor_char_boundary(most_bytes)];
-    let end = start.match_indices('\n').nth(most_lines - 1).map_or(start.len(), |(at, _)| at);
-    format!("{}{}", ansi::plain(&start[..end]), if end < text.len() { " …" } else { "" })
+    let start = excerpt::first_lines(text, most_lines, most_bytes);
+    format!("{}{}", ansi::plain(start), if start.len() < text.len() { " …" } else { "" })
 }
 
 fn of_claim(view: &View, claim: &Claim, result: Option<&ClaimResult>) -> Result<HoverSection> {
@@ -175,7 +169,7 @@ fn matching_words(view: &View, place: &MessagePlace) -> Result<Option<String>> {
 impl HoverSection {
     fn plain_text(&self) -> String {
         let heading = [std::slice::from_ref(&self.title), &self.facts].concat().join(" · ");
-        format!("{heading}\n{}", self.printable_body()).trim_end().to_owned()
+        format!("{heading}\n{}", ansi::printable(&self.body)).trim_end().to_owned()
     }
 
     fn markdown(&self) -> String {
@@ -183,17 +177,11 @@ impl HoverSection {
         for fact in &self.facts {
             text.extend([" · ", &escaped(fact)]);
         }
-        let body = self.printable_body();
+        let body = ansi::printable(&self.body);
         if !body.is_empty() {
-            let longest_run = body.split(|c| c != '`').map(str::len).max().unwrap_or(0);
-            let fence = "`".repeat(longest_run.max(2) + 1);
-            text.extend(["\n", &fence, "text\n", &body, "\n", &fence]);
+            text.extend(["\n", &markdown::fenced("text", &body)]);
         }
         text
-    }
-
-    fn printable_body(&self) -> String {
-        self.body.replace(|c: char| c.is_control() && c != '\n' && c != '\t', "")
     }
 }
 

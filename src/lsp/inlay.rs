@@ -5,7 +5,9 @@ use lsp_types::{InlayHint, InlayHintLabel};
 
 use super::view::{self, View};
 use crate::base::diagnostic::Span;
+use crate::markdown;
 use crate::skim::line;
+use crate::text::excerpt;
 use crate::transcript::Message;
 
 const WIDTH: usize = 40;
@@ -35,14 +37,14 @@ pub fn within(view: &View, visible: &Span) -> Result<Vec<InlayHint>> {
 /// The speaker, and about `width` bytes of what they said or else did.
 pub fn first_words(message: &Message, width: usize) -> String {
     let words = if let Some(text) = message.texts().next() {
-        line::prose(text, width)
+        markdown::plain_start(text, width)
     } else if let Some(call) = message.calls().next() {
         match call.command() {
-            Some(command) => format!("$ {}", line::text(line::main_part(&command, width), width)),
-            None => line::text(&format!("{} {}", call.name, line::short_path(&call.subject())), width),
+            Some(command) => format!("$ {}", excerpt::plain(line::main_part(&command, width), width)),
+            None => excerpt::plain(&format!("{} {}", call.name, line::short_path(&call.subject())), width),
         }
     } else {
-        line::text(message.readable().first().map_or("", |text| text), width)
+        excerpt::plain(message.readable().first().map_or("", |text| text), width)
     };
     let kind = message.kind.map(|kind| format!(" ({})", kind.name())).unwrap_or_default();
     let separator = if words.is_empty() { "" } else { ": " };

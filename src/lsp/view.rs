@@ -5,6 +5,7 @@ use anyhow::{Result, anyhow};
 use super::site::{OpenFile, OpenSite};
 use crate::archive::{Article, Cited};
 use crate::base::diagnostic::{Diagnostic, Span};
+use crate::text::excerpt;
 use crate::transcript::Message;
 use crate::workspace::Site;
 
@@ -69,7 +70,7 @@ pub fn unreadable(problem: Diagnostic) -> anyhow::Error {
 /// The author where the log names one, and otherwise the role.
 pub fn speaker(message: &Message) -> String {
     match &message.author {
-        Some(author) => crate::skim::line::text(&author.name, 40),
+        Some(author) => excerpt::plain(&author.name, 40),
         None => message.role.name().to_owned(),
     }
 }

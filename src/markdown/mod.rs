@@ -14,7 +14,9 @@ use pulldown_cmark::{Event, Options, Parser};
 
 pub use mask::{Fence, Masked, Special};
 
+use crate::base::ansi;
 use crate::base::diagnostic::Span;
+use crate::text::excerpt;
 
 /// Math and metadata blocks stay off: they match in `$HOME/$USER` and around any `---`.
 pub const OPTIONS: Options = Options::ENABLE_TABLES
@@ -29,6 +31,23 @@ pub fn parse<'a>(masked: &'a Masked, options: Options) -> impl Iterator<Item = (
         let (event, span) = literals.keep(event, span, masked.original());
         (masked.restore(event, &span), span)
     })
+}
+
+/// As [`excerpt::plain`], for a text in Markdown.
+pub fn plain_start(text: &str, most: usize) -> String {
+    excerpt::plain(&without_marks(&ansi::plain(excerpt::enough_for(text, most))), most)
+}
+
+/// A run of at least `fewest` backticks that no run in `text` can close.
+pub fn backticks_around(text: &str, fewest: usize) -> String {
+    let longest = text.split(|c| c != '`').map(str::len).max().unwrap_or(0);
+    "`".repeat(fewest.max(longest + 1))
+}
+
+/// `code` as a fenced block that nothing in it can close.
+pub fn fenced(language: &str, code: &str) -> String {
+    let fence = backticks_around(code, 3);
+    format!("{fence}{language}\n{}\n{fence}", code.trim_matches('\n'))
 }
 
 /// Text with its Markdown marks left out, for excerpts. It is rough, and never used for pages.

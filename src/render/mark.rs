@@ -5,9 +5,10 @@ use serde::Serialize;
 use super::Rendered;
 use super::html::Html;
 use super::view::CurrentPage;
-use crate::archive::claim_result::{ClaimResult, MessagePlace, Stretch};
+use crate::archive::claim_result::{ClaimResult, MessagePlace};
 use crate::archive::{Article, Cited, route};
 use crate::base::{ansi, fingerprint, words};
+use crate::text::excerpt::{self, Stretch};
 use crate::transcript::{Message, Piece, Role, Voice};
 
 #[derive(Serialize)]
@@ -108,8 +109,6 @@ fn matched<'a>(text: &'a str, place: &MessagePlace) -> Option<(&'a str, &'a str)
     if !before.to_lowercase().contains(&words.to_lowercase()) {
         return Some(("", words));
     }
-    let lead = &before[before.ceil_char_boundary(before.len().saturating_sub(NEAR_BYTES))..];
     // Half a word would not be found.
-    let whole_words = lead.split_once(char::is_whitespace).map_or(lead, |(_, rest)| rest);
-    Some((if lead.len() < before.len() { whole_words } else { lead }, words))
+    Some((excerpt::last_words(before, NEAR_BYTES), words))
 }

@@ -6,6 +6,7 @@
 use super::evidence::{CallSummary, Evidence};
 use super::{Entry, Standing};
 use crate::base::words;
+use crate::markdown;
 
 /// GitHub takes 65,536 characters in a comment. The rest is room for a workflow's own words.
 pub const COMMENT_BYTES: usize = 60_000;
@@ -31,8 +32,8 @@ pub fn render(entries: &[Entry], most_bytes: usize) -> String {
 
     for (position, entry) in entries.iter().enumerate() {
         let starts_group = position == 0 || entries[position - 1].verdict != entry.verdict;
-        let part =
-            format!("{}\n{}", if starts_group { heading(entry.verdict) } else { "" }, fenced(&lines(entry)));
+        let heading = if starts_group { heading(entry.verdict) } else { "" };
+        let part = format!("{heading}\n{}\n", markdown::fenced("text", &lines(entry)));
         if text.len() + part.len() + LAST_LINE_BYTES > most_bytes {
             let rest = words::thousands(entries.len() - position);
             text += &format!("\nThe last {rest} did not fit. Review fewer files, or use `--format json`.\n");
@@ -111,11 +112,4 @@ fn push_wrapped(text: &mut String, margin: &str, line: &str) {
         text.extend([margin, &rest[..length], "\n"]);
         rest = rest[length..].trim_start();
     }
-}
-
-/// The fence is longer than any run of backticks inside, so nothing there can close it.
-fn fenced(text: &str) -> String {
-    let longest = text.split(|c| c != '`').map(str::len).max().unwrap_or(0);
-    let fence = "`".repeat(longest.max(2) + 1);
-    format!("{fence}text\n{text}{fence}\n")
 }

@@ -50,10 +50,6 @@ impl<'a> IdFilter<'a> {
         Ok(Self { catalogue, r#type: filter.r#type, tagged, searched })
     }
 
-    pub fn shows_all(&self) -> bool {
-        self.r#type.is_none() && self.tagged.is_none()
-    }
-
     /// Whether the item may be a result.
     pub fn shows(&self, id: Id) -> bool {
         self.r#type.is_none_or(|name| name == self.catalogue.type_name(id))

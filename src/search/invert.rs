@@ -2,11 +2,12 @@
 
 use std::io::{self, Write};
 
+use foldhash::HashMap;
+
 use super::item::{Head, Item, SYMPTOM_PREFIX, SYMPTOMS_LABEL};
 use super::postings::{self, Impact, Postings};
 use super::segment::{Contents, SegmentWriter};
 use super::tokens::{Kind, Tokenizer};
-use super::vocabulary::Vocabulary;
 
 /// BM25's constants. Lengths are measured against fixed ones in place of the corpus's average, so
 /// that one item's postings do not depend on the others.
@@ -19,22 +20,37 @@ const TEXT_IMPACT: f32 = 39.0;
 const TITLE_IMPACT: Impact = 23;
 const HEADING_WEIGHT: u32 = 3;
 
-/// With these, a table takes about 16 MB to make.
+/// A table ends when it reaches either of these.
 const MOST_POSTINGS: usize = 1_000_000;
 const MOST_TERMS: usize = 120_000;
-/// A pending posting has its impact in these low bits.
-const IMPACT_BITS: u32 = 6;
 
 pub struct Inverter<W> {
     writer: SegmentWriter<W>,
     tokenizer: Tokenizer,
-    vocabulary: Vocabulary,
+    table: PendingTable,
     /// How many items have been added.
     count: u32,
-    /// In order of item, each a term's number and an impact.
-    pending: Vec<u32>,
-    /// The position of each pending item, and where its postings are.
-    pending_items: Vec<(u32, std::ops::Range<usize>)>,
+}
+
+/// The terms of the items that have been added since a table was last written.
+#[derive(Default)]
+struct PendingTable {
+    /// Each term's place in `terms`.
+    places: HashMap<Box<str>, u32>,
+    terms: Vec<PendingTerm>,
+    /// The places of the current item's terms, in order of first use.
+    in_item: Vec<u32>,
+    posting_count: usize,
+}
+
+/// A term's [`Postings`] so far.
+#[derive(Default)]
+struct PendingTerm {
+    first: u32,
+    last: u32,
+    rest: Vec<u8>,
+    /// How often the current item has the term, with headings counting for more.
+    uses: u32,
 }
 
 impl<W: Write> Inverter<W> {
@@ -42,10 +58,8 @@ impl<W: Write> Inverter<W> {
         Self {
             writer: SegmentWriter::new(out),
             tokenizer: Tokenizer::default(),
-            vocabulary: Vocabulary::default(),
+            table: PendingTable::default(),
             count: 0,
-            pending: Vec::new(),
-            pending_items: Vec::new(),
         }
     }
 
@@ -55,7 +69,7 @@ impl<W: Write> Inverter<W> {
             self.writer.add_item(item);
             length += self.count_terms(title, HEADING_WEIGHT);
         }
-        let title_terms = self.vocabulary.distinct();
+        let title_terms = self.table.in_item.len();
         for section in &item.sections {
             length += self.count_terms(&section.heading, HEADING_WEIGHT);
             for piece in &section.pieces {
@@ -69,21 +83,21 @@ impl<W: Write> Inverter<W> {
         let usual =
             if matches!(item.head, Head::Article { .. }) { USUAL_ARTICLE_TERMS } else { USUAL_MESSAGE_TERMS };
         let damping = K1 * (1.0 - B + B * length as f32 / usual);
-        let start = self.pending.len();
-        for (order, (term, count)) in self.vocabulary.take_counts().enumerate() {
+        self.table.posting_count += self.table.in_item.len();
+        for (order, place) in self.table.in_item.drain(..).enumerate() {
+            let term = &mut self.table.terms[place as usize];
+            let uses = std::mem::take(&mut term.uses) as f32;
             let title = if order < title_terms { TITLE_IMPACT } else { 0 };
-            let impact = 1 + (TEXT_IMPACT * count as f32 / (count as f32 + damping)) as Impact + title;
-            self.pending.push(term << IMPACT_BITS | u32::from(impact));
+            term.add_posting(self.count, 1 + (TEXT_IMPACT * uses / (uses + damping)) as Impact + title);
         }
-        self.pending_items.push((self.count, start..self.pending.len()));
         self.count += 1;
-        if self.pending.len() >= MOST_POSTINGS || self.vocabulary.len() >= MOST_TERMS {
+        if self.table.posting_count >= MOST_POSTINGS || self.table.terms.len() >= MOST_TERMS {
             self.write_table();
         }
     }
 
     pub fn finish(mut self) -> io::Result<Contents> {
-        if !self.pending.is_empty() {
+        if !self.table.terms.is_empty() {
             self.write_table();
         }
         self.writer.finish(self.count)
@@ -93,7 +107,7 @@ impl<W: Write> Inverter<W> {
     fn count_terms(&mut self, text: &str, weight: u32) -> usize {
         let mut length = 0;
         self.tokenizer.split(text, |term, _, _| {
-            self.vocabulary.count(term, weight);
+            self.table.count(term, weight);
             length += 1;
         });
         length
@@ -103,79 +117,52 @@ impl<W: Write> Inverter<W> {
         let mut prefixed = String::new();
         self.tokenizer.split(symptom, |term, kind, _| {
             if kind == Kind::Part {
-                prefixed.extend([SYMPTOM_PREFIX, term.text(), " "]);
+                prefixed.extend([SYMPTOM_PREFIX, term, " "]);
             }
         });
         self.tokenizer.split(&prefixed, |term, kind, _| {
             if kind == Kind::Whole {
-                self.vocabulary.count(term, 1);
+                self.table.count(term, 1);
             }
         });
     }
 
     fn write_table(&mut self) {
-        let vocabulary = &self.vocabulary;
-        let mut terms: Vec<_> =
-            (0..vocabulary.len() as u32).map(|term| (prefix(vocabulary.text(term)), term)).collect();
-        terms.sort_unstable_by(|a, b| {
-            a.0.cmp(&b.0).then_with(|| vocabulary.text(a.1).cmp(vocabulary.text(b.1)))
-        });
-
-        // A counting sort by term. `places` ends up holding where each term's postings end.
-        let mut places = vec![0_u32; terms.len()];
-        for posting in &self.pending {
-            places[(posting >> IMPACT_BITS) as usize] += 1;
-        }
-        let mut total = 0;
-        for (_, term) in &terms {
-            total += std::mem::replace(&mut places[*term as usize], total);
-        }
-        let mut sorted = vec![0_u32; self.pending.len()];
-        for (position, postings) in self.pending_items.drain(..) {
-            for posting in &self.pending[postings] {
-                let place = &mut places[(posting >> IMPACT_BITS) as usize];
-                sorted[*place as usize] = position << IMPACT_BITS | u32::from(impact_of(*posting));
-                *place += 1;
-            }
-        }
-
-        let mut start = 0;
-        let mut rest = Vec::new();
-        for (_, term) in terms {
-            let end = places[term as usize] as usize;
-            self.writer.add_term(vocabulary.text(term), encode(&sorted[start..end], &mut rest));
-            start = end;
+        let table = std::mem::take(&mut self.table);
+        let mut in_order = Vec::from_iter(table.places);
+        in_order.sort_unstable();
+        for (text, place) in in_order {
+            let PendingTerm { first, last, ref rest, .. } = table.terms[place as usize];
+            self.writer.add_term(text.as_bytes(), Postings { first, last, rest });
         }
         self.writer.end_table();
-        self.pending.clear();
-        self.vocabulary.clear();
     }
 }
 
-/// `sorted` has one term's postings, each an item's position and an impact.
-fn encode<'a>(sorted: &[u32], rest: &'a mut Vec<u8>) -> Postings<'a> {
-    let first = sorted[0] >> IMPACT_BITS;
-    let mut last = first;
-    rest.clear();
-    postings::push_impact(rest, impact_of(sorted[0]));
-    for posting in &sorted[1..] {
-        let position = posting >> IMPACT_BITS;
-        postings::push_number(rest, position - last);
-        postings::push_impact(rest, impact_of(*posting));
-        last = position;
+impl PendingTable {
+    fn count(&mut self, text: &str, weight: u32) {
+        let place = self.places.get(text).copied().unwrap_or_else(|| {
+            let place = self.terms.len() as u32;
+            self.terms.push(PendingTerm::default());
+            self.places.insert(text.into(), place);
+            place
+        });
+        let term = &mut self.terms[place as usize];
+        if term.uses == 0 {
+            self.in_item.push(place);
+        }
+        term.uses = term.uses.saturating_add(weight);
     }
-    Postings { first, last, rest }
 }
 
-fn impact_of(posting: u32) -> Impact {
-    (posting % (1 << IMPACT_BITS)) as Impact
-}
-
-/// A term's first bytes, which nearly always settle its order without a look at the rest.
-pub fn prefix(term: &[u8]) -> u64 {
-    let mut prefix = 0;
-    for (position, byte) in term.iter().take(8).enumerate() {
-        prefix |= u64::from(*byte) << (56 - 8 * position);
+impl PendingTerm {
+    fn add_posting(&mut self, position: u32, impact: Impact) {
+        if self.rest.is_empty() {
+            self.first = position;
+        } else {
+            postings::push_number(&mut self.rest, position - self.last);
+        }
+        postings::push_impact(&mut self.rest, impact);
+        self.last = position;
     }
-    prefix
 }

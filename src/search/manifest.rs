@@ -9,8 +9,9 @@ use super::catalogue::{Id, Ids};
 use super::corpus::{Corpus, Source};
 use super::files::{self, Destination, Shard, TextFile};
 use super::layout::Group;
-use super::recall;
+use super::{recall, snippet};
 use crate::base::{json, slug};
+use crate::text::excerpt::Window;
 
 /// How many items each file of links covers.
 const LINKS_SPAN: Id = 8192;
@@ -28,6 +29,8 @@ struct Manifest<'a> {
     links_span: Id,
     /// The files' hashes, end to end.
     links: String,
+    /// How much of a text a snippet shows.
+    window: Window,
     recall: recall::files::RecallManifest,
 }
 
@@ -97,6 +100,7 @@ pub fn write(
         parts,
         links_span: LINKS_SPAN,
         links: (0..).zip(&links).map(store).collect(),
+        window: snippet::WINDOW,
         recall,
     });
 

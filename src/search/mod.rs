@@ -23,7 +23,6 @@ mod recall;
 mod segment;
 mod snippet;
 mod tokens;
-mod vocabulary;
 
 pub use self::files::Destination;
 pub use self::filter::{Filter, TYPES};

@@ -1,9 +1,10 @@
 //! Whether a query's words stand together in a text. The index has no positions, so this is told from
 //! the text of the best candidates. `static/search-engine.js` does the same in the browser.
 
-use super::query::{inflections, is_number};
+use super::query::is_number;
 use super::tokens::{Kind, Tokenizer};
 use crate::base::diagnostic::Span;
+use crate::text::english;
 
 const MOST_WORDS: usize = 30;
 
@@ -51,7 +52,7 @@ impl Phrase {
         }
         let count = words.len();
         let sought = |(position, word): (usize, Word)| Sought {
-            inflections: inflections(&word.term),
+            inflections: english::inflections(&word.term),
             is_prefix: position + 1 == count && word.term.chars().count() > 1,
             word,
         };
@@ -127,7 +128,7 @@ fn words_of(tokenizer: &mut Tokenizer, line: &str) -> Vec<Word> {
         if kind == Kind::Part {
             let follows_space = line[end..span.start].contains([' ', '\t', '\n']);
             end = span.end;
-            words.push(Word { term: term.text().to_owned(), span, follows_space });
+            words.push(Word { term: term.to_owned(), span, follows_space });
         }
     });
     words

@@ -18,6 +18,7 @@ use super::phrase::{Closeness, Phrase};
 use super::segment::Damaged;
 use super::tokens::{Kind, Tokenizer};
 use crate::store::Transcripts;
+use crate::text::english;
 
 /// One bit each, in a mask.
 const MOST_WORDS: usize = 30;
@@ -115,12 +116,6 @@ pub fn run(
     if !is_partial {
         placed.extend(ranked.iter().map(|(_, id)| *id).filter(|id| !catalogue.is_message(*id)));
     }
-    // With a filter, any number of the best items may turn out to give no result.
-    let enough = MOST_READ.max(2 * limit);
-    if filter.shows_all() && ranked.len() > enough {
-        ranked.select_nth_unstable(enough);
-        ranked.truncate(enough);
-    }
     ranked.sort_unstable();
     let mut ranked: Vec<_> = ranked.into_iter().map(|(_, id)| id).collect();
 
@@ -175,7 +170,7 @@ fn read_candidates(
 
 fn parse(query: &str) -> Vec<Clause> {
     let mut tokens = Vec::new();
-    Tokenizer::default().split(query, |term, kind, span| tokens.push((term.text().to_owned(), kind, span)));
+    Tokenizer::default().split(query, |term, kind, span| tokens.push((term.to_owned(), kind, span)));
     let within = |inner: &std::ops::Range<usize>, outer: &std::ops::Range<usize>| {
         outer.start <= inner.start && inner.end <= outer.end
     };
@@ -207,7 +202,7 @@ fn parse(query: &str) -> Vec<Clause> {
 /// Adds a clause's matches, and gives its weight: BM25's inverse document frequency, in hundredths.
 fn apply(clause: &Clause, index: &Index, matches: &mut [Match], terms: &mut Terms) -> Result<u32, Damaged> {
     let mut variants = vec![(lookup::exact(index, &clause.term)?, AS_TYPED)];
-    for inflection in inflections(&clause.term) {
+    for inflection in english::inflections(&clause.term) {
         variants.push((lookup::exact(index, &inflection)?, INFLECTED));
     }
     if clause.is_last && clause.term.chars().count() > 1 {
@@ -247,22 +242,4 @@ fn apply(clause: &Clause, index: &Index, matches: &mut [Match], terms: &mut Term
 pub fn is_number(term: &str) -> bool {
     term.starts_with(|c: char| c.is_ascii_digit())
         || (term.contains(|c: char| c.is_ascii_digit()) && term.chars().all(|c| c.is_ascii_hexdigit()))
-}
-
-/// The singulars that a word may be the plural of, or else its plural.
-pub fn inflections(word: &str) -> Vec<String> {
-    if word.len() < 3 || !word.bytes().all(|byte| byte.is_ascii_lowercase() || byte == b'_') {
-        return Vec::new();
-    }
-    let hisses = |stem: &str| ["s", "x", "z", "ch", "sh"].iter().any(|ending| stem.ends_with(ending));
-    let plural = match word.strip_suffix('y') {
-        Some(stem) if !stem.ends_with(['a', 'e', 'o', 'u']) => format!("{stem}ies"),
-        _ => format!("{word}{}", if hisses(word) { "es" } else { "s" }),
-    };
-    let singulars = [
-        word.strip_suffix("ies").map(|stem| format!("{stem}y")),
-        word.strip_suffix("es").filter(|stem| hisses(stem)).map(str::to_owned),
-        word.strip_suffix('s').filter(|stem| !stem.ends_with('s')).map(str::to_owned),
-    ];
-    singulars.into_iter().flatten().filter(|singular| singular.len() >= 2).chain([plural]).collect()
 }

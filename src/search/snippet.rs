@@ -8,9 +8,9 @@ use super::phrase::Closeness;
 use super::query::Results;
 use super::tokens::Tokenizer;
 use crate::base::diagnostic::Span;
+use crate::text::excerpt::Window;
 
-const BEFORE: usize = 60;
-const LENGTH: usize = 200;
+pub const WINDOW: Window = Window { before: 70, length: 240 };
 
 pub struct Snippet {
     /// That of its section.
@@ -59,7 +59,7 @@ impl Matches {
         let breaks: Vec<_> = memchr::memchr_iter(b'\n', text.as_bytes()).collect();
         let mut found = Vec::new();
         tokenizer.split(&text, |term, _, span| {
-            if let Some((word, weight)) = results.terms.get(term.text()) {
+            if let Some((word, weight)) = results.terms.get(term) {
                 let line = breaks.partition_point(|offset| *offset < span.start);
                 found.push(Occurrence { span, word, weight: *weight, line });
             }
@@ -79,13 +79,11 @@ impl Matches {
 
     fn into_pieces(self) -> Vec<(String, bool)> {
         let Self { text, mut spans, centre, .. } = self;
-        let mut start = text.floor_char_boundary(centre.saturating_sub(BEFORE));
+        let Span { start, end } = WINDOW.span(&text, centre);
         let mut pieces = Vec::new();
         if start > 0 {
-            start += text[start..centre].find(char::is_whitespace).unwrap_or(0);
             pieces.push(("…".to_owned(), false));
         }
-        let end = text.floor_char_boundary(start + LENGTH);
 
         let mut from = start;
         spans.sort_by_key(|span| (span.start, Reverse(span.end)));

@@ -7,6 +7,7 @@
 use unicode_normalization::char::{decompose_compatible, is_combining_mark};
 
 use crate::base::diagnostic::Span;
+use crate::text::word;
 
 /// In characters. A longer part is cut to this, and a longer whole is left out.
 const LONGEST: usize = 64;
@@ -21,10 +22,13 @@ pub enum Kind {
     Pair,
 }
 
+// The classes of a byte. They are bits, so that those of a word can be joined.
 const OTHER: u8 = 0;
+/// A small letter or a digit.
 const PLAIN: u8 = 1;
 const UPPER: u8 = 2;
 const UNDERSCORE: u8 = 4;
+/// Part of a character that is not ASCII.
 const WIDE: u8 = 8;
 
 const CLASSES: [u8; 256] = {
@@ -42,34 +46,8 @@ const CLASSES: [u8; 256] = {
     classes
 };
 
-/// A term, in a buffer that goes on for at least [`PADDING`] more bytes.
-#[derive(Clone, Copy)]
-pub struct Term<'a> {
-    padded: &'a str,
-    length: usize,
-}
-
-/// Ends each buffer, so that 16 bytes can be read at once from anywhere in its text. Word lengths are
-/// too random for a processor to predict, which makes a loop over a word's bytes slow.
-const PADDING: &str = "\0\0\0\0\0\0\0\0\0\0\0\0\0\0\0\0";
-
-impl<'a> Term<'a> {
-    pub fn text(self) -> &'a str {
-        &self.padded[..self.length]
-    }
-
-    /// Its bytes from the lowest up, and then zeros, if it has fewer than 16.
-    #[inline]
-    pub fn packed(self) -> Option<u128> {
-        if self.length >= 16 {
-            return None;
-        }
-        let bytes = self.padded.as_bytes().first_chunk().expect("the buffer is padded");
-        Some(u128::from_le_bytes(*bytes) & ((1 << (8 * self.length)) - 1))
-    }
-}
-
-/// How many of the bytes, from the lowest up, are small ASCII letters or digits.
+/// How many of the bytes, from the lowest up, are small ASCII letters or digits. It tests all 16 at once:
+/// a processor cannot predict where a word ends, which makes a loop over its bytes slow.
 #[inline]
 fn plain_length(bytes: u128) -> usize {
     const ONES: u128 = u128::MAX / 255;
@@ -91,23 +69,22 @@ pub struct Tokenizer {
 }
 
 impl Tokenizer {
-    pub fn split(&mut self, text: &str, emit: impl FnMut(Term, Kind, Span)) {
+    pub fn split(&mut self, text: &str, emit: impl FnMut(&str, Kind, Span)) {
         text.clone_into(&mut self.lower);
         self.lower.make_ascii_lowercase();
-        self.lower.push_str(PADDING);
         Splitter { text, lower: &self.lower, folded: &mut self.folded, emit }.run();
     }
 }
 
 struct Splitter<'a, F> {
     text: &'a str,
-    /// `text` with its ASCII in lower case, and so with the same offsets, and then padding.
+    /// `text` with its ASCII in lower case, and so with the same offsets.
     lower: &'a str,
     folded: &'a mut String,
     emit: F,
 }
 
-impl<F: FnMut(Term, Kind, Span)> Splitter<'_, F> {
+impl<F: FnMut(&str, Kind, Span)> Splitter<'_, F> {
     fn run(&mut self) {
         let mut at = 0;
         while let Some(&byte) = self.text.as_bytes().get(at) {
@@ -115,7 +92,7 @@ impl<F: FnMut(Term, Kind, Span)> Splitter<'_, F> {
                 OTHER => at + 1,
                 WIDE if !self.char_at(at).is_some_and(is_letter) => self.unspaced(at),
                 PLAIN | UPPER if let Some(end) = self.simple_word_end(at) => {
-                    (self.emit)(Term { padded: &self.lower[at..], length: end - at }, Kind::Part, at..end);
+                    (self.emit)(&self.lower[at..end], Kind::Part, at..end);
                     end + 1
                 }
                 _ => self.name(at),
@@ -239,7 +216,7 @@ impl<F: FnMut(Term, Kind, Span)> Splitter<'_, F> {
     fn unspaced(&mut self, start: usize) -> usize {
         let mut previous = None;
         let mut end = self.text.ceil_char_boundary(start + 1);
-        for (offset, c) in self.text[start..].char_indices().take_while(|(_, c)| is_unspaced(*c)) {
+        for (offset, c) in self.text[start..].char_indices().take_while(|(_, c)| word::is_han_or_kana(*c)) {
             let at = start + offset;
             end = at + c.len_utf8();
             self.term(at..end, Kind::Part, PLAIN);
@@ -252,33 +229,27 @@ impl<F: FnMut(Term, Kind, Span)> Splitter<'_, F> {
 
     #[inline]
     fn term(&mut self, span: Span, kind: Kind, classes: u8) {
-        let mut term = Term { padded: &self.lower[span.start..], length: span.len() };
+        let mut term = &self.lower[span.clone()];
         if classes & WIDE != 0 {
-            fold(term.text(), self.folded);
-            let length = self.folded.len();
-            self.folded.push_str(PADDING);
-            term = Term { padded: self.folded, length };
+            fold(term, self.folded);
+            term = self.folded;
         }
-        if term.length > LONGEST
-            && let Some((cut, _)) = term.text().char_indices().nth(LONGEST)
+        if term.len() > LONGEST
+            && let Some((cut, _)) = term.char_indices().nth(LONGEST)
         {
-            term.length = if kind == Kind::Part { cut } else { 0 };
+            term = if kind == Kind::Part { &term[..cut] } else { "" };
         }
-        if term.length > 0 {
+        if !term.is_empty() {
             (self.emit)(term, kind, span);
         }
     }
-}
-
-fn is_unspaced(c: char) -> bool {
-    matches!(c, '\u{3041}'..='\u{30fa}' | '\u{30fc}'..='\u{30ff}' | '\u{3400}'..='\u{4dbf}' | '\u{4e00}'..='\u{9fff}' | '\u{f900}'..='\u{faff}' | '\u{20000}'..='\u{2fa1f}')
 }
 
 fn is_letter(c: char) -> bool {
     c.is_ascii_alphanumeric()
         || (!c.is_ascii()
             && (c.is_alphanumeric() || is_combining_mark(c))
-            && !is_unspaced(c)
+            && !word::is_han_or_kana(c)
             && !('\u{fe00}'..='\u{fe0f}').contains(&c))
 }
 
@@ -325,7 +296,7 @@ mod tests {
             serde_json::from_str(&std::fs::read_to_string("tests/search-cases.json").unwrap()).unwrap();
         for (text, expected) in cases["tokens"].as_object().unwrap() {
             let mut terms = Vec::new();
-            Tokenizer::default().split(text, |term, _, _| terms.push(term.text().to_owned()));
+            Tokenizer::default().split(text, |term, _, _| terms.push(term.to_owned()));
             assert_eq!(terms.join(" "), *expected, "{text}");
         }
     }

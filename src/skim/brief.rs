@@ -5,6 +5,8 @@ use serde::Serialize;
 
 use super::line;
 use crate::base::{ansi, words};
+use crate::markdown;
+use crate::text::excerpt;
 use crate::transcript::action::CallAction;
 use crate::transcript::{Kind, Message, Number, Outcome, Part, Role, ToolCall};
 
@@ -63,16 +65,16 @@ impl BriefPart {
         match part {
             Part::Text { text } => Self::Text { text: ansi::plain(text).into_owned() },
             Part::Interjection { text } => Self::Interjection { text: ansi::plain(text).into_owned() },
-            Part::Reasoning { text } => Self::Reasoning { text: line::prose(text, WIDTH) },
+            Part::Reasoning { text } => Self::Reasoning { text: markdown::plain_start(text, WIDTH) },
             Part::Injected { text, label } => {
-                Self::Injected { text: line::text(label.as_ref().unwrap_or(text), WIDTH) }
+                Self::Injected { text: excerpt::plain(label.as_ref().unwrap_or(text), WIDTH) }
             }
             Part::Tool(call) => Self::Tool(BriefCall::new(call)),
             Part::File(file) => {
                 let name = file.name.as_deref().or(file.mime.as_deref()).unwrap_or_default();
-                Self::File { name: line::text(name, WIDTH) }
+                Self::File { name: excerpt::plain(name, WIDTH) }
             }
-            Part::Unknown { name, .. } => Self::Unknown { name: line::text(name, WIDTH) },
+            Part::Unknown { name, .. } => Self::Unknown { name: excerpt::plain(name, WIDTH) },
         }
     }
 }
@@ -83,15 +85,15 @@ impl BriefCall {
         let subject = match (&command, call.subject()) {
             (Some(command), _) => line::command(command, WIDTH),
             (None, subject) if subject.is_empty() && !call.input.is_null() => {
-                line::text(&call.input.to_string(), WIDTH)
+                excerpt::plain(&call.input.to_string(), WIDTH)
             }
-            (None, subject) => line::text(&subject, WIDTH),
+            (None, subject) => excerpt::plain(&subject, WIDTH),
         };
         let ending = call.ending().or_else(|| Some(format!("continued in message {}", call.continued_in?)));
         let mut result: Vec<_> = ending.into_iter().chain(gist(call)).collect();
         result.retain(|piece| !piece.is_empty());
         Self {
-            name: line::text(&call.name, WIDTH),
+            name: excerpt::plain(&call.name, WIDTH),
             subject,
             is_command: command.is_some(),
             failed: call.outcome.is_failure(),
@@ -110,16 +112,16 @@ fn gist(call: &ToolCall) -> Option<String> {
         return None;
     }
     if !call.answers.is_empty() {
-        return Some(line::text(&format!("answer: {}", call.answers.concat().join(", ")), WIDTH));
+        return Some(excerpt::plain(&format!("answer: {}", call.answers.concat().join(", ")), WIDTH));
     }
     if let Some(result) = call.result() {
-        return Some(line::text(&result, WIDTH));
+        return Some(excerpt::plain(&result, WIDTH));
     }
     let output = call.output.trim();
     match (call.action(), output.lines().count()) {
         // These only acknowledge the call.
         (CallAction::Edit { .. } | CallAction::Write { .. } | CallAction::Todos(_), _) | (_, 0) => None,
-        (CallAction::Subagent { .. }, _) => Some(line::prose(output, WIDTH)),
+        (CallAction::Subagent { .. }, _) => Some(markdown::plain_start(output, WIDTH)),
         _ if output.len() <= WIDTH => Some(line::joined(output, WIDTH)),
         (_, lines) => Some(format!("({})", words::count(lines, "line"))),
     }

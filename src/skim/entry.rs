@@ -9,7 +9,8 @@ use serde::Serialize;
 use super::moment::{FailedCall, Moment, MomentEvent};
 use super::{Selection, line, prompt};
 use crate::base::{ansi, words};
-use crate::text::error_line;
+use crate::markdown;
+use crate::text::{error_line, excerpt};
 use crate::transcript::{Message, Number, ToolCall};
 
 /// A citation lists this many messages, and gives more as a range.
@@ -43,30 +44,33 @@ impl StoryEntry {
     pub fn new(moment: &Moment, selection: &Selection, width: usize) -> Self {
         let (r#type, text, detail) = match &moment.event {
             MomentEvent::Prompt(text) => prompted(text, width),
-            MomentEvent::Task(text) => ("task", line::prose(text, width), None),
-            MomentEvent::Remark(text) => ("said", line::prose(text, width / 2), None),
-            MomentEvent::Conclusion(text) => ("concluded", line::prose(text, width), None),
+            MomentEvent::Task(text) => ("task", markdown::plain_start(text, width), None),
+            MomentEvent::Remark(text) => ("said", markdown::plain_start(text, width / 2), None),
+            MomentEvent::Conclusion(text) => ("concluded", markdown::plain_start(text, width), None),
             MomentEvent::Failure(failure) => failed(failure, width),
-            MomentEvent::Pass(call) => {
-                ("passed", subject(call, width), call.result().map(|result| line::text(&result, width / 2)))
-            }
+            MomentEvent::Pass(call) => (
+                "passed",
+                subject(call, width),
+                call.result().map(|result| excerpt::plain(&result, width / 2)),
+            ),
             MomentEvent::Edit(files) => ("edited", file_list(files, width), None),
             MomentEvent::Subagent(call) => {
                 let name = call.subagent.as_ref().and_then(|id| selection.subagents.get(id));
-                ("subagent", line::text(&call.subject(), width / 2), name.cloned())
+                ("subagent", excerpt::plain(&call.subject(), width / 2), name.cloned())
             }
             MomentEvent::Answer(call) => {
                 let answers = call.answers.concat().join(", ");
-                ("asked", line::text(&call.subject(), width / 2), Some(line::text(&answers, width)))
+                ("asked", excerpt::plain(&call.subject(), width / 2), Some(excerpt::plain(&answers, width)))
             }
             MomentEvent::Declined(call) => ("declined", subject(call, width), None),
-            MomentEvent::Stop(reason) => ("stopped", line::text(reason.unwrap_or_default(), width), None),
+            MomentEvent::Stop(reason) => ("stopped", excerpt::plain(reason.unwrap_or_default(), width), None),
             MomentEvent::Compaction => ("compacted", String::new(), None),
             MomentEvent::Gap(seconds) => ("gap", format!("{} later", words::duration(*seconds)), None),
         };
         let citation = format!("[msg {}:{}]", selection.name, numbers(&moment.numbers));
         let Message { time, abandoned, ref author, .. } = *moment.message;
-        let author = author.as_ref().filter(|_| r#type != "gap").map(|author| line::text(&author.name, 60));
+        let author =
+            author.as_ref().filter(|_| r#type != "gap").map(|author| excerpt::plain(&author.name, 60));
         Self {
             r#type,
             citation,
@@ -114,11 +118,11 @@ type EntryTexts = (&'static str, String, Option<String>);
 
 /// The texts for a prompt. One is often pasted output, with its error and the person's own words far from the start.
 fn prompted(text: &str, width: usize) -> EntryTexts {
-    let mut shown = line::text(text, width);
+    let mut shown = excerpt::plain(text, width);
     if let Some(typed) = prompt::typed_line(text)
-        && !shown.contains(line::text(&typed, width / 4).trim_end_matches('…'))
+        && !shown.contains(excerpt::plain(&typed, width / 4).trim_end_matches('…'))
     {
-        shown = format!("{} {}", line::text(text, width / 2), line::text(&typed, width / 2));
+        shown = format!("{} {}", excerpt::plain(text, width / 2), excerpt::plain(&typed, width / 2));
     }
     let text = ansi::plain(text);
     let error = error_line::reported_error(&text).map(|error| line::joined(&text[error.statement], width));
@@ -144,7 +148,7 @@ fn subject(call: &ToolCall, width: usize) -> String {
     let width = (width / 2).max(60);
     match call.command() {
         Some(command) => format!("$ {}", line::command(&command, width)),
-        None => line::text(&format!("{} {}", call.name, line::short_path(&call.subject())), width),
+        None => excerpt::plain(&format!("{} {}", call.name, line::short_path(&call.subject())), width),
     }
 }
 
@@ -154,7 +158,7 @@ fn file_list(files: &[(&str, usize)], width: usize) -> String {
     files.sort_by_key(|(_, count)| Reverse(*count));
     let mut list = String::new();
     for (position, (file, _)) in files.iter().enumerate() {
-        let file = line::text(line::short_path(file), width);
+        let file = excerpt::plain(line::short_path(file), width);
         if position > 0 && list.len() + file.len() > width {
             return format!("{list} and {} more", files.len() - position);
         }

@@ -8,7 +8,8 @@ use serde::Serialize;
 
 use super::entry::StoryEntry;
 use super::moment::{self, FailedCall, Moment, MomentEvent};
-use super::{Selection, line, prompt};
+use super::{Selection, prompt};
+use crate::text::excerpt;
 use crate::transcript::{Message, Number};
 
 /// These fields are part of the output of `casebook show --outline --json`.
@@ -157,7 +158,7 @@ fn highlights<'a>(moments: &[Moment<'a>], most: usize) -> Vec<Moment<'a>> {
     let mut seen = HashSet::new();
     failures.retain(|moment| match &moment.event {
         MomentEvent::Failure(FailedCall { error: Some(error), .. }) => {
-            seen.insert(line::text(&error.line, 80))
+            seen.insert(excerpt::plain(&error.line, 80))
         }
         _ => true,
     });

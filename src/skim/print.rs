@@ -4,9 +4,10 @@ use std::io::{self, Write};
 
 use anstyle::Style;
 
+use super::Selection;
 use super::brief::{BriefCall, BriefPart};
-use super::{Selection, line};
 use crate::base::ansi;
+use crate::text::excerpt;
 use crate::transcript::action::CallAction;
 use crate::transcript::{Message, Part, ToolCall};
 
@@ -82,14 +83,14 @@ impl Printer<'_> {
         write!(self.out, "{style}[msg {name}:{}] {}{style:#}", message.number, message.role.name())?;
         if let Some(author) = &message.author {
             let bot = if author.is_bot { ", a bot" } else { "" };
-            write!(self.out, " {style}({}{bot}){style:#}", line::text(&author.name, 60))?;
+            write!(self.out, " {style}({}{bot}){style:#}", excerpt::plain(&author.name, 60))?;
         }
         if let Some(number) = message.reply_to {
             write!(self.out, "  {quiet}in reply to {number}{quiet:#}")?;
         }
         for badge in message.badges.iter().map(String::as_str).chain(message.abandoned.then_some("abandoned"))
         {
-            write!(self.out, "  {quiet}{}{quiet:#}", line::text(badge, 60))?;
+            write!(self.out, "  {quiet}{}{quiet:#}", excerpt::plain(badge, 60))?;
         }
         if let Some(time) = message.time {
             write!(

@@ -9,11 +9,12 @@ use jiff::Timestamp;
 use jiff::tz::TimeZone;
 use serde::Serialize;
 
+use super::Selection;
 use super::entry::StoryEntry;
 use super::episode::{self, Episode, EpisodeDetail, StoryTotals};
 use super::moment::{self, Moment, MomentEvent};
-use super::{Selection, line};
 use crate::base::{json, words};
+use crate::text::excerpt;
 
 /// The most bytes that a story takes, which is about 3,000 tokens.
 const MOST_BYTES: usize = 12_000;
@@ -70,7 +71,7 @@ impl Story {
         });
         let mut story = Self {
             transcript: selection.name.clone(),
-            title: selection.header.title.as_deref().map(|title| line::text(title, 120)),
+            title: selection.header.title.as_deref().map(|title| excerpt::plain(title, 120)),
             totals: StoryTotals::new(&selection.messages, &moments),
             entries: Vec::new(),
             episodes: Vec::new(),

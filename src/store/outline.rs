@@ -3,7 +3,7 @@
 use borsh::{BorshDeserialize, BorshSerialize};
 use jiff::Timestamp;
 
-use crate::base::{ansi, binary, words};
+use crate::base::binary;
 use crate::markdown;
 use crate::redact::placeholder;
 use crate::transcript::{Author, Header, Kind, Message, Number, Range, Role, Transcript, Usage};
@@ -127,8 +127,7 @@ impl Task {
         }
         let (number, text) =
             transcript.messages.iter().find_map(|message| Some((message.number, message.task()?)))?;
-        let opening = ansi::plain(&text[..text.floor_char_boundary(8 * TITLE_BYTES)]);
-        let title = words::clip(&markdown::without_marks(&opening), TITLE_BYTES);
+        let title = markdown::plain_start(text, TITLE_BYTES);
         if title.is_empty() { None } else { Some(Self { number, title }) }
     }
 }

@@ -1,5 +1,9 @@
-//! The little English that claims are read with. Text in another language matches none of it, and so
-//! makes fewer claims.
+//! The little English that claims, related cases and search rely on. Text in another language matches none
+//! of it, and so makes fewer claims. Each function that takes a word takes it [folded](word::fold).
+
+use rust_stemmers::{Algorithm, Stemmer};
+
+use super::word;
 
 /// Words that say nothing of what a sentence is about.
 #[rustfmt::skip]
@@ -14,7 +18,6 @@ const FUNCTION_WORDS: &[&str] = &[
     "which", "while", "who", "why", "will", "with", "without", "would", "you", "your",
 ];
 
-/// `word` is in lower case, here and below.
 pub fn is_function_word(word: &str) -> bool {
     FUNCTION_WORDS.binary_search(&word).is_ok()
 }
@@ -24,54 +27,41 @@ pub fn is_negation(word: &str) -> bool {
         "no", "not", "never", "cannot", "nobody", "nothing", "none", "neither", "nor", "without", "unable",
         "hardly",
     ];
-    WORDS.contains(&word) || word.ends_with("n't") || word.ends_with("n’t")
+    WORDS.contains(&word) || word.ends_with("n't")
 }
 
-/// What the forms of one word share: `test` of "tests" and "testing". Unrelated words may share it too.
-pub fn stem(word: &str) -> &str {
-    const LONGEST: usize = 6;
-    const SHORTEST: usize = 3;
-    let mut stem = word;
-    for ending in ["'s", "ing", "ed", "es", "s", "e"] {
-        if let Some(rest) = word.strip_suffix(ending)
-            && rest.len() >= SHORTEST
-        {
-            stem = rest;
-            break;
-        }
-    }
-    &stem[..stem.floor_char_boundary(LONGEST)]
+/// Whether the word sets aside what follows it, as "instead" does.
+pub fn is_contrast(word: &str) -> bool {
+    ["instead", "rather", "unlike"].contains(&word)
 }
 
-/// The words of a text in lower case, with `maxRefCount` and `max_ref_count` each cut in three.
-pub fn words(text: &str) -> Vec<String> {
-    let mut words = Vec::new();
-    for run in text.split(|c: char| !c.is_alphabetic()) {
-        let mut start = 0;
-        let mut follows_lower_case = false;
-        for (at, c) in run.char_indices() {
-            if follows_lower_case && c.is_uppercase() {
-                words.push(run[start..at].to_lowercase());
-                start = at;
-            }
-            follows_lower_case = c.is_lowercase();
-        }
-        if start < run.len() {
-            words.push(run[start..].to_lowercase());
-        }
-    }
-    words
+/// What the forms of one word share: `test` of "tests" and "testing".
+pub fn stem(word: &str) -> String {
+    Stemmer::create(Algorithm::English).stem(word).into_owned()
 }
 
 /// The stems of the words that say what a text is about, in order and with repeats.
 pub fn stems(text: &str) -> Vec<String> {
-    let mut stems = Vec::new();
-    for word in words(text) {
-        if word.len() > 1 && !is_function_word(&word) {
-            stems.push(stem(&word).to_owned());
-        }
+    let parts = word::parts(text);
+    parts.iter().filter(|part| part.len() > 1 && !is_function_word(part)).map(|part| stem(part)).collect()
+}
+
+/// The singulars that a word may be the plural of, and its plural. `static/search-engine.js` has the same rules.
+pub fn inflections(word: &str) -> Vec<String> {
+    if word.len() < 3 || !word.bytes().all(|byte| byte.is_ascii_lowercase() || byte == b'_') {
+        return Vec::new();
     }
-    stems
+    let hisses = |stem: &str| ["s", "x", "z", "ch", "sh"].iter().any(|ending| stem.ends_with(ending));
+    let plural = match word.strip_suffix('y') {
+        Some(stem) if !stem.ends_with(['a', 'e', 'o', 'u']) => format!("{stem}ies"),
+        _ => format!("{word}{}", if hisses(word) { "es" } else { "s" }),
+    };
+    let singulars = [
+        word.strip_suffix("ies").map(|stem| format!("{stem}y")),
+        word.strip_suffix("es").filter(|stem| hisses(stem)).map(str::to_owned),
+        word.strip_suffix('s').filter(|stem| !stem.ends_with('s')).map(str::to_owned),
+    ];
+    singulars.into_iter().flatten().filter(|singular| singular.len() >= 2).chain([plural]).collect()
 }
 
 #[cfg(test)]
@@ -85,6 +75,7 @@ mod tests {
 
     #[test]
     fn forms_of_a_word_share_a_stem() {
-        assert_eq!(stems("The files of a `maxFileCount`, filed"), ["fil", "max", "fil", "count", "fil"]);
+        assert_eq!(stems("The files of a `maxFileCount`, filed"), ["file", "max", "file", "count", "file"]);
+        assert_eq!(stems("retries, retried; running, runs"), ["retri", "retri", "run", "run"]);
     }
 }

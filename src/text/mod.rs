@@ -2,4 +2,6 @@
 
 pub mod english;
 pub mod error_line;
+pub mod excerpt;
 pub mod time;
+pub mod word;

@@ -49,6 +49,15 @@ test("the shared queries give the listed results", async (t) => {
   }
 });
 
+test("the shared texts give the listed snippets", async (t) => {
+  const root = await new Site().transcript("chat", CASES.snippets.map(({ text }) => ({ role: "user", text }))).publish();
+  const page = await openSearch(t, root);
+  for (const { claim, query, snippet } of CASES.snippets) {
+    await ask(page, query);
+    assert.equal(await page.textContent(".results li p"), snippet, claim);
+  }
+});
+
 test("random queries on a random site rank as they do in the terminal", async (t) => {
   let seed = 7;
   const below = (limit) => (seed = (seed * 48271) % 2147483647) % limit;

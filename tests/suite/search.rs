@@ -148,7 +148,19 @@ fn a_snippet_is_one_short_line_around_the_match() {
     site.transcript("chat", [json!({"role": "user", "text": text})]);
     let snippet = find(&site, &["needle"])[0]["snippet"].as_str().unwrap().to_owned();
     has(&snippet, "hay a needle b é");
-    assert!(snippet.starts_with('…') && snippet.ends_with('…') && snippet.len() < 250, "{snippet}");
+    assert!(snippet.starts_with('…') && snippet.ends_with('…') && snippet.chars().count() < 250, "{snippet}");
+}
+
+#[test]
+fn the_shared_texts_give_the_listed_snippets() {
+    let cases: Value = serde_json::from_str(include_str!("../search-cases.json")).unwrap();
+    let cases = cases["snippets"].as_array().unwrap();
+    let site = Site::new();
+    site.transcript("chat", cases.iter().map(|case| json!({"role": "user", "text": case["text"]})));
+    for case in cases {
+        let found = find(&site, &[case["query"].as_str().unwrap()]);
+        assert_eq!(found[0]["snippet"], case["snippet"], "{}", case["claim"]);
+    }
 }
 
 #[test]

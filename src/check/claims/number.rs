@@ -211,7 +211,7 @@ fn relevance(figure: &NumberClaim, source: &CitedMessage, mention: &LogNumber) -
     let is_key = before.trim_end().ends_with([':', '='])
         && previous.last().is_some_and(|word| figure.nouns.last() == Some(word));
     let is_labelled = figure.label.is_some() && previous.last() == figure.label.as_ref();
-    let is_line = figure.label.as_deref() == Some(english::stem("line"))
+    let is_line = figure.label == Some(english::stem("line"))
         && (is_line_number(source, mention) || before.ends_with(':'));
     let is_comparable = has_unit || !readings(figure.quantity, mention.quantity).is_empty();
     if is_comparable && (is_counted || is_key || is_labelled || is_line) {

@@ -6,8 +6,8 @@ use crate::archive::claim_result::{ClaimResult, MessagePlace, Proof};
 use crate::base::diagnostic::Code;
 use crate::base::words;
 use crate::content::body::claims::OutcomeClaim;
-use crate::text::english;
 use crate::text::error_line::{self, LineKind};
+use crate::text::{english, word};
 use crate::transcript::{Outcome, Piece, Role, Status, ToolCall, Voice};
 
 /// A command that a cited message ran, or output that was pasted into one.
@@ -162,7 +162,7 @@ fn is_said_in(claim: &OutcomeClaim, cited: &[CitedMessage]) -> bool {
         &["failed", "failing", "failure"]
     };
     let mut said = cited.iter().flat_map(|source| &source.pieces).filter(|piece| piece.voice == Voice::Said);
-    said.any(|piece| english::words(&piece.text).iter().any(|word| verbs.contains(&word.as_str())))
+    said.any(|piece| word::parts(&piece.text).iter().any(|word| verbs.contains(&word.as_str())))
 }
 
 impl CitedRun<'_> {

@@ -8,9 +8,10 @@ use pulldown_cmark::{Event, Tag, TagEnd};
 use regex::Regex;
 
 use super::{Body, Node, Passage, Spanned, passages};
+use crate::base::binary;
 use crate::base::diagnostic::{Code, Diagnostic, Source, Span};
-use crate::base::{binary, words};
 use crate::markdown;
+use crate::text::excerpt;
 
 #[derive(Debug, BorshSerialize, BorshDeserialize)]
 pub struct Action {
@@ -104,8 +105,7 @@ fn read(line: &[Spanned], source: &str, body: &Body) -> Option<Action> {
     };
     let passage = passages::split(line.iter().map(|(node, _)| node)).into_iter().next()?;
     let start = passage.text.len() - passage.text.strip_prefix(typed_box)?.len();
-    let text = passage.without_labels(body, start..passage.text.len());
-    let text = words::clip(&text, text.len());
+    let text = excerpt::one_line(&passage.without_labels(body, start..passage.text.len()));
     if text.is_empty() {
         return None;
     }
@@ -122,7 +122,7 @@ fn find_code(passage: &Passage, text: &str) -> Vec<Span> {
     let mut code = Vec::new();
     let (mut in_passage, mut in_text) = (0, 0);
     for span in &passage.code_spans {
-        let piece = words::clip(&passage.text[span.clone()], span.len());
+        let piece = excerpt::one_line(&passage.text[span.clone()]);
         // The words before the code may have the same letters in them.
         let earlier = passage.text[in_passage..span.start].matches(&piece).count();
         let Some((skipped, _)) = text[in_text..].match_indices(&piece).nth(earlier) else { break };

@@ -11,7 +11,7 @@ use crate::archive::{Cited, Names, TranscriptId};
 use crate::content::Reference;
 use crate::lsp::inlay;
 use crate::lsp::view::View;
-use crate::skim::line;
+use crate::text::excerpt;
 use crate::transcript::{Number, Range};
 
 const MOST: usize = 20;
@@ -108,7 +108,7 @@ fn transcripts(view: &View, typed: &str) -> Vec<Suggestion> {
     for transcript in &view.site.archive.transcripts {
         if transcript.citation_name.starts_with(&typed) && suggestions.len() < MOST {
             let text = format!("{}:", transcript.citation_name);
-            let detail = Some(line::text(&transcript.title, WIDTH));
+            let detail = Some(excerpt::plain(&transcript.title, WIDTH));
             suggestions.push(Suggestion {
                 label: text.clone(),
                 text,
@@ -160,12 +160,11 @@ fn from_first_match(snippet: &[(String, bool)]) -> String {
     let text: String = snippet.iter().map(|(piece, _)| piece.as_str()).collect();
     let first_match: usize =
         snippet.iter().take_while(|(_, is_match)| !is_match).map(|(piece, _)| piece.len()).sum();
-    let earliest = text.floor_char_boundary(first_match.saturating_sub(LEAD_BYTES));
-    if earliest == 0 || first_match == text.len() {
-        return line::text(&text, WIDTH);
+    let lead = excerpt::last_words(&text[..first_match], LEAD_BYTES);
+    if lead.len() == first_match || first_match == text.len() {
+        return excerpt::plain(&text, WIDTH);
     }
-    let start = text[earliest..first_match].find(' ').map_or(earliest, |space| earliest + space);
-    format!("…{}", line::text(&text[start..], WIDTH))
+    format!("…{}", excerpt::plain(&text[first_match - lead.len()..], WIDTH))
 }
 
 fn suggestion(text: String, words: &str, detail: Option<String>) -> Suggestion {

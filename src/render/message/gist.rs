@@ -6,6 +6,7 @@ use serde::Serialize;
 
 use crate::base::{ansi, words};
 use crate::markdown;
+use crate::text::excerpt;
 use crate::transcript::action::CallAction;
 use crate::transcript::{Kind, Message, Part, Role, ToolCall};
 
@@ -74,14 +75,8 @@ pub fn text(message: &Message, most: usize) -> String {
     let has_calls = message.calls().next().is_some();
     let other = if has_calls { None } else { other };
     match message.texts().next().or(message.error.as_deref()).or(other) {
-        Some(text) => {
-            let start = ansi::plain(&text[..text.floor_char_boundary(4 * most)]);
-            if message.is_typed() {
-                words::clip(&start, most)
-            } else {
-                words::clip(&markdown::without_marks(&start), most)
-            }
-        }
+        Some(text) if message.is_typed() => excerpt::plain(text, most),
+        Some(text) => markdown::plain_start(text, most),
         None if has_calls => String::new(),
         None => {
             message.meaning().map_or("This message is empty.".into(), |meaning| format!("This is {meaning}."))
@@ -102,10 +97,6 @@ fn output(call: &ToolCall) -> Cow<'_, str> {
 /// At most `most` lines, from both ends.
 fn ends(text: &str, most: usize) -> String {
     const WIDEST: usize = 160;
-    let mut lines = text.trim_end().lines().map(|line| &line[..line.floor_char_boundary(WIDEST)]);
-    let mut shown: Vec<_> = lines.by_ref().take(most / 2).collect();
-    let last: Vec<_> = lines.by_ref().rev().take(most / 2).collect();
-    shown.extend(lines.next().map(|_| "⋯"));
-    shown.extend(last.into_iter().rev());
-    shown.join("\n")
+    let lines = excerpt::both_ends(text.trim_end(), most / 2, "⋯");
+    lines.iter().map(|line| excerpt::first_lines(line, 1, WIDEST)).collect::<Vec<_>>().join("\n")
 }

@@ -19,6 +19,7 @@ use crate::archive::route;
 use crate::archive::{Cited, LinkedTranscript, PictureSize};
 use crate::base::{ansi, words};
 use crate::markdown;
+use crate::text::excerpt;
 use crate::transcript::{Attachment, Kind, Message, Number, Part, Range, Role};
 
 #[derive(Serialize)]
@@ -272,8 +273,7 @@ fn start_and_end(text: &str) -> (String, String) {
     if text.len() <= START + END {
         return (words::clip(&head, START + END), String::new());
     }
-    let tail = &text[text.ceil_char_boundary(text.len() - END)..];
-    let tail = tail.split_once(char::is_whitespace).map_or(tail, |(_, whole_words)| whole_words);
+    let tail = excerpt::last_words(&text, END);
     (words::clip(&head, START), words::clip(&tail.replace(['*', '`'], ""), END))
 }
 

@@ -8,6 +8,7 @@ use tera::Context;
 use super::Page;
 use crate::archive::{Archive, Article, Destination, route};
 use crate::render::{Host, Renderer};
+use crate::text::excerpt;
 
 /// Without it, GitHub Pages runs the output through Jekyll.
 pub const NO_JEKYLL: &str = ".nojekyll";
@@ -139,11 +140,7 @@ pub fn llms(archive: &Archive, context: &mut Context) {
 
 /// Text on one line that cannot become a link or a tag.
 fn markdown_text(text: &str) -> String {
-    crate::base::words::clip(text, text.len())
-        .replace('\\', "\\\\")
-        .replace('[', "\\[")
-        .replace(']', "\\]")
-        .replace('<', "&lt;")
+    excerpt::one_line(text).replace('\\', "\\\\").replace('[', "\\[").replace(']', "\\]").replace('<', "&lt;")
 }
 
 /// Drops the characters that XML cannot hold even when escaped.

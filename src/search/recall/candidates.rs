@@ -10,9 +10,10 @@ use super::question::{RecallQuestion, SoughtLine};
 use crate::search::catalogue::Id;
 use crate::search::index::Index;
 use crate::search::item::SYMPTOM_PREFIX;
+use crate::search::lookup;
 use crate::search::segment::Damaged;
 use crate::search::tokens::{Kind, Tokenizer};
-use crate::search::{lookup, query};
+use crate::text::english;
 use crate::text::error_line::reduced::{self, ReducedWord, WordWeight};
 
 /// Of each line, this many words are looked up: one bit each, in a mask. Later ones are assumed.
@@ -86,7 +87,7 @@ fn holders(
     let mut holders = BTreeMap::<Id, (u32, u32)>::new();
     for (word, bit) in words.iter().zip(bits).filter(|(_, bit)| **bit != 0) {
         let term = format!("{prefix}{}", longest_term(&word.written));
-        for spelling in [query::inflections(&term), vec![term]].concat() {
+        for spelling in [english::inflections(&term), vec![term]].concat() {
             for (id, impact) in lookup::exact(index, &spelling)?.into_values().flatten() {
                 let (mask, score) = holders.entry(id).or_default();
                 *mask |= bit;
@@ -101,8 +102,8 @@ fn holders(
 fn longest_term(name: &str) -> String {
     let mut longest = String::new();
     Tokenizer::default().split(name, |term, kind, _| {
-        if kind == Kind::Part && term.text().chars().count() > longest.chars().count() {
-            term.text().clone_into(&mut longest);
+        if kind == Kind::Part && term.chars().count() > longest.chars().count() {
+            term.clone_into(&mut longest);
         }
     });
     longest

@@ -2,13 +2,13 @@
 
 use super::likeness::{self, ENOUGH, Likeness};
 use super::question::{RecallQuestion, SoughtLine};
+use crate::base::diagnostic::Span;
 use crate::search::item::{Head, Item, SYMPTOMS_LABEL};
 use crate::text::error_line::reduced::{self, ReducedLine, WordWeight};
+use crate::text::excerpt::Window;
 
-/// In characters, the most of a line that an answer shows.
-const LONGEST_SHOWN: usize = 300;
-/// Where a line is cut, this many words are kept before the match.
-const WORDS_BEFORE: usize = 8;
+/// How much of a long line an answer shows.
+pub const WINDOW: Window = Window { before: 70, length: 300 };
 
 /// The line of an item that has the error.
 pub struct ErrorMatch {
@@ -105,13 +105,10 @@ fn best_match<'a>(
 fn excerpt(line: &str, first_word: &str) -> String {
     let is_space = |c: char| c == ' ' || c.is_control();
     let words: Vec<_> = line.split(is_space).filter(|word| !word.is_empty()).collect();
-    let mut shown = words.join(" ");
-    let position = words.iter().position(|word| word.contains(first_word)).unwrap_or(0);
-    if shown.chars().count() > LONGEST_SHOWN && position > WORDS_BEFORE {
-        shown = format!("…{}", words[position - WORDS_BEFORE..].join(" "));
-    }
-    if shown.chars().count() > LONGEST_SHOWN {
-        shown = shown.chars().take(LONGEST_SHOWN).chain(['…']).collect();
-    }
-    shown
+    let line = words.join(" ");
+    let is_long = line.chars().count() > WINDOW.length;
+    let Span { start, end } =
+        WINDOW.span(&line, if is_long { line.find(first_word).unwrap_or(0) } else { 0 });
+    let ellipsis = |is_cut| if is_cut { "…" } else { "" };
+    [ellipsis(start > 0), line[start..end].trim(), ellipsis(end < line.len())].concat()
 }

@@ -6,6 +6,7 @@ use rayon::prelude::*;
 use serde::Serialize;
 
 use super::conclusions::{self, RecalledConclusions};
+use super::error_match;
 use crate::archive::{Archive, Article};
 use crate::base::{fingerprint, json};
 use crate::search::catalogue::Id;
@@ -13,6 +14,7 @@ use crate::search::corpus::{Corpus, Source};
 use crate::search::files::Destination;
 use crate::search::layout::{self, Group};
 use crate::text::error_line::grammar::{GRAMMAR, Grammar};
+use crate::text::excerpt::Window;
 
 const KIND: &str = "conclusions";
 
@@ -23,6 +25,7 @@ pub type FileHashes = BTreeMap<u64, String>;
 #[derive(Serialize)]
 pub struct RecallManifest {
     grammar: Grammar,
+    window: Window,
     /// The first ID in each file of conclusions.
     starts: Vec<Id>,
     /// Those files' hashes, end to end.
@@ -52,6 +55,7 @@ pub fn write(
     let files: Vec<_> = groups.par_iter().map(write).collect();
     let manifest = RecallManifest {
         grammar: GRAMMAR,
+        window: error_match::WINDOW,
         starts: groups.iter().map(|group| group.batches[0].ids.start).collect(),
         conclusions: files.iter().map(|(_, hash)| hash.as_str()).collect(),
     };

@@ -7,6 +7,8 @@ use std::sync::LazyLock;
 use regex::Regex;
 
 use crate::base::{ansi, words};
+use crate::markdown;
+use crate::text::excerpt;
 
 /// About the most bytes of a message that a block quote holds.
 const BLOCK_QUOTE_BYTES: usize = 2000;
@@ -24,10 +26,10 @@ pub fn yaml_scalar(text: &str) -> String {
 /// A code span with the start of the first line. An ellipsis goes outside it, so that all that is
 /// inside is in the log.
 pub fn code(text: &str, width: usize) -> String {
-    let text = printable(text);
+    let text = ansi::printable(text);
     let text = text.trim();
-    let kept = start_of_line(text.lines().next().unwrap_or_default(), width);
-    let ticks = "`".repeat(longest_ticks(kept) + 1);
+    let kept = excerpt::start(text.lines().next().unwrap_or_default(), width).trim_end();
+    let ticks = markdown::backticks_around(kept, 1);
     let space = if ticks.len() > 1 { " " } else { "" };
     let ellipsis = if kept.len() < text.len() { " …" } else { "" };
     format!("{ticks}{space}{kept}{space}{ticks}{ellipsis}")
@@ -35,23 +37,22 @@ pub fn code(text: &str, width: usize) -> String {
 
 /// A fenced block, without the indentation that all of its lines share.
 pub fn fenced(text: &str) -> String {
-    let text = printable(text);
+    let text = ansi::printable(text);
     let indents = text.lines().filter(|line| !line.trim().is_empty());
     let shared = indents.map(|line| line.len() - line.trim_start_matches(' ').len()).min().unwrap_or(0);
-    let fence = "`".repeat(longest_ticks(&text).max(2) + 1);
-    let mut block = format!("{fence}text\n");
+    let mut block = String::new();
     for line in text.lines() {
         let line = line.get(shared..).unwrap_or_default().trim_end();
-        let kept = start_of_line(line, BLOCK_LINE_BYTES);
+        let kept = excerpt::start(line, BLOCK_LINE_BYTES).trim_end();
         block.extend([kept, if kept.len() < line.len() { " …\n" } else { "\n" }]);
     }
-    block + &fence
+    markdown::fenced("text", &block)
 }
 
 /// A person's name, at the start of a sentence.
 pub fn name(name: &str) -> String {
     const NAME_BYTES: usize = 60;
-    let name = words::clip(&printable(name), NAME_BYTES);
+    let name = words::clip(&ansi::printable(name), NAME_BYTES);
     // Anything but a letter could start a list, a heading or a block quote.
     if name.starts_with(char::is_alphabetic) {
         inline(&name, "'")
@@ -62,14 +63,14 @@ pub fn name(name: &str) -> String {
 
 /// The start of a line of prose, in double quotation marks.
 pub fn quotation(line: &str, width: usize) -> String {
-    let line = words::clip(&without_addresses(&printable(line)), width);
+    let line = words::clip(&without_addresses(&ansi::printable(line)), width);
     format!("\"{}\"", inline(line.trim_matches('"'), "'"))
 }
 
 /// The start of a message in Markdown, as a block quote. It ends before any code block or table,
 /// which an author will want to choose from.
 pub fn block_quote(text: &str) -> String {
-    let text = printable(text);
+    let text = ansi::printable(text);
     let mut quote = String::new();
     for line in without_addresses(text.trim()).lines() {
         let words = line.trim_start();
@@ -121,24 +122,4 @@ fn without_addresses(text: &str) -> Cow<'_, str> {
         Regex::new(r"(^|[\s(*])\[([^\[\]\n]+)\]\([^()\s]+\)").expect("the pattern is valid")
     });
     LINK.replace_all(text, "$1$2")
-}
-
-fn printable(text: &str) -> String {
-    ansi::plain(text).replace(|c: char| c.is_control() && c != '\n' && c != '\t', "")
-}
-
-/// At most `width` bytes, cut between words where there are any.
-fn start_of_line(line: &str, width: usize) -> &str {
-    if line.len() <= width {
-        return line;
-    }
-    let start = &line[..line.floor_char_boundary(width)];
-    match start.rfind(' ') {
-        Some(space) if space > 0 => start[..space].trim_end(),
-        _ => start,
-    }
-}
-
-fn longest_ticks(text: &str) -> usize {
-    text.split(|c| c != '`').map(str::len).max().unwrap_or(0)
 }

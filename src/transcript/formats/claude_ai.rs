@@ -6,9 +6,10 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
-use super::common::{Recorder, blocks, branches, export, fenced};
+use super::common::{Recorder, blocks, branches, export};
 use super::format::{Format, Numbering, Reading};
 use crate::base::diagnostic::Code;
+use crate::markdown::fenced;
 use crate::transcript::json::{self, Json};
 use crate::transcript::{Header, Message, Part, Problem, Role, Status, Transcript};
 

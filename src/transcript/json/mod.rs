@@ -1,5 +1,7 @@
 //! JSON and JSON Lines as logs really have them, for all the readers.
 
+#[cfg(test)]
+mod benchmark;
 mod lines;
 mod opening;
 mod value;

@@ -1,7 +1,7 @@
 //! One line of a block, compared with one line of a message.
 
 use crate::redact::placeholder;
-use crate::text::english;
+use crate::text::{english, word};
 
 /// The line with single spaces, and without the counters of placeholders, which a case and a log count apart.
 pub fn squeezed(line: &str) -> String {
@@ -59,7 +59,8 @@ pub fn is_copy(claimed: &str, line: &str) -> bool {
     for (position, part) in elided_parts(unprompted).enumerate() {
         let Some((skipped, after)) = rest.split_once(part) else { return false };
         let follows_ellipsis = position > 0 || !unprompted.starts_with(part);
-        let is_negated = english::words(skipped).last().is_some_and(|word| english::is_negation(word));
+        let is_negated =
+            word::split(skipped).pop().is_some_and(|word| english::is_negation(&word::fold(word)));
         if is_negated || (!follows_ellipsis && !is_prefix(skipped)) {
             return false;
         }

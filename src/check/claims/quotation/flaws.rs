@@ -10,7 +10,7 @@ use crate::archive::claim_result::MessagePlace;
 use crate::base::diagnostic::Span;
 use crate::check::claims::speaker::party_of;
 use crate::content::body::claims::Party;
-use crate::text::english;
+use crate::text::{english, word};
 use crate::transcript::{Message, Number, Piece, Voice};
 
 pub struct QuotationMatch {
@@ -205,8 +205,8 @@ fn negation_flaw(piece: &ReducedPiece, dropped: Span) -> Option<Flaw> {
     let line_ends: &[&str] = if is_prose { &["\n\n", "\n- ", "\n* "] } else { &["\n"] };
     let ends = [". ", ".\n", "; ", ": ", "! ", "? ", " but ", " so ", ", and "].iter().chain(line_ends);
     let start = ends.filter_map(|end| Some(dropped.rfind(end)? + end.len())).max().unwrap_or(0);
-    let mut words = dropped[start..].split(|c: char| !c.is_alphabetic() && !"'’".contains(c));
-    let negation = words.find(|word| english::is_negation(&word.to_lowercase()))?;
+    let negation =
+        word::split(&dropped[start..]).into_iter().find(|word| english::is_negation(&word::fold(word)))?;
     Some(Flaw::DroppedNegation(negation.to_owned()))
 }
 

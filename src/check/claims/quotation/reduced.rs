@@ -11,6 +11,7 @@ use memchr::memmem::Finder;
 use regex::Regex;
 
 use crate::redact::placeholder;
+use crate::text::word::is_spaced;
 use crate::transcript::Message;
 
 /// The marker of a list item, a fence with its language, the marks of a block quote, the destination
@@ -91,12 +92,6 @@ fn reduce(text: &str, mut added: impl FnMut(usize, usize)) -> String {
 fn needs_space(before: &str, next: char) -> bool {
     let parts_numbers = next.is_ascii_digit() && matches!(before.as_bytes(), [.., b'0'..=b'9', b'.']);
     parts_numbers || (is_spaced(next) && before.ends_with(is_spaced))
-}
-
-/// Whether `c` is a letter or a digit of a script that puts spaces between its words.
-pub fn is_spaced(c: char) -> bool {
-    c.is_alphanumeric()
-        && !matches!(c, '\u{e00}'..='\u{eff}' | '\u{3000}'..='\u{9fff}' | '\u{ff00}'..='\u{ffef}')
 }
 
 /// `text` without the markup that has letters in it: a fence's language and a link's destination.

@@ -4,9 +4,11 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
-use super::reduced::{self, is_spaced};
+use super::reduced;
 use crate::base::diagnostic::Span;
 use crate::content::body::claims::Party;
+use crate::text::english;
+use crate::text::word::is_spaced;
 
 /// A quotation, as the stretches between its gaps.
 pub struct QuotationWording {
@@ -124,7 +126,7 @@ fn is_insertion(quote: &str, brackets: &Span) -> bool {
         return ["s", "es", "d", "ed", "ing"].contains(&words);
     }
     let is_link = quote[brackets.end..].starts_with('(');
-    let negates = words.split(' ').any(|word| ["no", "not", "never"].contains(&word.to_lowercase().as_str()));
+    let negates = words.split(' ').any(|word| english::is_negation(&word.to_lowercase()));
     !is_link && !negates
 }
 

@@ -3,10 +3,10 @@
 use borsh::{BorshDeserialize, BorshSerialize};
 
 use super::sentence::Sentence;
-use super::statements::has_words;
 use super::{CitationScope, ClaimKind, Draft};
 use crate::content::Origin;
 use crate::content::body::Passage;
+use crate::text::word;
 
 #[derive(Debug, Hash, BorshSerialize, BorshDeserialize)]
 pub struct BlockClaim {
@@ -44,11 +44,11 @@ fn caption(passage: &Passage) -> Option<Vec<Origin>> {
     let mut from = 0;
     let mut sources = Vec::new();
     for (index, words) in &passage.citations {
-        if has_words(&passage.text[from..words.start]) {
+        if word::any_in(&passage.text[from..words.start]) {
             return None;
         }
         sources.push(Origin::Citation(*index));
         from = words.end;
     }
-    if sources.is_empty() || has_words(&passage.text[from..]) { None } else { Some(sources) }
+    if sources.is_empty() || word::any_in(&passage.text[from..]) { None } else { Some(sources) }
 }

@@ -3,10 +3,10 @@
 use borsh::{BorshDeserialize, BorshSerialize};
 
 use super::sentence::{Sentence, WordKind};
-use super::statements::has_words;
 use super::{CitationScope, ClaimKind, Draft, Party, speaker};
 use crate::content::body::{Citation, Passage};
 use crate::content::{Form, Origin};
+use crate::text::{english, word};
 
 /// Fewer words in quotation marks are a term or a label, more often than a quotation.
 const FEWEST_WORDS: usize = 4;
@@ -33,7 +33,7 @@ pub fn within<'a>(sentence: &Sentence<'a>, is_in_front_matter: bool) -> Vec<Draf
         from = quoted.span.end;
         let continues_list = last_words(lead).all(|word| ["or", "nor", "and"].contains(&word.as_str()));
         is_denied = denies(lead) || (is_denied && continues_list);
-        if !has_words(&quoted.text) {
+        if !word::any_in(&quoted.text) {
             continue;
         }
 
@@ -43,7 +43,7 @@ pub fn within<'a>(sentence: &Sentence<'a>, is_in_front_matter: bool) -> Vec<Draf
         let is_speech =
             speaker.is_some() || word.is_some_and(|word| speaker::introduces_speech(sentence, word));
         let credit = word.map(|word| speaker::credit(sentence, word)).unwrap_or_default();
-        let is_long = word_count(&quoted.text) >= FEWEST_WORDS;
+        let is_long = word::count(&quoted.text) >= FEWEST_WORDS;
         let is_plain = is_long && !quoted.punctuated_with.is_empty() && !is_in_front_matter;
         let is_meant = (is_speech
             || (is_long && (sentence.scope != CitationScope::Borrowed || is_in_front_matter)))
@@ -86,7 +86,7 @@ pub fn whole_block<'a>(
         text.extend([&passage.text, " … "]);
     }
     text.push_str(last_words_said);
-    if !has_words(&text) {
+    if !word::any_in(&text) {
         return None;
     }
     let mut end = (last, last_words_said.len());
@@ -101,7 +101,7 @@ pub fn whole_block<'a>(
         _ => Attribution::at_end(last, before_attribution),
     };
     let Attribution { sources, scope, speaker, credit, is_tentative, is_close } = attribution;
-    let is_plain = is_close && word_count(&text) >= FEWEST_WORDS && !last.is_excerpt;
+    let is_plain = is_close && word::count(&text) >= FEWEST_WORDS && !last.is_excerpt;
     let kind = ClaimKind::Quotation(Quotation { text, speaker, credit, is_plain });
     Some((Draft { kind, sources, is_tentative, start: (&block[0], 0), end, closing_length: 0 }, scope))
 }
@@ -154,7 +154,7 @@ fn cites_only_at_end(citations: &[Citation], earlier: &[Passage], last: &Passage
     }
     let Some((_, last_citation)) = last.citations.last() else { return true };
     let has_link = last.citations.iter().any(|(index, _)| citations[*index].form == Form::Link);
-    !has_link && !has_words(&last.text[last_citation.end..])
+    !has_link && !word::any_in(&last.text[last_citation.end..])
 }
 
 /// Whether the citation after `words` completes their sentence, as in "this was disproved in msg 12".
@@ -171,7 +171,7 @@ fn without_attribution(passage: &Passage) -> &str {
     let Some((before, name)) = said.rsplit_once(['—', '―']) else { return said };
     let starts_line = before.is_empty() || before.ends_with('\n');
     let leads_to_citation =
-        !passage.citations.is_empty() && name.trim_end().ends_with(',') && word_count(name) < FEWEST_WORDS;
+        !passage.citations.is_empty() && name.trim_end().ends_with(',') && word::count(name) < FEWEST_WORDS;
     if starts_line || leads_to_citation { before } else { said }
 }
 
@@ -184,13 +184,12 @@ fn is_all_quoted(passage: &Passage, said: &str) -> bool {
     let mut quoted = passage.quoted();
     quoted.retain(|span| span.start < said.len());
     let [only] = &quoted[..] else { return false };
-    !has_words(&said[..only.start]) && !has_words(said.get(only.end..).unwrap_or_default())
+    !word::any_in(&said[..only.start]) && !word::any_in(said.get(only.end..).unwrap_or_default())
 }
 
 /// Whether the words before a quotation say that it was not said, or only might have been.
 fn denies(lead: &str) -> bool {
-    const DENIALS: [&str; 8] =
-        ["not", "never", "nobody", "instead", "rather", "without", "implicitly", "effectively"];
+    const HEDGES: [&str; 2] = ["implicitly", "effectively"];
     const MODALS: [&str; 5] = ["could", "would", "should", "might", "if"];
     const SPEECH: [&str; 8] = ["say", "said", "saying", "ask", "asked", "write", "wrote", "written"];
     // `It could not start: "…"` denies nothing, but `It never said: "…"` does.
@@ -200,7 +199,7 @@ fn denies(lead: &str) -> bool {
 
     let mut is_supposed = false;
     for word in last_words(clause).take(4) {
-        if DENIALS.contains(&word.as_str()) || word.ends_with("n't") || word.ends_with("n’t") {
+        if english::is_negation(&word) || english::is_contrast(&word) || HEDGES.contains(&word.as_str()) {
             return true;
         }
         // In `It said it would "…"`, the "would" is part of what was said.
@@ -209,15 +208,7 @@ fn denies(lead: &str) -> bool {
     is_supposed
 }
 
-/// The words of `text` from the last to the first, in lower case.
+/// The folded words of `text`, from the last to the first.
 fn last_words(text: &str) -> impl Iterator<Item = String> {
-    text.rsplit(|c: char| !c.is_alphabetic() && !"'’".contains(c))
-        .filter(|word| !word.is_empty())
-        .map(str::to_lowercase)
-}
-
-/// Chinese and Japanese have no spaces, and about two characters to a word.
-fn word_count(text: &str) -> usize {
-    let unspaced = text.chars().filter(|c| ('\u{3040}'..='\u{9fff}').contains(c)).count();
-    text.split_whitespace().filter(|word| word.contains(char::is_alphanumeric)).count().max(unspaced / 2)
+    word::split(text).into_iter().rev().map(word::fold)
 }

@@ -4,7 +4,7 @@ use super::{CitationScope, ClaimKind, Draft};
 use crate::base::diagnostic::Span;
 use crate::content::body::{Citation, Passage};
 use crate::content::{Form, Origin};
-use crate::text::english;
+use crate::text::{english, word};
 
 /// Longer runs of text are data and not prose. The bound also keeps the time for a passage linear.
 const MOST_WORDS: usize = 300;
@@ -163,9 +163,9 @@ impl<'a> Sentence<'a> {
     }
 
     fn is_denied(&self, index: usize) -> bool {
-        const CONTRASTS: [&str; 4] = ["instead", "like", "rather", "unlike"];
+        let denies = |word: &str| english::is_negation(word) || english::is_contrast(word) || word == "like";
         let before = &self.words[self.clause(index).start..index];
-        before.iter().any(|word| english::is_negation(&word.text) || CONTRASTS.contains(&word.text.as_str()))
+        before.iter().any(|word| denies(&word.text))
     }
 
     /// The citations of the clause at `index`, if it has any.
@@ -239,7 +239,8 @@ fn split(text: &str, span: &Span, special: Vec<(Span, WordKind)>) -> Vec<Sentenc
         if place.start < from {
             continue;
         }
-        while let Some(plain) = next_plain_word(text, from..place.start) {
+        while let Some(found) = word::first(&text[from..place.start]) {
+            let plain = from + found.start..from + found.end;
             push(&mut words, text, from, plain.clone(), WordKind::Plain);
             from = plain.end;
         }
@@ -254,27 +255,10 @@ fn split(text: &str, span: &Span, special: Vec<(Span, WordKind)>) -> Vec<Sentenc
     words
 }
 
-/// Letters and digits, with the marks inside `can't`, `e.g` and `1,274`.
-fn next_plain_word(text: &str, within: Span) -> Option<Span> {
-    let start = within.start + text[within.clone()].find(char::is_alphanumeric)?;
-    let rest = &text[start..within.end];
-    for (at, c) in rest.char_indices() {
-        let joins = "'’.,_".contains(c) && rest[at + c.len_utf8()..].starts_with(char::is_alphanumeric);
-        if !c.is_alphanumeric() && !joins {
-            return Some(start..start + at);
-        }
-    }
-    Some(start..within.end)
-}
-
 /// `from` is where the word before ends.
 fn push(words: &mut Vec<SentenceWord>, text: &str, from: usize, span: Span, kind: WordKind) {
     let mark_before = text[from..span.start].chars().rfind(|c| ",;:—·".contains(*c)).unwrap_or(' ');
-    let lower = if kind == WordKind::Plain {
-        text[span.clone()].to_lowercase().replace('’', "'")
-    } else {
-        String::new()
-    };
+    let lower = if kind == WordKind::Plain { word::fold(&text[span.clone()]) } else { String::new() };
     let starts_clause = ";—".contains(mark_before)
         || CONJUNCTIONS.contains(&lower.as_str())
         || (mark_before == ',' && LOOSE_CONJUNCTIONS.contains(&lower.as_str()));

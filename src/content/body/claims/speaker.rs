@@ -4,7 +4,7 @@ use borsh::{BorshDeserialize, BorshSerialize};
 
 use super::sentence::{Sentence, SentenceWord, WordKind};
 use super::{CitationScope, ClaimKind, Draft};
-use crate::text::english;
+use crate::text::{english, word};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, BorshSerialize, BorshDeserialize)]
 pub enum Party {
@@ -186,12 +186,9 @@ pub fn credit(sentence: &Sentence, quotation: usize) -> Vec<String> {
     name_words(&sentence.passage.text[sentence.words[start].span.start..sentence.words[end - 1].span.end])
 }
 
-/// A name as it is compared: its words in lower case.
+/// A name as it is compared: its folded words, with `dana.kim` and `dana_kim` each cut in two.
 pub fn name_words(name: &str) -> Vec<String> {
-    name.split(|c: char| !c.is_alphanumeric())
-        .filter(|word| !word.is_empty())
-        .map(str::to_lowercase)
-        .collect()
+    word::split(&name.replace(['.', '_'], " ")).into_iter().map(word::fold).collect()
 }
 
 /// Whether the words before position `quotation` lead up to something said or printed.

@@ -5,6 +5,7 @@ use super::{CitationScope, CitingText, Draft, Position, block, name, number, out
 use crate::base::diagnostic::Span;
 use crate::content::body::{Citation, Passage};
 use crate::content::{Form, Origin};
+use crate::text::word;
 
 /// A sentence or a paragraph with more citations than this is a list, and attributes nothing to any of them.
 pub const MOST_CITATIONS: usize = 50;
@@ -148,7 +149,7 @@ fn with_trailing_labels(passage: &Passage, sentences: &[Span], citations: &[Cita
         if let Some(previous) = spans.last_mut() {
             let mut end = start;
             for (index, words) in passage.citations_in(sentence) {
-                if citations[*index].form != Form::Label || has_words(&passage.text[end..words.start]) {
+                if citations[*index].form != Form::Label || word::any_in(&passage.text[end..words.start]) {
                     break;
                 }
                 end = words.end;
@@ -170,14 +171,10 @@ fn with_trailing_labels(passage: &Passage, sentences: &[Span], citations: &[Cita
 fn has_closing_labels(passage: &Passage) -> bool {
     let mut end = passage.text.len();
     for (_, words) in passage.citations.iter().rev() {
-        if has_words(&passage.text[words.end.min(end)..end]) {
+        if word::any_in(&passage.text[words.end.min(end)..end]) {
             return false;
         }
         end = words.start;
     }
     passage.text[..end].trim_end_matches([' ', '\n', '(', '"', '”', ')']).ends_with(['.', '?', '!', '。'])
-}
-
-pub fn has_words(text: &str) -> bool {
-    text.contains(char::is_alphanumeric)
 }

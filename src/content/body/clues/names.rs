@@ -4,7 +4,7 @@ use std::collections::HashSet;
 use std::sync::LazyLock;
 
 use super::{ClueKind, ClueTally};
-use crate::text::english;
+use crate::text::{english, word};
 
 /// Shorter identifiers, such as `user_id` and `created_at`, are in every program.
 const SHORTEST_RARE_IDENTIFIER: usize = 11;
@@ -89,7 +89,7 @@ impl NameCollector {
         if english::is_function_word(&lower) || is_common(&lower) {
             self.common_words += 1;
         } else {
-            tally.add(ClueKind::Word, without_ending(&lower), word);
+            tally.add(ClueKind::Word, &english::stem(&lower), word);
         }
     }
 
@@ -114,9 +114,7 @@ impl NameCollector {
 
 /// The names and words in a text, without its addresses and its redacted parts.
 fn tokens(text: &str) -> impl Iterator<Item = &str> {
-    // Scripts from here on write no spaces.
-    const FIRST_UNSPACED: char = '\u{2e80}';
-    let is_inside = |c: char| (c.is_alphanumeric() && c < FIRST_UNSPACED) || "_./:-".contains(c);
+    let is_inside = |c: char| word::is_spaced(c) || "_./:-".contains(c);
     let stretches =
         text.split_whitespace().filter(|stretch| !stretch.contains("://") && !stretch.contains('‹'));
     let tokens = stretches.flat_map(move |stretch| stretch.split(move |c| !is_inside(c)));
@@ -150,15 +148,7 @@ fn add_identifier(token: &str, tally: &mut ClueTally) {
     let is_exception = token.ends_with("Error") || token.ends_with("Exception");
     let is_rare = is_error_code(token) || (token.len() >= SHORTEST_RARE_IDENTIFIER && !is_exception);
     let kind = if is_rare { ClueKind::Identifier } else { ClueKind::Word };
-    tally.add(kind, without_ending(&token.to_lowercase()), token);
-}
-
-/// What "sharding" and "sharded" have in common, so that they are one clue and not two.
-fn without_ending(word: &str) -> &str {
-    const SHORTEST_ROOT: usize = 4;
-    let mut roots =
-        ["ation", "ing", "ed", "es", "s", "e"].into_iter().filter_map(|ending| word.strip_suffix(ending));
-    roots.find(|root| root.len() >= SHORTEST_ROOT).unwrap_or(word)
+    tally.add(kind, &english::stem(&token.to_lowercase()), token);
 }
 
 /// `E0308`, `ORA-00942` or `CVE-2024-3094`.
@@ -176,26 +166,14 @@ fn is_acronym(word: &str) -> bool {
 
 /// Whether a word in lower case is a form of one in `common_words.txt`.
 fn is_common(word: &str) -> bool {
-    static STEMS: LazyLock<HashSet<&str>> =
+    static STEMS: LazyLock<HashSet<String>> =
         LazyLock::new(|| include_str!("common_words.txt").split_whitespace().map(english::stem).collect());
-    let is_known = |form: &str| STEMS.contains(english::stem(form));
+    let is_known = |form: &str| STEMS.contains(&english::stem(form));
+    // The stemmer leaves these endings on a short word, so "runner" is looked up as "runned".
     let is_form = |word: &str| {
-        if is_known(word) {
-            return true;
-        }
-        for ending in ["ing", "ed", "es", "er", "ers", "est", "ly", "able", "ness", "ment", "ful", "al"] {
-            let Some(root) = word.strip_suffix(ending) else { continue };
-            // "Running" has doubled its last letter, and "retries" has changed it.
-            let shorter = &root[..root.floor_char_boundary(root.len().saturating_sub(1))];
-            let is_doubled = root.len() > shorter.len() && shorter.ends_with(&root[shorter.len()..]);
-            if is_known(root)
-                || (is_doubled && is_known(shorter))
-                || (root.ends_with('i') && is_known(&format!("{shorter}y")))
-            {
-                return true;
-            }
-        }
-        false
+        let mut roots =
+            ["er", "ers", "est", "able", "ment", "al"].iter().filter_map(|end| word.strip_suffix(end));
+        is_known(word) || roots.any(|root| is_known(&format!("{root}ed")))
     };
     is_form(word)
         || ["re", "un", "mis", "pre", "over"]

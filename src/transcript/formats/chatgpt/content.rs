@@ -1,7 +1,7 @@
 //! What a node of a ChatGPT conversation holds.
 
 use super::marks;
-use crate::transcript::formats::common::fenced;
+use crate::markdown::fenced;
 use crate::transcript::json::{self, Json};
 use crate::transcript::{Kind, Message, Part, Role, Status, ToolCall};
 

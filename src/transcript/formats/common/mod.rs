@@ -51,13 +51,6 @@ pub fn split_injected(text: &str, tags: &[&str]) -> Vec<Part> {
     parts
 }
 
-/// Text in a code fence that nothing in it can close.
-pub fn fenced(language: &str, code: &str) -> String {
-    let longest = code.split(|c| c != '`').map(str::len).max().unwrap_or(0);
-    let fence = "`".repeat(longest.max(2) + 1);
-    format!("{fence}{language}\n{}\n{fence}", code.trim_matches('\n'))
-}
-
 /// What lies between `<tag>` and `</tag>`.
 pub fn inside<'a>(text: &'a str, tag: &str) -> Option<&'a str> {
     Some(text.split_once(&format!("<{tag}>"))?.1.split_once(&format!("</{tag}>"))?.0)

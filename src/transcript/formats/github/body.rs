@@ -6,7 +6,7 @@ use pulldown_cmark::{Event, Parser, Tag, TagEnd};
 use regex::{Captures, Regex};
 
 use crate::markdown::OPTIONS;
-use crate::transcript::formats::common::fenced;
+use crate::markdown::fenced;
 
 /// A comment, or a tag that GitHub renders. Any other, such as `<String>`, stays as it was typed.
 static MARKUP: LazyLock<Regex> = LazyLock::new(|| {

@@ -10,7 +10,7 @@ use std::sync::LazyLock;
 use regex::{Captures, Regex};
 
 use super::directory::Directory;
-use crate::transcript::formats::common::fenced;
+use crate::markdown::fenced;
 
 /// Code, a reference in angle brackets, a word with a backslash, a run of emoji, or a mark that may
 /// open a style.
