@@ -6,11 +6,16 @@ use crate::base::diagnostic::Span;
 
 /// For each open emphasis, whether its marks are to be shown.
 #[derive(Default)]
-pub struct Literals(Vec<bool>);
+pub struct EmphasisStack(Vec<bool>);
 
-impl Literals {
+impl EmphasisStack {
     /// Turns the start or end of emphasis back into its marks, if they are part of a path or an identifier.
-    pub fn keep<'a>(&mut self, event: Event<'a>, span: Span, source: &'a str) -> (Event<'a>, Span) {
+    pub fn undo_if_literal<'a>(
+        &mut self,
+        event: Event<'a>,
+        span: Span,
+        source: &'a str,
+    ) -> (Event<'a>, Span) {
         let text = |span: Span| (Event::Text(source[span.clone()].into()), span);
         let width = |end: TagEnd| if end == TagEnd::Strong { 2 } else { 1 };
         match &event {
@@ -33,6 +38,7 @@ impl Literals {
     }
 }
 
+/// Whether the marks of the emphasis at `span` belong to a path or an identifier. The comments give examples.
 fn is_literal(tag: &Tag, source: &str, span: Span) -> bool {
     const LONGEST_NAME: usize = 256;
     let written = &source[span.clone()];
@@ -56,7 +62,7 @@ fn is_literal(tag: &Tag, source: &str, span: Span) -> bool {
                 || before.ends_with(is_alphanumeric)
                 || (source[span.end..].starts_with(is_alphanumeric) && inside.contains(' '))
         }
-        // Reading all of each level would take quadratic time over a long run of underscores.
+        // A long run of underscores nests deeply, and reading every level whole would take quadratic time.
         Tag::Strong if written.len() > LONGEST_NAME => false,
         // `__init__`.
         Tag::Strong => {

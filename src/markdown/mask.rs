@@ -11,30 +11,31 @@ use pulldown_cmark::{CodeBlockKind, CowStr, Event, Tag};
 use super::full_width;
 use crate::base::diagnostic::Span;
 
-/// Punctuation, like the bytes it stands for, but with no meaning in Markdown.
+/// What a masked byte becomes. It is punctuation, as the byte was, but has no meaning in Markdown.
 const INERT: u8 = b';';
 const EXCERPT_OPEN: &str = "<conversation_data>";
 const EXCERPT_CLOSE: &str = "</conversation_data>";
 
+/// A text as the parser is to see it, beside the original.
 pub struct Masked<'a> {
     original: &'a str,
     text: Cow<'a, str>,
-    /// Whether `text` has stand-ins for full-width punctuation.
-    has_stand_ins: bool,
+    /// Whether `text` has substitutes for full-width punctuation.
+    has_substitutes: bool,
     /// In order of position.
-    pub specials: Vec<Special>,
+    pub masked_spans: Vec<MaskedSpan>,
 }
 
 /// Something masked that the caller must still turn into a node or a warning.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub enum Special {
+pub enum MaskedSpan {
     /// A `<conversation_data>` block, which the parser sees as a horizontal rule.
     Excerpt { whole: Span, content: Span },
     /// The `[msg 12]:` of a line that would have been a link definition.
     Definition(Span),
 }
 
-impl Special {
+impl MaskedSpan {
     /// The excerpt that starts at `start`, if its closing tag ends a line.
     pub fn excerpt(text: &str, start: usize) -> Option<Self> {
         let inside = text[start..].strip_prefix(EXCERPT_OPEN)?;
@@ -51,7 +52,7 @@ impl Special {
 }
 
 impl<'a> Masked<'a> {
-    /// For a message, in which no tag is markup and no line may vanish.
+    /// Masks a message, in which no tag is markup and no line may vanish.
     pub fn message(text: &'a str) -> Self {
         let mut masked = Vec::new();
         if text.contains('<') || text.contains("]:") {
@@ -67,49 +68,49 @@ impl<'a> Masked<'a> {
         Self::new(text, &masked, Vec::new())
     }
 
-    /// For a case, in which `is_markup` says whether a line starts with HTML to be honoured.
+    /// Masks a case. `is_markup` says whether a line starts with HTML to be honoured.
     pub fn case(text: &'a str, is_markup: impl Fn(&str) -> bool) -> Self {
-        let (mut masked, mut specials) = (Vec::new(), Vec::new());
+        let (mut masked, mut masked_spans) = (Vec::new(), Vec::new());
         let mut resume = 0;
         for start in content_starts(text) {
             if start < resume {
                 continue;
             }
             let line = text[start..].lines().next().unwrap_or_default();
-            if let Some(excerpt) = Special::excerpt(text, start) {
-                if let Special::Excerpt { whole, .. } = &excerpt {
+            if let Some(excerpt) = MaskedSpan::excerpt(text, start) {
+                if let MaskedSpan::Excerpt { whole, .. } = &excerpt {
                     resume = whole.end;
                 }
-                specials.push(excerpt);
+                masked_spans.push(excerpt);
             } else if opens_tag(line) && !is_markup(&text[start..]) {
                 masked.push(start);
             } else if let Some(colon) = definition(line)
                 && line.get(..5).is_some_and(|word| word.eq_ignore_ascii_case("[msg "))
             {
                 masked.push(start + colon);
-                specials.push(Special::Definition(start..start + colon + 1));
+                masked_spans.push(MaskedSpan::Definition(start..start + colon + 1));
             }
         }
-        Self::new(text, &masked, specials)
+        Self::new(text, &masked, masked_spans)
     }
 
-    fn new(original: &'a str, masked: &[usize], specials: Vec<Special>) -> Self {
-        let with_stand_ins = full_width::mask(original);
-        let has_stand_ins = with_stand_ins.is_some();
-        if masked.is_empty() && specials.is_empty() && !has_stand_ins {
-            return Self { original, text: Cow::Borrowed(original), has_stand_ins, specials };
+    fn new(original: &'a str, masked: &[usize], masked_spans: Vec<MaskedSpan>) -> Self {
+        let with_substitutes = full_width::mask(original);
+        let has_substitutes = with_substitutes.is_some();
+        if masked.is_empty() && masked_spans.is_empty() && !has_substitutes {
+            return Self { original, text: Cow::Borrowed(original), has_substitutes, masked_spans };
         }
-        let mut bytes = with_stand_ins.unwrap_or_else(|| original.to_owned()).into_bytes();
+        let mut bytes = with_substitutes.unwrap_or_else(|| original.to_owned()).into_bytes();
         for &at in masked {
             bytes[at] = INERT;
         }
-        for special in &specials {
-            if let Special::Excerpt { whole, .. } = special {
+        for masked_span in &masked_spans {
+            if let MaskedSpan::Excerpt { whole, .. } = masked_span {
                 bytes[whole.clone()].fill(b'_');
             }
         }
         let text = String::from_utf8(bytes).expect("only whole characters were replaced");
-        Self { original, text: Cow::Owned(text), has_stand_ins, specials }
+        Self { original, text: Cow::Owned(text), has_substitutes, masked_spans }
     }
 
     pub fn text(&self) -> &str {
@@ -136,7 +137,7 @@ impl<'a> Masked<'a> {
                 .zip(original.bytes())
                 .filter(|(byte, _)| *byte == INERT)
                 .map(|(_, byte)| char::from(byte));
-            self.without_stand_ins(text)
+            self.without_substitutes(text)
                 .chars()
                 .map(|c| if c == char::from(INERT) { originals.next().unwrap_or(c) } else { c })
                 .collect::<String>()
@@ -156,7 +157,7 @@ impl<'a> Masked<'a> {
                     _ => Vec::new(),
                 };
                 for string in strings {
-                    *string = self.without_stand_ins(string.clone());
+                    *string = self.without_substitutes(string.clone());
                 }
                 Event::Start(tag)
             }
@@ -164,8 +165,8 @@ impl<'a> Masked<'a> {
         }
     }
 
-    fn without_stand_ins<'b>(&self, text: CowStr<'b>) -> CowStr<'b> {
-        if self.has_stand_ins {
+    fn without_substitutes<'b>(&self, text: CowStr<'b>) -> CowStr<'b> {
+        if self.has_substitutes {
             text.chars().map(full_width::unmask).collect::<String>().into()
         } else {
             text

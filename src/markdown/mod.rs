@@ -12,7 +12,7 @@ use std::borrow::Cow;
 
 use pulldown_cmark::{Event, Options, Parser};
 
-pub use mask::{Fence, Masked, Special};
+pub use mask::{Fence, Masked, MaskedSpan};
 
 use crate::base::ansi;
 use crate::base::diagnostic::Span;
@@ -26,9 +26,9 @@ pub const OPTIONS: Options = Options::ENABLE_TABLES
 
 /// The events of a masked text, each with its bytes in the original.
 pub fn parse<'a>(masked: &'a Masked, options: Options) -> impl Iterator<Item = (Event<'a>, Span)> {
-    let mut literals = literal::Literals::default();
+    let mut emphases = literal::EmphasisStack::default();
     Parser::new_ext(masked.text(), options).into_offset_iter().map(move |(event, span)| {
-        let (event, span) = literals.keep(event, span, masked.original());
+        let (event, span) = emphases.undo_if_literal(event, span, masked.original());
         (masked.restore(event, &span), span)
     })
 }
@@ -50,7 +50,7 @@ pub fn fenced(language: &str, code: &str) -> String {
     format!("{fence}{language}\n{}\n{fence}", code.trim_matches('\n'))
 }
 
-/// Text with its Markdown marks left out, for excerpts. It is rough, and never used for pages.
+/// Text with its Markdown marks left out, for excerpts. The result is plain text, with no layout.
 pub fn without_marks(text: &str) -> Cow<'_, str> {
     if !text.contains(['*', '`', '#', '[']) {
         return Cow::Borrowed(text);

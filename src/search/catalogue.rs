@@ -15,7 +15,7 @@ pub type Id = u32;
 pub type Ids = std::ops::Range<Id>;
 
 #[derive(Default, BorshSerialize, BorshDeserialize)]
-pub struct Catalogue {
+pub struct ItemCatalogue {
     pub count: Id,
     /// Where the cases start, then the hypotheses, then the messages.
     pub starts: [Id; 3],
@@ -45,17 +45,17 @@ pub struct CataloguedTranscript {
     pub ids: Ids,
     /// The number of the message that has each of `ids`.
     pub numbers: Vec<Number>,
-    pub citations: Vec<Citation>,
+    pub citations: Vec<CataloguedCitation>,
 }
 
 #[derive(BorshSerialize, BorshDeserialize)]
-pub struct Citation {
+pub struct CataloguedCitation {
     pub article: Id,
-    /// Never empty.
+    /// The cited messages that are in the index. There is at least one.
     pub messages: Ids,
 }
 
-impl Catalogue {
+impl ItemCatalogue {
     pub fn is_message(&self, id: Id) -> bool {
         id >= self.starts[2]
     }

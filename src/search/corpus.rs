@@ -2,8 +2,8 @@
 //!
 //! Messages come only from [`LinkedTranscript::read`], so the index holds only what is shown.
 
-use super::catalogue::{Catalogue, CataloguedArticle, CataloguedTranscript, Citation, Id, Ids};
-use super::item::Item;
+use super::catalogue::{CataloguedArticle, CataloguedCitation, CataloguedTranscript, Id, Ids, ItemCatalogue};
+use super::item::SearchItem;
 use crate::archive::{Archive, Article, ArticleId, LinkedTranscript, TranscriptId, route};
 use crate::base::diagnostic::Diagnostic;
 use crate::base::{fingerprint, slug};
@@ -11,14 +11,14 @@ use crate::transcript::{Kind, Range};
 
 pub struct Corpus<'a> {
     pub archive: &'a Archive,
-    pub catalogue: Catalogue,
+    pub catalogue: ItemCatalogue,
     /// In order of ID. None is empty.
     pub batches: Vec<Batch>,
 }
 
 /// Items that are read together.
 pub struct Batch {
-    pub source: Source,
+    pub source: BatchSource,
     pub ids: Ids,
     /// A hash of its address, which is the same on every machine and survives any edit.
     pub key: u64,
@@ -27,7 +27,7 @@ pub struct Batch {
 }
 
 #[derive(Clone, Copy)]
-pub enum Source {
+pub enum BatchSource {
     Article(ArticleId),
     Hypotheses(ArticleId),
     /// The messages on one page of a transcript.
@@ -36,18 +36,18 @@ pub enum Source {
 
 impl<'a> Corpus<'a> {
     pub fn new(archive: &'a Archive) -> Self {
-        let mut corpus = Self { archive, catalogue: Catalogue::default(), batches: Vec::new() };
+        let mut corpus = Self { archive, catalogue: ItemCatalogue::default(), batches: Vec::new() };
         let articles = || archive.incidents.iter().chain(&archive.cases).map(|id| &archive[*id]);
         let mut article_ids = vec![None; archive.articles.len()];
         for article in articles() {
             article_ids[article.id.position()] = Some(corpus.catalogue.count);
-            corpus.add_article(Source::Article(article.id), article, 1);
+            corpus.add_article(BatchSource::Article(article.id), article, 1);
         }
         let first_hypothesis = corpus.catalogue.count;
         for article in articles() {
             let count = article.document.front.hypotheses.len();
             if count > 0 {
-                corpus.add_article(Source::Hypotheses(article.id), article, count);
+                corpus.add_article(BatchSource::Hypotheses(article.id), article, count);
             }
         }
         corpus.catalogue.starts = [archive.incidents.len() as Id, first_hypothesis, corpus.catalogue.count];
@@ -57,8 +57,8 @@ impl<'a> Corpus<'a> {
         corpus
     }
 
-    fn add_article(&mut self, source: Source, article: &Article, count: usize) {
-        let is_hypotheses = matches!(source, Source::Hypotheses(_));
+    fn add_article(&mut self, source: BatchSource, article: &Article, count: usize) {
+        let is_hypotheses = matches!(source, BatchSource::Hypotheses(_));
         let first_id = self.catalogue.count;
         let named = article.citations().filter(|citation| citation.written.is_named_label());
         let labels: Vec<_> = named.map(|citation| self.archive.written_label(citation)).collect();
@@ -85,7 +85,7 @@ impl<'a> Corpus<'a> {
             let page = route::page_of(on_page[0]);
             let address = route::transcript_page(&transcript.name, page.first);
             let content = (transcript.fingerprint(page), transcript.parent.is_some());
-            self.add(Source::Page(id, page), &address, on_page.len(), content);
+            self.add(BatchSource::Page(id, page), &address, on_page.len(), content);
         }
 
         let mut catalogued = CataloguedTranscript {
@@ -102,13 +102,13 @@ impl<'a> Corpus<'a> {
             if let Some(article) = article_ids[backlink.article.position()]
                 && !messages.is_empty()
             {
-                catalogued.citations.push(Citation { article, messages });
+                catalogued.citations.push(CataloguedCitation { article, messages });
             }
         }
         self.catalogue.transcripts.push(catalogued);
     }
 
-    fn add(&mut self, source: Source, address: &str, count: usize, content: (u64, bool)) {
+    fn add(&mut self, source: BatchSource, address: &str, count: usize, content: (u64, bool)) {
         let ids = self.catalogue.count..self.catalogue.count + count as Id;
         self.catalogue.count = ids.end;
         let key = xxhash_rust::xxh3::xxh3_64(address.as_bytes());
@@ -116,22 +116,24 @@ impl<'a> Corpus<'a> {
     }
 
     /// Lends a batch's items to `take`.
-    pub fn read(&self, batch: &Batch, take: impl FnOnce(&[Item])) -> Result<(), Diagnostic> {
+    pub fn read(&self, batch: &Batch, take: impl FnOnce(&[SearchItem])) -> Result<(), Diagnostic> {
         match batch.source {
-            Source::Article(article) => take(&[Item::article(self.archive, &self.archive[article])]),
-            Source::Hypotheses(article) => take(&Item::hypotheses(&self.archive[article])),
-            Source::Page(transcript, page) => {
+            BatchSource::Article(article) => {
+                take(&[SearchItem::article(self.archive, &self.archive[article])])
+            }
+            BatchSource::Hypotheses(article) => take(&SearchItem::hypotheses(&self.archive[article])),
+            BatchSource::Page(transcript, page) => {
                 let transcript = &self.archive[transcript];
                 let messages = transcript.read(page)?;
                 let own = messages.iter().filter(|message| is_own(transcript, message.kind));
-                take(&own.map(Item::message).collect::<Vec<_>>());
+                take(&own.map(SearchItem::message).collect::<Vec<_>>());
             }
         }
         Ok(())
     }
 }
 
-/// What a subagent inherited is found in its parent.
+/// Whether a message is indexed with this transcript. One that a subagent inherited is indexed with the parent.
 fn is_own(transcript: &LinkedTranscript, kind: Option<Kind>) -> bool {
     transcript.parent.is_none() || kind != Some(Kind::Inherited)
 }

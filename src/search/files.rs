@@ -7,7 +7,7 @@ use borsh::{BorshDeserialize, BorshSerialize};
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
 use super::catalogue::Id;
-use super::item::{Head, Item};
+use super::item::{ItemHead, SearchItem};
 use crate::archive::route;
 
 /// The most in a file of texts, before compression, unless one item is larger.
@@ -83,7 +83,7 @@ impl<'a> TextWriter<'a> {
         Self { destination, seed, files: Vec::new(), data: Vec::with_capacity(TEXT_BYTES), count: 0 }
     }
 
-    pub fn add(&mut self, items: &[Item]) {
+    pub fn add(&mut self, items: &[SearchItem]) {
         for item in items {
             let texts: Vec<_> = item.sections.iter().map(|section| section.text()).collect();
             if self.data.len() + texts.iter().map(String::len).sum::<usize>() > TEXT_BYTES {
@@ -91,14 +91,14 @@ impl<'a> TextWriter<'a> {
             }
             self.data.extend_from_slice(if self.count == 0 { b"[[" } else { b",[" });
             match &item.head {
-                Head::Message { number, author } => {
+                ItemHead::Message { number, author } => {
                     self.data.extend_from_slice(number.to_string().as_bytes());
                     self.push_field(&texts[0]);
                     if let Some(author) = author {
                         self.push_field(author);
                     }
                 }
-                Head::Article { address, title } | Head::Hypothesis { address, title } => {
+                ItemHead::Article { address, title } | ItemHead::Hypothesis { address, title } => {
                     push_string(&mut self.data, address);
                     self.push_field(title);
                     for (section, text) in item.sections.iter().zip(&texts) {

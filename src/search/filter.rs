@@ -1,6 +1,6 @@
 //! Narrows a search by type, tag and transcript, as `static/search-engine.js` does on the page.
 
-use super::catalogue::{Catalogue, Id, Ids};
+use super::catalogue::{Id, Ids, ItemCatalogue};
 use super::index::Failure;
 use crate::archive::Names;
 use crate::base::{diagnostic, slug, words};
@@ -22,7 +22,7 @@ pub struct Filter<'a> {
 
 /// A filter whose names have been looked up in a catalogue.
 pub(super) struct IdFilter<'a> {
-    catalogue: &'a Catalogue,
+    catalogue: &'a ItemCatalogue,
     r#type: Option<&'a str>,
     /// By ID, whether an item has the tag.
     tagged: Option<Vec<bool>>,
@@ -33,7 +33,7 @@ pub(super) struct IdFilter<'a> {
 impl<'a> IdFilter<'a> {
     pub fn new(
         filter: Filter<'a>,
-        catalogue: &'a Catalogue,
+        catalogue: &'a ItemCatalogue,
         transcripts: &Transcripts,
     ) -> Result<Self, Failure> {
         if let Some(name) = filter.r#type
@@ -57,7 +57,7 @@ impl<'a> IdFilter<'a> {
     }
 }
 
-fn tagged(name: &str, catalogue: &Catalogue) -> Result<Vec<bool>, Failure> {
+fn tagged(name: &str, catalogue: &ItemCatalogue) -> Result<Vec<bool>, Failure> {
     // The slug of a slug is not always that slug.
     let is_slug = catalogue.articles.iter().any(|article| article.tags.iter().any(|tag| tag == name));
     let tag = if is_slug { name.to_owned() } else { slug::tag(name) };
@@ -76,7 +76,7 @@ fn tagged(name: &str, catalogue: &Catalogue) -> Result<Vec<bool>, Failure> {
     Ok(tagged)
 }
 
-fn unknown_tag(tag: &str, catalogue: &Catalogue) -> String {
+fn unknown_tag(tag: &str, catalogue: &ItemCatalogue) -> String {
     let mut tags: Vec<_> =
         catalogue.articles.iter().flat_map(|article| &article.tags).map(String::as_str).collect();
     tags.sort_unstable();
@@ -90,7 +90,7 @@ fn unknown_tag(tag: &str, catalogue: &Catalogue) -> String {
 }
 
 /// A transcript that publishes nothing has no IDs, and is no mistake.
-fn messages_of(name: &str, catalogue: &Catalogue, transcripts: &Transcripts) -> Result<Ids, Failure> {
+fn messages_of(name: &str, catalogue: &ItemCatalogue, transcripts: &Transcripts) -> Result<Ids, Failure> {
     let names = Names::new(transcripts);
     if let Err(failure) = names.default_transcript(name) {
         return Err(Failure::BadFilter(format!("{}; {}", failure.message, failure.hint)));

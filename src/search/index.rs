@@ -4,12 +4,12 @@ use borsh::{BorshDeserialize, BorshSerialize};
 use rayon::prelude::*;
 use serde::Serialize;
 
-use super::catalogue::{Catalogue, Id, Ids};
+use super::catalogue::{Id, Ids, ItemCatalogue};
 use super::corpus::Corpus;
 use super::filter::{Filter, IdFilter};
 use super::index_cache::IndexCache;
-use super::item::{Head, Item, Section};
-use super::query::{self, Hit, Results};
+use super::item::{ItemHead, ItemSection, SearchItem};
+use super::query::{self, RankedItem, Ranking};
 use super::segment::{Damaged, Segment};
 use super::{layout, snippet};
 use crate::archive::Archive;
@@ -26,7 +26,7 @@ pub struct Index {
 /// All that is needed to open an index again, while its segments are in the cache.
 #[derive(BorshSerialize, BorshDeserialize)]
 pub struct SavedIndex {
-    catalogue: Catalogue,
+    catalogue: ItemCatalogue,
     /// Each segment's fingerprint, and the IDs of its items.
     segments: Vec<(u64, Vec<Ids>)>,
 }
@@ -114,7 +114,7 @@ impl Index {
         results.hits.par_iter().map(|hit| self.describe(transcripts, hit, &results)).collect()
     }
 
-    pub(super) fn catalogue(&self) -> &Catalogue {
+    pub(super) fn catalogue(&self) -> &ItemCatalogue {
         &self.saved.catalogue
     }
 
@@ -127,20 +127,27 @@ impl Index {
     pub(super) fn texts(&self, transcripts: &Transcripts, id: Id) -> Result<Vec<String>, Failure> {
         if let Some((transcript, number)) = self.catalogue().message(id) {
             let messages = transcripts.all[transcript.position].read(Range::single(number))?;
-            let item = Item::message(messages.first().ok_or(Damaged)?);
-            return Ok(item.sections.iter().map(Section::text).collect());
+            let item = SearchItem::message(messages.first().ok_or(Damaged)?);
+            return Ok(item.sections.iter().map(ItemSection::text).collect());
         }
-        let Item { head: Head::Article { title, .. } | Head::Hypothesis { title, .. }, sections } =
-            self.stored_item(id)?
+        let SearchItem {
+            head: ItemHead::Article { title, .. } | ItemHead::Hypothesis { title, .. },
+            sections,
+        } = self.stored_item(id)?
         else {
             return Err(Failure::Damaged);
         };
-        Ok(std::iter::once(title).chain(sections.iter().map(Section::text)).collect())
+        Ok(std::iter::once(title).chain(sections.iter().map(ItemSection::text)).collect())
     }
 
-    fn describe(&self, transcripts: &Transcripts, hit: &Hit, results: &Results) -> Result<Found, Failure> {
+    fn describe(
+        &self,
+        transcripts: &Transcripts,
+        hit: &RankedItem,
+        results: &Ranking,
+    ) -> Result<Found, Failure> {
         let catalogue = self.catalogue();
-        let found = |address: String, file: &str, title: String, item: &Item| {
+        let found = |address: String, file: &str, title: String, item: &SearchItem| {
             let snippet = snippet::cut(&title, &item.sections, results);
             Found {
                 url: if snippet.anchor.is_empty() {
@@ -160,7 +167,8 @@ impl Index {
         };
         let Some((transcript, number)) = catalogue.message(hit.id) else {
             let item = self.stored_item(hit.id)?;
-            let (Head::Article { address, title } | Head::Hypothesis { address, title }) = &item.head else {
+            let (ItemHead::Article { address, title } | ItemHead::Hypothesis { address, title }) = &item.head
+            else {
                 return Err(Failure::Damaged);
             };
             let article = catalogue.article(hit.id).ok_or(Damaged)?;
@@ -169,7 +177,7 @@ impl Index {
         let named = &transcripts.all[transcript.position];
         let messages = named.read(Range::single(number))?;
         let message = messages.first().ok_or(Damaged)?;
-        let mut item = Item::message(message);
+        let mut item = SearchItem::message(message);
         // The title names the author, so the snippet is of the text.
         item.sections.truncate(1);
         let by = message.author_name().map(|name| format!(", by {name}")).unwrap_or_default();
@@ -182,7 +190,7 @@ impl Index {
     }
 
     /// An article or a hypothesis.
-    fn stored_item(&self, id: Id) -> Result<Item<'static>, Damaged> {
+    fn stored_item(&self, id: Id) -> Result<SearchItem<'static>, Damaged> {
         for (segment, runs) in self.segments() {
             let mut position = 0;
             for run in runs {

@@ -7,11 +7,11 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use borsh::{BorshDeserialize, BorshSerialize};
 use rayon::prelude::*;
 
-use super::corpus::{Batch, Corpus, Source};
+use super::corpus::{Batch, BatchSource, Corpus};
 use super::invert::Inverter;
-use super::item::Item;
-use super::layout::Group;
-use super::segment::{Contents, Segment, Storage};
+use super::item::SearchItem;
+use super::layout::BatchGroup;
+use super::segment::{Segment, SegmentContents, Storage};
 use crate::base::diagnostic::Diagnostic;
 use crate::base::fingerprint;
 use crate::config::Config;
@@ -54,7 +54,7 @@ struct SourcePage {
 type SegmentSources = Vec<(u64, Vec<SourcePage>)>;
 
 /// A function that is called with each batch that is read to make a segment, perhaps twice.
-pub type Observer<'a> = &'a (dyn Fn(&Batch, &[Item]) + Sync);
+pub type Observer<'a> = &'a (dyn Fn(&Batch, &[SearchItem]) + Sync);
 
 impl IndexCache {
     pub fn new(cache: &Cache, config: &Config, scope: Scope) -> Self {
@@ -82,7 +82,7 @@ impl IndexCache {
     pub(super) fn segments(
         &self,
         corpus: &Corpus,
-        groups: &[&Group],
+        groups: &[&BatchGroup],
         observer: Observer,
     ) -> Result<Vec<Segment>, Diagnostic> {
         let next = AtomicUsize::new(0);
@@ -102,7 +102,7 @@ impl IndexCache {
         segments.into_iter().map(|(_, segment)| segment).collect()
     }
 
-    fn make(&self, corpus: &Corpus, group: &Group, observer: Observer) -> Result<Segment, Diagnostic> {
+    fn make(&self, corpus: &Corpus, group: &BatchGroup, observer: Observer) -> Result<Segment, Diagnostic> {
         const BUFFER_BYTES: usize = 256 * 1024;
         let name = self.segment_name(group.fingerprint);
         if let Some(mut file) = self.cache.start()
@@ -119,7 +119,7 @@ impl IndexCache {
     }
 
     /// Removes the scope's other segments, and notes what these were made from for [`forget_stale`].
-    pub(super) fn retain(&self, groups: &[&Group], transcripts: &Transcripts) {
+    pub(super) fn retain(&self, groups: &[&BatchGroup], transcripts: &Transcripts) {
         let wanted: HashSet<_> = groups.iter().map(|group| self.segment_name(group.fingerprint)).collect();
         self.cache.retain(&self.segment_prefix(), |name| wanted.contains(name));
 
@@ -127,7 +127,7 @@ impl IndexCache {
         for group in groups {
             let mut pages = Vec::new();
             for batch in &group.batches {
-                if let Source::Page(transcript, page) = batch.source {
+                if let BatchSource::Page(transcript, page) = batch.source {
                     let source = &transcripts.all[transcript.position()];
                     let (transcript, fingerprint) = (source.name.clone(), source.fingerprint(page));
                     pages.push(SourcePage { transcript, first: page.first, last: page.last, fingerprint });
@@ -178,10 +178,10 @@ impl SourcePage {
 /// The outer error is a failure to read a log, and the inner one a failure to write to `out`.
 fn invert(
     corpus: &Corpus,
-    group: &Group,
+    group: &BatchGroup,
     observer: Observer,
     out: impl Write,
-) -> Result<io::Result<Contents>, Diagnostic> {
+) -> Result<io::Result<SegmentContents>, Diagnostic> {
     let mut inverter = Inverter::new(out);
     for batch in &group.batches {
         corpus.read(batch, |items| {

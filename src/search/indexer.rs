@@ -9,8 +9,8 @@ use rayon::prelude::*;
 use super::corpus::{Batch, Corpus};
 use super::files::{Destination, Shard, ShardWriter, TextFile, TextWriter};
 use super::index_cache::{IndexCache, Observer, Scope};
-use super::item::Item;
-use super::layout::{self, Group, Part};
+use super::item::SearchItem;
+use super::layout::{self, BatchGroup, IndexPart};
 use super::manifest::{self, ListedPart};
 use super::merge::merge;
 use super::recall;
@@ -20,28 +20,28 @@ use crate::base::diagnostic::Diagnostic;
 use crate::base::fingerprint;
 use crate::store::{Cache, Transcripts};
 
-/// The name of [`Made`] in the cache.
-const MADE: &str = "files";
+/// The name of [`WrittenFiles`] in the cache.
+const WRITTEN_FILES: &str = "files";
 
-/// The default one has no cache.
+/// Writes the index, and remembers its files from one build to the next. The default indexer has no cache.
 #[derive(Default)]
 pub struct Indexer {
     cache: Cache,
     /// What the last run made, and the revision of its archive.
-    last: Mutex<Option<(u64, Made)>>,
+    last: Mutex<Option<(u64, WrittenFiles)>>,
 }
 
 /// The files that a run made, by the fingerprint of what they were made from.
 #[derive(Default, PartialEq, BorshSerialize, BorshDeserialize)]
-struct Made {
+struct WrittenFiles {
     texts: BTreeMap<u64, Vec<TextFile>>,
     shards: BTreeMap<u64, Vec<Shard>>,
     conclusions: recall::files::FileHashes,
 }
 
 /// The files of texts of one group, once they are kept or written.
-struct Texts<'a> {
-    group: Group<'a>,
+struct GroupTexts<'a> {
+    group: BatchGroup<'a>,
     files: OnceLock<Vec<TextFile>>,
 }
 
@@ -61,12 +61,12 @@ impl Indexer {
         let last = self.last.lock().expect("no thread panics with the lock").take();
         let earlier = match last {
             Some((revision, made)) if revision == archive.revision => made,
-            _ => index_cache.get(MADE).unwrap_or_default(),
+            _ => index_cache.get(WRITTEN_FILES).unwrap_or_default(),
         };
         let corpus = Corpus::new(archive);
         let parts = layout::parts(&corpus);
         let texts = keep_texts(&corpus, &earlier, destination);
-        let mut made = Made::default();
+        let mut made = WrittenFiles::default();
 
         let mut changed_parts = Vec::new();
         for (part, groups) in &parts {
@@ -79,12 +79,13 @@ impl Indexer {
             }
         }
         // Messages that are read for their terms are not read again for their texts.
-        let observer = |batch: &Batch, items: &[Item]| write_texts_at_hand(&texts, batch, items, destination);
+        let observer =
+            |batch: &Batch, items: &[SearchItem]| write_texts_of_batch(&texts, batch, items, destination);
         made.shards.extend(write_parts(&corpus, &index_cache, &changed_parts, &observer, destination)?);
         let written = texts.into_par_iter().map(|texts| finish_texts(&corpus, texts, destination));
         let texts: Vec<_> = written.collect::<Result<_, _>>()?;
 
-        let list = |(part, groups): &(Part, Vec<Group>)| {
+        let list = |(part, groups): &(IndexPart, Vec<BatchGroup>)| {
             ListedPart::new(groups, &made.shards[&part_fingerprint(*part, groups)])
         };
         let listed: Vec<_> = parts.iter().map(list).collect();
@@ -95,7 +96,7 @@ impl Indexer {
         made.conclusions = conclusions;
         made.texts.extend(texts);
         if made != earlier {
-            index_cache.put(MADE, &made);
+            index_cache.put(WRITTEN_FILES, &made);
         }
         index_cache.retain(&Vec::from_iter(parts.iter().flat_map(|(_, groups)| groups)), transcripts);
         *self.last.lock().expect("no thread panics with the lock") = Some((archive.revision, made));
@@ -103,7 +104,7 @@ impl Indexer {
     }
 }
 
-fn part_fingerprint(part: Part, groups: &[Group]) -> u64 {
+fn part_fingerprint(part: IndexPart, groups: &[BatchGroup]) -> u64 {
     fingerprint::of(&(part.seed(), groups.iter().map(|group| group.fingerprint).collect::<Vec<_>>()))
 }
 
@@ -111,18 +112,18 @@ fn part_fingerprint(part: Part, groups: &[Group]) -> u64 {
 fn write_parts(
     corpus: &Corpus,
     index_cache: &IndexCache,
-    parts: &[(Part, &[Group])],
+    parts: &[(IndexPart, &[BatchGroup])],
     observer: Observer,
     destination: &Destination,
 ) -> Result<Vec<(u64, Vec<Shard>)>, Diagnostic> {
     let groups: Vec<_> = parts.iter().flat_map(|(_, groups)| *groups).collect();
     let mut segments = index_cache.segments(corpus, &groups, observer)?.into_iter();
-    let mut jobs: Vec<(Part, &[Group], Vec<Segment>)> = Vec::new();
+    let mut jobs: Vec<(IndexPart, &[BatchGroup], Vec<Segment>)> = Vec::new();
     for (part, groups) in parts {
         jobs.push((*part, groups, segments.by_ref().take(groups.len()).collect()));
     }
 
-    let write = |(part, groups, segments): (Part, &[Group], Vec<Segment>)| {
+    let write = |(part, groups, segments): (IndexPart, &[BatchGroup], Vec<Segment>)| {
         let mut writer = ShardWriter::new(destination, part.seed(), part.shard_bytes());
         if merge(&segments, |term, postings| writer.add(term, postings)).is_err() {
             // The cache has lost a segment. What was merged before that was sound, so carry on from there.
@@ -141,18 +142,27 @@ fn write_parts(
 }
 
 /// Every group of texts, with its files if the destination has kept them.
-fn keep_texts<'a>(corpus: &'a Corpus, earlier: &Made, destination: &Destination) -> Vec<Texts<'a>> {
-    let keep = |group: Group<'a>| match earlier.texts.get(&group.fingerprint) {
+fn keep_texts<'a>(
+    corpus: &'a Corpus,
+    earlier: &WrittenFiles,
+    destination: &Destination,
+) -> Vec<GroupTexts<'a>> {
+    let keep = |group: BatchGroup<'a>| match earlier.texts.get(&group.fingerprint) {
         Some(files) if destination.keeps("texts", files.iter().map(|file| &file.hash)) => {
-            Texts { group, files: files.clone().into() }
+            GroupTexts { group, files: files.clone().into() }
         }
-        _ => Texts { group, files: OnceLock::new() },
+        _ => GroupTexts { group, files: OnceLock::new() },
     };
     layout::texts(corpus).into_par_iter().map(keep).collect()
 }
 
 /// Writes the texts of a batch that is a group by itself, unless that is done already.
-fn write_texts_at_hand(texts: &[Texts], batch: &Batch, items: &[Item], destination: &Destination) {
+fn write_texts_of_batch(
+    texts: &[GroupTexts],
+    batch: &Batch,
+    items: &[SearchItem],
+    destination: &Destination,
+) {
     if let Ok(position) =
         texts.binary_search_by_key(&batch.ids.start, |texts| texts.group.batches[0].ids.start)
         && texts[position].group.batches.len() == 1
@@ -165,10 +175,10 @@ fn write_texts_at_hand(texts: &[Texts], batch: &Batch, items: &[Item], destinati
     }
 }
 
-/// Writes a group's texts if they are still wanting, and gives its fingerprint and its files.
+/// Writes a group's texts unless that is done already, and gives its fingerprint and its files.
 fn finish_texts(
     corpus: &Corpus,
-    Texts { group, files }: Texts,
+    GroupTexts { group, files }: GroupTexts,
     destination: &Destination,
 ) -> Result<(u64, Vec<TextFile>), Diagnostic> {
     if let Some(files) = files.into_inner() {

@@ -4,10 +4,10 @@ use std::io::{self, Write};
 
 use foldhash::HashMap;
 
-use super::item::{Head, Item, SYMPTOM_PREFIX, SYMPTOMS_LABEL};
+use super::item::{ItemHead, SYMPTOM_PREFIX, SYMPTOMS_LABEL, SearchItem};
 use super::postings::{self, Impact, Postings};
-use super::segment::{Contents, SegmentWriter};
-use super::tokens::{Kind, Tokenizer};
+use super::segment::{SegmentContents, SegmentWriter};
+use super::tokens::{TermKind, Tokenizer};
 
 /// BM25's constants. Lengths are measured against fixed ones in place of the corpus's average, so
 /// that one item's postings do not depend on the others.
@@ -63,9 +63,9 @@ impl<W: Write> Inverter<W> {
         }
     }
 
-    pub fn add(&mut self, item: &Item) {
+    pub fn add(&mut self, item: &SearchItem) {
         let mut length = 0;
-        if let Head::Article { title, .. } | Head::Hypothesis { title, .. } = &item.head {
+        if let ItemHead::Article { title, .. } | ItemHead::Hypothesis { title, .. } = &item.head {
             self.writer.add_item(item);
             length += self.count_terms(title, HEADING_WEIGHT);
         }
@@ -80,8 +80,11 @@ impl<W: Write> Inverter<W> {
             }
         }
 
-        let usual =
-            if matches!(item.head, Head::Article { .. }) { USUAL_ARTICLE_TERMS } else { USUAL_MESSAGE_TERMS };
+        let usual = if matches!(item.head, ItemHead::Article { .. }) {
+            USUAL_ARTICLE_TERMS
+        } else {
+            USUAL_MESSAGE_TERMS
+        };
         let damping = K1 * (1.0 - B + B * length as f32 / usual);
         self.table.posting_count += self.table.in_item.len();
         for (order, place) in self.table.in_item.drain(..).enumerate() {
@@ -96,14 +99,14 @@ impl<W: Write> Inverter<W> {
         }
     }
 
-    pub fn finish(mut self) -> io::Result<Contents> {
+    pub fn finish(mut self) -> io::Result<SegmentContents> {
         if !self.table.terms.is_empty() {
             self.write_table();
         }
         self.writer.finish(self.count)
     }
 
-    /// Gives the number of terms.
+    /// Counts the terms of `text` for the current item, and gives their number.
     fn count_terms(&mut self, text: &str, weight: u32) -> usize {
         let mut length = 0;
         self.tokenizer.split(text, |term, _, _| {
@@ -116,12 +119,12 @@ impl<W: Write> Inverter<W> {
     fn count_symptom_terms(&mut self, symptom: &str) {
         let mut prefixed = String::new();
         self.tokenizer.split(symptom, |term, kind, _| {
-            if kind == Kind::Part {
+            if kind == TermKind::Part {
                 prefixed.extend([SYMPTOM_PREFIX, term, " "]);
             }
         });
         self.tokenizer.split(&prefixed, |term, kind, _| {
-            if kind == Kind::Whole {
+            if kind == TermKind::Whole {
                 self.table.count(term, 1);
             }
         });

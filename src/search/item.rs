@@ -10,20 +10,20 @@ use crate::archive::timeline::MarkOrigin;
 use crate::archive::{Archive, Article, hypotheses};
 use crate::transcript::{Message, Number};
 
-/// Starts the text of the section that has an article's symptoms. Recall knows the section by it.
+/// The label of the section that has an article's symptoms. Recall knows the section by it.
 pub const SYMPTOMS_LABEL: &str = "Symptoms:";
-/// A symptom's words are indexed again behind this, so that recall can find them apart from the text.
+/// A symptom's words are indexed again with this prefix, so that recall can find them apart from the text.
 pub const SYMPTOM_PREFIX: &str = "symptom_";
 
 #[derive(BorshSerialize, BorshDeserialize)]
-pub struct Item<'a> {
-    pub head: Head,
-    /// There is always at least one.
-    pub sections: Vec<Section<'a>>,
+pub struct SearchItem<'a> {
+    pub head: ItemHead,
+    /// An item has at least one section.
+    pub sections: Vec<ItemSection<'a>>,
 }
 
 #[derive(BorshSerialize, BorshDeserialize)]
-pub enum Head {
+pub enum ItemHead {
     Article { address: String, title: String },
     Hypothesis { address: String, title: String },
     Message { number: Number, author: Option<String> },
@@ -31,7 +31,7 @@ pub enum Head {
 
 /// Part of an item that a result can lead to.
 #[derive(Default, BorshSerialize, BorshDeserialize)]
-pub struct Section<'a> {
+pub struct ItemSection<'a> {
     /// Empty for the top of the page.
     pub anchor: String,
     /// Starts a snippet, and is not indexed.
@@ -40,27 +40,30 @@ pub struct Section<'a> {
     pub pieces: Vec<Cow<'a, str>>,
 }
 
-impl<'a> Item<'a> {
+impl<'a> SearchItem<'a> {
     pub fn message(message: &'a Message) -> Self {
         let mut pieces = message.readable();
         for call in message.calls() {
             push_numbers(&call.input, &mut pieces);
         }
-        let mut sections = vec![Section::new("", pieces)];
+        let mut sections = vec![ItemSection::new("", pieces)];
         let author = message.author_name();
-        sections.extend(author.map(|name| Section::new("", vec![name.into()])));
-        Self { head: Head::Message { number: message.number, author: author.map(str::to_owned) }, sections }
+        sections.extend(author.map(|name| ItemSection::new("", vec![name.into()])));
+        Self {
+            head: ItemHead::Message { number: message.number, author: author.map(str::to_owned) },
+            sections,
+        }
     }
 
     pub fn article(archive: &Archive, article: &'a Article) -> Self {
         let front = &article.document.front;
         let mut sections = Vec::new();
-        let mut section = Section::new("", Vec::from_iter(front.summary.as_deref().map(Cow::from)));
+        let mut section = ItemSection::new("", Vec::from_iter(front.summary.as_deref().map(Cow::from)));
         let label = |position| archive.written_label(article.citation(position));
         for passage in article.document.body.labelled_passages(label) {
             if let Some(anchor) = passage.heading {
                 sections.push(section);
-                section = Section { anchor, heading: passage.text, ..Section::default() };
+                section = ItemSection { anchor, heading: passage.text, ..ItemSection::default() };
             } else {
                 section.pieces.push(passage.text.into());
             }
@@ -71,20 +74,24 @@ impl<'a> Item<'a> {
         for mark in article.marks() {
             match (mark.origin, mark.note) {
                 (MarkOrigin::Key(_), Some(note)) if mark.is_retracted() => {
-                    sections.push(Section::labelled("Retracted:", "casebook-timeline", vec![note.into()]));
+                    sections.push(ItemSection::labelled(
+                        "Retracted:",
+                        "casebook-timeline",
+                        vec![note.into()],
+                    ));
                 }
                 (MarkOrigin::Key(_), Some(note)) => notes.push(note.into()),
                 _ => {}
             }
         }
         if !notes.is_empty() {
-            sections.push(Section::new("casebook-timeline", notes));
+            sections.push(ItemSection::new("casebook-timeline", notes));
         }
         sections.extend(fields(article));
         for (label, names) in [("Tags:", &front.tags), ("Authors:", &front.authors)] {
             if !names.is_empty() {
                 let pieces = vec![names.join(", ").into()];
-                sections.push(Section { label: label.into(), pieces, ..Section::default() });
+                sections.push(ItemSection { label: label.into(), pieces, ..ItemSection::default() });
             }
         }
         // A snippet may be cut from anywhere, so only the title can warn of all that the text says.
@@ -92,10 +99,10 @@ impl<'a> Item<'a> {
         if article.superseded_by.is_some() {
             title.push_str(" (superseded)");
         }
-        Self { head: Head::Article { address: article.address(), title }, sections }
+        Self { head: ItemHead::Article { address: article.address(), title }, sections }
     }
 
-    /// One for each that the article states, in order.
+    /// An item for each hypothesis that the article states, in order.
     pub fn hypotheses(article: &'a Article) -> Vec<Self> {
         let mut statements = Vec::new();
         // An article's own hypotheses are the first rows of its table.
@@ -121,8 +128,8 @@ impl<'a> Item<'a> {
             };
             let why = Vec::from_iter(written.why.as_deref().map(Cow::from));
             items.push(Self {
-                head: Head::Hypothesis { address: article.address(), title },
-                sections: vec![Section::labelled(&label, &format!("claim-{row}"), why)],
+                head: ItemHead::Hypothesis { address: article.address(), title },
+                sections: vec![ItemSection::labelled(&label, &format!("claim-{row}"), why)],
             });
         }
         items
@@ -130,7 +137,7 @@ impl<'a> Item<'a> {
 }
 
 /// The keys of the front matter that its page shows, and the name of an incident that has no file.
-fn fields(article: &Article) -> Vec<Section<'static>> {
+fn fields(article: &Article) -> Vec<ItemSection<'static>> {
     let document = &article.document;
     let mut fields = vec![(SYMPTOMS_LABEL.to_owned(), SYMPTOM.in_front_matter(article))];
     for (name, topic) in [("Root cause", ROOT_CAUSE), ("Fix", FIX)] {
@@ -147,12 +154,12 @@ fn fields(article: &Article) -> Vec<Section<'static>> {
     }
     fields.retain(|(_, texts)| !texts.is_empty());
     let section = |(label, texts): (String, Vec<String>)| {
-        Section::labelled(&label, "", texts.into_iter().map(Cow::from).collect())
+        ItemSection::labelled(&label, "", texts.into_iter().map(Cow::from).collect())
     };
     fields.into_iter().map(section).collect()
 }
 
-impl<'a> Section<'a> {
+impl<'a> ItemSection<'a> {
     fn new(anchor: &str, pieces: Vec<Cow<'a, str>>) -> Self {
         Self { anchor: anchor.to_owned(), pieces, ..Self::default() }
     }

@@ -6,7 +6,7 @@
 use std::collections::BTreeMap;
 
 use super::catalogue::Ids;
-use super::corpus::{Batch, Corpus, Source};
+use super::corpus::{Batch, BatchSource, Corpus};
 use crate::base::fingerprint;
 use crate::config::Publish;
 use crate::transcript::{Number, Range};
@@ -15,32 +15,32 @@ const ARTICLE_PARTS: u64 = 2;
 const CITED_PARTS: u64 = 4;
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Part {
-    /// Chosen by the article's key.
+pub enum IndexPart {
+    /// An article's key chooses which of these parts it is in.
     Articles(u64),
     Hypotheses,
     /// A transcript grows at its end, so a page moves through these three in turn.
     LastPages,
     LastThousands,
     EarlierPages,
-    /// Under `publish = "cited"` any page may change, so the page's key chooses.
+    /// Under `publish = "cited"` any page may change, so a page's key chooses its part.
     CitedPages(u64),
 }
 
-/// Batches, in order of ID, from which something is made as a whole.
-pub struct Group<'a> {
+/// Batches, in order of ID, that share a segment, or their files of texts or of conclusions.
+pub struct BatchGroup<'a> {
     pub batches: Vec<&'a Batch>,
     pub fingerprint: u64,
 }
 
-impl Part {
+impl IndexPart {
     fn of(corpus: &Corpus, batch: &Batch) -> Self {
         // The low bits of a key say where groups end.
         let choice = batch.key >> 32;
         let (transcript, page) = match batch.source {
-            Source::Article(_) => return Self::Articles(choice % ARTICLE_PARTS),
-            Source::Hypotheses(_) => return Self::Hypotheses,
-            Source::Page(transcript, page) => (&corpus.archive[transcript], page),
+            BatchSource::Article(_) => return Self::Articles(choice % ARTICLE_PARTS),
+            BatchSource::Hypotheses(_) => return Self::Hypotheses,
+            BatchSource::Page(transcript, page) => (&corpus.archive[transcript], page),
         };
         if transcript.exposure.publish == Publish::Cited {
             return Self::CitedPages(choice % CITED_PARTS);
@@ -55,7 +55,7 @@ impl Part {
         }
     }
 
-    /// Differs for each part, and goes into the names of its files.
+    /// A number that differs for each part, and goes into the names of its files.
     pub fn seed(self) -> u64 {
         match self {
             Self::Hypotheses => 0,
@@ -67,13 +67,14 @@ impl Part {
         }
     }
 
-    /// Small shards cost a reader less, but the part that holds most of a large site would have too many.
+    /// The size at which a shard ends. Small shards cost a reader less, but the part that holds
+    /// most of a large site would have too many.
     pub fn shard_bytes(self) -> usize {
         if self == Self::EarlierPages { 32 * 1024 } else { 12 * 1024 }
     }
 }
 
-impl<'a> Group<'a> {
+impl<'a> BatchGroup<'a> {
     fn new(batches: Vec<&'a Batch>) -> Self {
         let fingerprints: Vec<_> = batches.iter().map(|batch| batch.fingerprint).collect();
         Self { fingerprint: fingerprint::of(&fingerprints), batches }
@@ -85,46 +86,46 @@ impl<'a> Group<'a> {
 }
 
 /// Each part that has any items, with a group for each of its segments.
-pub fn parts<'a>(corpus: &'a Corpus) -> Vec<(Part, Vec<Group<'a>>)> {
-    let mut parts = BTreeMap::<Part, Vec<&Batch>>::new();
+pub fn parts<'a>(corpus: &'a Corpus) -> Vec<(IndexPart, Vec<BatchGroup<'a>>)> {
+    let mut parts = BTreeMap::<IndexPart, Vec<&Batch>>::new();
     for batch in &corpus.batches {
-        parts.entry(Part::of(corpus, batch)).or_default().push(batch);
+        parts.entry(IndexPart::of(corpus, batch)).or_default().push(batch);
     }
     parts.into_iter().map(|(part, batches)| (part, cut(batches, 24, 32))).collect()
 }
 
 /// The groups that share files of texts, in order of ID. A page of messages is a group by itself.
-pub fn texts<'a>(corpus: &'a Corpus) -> Vec<Group<'a>> {
+pub fn texts<'a>(corpus: &'a Corpus) -> Vec<BatchGroup<'a>> {
     let (mut articles, mut hypotheses, mut pages) = (Vec::new(), Vec::new(), Vec::new());
     for batch in &corpus.batches {
         match batch.source {
-            Source::Article(_) => articles.push(batch),
-            Source::Hypotheses(_) => hypotheses.push(batch),
-            Source::Page(..) => pages.push(Group::new(vec![batch])),
+            BatchSource::Article(_) => articles.push(batch),
+            BatchSource::Hypotheses(_) => hypotheses.push(batch),
+            BatchSource::Page(..) => pages.push(BatchGroup::new(vec![batch])),
         }
     }
     [cut(articles, 1, 16), cut(hypotheses, 1, 64), pages].into_iter().flatten().collect()
 }
 
 /// The groups of articles that share a file of conclusions, in order of ID.
-pub fn conclusions<'a>(corpus: &'a Corpus) -> Vec<Group<'a>> {
-    let articles = corpus.batches.iter().filter(|batch| matches!(batch.source, Source::Article(_)));
+pub fn conclusions<'a>(corpus: &'a Corpus) -> Vec<BatchGroup<'a>> {
+    let articles = corpus.batches.iter().filter(|batch| matches!(batch.source, BatchSource::Article(_)));
     cut(articles.collect(), 1, 64)
 }
 
 /// Once a group has `fewest` batches, it ends at one key in `odds`. Keys and not counts decide, so
 /// a batch that comes or goes leaves the groups further on as they were.
-fn cut(batches: Vec<&Batch>, fewest: usize, odds: u64) -> Vec<Group<'_>> {
+fn cut(batches: Vec<&Batch>, fewest: usize, odds: u64) -> Vec<BatchGroup<'_>> {
     let mut groups = Vec::new();
     let mut group = Vec::new();
     for batch in batches {
         group.push(batch);
         if group.len() >= fewest && batch.key.is_multiple_of(odds) {
-            groups.push(Group::new(std::mem::take(&mut group)));
+            groups.push(BatchGroup::new(std::mem::take(&mut group)));
         }
     }
     if !group.is_empty() {
-        groups.push(Group::new(group));
+        groups.push(BatchGroup::new(group));
     }
     groups
 }

@@ -7,64 +7,66 @@ use rayon::prelude::*;
 use super::catalogue::{Id, Ids};
 use super::index::Index;
 use super::postings::{Impact, Postings};
-use super::segment::{Cursor, Damaged};
+use super::segment::{Damaged, TermCursor};
 
 /// Terms, each with the items that hold it in no particular order.
-pub type Holders = BTreeMap<String, Vec<(Id, Impact)>>;
+pub type TermItems = BTreeMap<String, Vec<(Id, Impact)>>;
 
 /// The term itself, if any item has it.
-pub fn exact(index: &Index, term: &str) -> Result<Holders, Damaged> {
-    first_terms(index, term, 1, |other| if other == term { Step::Take } else { Step::Stop })
+pub fn exact(index: &Index, term: &str) -> Result<TermItems, Damaged> {
+    first_terms(index, term, 1, |other| if other == term { ScanStep::Take } else { ScanStep::Stop })
 }
 
 /// The first `most` words that start with `word` and are longer.
-pub fn completions(index: &Index, word: &str, most: usize) -> Result<Holders, Damaged> {
+pub fn completions(index: &Index, word: &str, most: usize) -> Result<TermItems, Damaged> {
     first_terms(index, word, most, |term| {
         if !term.starts_with(word) {
-            Step::Stop
+            ScanStep::Stop
         } else if term == word || term.contains(['_', '.', '-', ':']) {
             // An identifier that starts with the word has the word as a part, and matches already.
-            Step::Skip
+            ScanStep::Skip
         } else {
-            Step::Take
+            ScanStep::Take
         }
     })
 }
 
-enum Step {
+enum ScanStep {
     Take,
     Skip,
     Stop,
 }
 
-/// The first `most` terms from `start` on that `judge` takes. Each is among the first `most` of any
-/// table that has it.
+/// The first `most` terms from `start` on that `step_for` takes. No table is read further than its own
+/// first `most`, which is enough to find the first of all.
 fn first_terms(
     index: &Index,
     start: &str,
     most: usize,
-    judge: impl Fn(&str) -> Step + Sync,
-) -> Result<Holders, Damaged> {
+    step_for: impl Fn(&str) -> ScanStep + Sync,
+) -> Result<TermItems, Damaged> {
     let mut tables = Vec::new();
     for (segment, runs) in index.segments() {
         tables.extend(segment.contents.tables.iter().map(|table| (segment, table, runs)));
     }
     let in_table = |(segment, table, runs)| {
-        let mut holders = Holders::new();
-        let Some(mut cursor) = Cursor::seek(segment, table, start.as_bytes())? else { return Ok(holders) };
+        let mut holders = TermItems::new();
+        let Some(mut cursor) = TermCursor::seek(segment, table, start.as_bytes())? else {
+            return Ok(holders);
+        };
         loop {
             let term = str::from_utf8(cursor.term()).map_err(|_| Damaged)?;
-            match judge(term) {
-                Step::Take => drop(holders.insert(term.to_owned(), with_ids(cursor.postings(), runs))),
-                Step::Skip => {}
-                Step::Stop => return Ok(holders),
+            match step_for(term) {
+                ScanStep::Take => drop(holders.insert(term.to_owned(), with_ids(cursor.postings(), runs))),
+                ScanStep::Skip => {}
+                ScanStep::Stop => return Ok(holders),
             }
             if holders.len() == most || !cursor.advance()? {
                 return Ok(holders);
             }
         }
     };
-    tables.into_par_iter().map(in_table).try_reduce(Holders::new, |mut all, more| {
+    tables.into_par_iter().map(in_table).try_reduce(TermItems::new, |mut all, more| {
         for (term, mut items) in more {
             all.entry(term).or_default().append(&mut items);
         }

@@ -6,9 +6,9 @@ use std::collections::BTreeMap;
 use serde::Serialize;
 
 use super::catalogue::{Id, Ids};
-use super::corpus::{Corpus, Source};
+use super::corpus::{BatchSource, Corpus};
 use super::files::{self, Destination, Shard, TextFile};
-use super::layout::Group;
+use super::layout::BatchGroup;
 use super::{recall, snippet};
 use crate::base::{json, slug};
 use crate::text::excerpt::Window;
@@ -45,7 +45,7 @@ pub struct ListedPart {
 
 #[derive(Default, Serialize)]
 #[serde(rename_all = "camelCase")]
-struct Links {
+struct SpanLinks {
     /// The first ID in each file of texts that has any of the span's items.
     text_starts: Vec<Id>,
     /// Those files' hashes, end to end.
@@ -58,10 +58,10 @@ struct Links {
 }
 
 impl ListedPart {
-    pub fn new(groups: &[Group], shards: &[Shard]) -> Self {
+    pub fn new(groups: &[BatchGroup], shards: &[Shard]) -> Self {
         let mut ids = Vec::new();
         let mut end = 0;
-        for run in groups.iter().flat_map(Group::ids) {
+        for run in groups.iter().flat_map(BatchGroup::ids) {
             match ids.last_mut() {
                 Some(taken) if run.start == end => *taken += run.end - run.start,
                 _ => ids.extend([run.start - end, run.end - run.start]),
@@ -82,7 +82,8 @@ pub fn write(
     destination: &Destination,
 ) -> String {
     let catalogue = &corpus.catalogue;
-    let mut links: Vec<Links> = (0..catalogue.count.div_ceil(LINKS_SPAN)).map(|_| Links::default()).collect();
+    let mut links: Vec<SpanLinks> =
+        (0..catalogue.count.div_ceil(LINKS_SPAN)).map(|_| SpanLinks::default()).collect();
     add_texts(&mut links, texts);
     add_tags(&mut links, corpus);
     add_citations(&mut links, corpus);
@@ -112,7 +113,7 @@ pub fn write(
     hash
 }
 
-fn add_texts(links: &mut [Links], texts: &[&TextFile]) {
+fn add_texts(links: &mut [SpanLinks], texts: &[&TextFile]) {
     let mut start = 0;
     for file in texts {
         for span in spans(&(start..start + file.count)) {
@@ -123,10 +124,12 @@ fn add_texts(links: &mut [Links], texts: &[&TextFile]) {
     }
 }
 
-fn add_tags(links: &mut [Links], corpus: &Corpus) {
+fn add_tags(links: &mut [SpanLinks], corpus: &Corpus) {
     let archive = corpus.archive;
     for batch in &corpus.batches {
-        let (Source::Article(article) | Source::Hypotheses(article)) = batch.source else { continue };
+        let (BatchSource::Article(article) | BatchSource::Hypotheses(article)) = batch.source else {
+            continue;
+        };
         let slugs = archive.tags_with_cases(&archive[article]).map(|name| slug::tag(name));
         let tags: Vec<_> =
             slugs.filter_map(|slug| archive.tags.binary_search_by(|tag| tag.slug.cmp(&slug)).ok()).collect();
@@ -138,7 +141,7 @@ fn add_tags(links: &mut [Links], corpus: &Corpus) {
     }
 }
 
-fn add_citations(links: &mut [Links], corpus: &Corpus) {
+fn add_citations(links: &mut [SpanLinks], corpus: &Corpus) {
     let transcripts = &corpus.catalogue.transcripts;
     let mut citations: Vec<_> = transcripts.iter().flat_map(|transcript| &transcript.citations).collect();
     citations.sort_by_key(|citation| citation.article);

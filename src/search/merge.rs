@@ -5,7 +5,7 @@ use std::collections::BinaryHeap;
 use std::collections::binary_heap::PeekMut;
 
 use super::postings;
-use super::segment::{Cursor, Damaged, Segment};
+use super::segment::{Damaged, Segment, TermCursor};
 
 /// Hands each term to `take` in order, with the postings that count items by their positions in the
 /// part. The result does not depend on where segments and tables end.
@@ -17,7 +17,7 @@ pub fn merge(segments: &[Segment], mut take: impl FnMut(&str, &[u8])) -> Result<
     let mut offset = 0;
     for segment in segments {
         for table in &segment.contents.tables {
-            if let Some(cursor) = Cursor::seek(segment, table, b"")? {
+            if let Some(cursor) = TermCursor::seek(segment, table, b"")? {
                 heap.push(Reverse((cursor.term().to_vec(), cursors.len())));
                 cursors.push((cursor, offset));
             }

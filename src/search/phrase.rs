@@ -2,7 +2,7 @@
 //! the text of the best candidates. `static/search-engine.js` does the same in the browser.
 
 use super::query::is_number;
-use super::tokens::{Kind, Tokenizer};
+use super::tokens::{TermKind, Tokenizer};
 use crate::base::diagnostic::Span;
 use crate::text::english;
 
@@ -13,25 +13,25 @@ const MOST_WORDS: usize = 30;
 pub enum Closeness {
     #[default]
     Apart,
-    /// It has the words in order, with other numbers among them.
+    /// The line has the words in order, with other numbers among them.
     ButForNumbers,
-    /// It has them in order with none between, as `StatusServerError` has `server error`.
+    /// The line has the words in order with none between, as `StatusServerError` has `server error`.
     Together,
-    /// It also has its spaces between the same words.
+    /// The words are together, and have spaces where the query has them.
     AsTyped,
 }
 
 /// The words of a query, in order. It has none if their order cannot matter.
-pub struct Phrase(Vec<Sought>);
+pub struct Phrase(Vec<PhraseWord>);
 
-struct Sought {
-    word: Word,
+struct PhraseWord {
+    word: LineWord,
     inflections: Vec<String>,
     /// The last word may be half typed.
     is_prefix: bool,
 }
 
-struct Word {
+struct LineWord {
     term: String,
     span: Span,
     follows_space: bool,
@@ -45,13 +45,14 @@ impl Phrase {
         // The index knows which items have a whole identifier.
         let mut is_one_name = words.len() == 1;
         tokenizer.split(query, |_, kind, span| {
-            is_one_name |= kind == Kind::Whole && span.start <= first.span.start && span.end >= last.span.end;
+            is_one_name |=
+                kind == TermKind::Whole && span.start <= first.span.start && span.end >= last.span.end;
         });
         if is_one_name {
             return Self(Vec::new());
         }
         let count = words.len();
-        let sought = |(position, word): (usize, Word)| Sought {
+        let sought = |(position, word): (usize, LineWord)| PhraseWord {
             inflections: english::inflections(&word.term),
             is_prefix: position + 1 == count && word.term.chars().count() > 1,
             word,
@@ -63,7 +64,7 @@ impl Phrase {
         self.0.is_empty()
     }
 
-    /// The best that any line has, and the offset at which it first does.
+    /// How nearly the best line of `text` has the phrase, and the offset at which it first does.
     pub fn find(&self, text: &str) -> (Closeness, usize) {
         let mut best = (Closeness::Apart, 0);
         if self.is_empty() {
@@ -84,7 +85,7 @@ impl Phrase {
         best
     }
 
-    fn find_in_line(&self, words: &[Word]) -> (Closeness, usize) {
+    fn find_in_line(&self, words: &[LineWord]) -> (Closeness, usize) {
         let mut together = None;
         for run in words.windows(self.0.len()) {
             let pairs = || self.0.iter().zip(run);
@@ -113,22 +114,22 @@ impl Phrase {
     }
 }
 
-impl Sought {
-    fn matches(&self, word: &Word) -> bool {
+impl PhraseWord {
+    fn matches(&self, word: &LineWord) -> bool {
         word.term == self.word.term
             || self.inflections.contains(&word.term)
             || (self.is_prefix && word.term.starts_with(&self.word.term))
     }
 }
 
-fn words_of(tokenizer: &mut Tokenizer, line: &str) -> Vec<Word> {
+fn words_of(tokenizer: &mut Tokenizer, line: &str) -> Vec<LineWord> {
     let mut words = Vec::new();
     let mut end = 0;
     tokenizer.split(line, |term, kind, span| {
-        if kind == Kind::Part {
+        if kind == TermKind::Part {
             let follows_space = line[end..span.start].contains([' ', '\t', '\n']);
             end = span.end;
-            words.push(Word { term: term.to_owned(), span, follows_space });
+            words.push(LineWord { term: term.to_owned(), span, follows_space });
         }
     });
     words

@@ -23,7 +23,7 @@ pub type Impact = u8;
 pub struct Postings<'a> {
     pub first: u32,
     pub last: u32,
-    /// Without the step to `first`, which depends on what comes before in a shard.
+    /// The encoded postings without the step to `first`, which depends on what comes before in a shard.
     pub rest: &'a [u8],
 }
 

@@ -1,6 +1,6 @@
 //! Ranking. `static/search-engine.js` does the same in the browser, in the same whole numbers.
 //!
-//! Items that have every word come back, or if there are none, those that have the most telling
+//! Items that have every word come back, or if there are none, those that have the rarest
 //! ones. They are ordered by how many terms match exactly, identifiers included; then articles go
 //! before messages; then BM25 decides. The best are then read, and those in which the words stand
 //! together move to the front.
@@ -16,11 +16,11 @@ use super::index::{Failure, Index};
 use super::lookup;
 use super::phrase::{Closeness, Phrase};
 use super::segment::Damaged;
-use super::tokens::{Kind, Tokenizer};
+use super::tokens::{TermKind, Tokenizer};
 use crate::store::Transcripts;
 use crate::text::english;
 
-/// One bit each, in a mask.
+/// The most words of a query that count. Each takes one bit of a mask.
 const MOST_WORDS: usize = 30;
 const MOST_COMPLETIONS: usize = 64;
 /// In tenths, what a match is worth.
@@ -36,33 +36,34 @@ const RUN_LENGTH: Id = 16;
 /// A word of the query, or an identifier that stands for several.
 struct Clause {
     term: String,
-    /// The words that it satisfies.
+    /// A bit for each of the query's words that the term stands for.
     mask: u32,
     is_word: bool,
     is_last: bool,
 }
 
-pub struct Hit {
+pub struct RankedItem {
     pub id: Id,
     /// For an article that matches only through a message that it cites, that message.
     pub through: Option<Id>,
 }
 
-pub struct Results {
-    pub hits: Vec<Hit>,
+pub struct Ranking {
+    pub hits: Vec<RankedItem>,
     /// Nothing that the filter keeps had all the words.
     pub is_partial: bool,
     pub terms: Terms,
     pub phrase: Phrase,
 }
 
-/// The terms that matched, each with the word of the query that it is a form of, and how telling
-/// that is.
+/// The terms that matched, each with the word of the query that it is a form of, and that word's
+/// weight, which is greater for a rarer word.
 pub type Terms = BTreeMap<String, (String, u32)>;
 
 #[derive(Clone, Copy, Default)]
-struct Match {
+struct ItemScore {
     mask: u32,
+    /// How many clauses the item matches with more than a completion.
     exact: u32,
     /// As `exact`, leaving out numbers.
     exact_words: u32,
@@ -75,18 +76,18 @@ pub fn run(
     query: &str,
     filter: &IdFilter,
     limit: usize,
-) -> Result<Results, Failure> {
+) -> Result<Ranking, Failure> {
     let catalogue = index.catalogue();
     let clauses = parse(query);
-    let mut matches = vec![Match::default(); catalogue.count as usize];
+    let mut matches = vec![ItemScore::default(); catalogue.count as usize];
     let mut terms = BTreeMap::new();
     // The mask and weight of each word but the numbers: in a pasted line, the time, address and
     // process ID are the parts that differ.
-    let mut telling = Vec::new();
+    let mut word_weights = Vec::new();
     for clause in &clauses {
         let weight = apply(clause, index, &mut matches, &mut terms)?;
         if clause.is_word && !is_number(&clause.term) {
-            telling.push((clause.mask, weight));
+            word_weights.push((clause.mask, weight));
         }
     }
 
@@ -101,9 +102,9 @@ pub fn run(
         }
         let is_article = !catalogue.is_message(id);
         if is_partial {
-            let covered = telling.iter().filter(|(mask, _)| found.mask & mask != 0);
+            let covered = word_weights.iter().filter(|(mask, _)| found.mask & mask != 0);
             let coverage: u32 = covered.map(|(_, weight)| weight).sum();
-            if coverage > 0 || telling.is_empty() {
+            if coverage > 0 || word_weights.is_empty() {
                 ranked.push((Reverse((coverage, found.exact_words, is_article, found.score)), id));
             }
         } else if found.mask == all {
@@ -121,7 +122,8 @@ pub fn run(
 
     let phrase = Phrase::new(query);
     if !phrase.is_empty() {
-        let has_every_word = |id: &Id| telling.iter().all(|(mask, _)| matches[*id as usize].mask & mask != 0);
+        let has_every_word =
+            |id: &Id| word_weights.iter().all(|(mask, _)| matches[*id as usize].mask & mask != 0);
         let candidates = ranked.iter().copied().take_while(has_every_word).filter(|id| gives_result(*id));
         let closeness = read_candidates(index, transcripts, &phrase, candidates)?;
         ranked.sort_by_key(|id| Reverse(closeness.get(id).copied().unwrap_or_default()));
@@ -133,16 +135,16 @@ pub fn run(
             break;
         }
         if (!is_partial || placed.insert(id)) && filter.shows(id) {
-            hits.push(Hit { id, through: None });
+            hits.push(RankedItem { id, through: None });
         }
         for article in catalogue.citing(id) {
             if placed.insert(article) && filter.shows(article) {
-                hits.push(Hit { id: article, through: Some(id) });
+                hits.push(RankedItem { id: article, through: Some(id) });
             }
         }
     }
     hits.truncate(limit);
-    Ok(Results { hits, is_partial, terms, phrase })
+    Ok(Ranking { hits, is_partial, terms, phrase })
 }
 
 /// How nearly each of the first candidates has the phrase.
@@ -174,10 +176,11 @@ fn parse(query: &str) -> Vec<Clause> {
     let within = |inner: &std::ops::Range<usize>, outer: &std::ops::Range<usize>| {
         outer.start <= inner.start && inner.end <= outer.end
     };
-    let is_in_pair = |span| tokens.iter().any(|(_, kind, pair)| *kind == Kind::Pair && within(span, pair));
+    let is_in_pair =
+        |span| tokens.iter().any(|(_, kind, pair)| *kind == TermKind::Pair && within(span, pair));
     let words: Vec<_> = tokens
         .iter()
-        .filter(|(_, kind, span)| *kind == Kind::Pair || (*kind == Kind::Part && !is_in_pair(span)))
+        .filter(|(_, kind, span)| *kind == TermKind::Pair || (*kind == TermKind::Part && !is_in_pair(span)))
         .collect();
 
     let mut clauses: Vec<Clause> = Vec::new();
@@ -187,7 +190,7 @@ fn parse(query: &str) -> Vec<Clause> {
             clauses.push(Clause { term: term.clone(), mask: 1 << clauses.len(), is_word: true, is_last });
         }
     }
-    for (term, _, span) in tokens.iter().filter(|(_, kind, _)| *kind == Kind::Whole).take(MOST_WORDS) {
+    for (term, _, span) in tokens.iter().filter(|(_, kind, _)| *kind == TermKind::Whole).take(MOST_WORDS) {
         let mut mask = 0;
         for clause in clauses.iter().filter(|clause| clause.is_word) {
             if words.iter().any(|(word, _, part)| *word == clause.term && within(part, span)) {
@@ -200,7 +203,12 @@ fn parse(query: &str) -> Vec<Clause> {
 }
 
 /// Adds a clause's matches, and gives its weight: BM25's inverse document frequency, in hundredths.
-fn apply(clause: &Clause, index: &Index, matches: &mut [Match], terms: &mut Terms) -> Result<u32, Damaged> {
+fn apply(
+    clause: &Clause,
+    index: &Index,
+    matches: &mut [ItemScore],
+    terms: &mut Terms,
+) -> Result<u32, Damaged> {
     let mut variants = vec![(lookup::exact(index, &clause.term)?, AS_TYPED)];
     for inflection in english::inflections(&clause.term) {
         variants.push((lookup::exact(index, &inflection)?, INFLECTED));

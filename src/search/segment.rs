@@ -10,42 +10,42 @@ use std::path::PathBuf;
 use borsh::{BorshDeserialize, BorshSerialize};
 use xxhash_rust::xxh3::xxh3_64;
 
-use super::item::Item;
+use super::item::SearchItem;
 use super::postings::{self, Postings};
 
 /// A lookup reads and checks one block of each table.
 const BLOCK_BYTES: usize = 16 * 1024;
 
 pub struct Segment {
-    pub contents: Contents,
+    pub contents: SegmentContents,
     pub storage: Storage,
 }
 
 pub enum Storage {
     Cached(PathBuf),
-    /// Where there is no cache, or no room in it.
+    /// The bytes stay in memory if there is no cache, or no room in it.
     Memory(Vec<u8>),
 }
 
 /// Where everything is among a segment's bytes.
 #[derive(Default, BorshSerialize, BorshDeserialize)]
-pub struct Contents {
+pub struct SegmentContents {
     /// How many items it has.
     pub count: u32,
-    /// Each covers the items after those of the one before.
-    pub tables: Vec<Table>,
-    /// Each item, unless they are messages, which the store has.
-    items: Vec<Block>,
+    /// A table covers the items that come after those of the table before it.
+    pub tables: Vec<TermTable>,
+    /// The text of each article or hypothesis. The text of a message is in the store.
+    items: Vec<SegmentBlock>,
 }
 
 #[derive(Default, BorshSerialize, BorshDeserialize)]
-pub struct Table {
-    /// With the first term of each.
-    blocks: Vec<(Vec<u8>, Block)>,
+pub struct TermTable {
+    /// Each block, with its first term.
+    blocks: Vec<(Vec<u8>, SegmentBlock)>,
 }
 
 #[derive(Clone, Copy, BorshSerialize, BorshDeserialize)]
-struct Block {
+struct SegmentBlock {
     start: u64,
     length: usize,
     checksum: u64,
@@ -56,13 +56,13 @@ struct Block {
 pub struct Damaged;
 
 impl Segment {
-    pub fn item(&self, position: usize) -> Result<Item<'static>, Damaged> {
+    pub fn item(&self, position: usize) -> Result<SearchItem<'static>, Damaged> {
         let block = self.contents.items.get(position).ok_or(Damaged)?;
         borsh::from_slice(&self.read(*block)?).map_err(|_| Damaged)
     }
 
     /// A damaged file is taken out of the cache, so that the next run does not meet it.
-    fn read(&self, block: Block) -> Result<Cow<'_, [u8]>, Damaged> {
+    fn read(&self, block: SegmentBlock) -> Result<Cow<'_, [u8]>, Damaged> {
         let path = match &self.storage {
             Storage::Memory(bytes) => return Ok(bytes[block.start as usize..][..block.length].into()),
             Storage::Cached(path) => path,
@@ -82,9 +82,9 @@ impl Segment {
 }
 
 /// A place in a table, which moves through its terms in order.
-pub struct Cursor<'a> {
+pub struct TermCursor<'a> {
     segment: &'a Segment,
-    later_blocks: &'a [(Vec<u8>, Block)],
+    later_blocks: &'a [(Vec<u8>, SegmentBlock)],
     block: Cow<'a, [u8]>,
     term: std::ops::Range<usize>,
     first: u32,
@@ -92,9 +92,9 @@ pub struct Cursor<'a> {
     rest: std::ops::Range<usize>,
 }
 
-impl<'a> Cursor<'a> {
-    /// At the first term that is not before `start`, if there is one.
-    pub fn seek(segment: &'a Segment, table: &'a Table, start: &[u8]) -> Result<Option<Self>, Damaged> {
+impl<'a> TermCursor<'a> {
+    /// A cursor at the first term that is not before `start`, if there is one.
+    pub fn seek(segment: &'a Segment, table: &'a TermTable, start: &[u8]) -> Result<Option<Self>, Damaged> {
         let block = table.blocks.partition_point(|(first, _)| first.as_slice() <= start).saturating_sub(1);
         let later_blocks = &table.blocks[block..];
         let mut cursor =
@@ -138,12 +138,12 @@ impl<'a> Cursor<'a> {
 pub struct SegmentWriter<W> {
     out: W,
     written: u64,
-    contents: Contents,
-    table: Table,
+    contents: SegmentContents,
+    table: TermTable,
     block: Vec<u8>,
     first_term: Vec<u8>,
     /// The first failure to write, which [`SegmentWriter::finish`] reports.
-    outcome: io::Result<()>,
+    result: io::Result<()>,
 }
 
 impl<W: Write> SegmentWriter<W> {
@@ -151,15 +151,15 @@ impl<W: Write> SegmentWriter<W> {
         Self {
             out,
             written: 0,
-            contents: Contents::default(),
-            table: Table::default(),
+            contents: SegmentContents::default(),
+            table: TermTable::default(),
             block: Vec::new(),
             first_term: Vec::new(),
-            outcome: Ok(()),
+            result: Ok(()),
         }
     }
 
-    pub fn add_item(&mut self, item: &Item) {
+    pub fn add_item(&mut self, item: &SearchItem) {
         let block = self.write(&borsh::to_vec(item).expect("a vector takes any bytes"));
         self.contents.items.push(block);
     }
@@ -187,10 +187,10 @@ impl<W: Write> SegmentWriter<W> {
     }
 
     /// `count` is the number of items.
-    pub fn finish(mut self, count: u32) -> io::Result<Contents> {
-        self.outcome?;
+    pub fn finish(mut self, count: u32) -> io::Result<SegmentContents> {
+        self.result?;
         self.out.flush()?;
-        Ok(Contents { count, ..self.contents })
+        Ok(SegmentContents { count, ..self.contents })
     }
 
     fn end_block(&mut self) {
@@ -199,11 +199,11 @@ impl<W: Write> SegmentWriter<W> {
         self.table.blocks.push((std::mem::take(&mut self.first_term), block));
     }
 
-    fn write(&mut self, bytes: &[u8]) -> Block {
-        if self.outcome.is_ok() {
-            self.outcome = self.out.write_all(bytes);
+    fn write(&mut self, bytes: &[u8]) -> SegmentBlock {
+        if self.result.is_ok() {
+            self.result = self.out.write_all(bytes);
         }
-        let block = Block { start: self.written, length: bytes.len(), checksum: xxh3_64(bytes) };
+        let block = SegmentBlock { start: self.written, length: bytes.len(), checksum: xxh3_64(bytes) };
         self.written += bytes.len() as u64;
         block
     }

@@ -3,9 +3,9 @@
 use std::cmp::Reverse;
 use std::collections::BTreeSet;
 
-use super::item::Section;
+use super::item::ItemSection;
 use super::phrase::Closeness;
-use super::query::Results;
+use super::query::Ranking;
 use super::tokens::Tokenizer;
 use crate::base::diagnostic::Span;
 use crate::text::excerpt::Window;
@@ -13,40 +13,40 @@ use crate::text::excerpt::Window;
 pub const WINDOW: Window = Window { before: 70, length: 240 };
 
 pub struct Snippet {
-    /// That of its section.
+    /// The anchor of the section that the result leads to.
     pub anchor: String,
     /// Stretches of text, and whether each is a match.
     pub pieces: Vec<(String, bool)>,
 }
 
 /// Cuts from the first section in which the words stand closest together, or else from the first that
-/// has the most telling of them. It leads to that section, unless the title matches as well.
-pub fn cut(title: &str, sections: &[Section], results: &Results) -> Snippet {
+/// has the rarest of them. It leads to that section, unless the title matches as well.
+pub fn cut(title: &str, sections: &[ItemSection], results: &Ranking) -> Snippet {
     let mut tokenizer = Tokenizer::default();
-    let in_title = Matches::new(&mut tokenizer, title.to_owned(), results).merit;
-    let mut best: Option<(&Section, Matches)> = None;
+    let in_title = TextMatches::new(&mut tokenizer, title.to_owned(), results).rank;
+    let mut best: Option<(&ItemSection, TextMatches)> = None;
     for section in sections {
-        let matches = Matches::new(&mut tokenizer, section.text(), results);
-        if best.as_ref().is_none_or(|(_, best)| matches.merit > best.merit || best.text.is_empty()) {
+        let matches = TextMatches::new(&mut tokenizer, section.text(), results);
+        if best.as_ref().is_none_or(|(_, best)| matches.rank > best.rank || best.text.is_empty()) {
             best = Some((section, matches));
         }
     }
     let (section, matches) = best.expect("an item has a section");
-    let anchor = if matches.merit > in_title { &section.anchor } else { &sections[0].anchor };
+    let anchor = if matches.rank > in_title { &section.anchor } else { &sections[0].anchor };
     Snippet { anchor: anchor.clone(), pieces: matches.into_pieces() }
 }
 
 /// The terms of a query in one text.
-struct Matches {
+struct TextMatches {
     text: String,
     spans: Vec<Span>,
-    /// How close together they stand, and then how telling they are.
-    merit: (Closeness, u32),
+    /// How close together the terms stand, and then their summed weight.
+    rank: (Closeness, u32),
     /// The offset that a snippet should show.
     centre: usize,
 }
 
-struct Occurrence<'a> {
+struct TermOccurrence<'a> {
     span: Span,
     /// The word of the query that it is a form of.
     word: &'a str,
@@ -54,14 +54,14 @@ struct Occurrence<'a> {
     line: usize,
 }
 
-impl Matches {
-    fn new(tokenizer: &mut Tokenizer, text: String, results: &Results) -> Self {
+impl TextMatches {
+    fn new(tokenizer: &mut Tokenizer, text: String, results: &Ranking) -> Self {
         let breaks: Vec<_> = memchr::memchr_iter(b'\n', text.as_bytes()).collect();
         let mut found = Vec::new();
         tokenizer.split(&text, |term, _, span| {
             if let Some((word, weight)) = results.terms.get(term) {
                 let line = breaks.partition_point(|offset| *offset < span.start);
-                found.push(Occurrence { span, word, weight: *weight, line });
+                found.push(TermOccurrence { span, word, weight: *weight, line });
             }
         });
         let (closeness, mut centre) = results.phrase.find(&text);
@@ -73,8 +73,8 @@ impl Matches {
                 .min_by_key(|found| Reverse(found.weight))
                 .map_or(0, |found| found.span.start);
         }
-        let merit = (closeness, weight_of(&found));
-        Self { text, spans: found.into_iter().map(|found| found.span).collect(), merit, centre }
+        let rank = (closeness, weight_of(&found));
+        Self { text, spans: found.into_iter().map(|found| found.span).collect(), rank, centre }
     }
 
     fn into_pieces(self) -> Vec<(String, bool)> {
@@ -101,13 +101,13 @@ impl Matches {
     }
 }
 
-/// How telling some occurrences are together, with each word of the query counted once.
-fn weight_of(found: &[Occurrence]) -> u32 {
+/// The summed weight of some occurrences, with each word of the query counted once.
+fn weight_of(found: &[TermOccurrence]) -> u32 {
     let words: BTreeSet<_> = found.iter().map(|found| (found.word, found.weight)).collect();
     words.iter().map(|(_, weight)| weight).sum()
 }
 
-/// With one space for each run of white space and control characters.
+/// `text` with one space for each run of white space and control characters.
 fn on_one_line(text: &str) -> String {
     let mut line: Vec<_> =
         text.chars().map(|c| if c.is_whitespace() || c.is_control() { ' ' } else { c }).collect();

@@ -9,11 +9,11 @@ use unicode_normalization::char::{decompose_compatible, is_combining_mark};
 use crate::base::diagnostic::Span;
 use crate::text::word;
 
-/// In characters. A longer part is cut to this, and a longer whole is left out.
+/// The length of a term at most, in characters. A longer part is cut to this, and a longer whole is left out.
 const LONGEST: usize = 64;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Kind {
+pub enum TermKind {
     /// A word, a part of an identifier, or one character of Chinese or Japanese.
     Part,
     /// An identifier or a dotted name, after its parts.
@@ -69,7 +69,7 @@ pub struct Tokenizer {
 }
 
 impl Tokenizer {
-    pub fn split(&mut self, text: &str, emit: impl FnMut(&str, Kind, Span)) {
+    pub fn split(&mut self, text: &str, emit: impl FnMut(&str, TermKind, Span)) {
         text.clone_into(&mut self.lower);
         self.lower.make_ascii_lowercase();
         Splitter { text, lower: &self.lower, folded: &mut self.folded, emit }.run();
@@ -84,7 +84,7 @@ struct Splitter<'a, F> {
     emit: F,
 }
 
-impl<F: FnMut(&str, Kind, Span)> Splitter<'_, F> {
+impl<F: FnMut(&str, TermKind, Span)> Splitter<'_, F> {
     fn run(&mut self) {
         let mut at = 0;
         while let Some(&byte) = self.text.as_bytes().get(at) {
@@ -92,7 +92,7 @@ impl<F: FnMut(&str, Kind, Span)> Splitter<'_, F> {
                 OTHER => at + 1,
                 WIDE if !self.char_at(at).is_some_and(is_letter) => self.unspaced(at),
                 PLAIN | UPPER if let Some(end) = self.simple_word_end(at) => {
-                    (self.emit)(&self.lower[at..end], Kind::Part, at..end);
+                    (self.emit)(&self.lower[at..end], TermKind::Part, at..end);
                     end + 1
                 }
                 _ => self.name(at),
@@ -128,7 +128,7 @@ impl<F: FnMut(&str, Kind, Span)> Splitter<'_, F> {
             };
             if next == end || !self.char_at(next).is_some_and(|c| c == '_' || is_letter(c)) {
                 if from > start {
-                    self.term(start..end, Kind::Whole, classes);
+                    self.term(start..end, TermKind::Whole, classes);
                 }
                 return end;
             }
@@ -174,10 +174,10 @@ impl<F: FnMut(&str, Kind, Span)> Splitter<'_, F> {
             && self.lower[span.start..].starts_with("0x")
             && bytes[span.start + 2..span.end].iter().all(u8::is_ascii_hexdigit)
         {
-            self.term(span.start + 2..span.end, Kind::Part, classes);
-            self.term(span.clone(), Kind::Whole, classes);
+            self.term(span.start + 2..span.end, TermKind::Part, classes);
+            self.term(span.clone(), TermKind::Whole, classes);
         } else if classes & (UPPER | UNDERSCORE) == 0 {
-            self.term(span.start..span.end + suffix, Kind::Part, classes);
+            self.term(span.start..span.end + suffix, TermKind::Part, classes);
         } else {
             self.identifier(span.clone(), classes);
         }
@@ -202,13 +202,13 @@ impl<F: FnMut(&str, Kind, Span)> Splitter<'_, F> {
                 Some(_) => continue,
             };
             if at > from {
-                self.term(from..at, Kind::Part, classes);
+                self.term(from..at, TermKind::Part, classes);
                 (whole, parts) = (whole.start.min(from)..at, parts + 1);
             }
             from = next;
         }
         if parts > 1 {
-            self.term(whole, Kind::Whole, classes);
+            self.term(whole, TermKind::Whole, classes);
         }
     }
 
@@ -219,16 +219,16 @@ impl<F: FnMut(&str, Kind, Span)> Splitter<'_, F> {
         for (offset, c) in self.text[start..].char_indices().take_while(|(_, c)| word::is_han_or_kana(*c)) {
             let at = start + offset;
             end = at + c.len_utf8();
-            self.term(at..end, Kind::Part, PLAIN);
+            self.term(at..end, TermKind::Part, PLAIN);
             if let Some(previous) = previous.replace(at) {
-                self.term(previous..end, Kind::Pair, PLAIN);
+                self.term(previous..end, TermKind::Pair, PLAIN);
             }
         }
         end
     }
 
     #[inline]
-    fn term(&mut self, span: Span, kind: Kind, classes: u8) {
+    fn term(&mut self, span: Span, kind: TermKind, classes: u8) {
         let mut term = &self.lower[span.clone()];
         if classes & WIDE != 0 {
             fold(term, self.folded);
@@ -237,7 +237,7 @@ impl<F: FnMut(&str, Kind, Span)> Splitter<'_, F> {
         if term.len() > LONGEST
             && let Some((cut, _)) = term.char_indices().nth(LONGEST)
         {
-            term = if kind == Kind::Part { &term[..cut] } else { "" };
+            term = if kind == TermKind::Part { &term[..cut] } else { "" };
         }
         if !term.is_empty() {
             (self.emit)(term, kind, span);

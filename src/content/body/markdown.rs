@@ -4,7 +4,7 @@ use pulldown_cmark::{Event, Options};
 
 use super::{Node, Spanned, raw_html};
 use crate::base::diagnostic::{Code, Diagnostic, Source, Span};
-use crate::markdown::{self, Masked, Special};
+use crate::markdown::{self, Masked, MaskedSpan};
 
 pub fn read(source: &Source, start: usize, problems: &mut Vec<Diagnostic>) -> Vec<Spanned> {
     let text = &source.text[start..];
@@ -13,10 +13,10 @@ pub fn read(source: &Source, start: usize, problems: &mut Vec<Diagnostic>) -> Ve
     let starts_comment = |rest: &str| rest.starts_with("<!--") && rest.len() > after_comments;
     let masked = Masked::case(text, |rest| starts_comment(rest) || raw_html::starts_tag(rest));
     let mut excerpts = Vec::new();
-    for special in &masked.specials {
-        match special {
-            Special::Excerpt { whole, content } => excerpts.push((whole, content)),
-            Special::Definition(span) => {
+    for masked_span in &masked.masked_spans {
+        match masked_span {
+            MaskedSpan::Excerpt { whole, content } => excerpts.push((whole, content)),
+            MaskedSpan::Definition(span) => {
                 let message = format!(
                     "other Markdown tools take `{}` for a link definition and hide the line",
                     &text[span.clone()]

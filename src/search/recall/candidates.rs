@@ -12,11 +12,11 @@ use crate::search::index::Index;
 use crate::search::item::SYMPTOM_PREFIX;
 use crate::search::lookup;
 use crate::search::segment::Damaged;
-use crate::search::tokens::{Kind, Tokenizer};
+use crate::search::tokens::{TermKind, Tokenizer};
 use crate::text::english;
 use crate::text::error_line::reduced::{self, ReducedWord, WordWeight};
 
-/// Of each line, this many words are looked up: one bit each, in a mask. Later ones are assumed.
+/// Of each line, this many words are looked up: one bit each, in a mask. An item is taken to have the later words.
 const MOST_WORDS: usize = 16;
 
 /// How likely an item is to match a line. Each field breaks the ties of the one before.
@@ -102,7 +102,7 @@ fn holders(
 fn longest_term(name: &str) -> String {
     let mut longest = String::new();
     Tokenizer::default().split(name, |term, kind, _| {
-        if kind == Kind::Part && term.chars().count() > longest.chars().count() {
+        if kind == TermKind::Part && term.chars().count() > longest.chars().count() {
             term.clone_into(&mut longest);
         }
     });

@@ -3,7 +3,7 @@
 use super::likeness::{self, ENOUGH, Likeness};
 use super::question::{RecallQuestion, SoughtLine};
 use crate::base::diagnostic::Span;
-use crate::search::item::{Head, Item, SYMPTOMS_LABEL};
+use crate::search::item::{ItemHead, SYMPTOMS_LABEL, SearchItem};
 use crate::text::error_line::reduced::{self, ReducedLine, WordWeight};
 use crate::text::excerpt::Window;
 
@@ -33,7 +33,7 @@ struct ItemLine {
     is_symptom: bool,
 }
 
-pub fn find(question: &RecallQuestion, item: &Item) -> Option<ErrorMatch> {
+pub fn find(question: &RecallQuestion, item: &SearchItem) -> Option<ErrorMatch> {
     let item_lines = item_lines(item);
     let mut matches = question.sought.iter().filter_map(|sought| best_match(sought, &item_lines));
     let (item_line, likeness, first_word) = matches.next()?;
@@ -48,16 +48,16 @@ pub fn find(question: &RecallQuestion, item: &Item) -> Option<ErrorMatch> {
 }
 
 /// The item's lines. Prose may be wrapped in mid-error, so an article also gives each pair of lines.
-fn item_lines(item: &Item) -> Vec<ItemLine> {
+fn item_lines(item: &SearchItem) -> Vec<ItemLine> {
     let item_line =
         |text: &str, is_symptom| ItemLine { text: text.to_owned(), lower: text.to_lowercase(), is_symptom };
     let (mut item_lines, mut pairs) = (Vec::new(), Vec::new());
-    if let Head::Article { title, .. } = &item.head {
+    if let ItemHead::Article { title, .. } = &item.head {
         item_lines.push(item_line(title, false));
     }
     for section in &item.sections {
         let text = section.text();
-        let is_article = matches!(item.head, Head::Article { .. });
+        let is_article = matches!(item.head, ItemHead::Article { .. });
         if is_article && let Some(symptoms) = text.strip_prefix(SYMPTOMS_LABEL) {
             item_lines.extend(symptoms.split('\n').map(|line| item_line(line, true)));
             continue;

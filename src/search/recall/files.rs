@@ -10,9 +10,9 @@ use super::error_match;
 use crate::archive::{Archive, Article};
 use crate::base::{fingerprint, json};
 use crate::search::catalogue::Id;
-use crate::search::corpus::{Corpus, Source};
+use crate::search::corpus::{BatchSource, Corpus};
 use crate::search::files::Destination;
-use crate::search::layout::{self, Group};
+use crate::search::layout::{self, BatchGroup};
 use crate::text::error_line::grammar::{GRAMMAR, Grammar};
 use crate::text::excerpt::Window;
 
@@ -65,14 +65,14 @@ pub fn write(
 /// Gives the fingerprint of the file's inputs, and the hash in its name.
 fn write_group(
     archive: &Archive,
-    group: &Group,
+    group: &BatchGroup,
     inputs: &[u64],
     earlier: &FileHashes,
     destination: &Destination,
 ) -> (u64, String) {
     let mut articles: Vec<&Article> = Vec::new();
     for batch in &group.batches {
-        if let Source::Article(article) = batch.source {
+        if let BatchSource::Article(article) = batch.source {
             articles.push(&archive[article]);
         }
     }

@@ -22,9 +22,9 @@ use serde::Serialize;
 use self::conclusions::RecalledConclusions;
 use self::error_match::ErrorMatch;
 use self::question::RecallQuestion;
-use super::catalogue::{Catalogue, Id};
+use super::catalogue::{Id, ItemCatalogue};
 use super::index::{Failure, Index};
-use super::item::Item;
+use super::item::SearchItem;
 use super::segment::Damaged;
 use crate::archive::{Archive, Article};
 
@@ -118,7 +118,7 @@ pub fn recall(archive: &Archive, index: &Index, text: &str) -> Result<Recollecti
 /// Those of the items that have the error, the best first.
 fn read(
     archive: &Archive,
-    catalogue: &Catalogue,
+    catalogue: &ItemCatalogue,
     question: &RecallQuestion,
     ids: &[Id],
 ) -> Result<Vec<MatchedItem>, Failure> {
@@ -126,11 +126,12 @@ fn read(
         let error_match = match catalogue.message(*id) {
             Some((transcript, number)) => {
                 let message = archive.transcripts[transcript.position].read_one(number)?.ok_or(Damaged)?;
-                error_match::find(question, &Item::message(&message))
+                error_match::find(question, &SearchItem::message(&message))
             }
-            None => {
-                error_match::find(question, &Item::article(archive, article(archive, *id).ok_or(Damaged)?))
-            }
+            None => error_match::find(
+                question,
+                &SearchItem::article(archive, article(archive, *id).ok_or(Damaged)?),
+            ),
         };
         Ok(error_match.map(|error_match| MatchedItem { error_match, item: *id }))
     };
@@ -141,7 +142,7 @@ fn read(
 }
 
 /// The articles that have the error or cite it. `found` has the best evidence first.
-fn best_articles(archive: &Archive, catalogue: &Catalogue, found: Vec<MatchedItem>) -> Vec<RecalledCase> {
+fn best_articles(archive: &Archive, catalogue: &ItemCatalogue, found: Vec<MatchedItem>) -> Vec<RecalledCase> {
     let mut by_article = BTreeMap::new();
     for matched in &found {
         let is_message = catalogue.is_message(matched.item);
@@ -188,7 +189,7 @@ fn file<'a>(archive: &'a Archive, article: &'a Article) -> &'a str {
 }
 
 impl MessageLink {
-    fn to(catalogue: &Catalogue, id: Id) -> Option<Self> {
+    fn to(catalogue: &ItemCatalogue, id: Id) -> Option<Self> {
         let (transcript, number) = catalogue.message(id)?;
         let citation = format!("{}:{number}", transcript.citation_name);
         Some(Self { citation, url: transcript.address(number) })

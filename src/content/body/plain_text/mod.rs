@@ -14,7 +14,7 @@ use regex::Regex;
 use self::line::Line;
 use super::{Node, Spanned, markdown, text};
 use crate::base::diagnostic::Span;
-use crate::markdown::{Fence, Special};
+use crate::markdown::{Fence, MaskedSpan};
 
 /// Reads `source` from byte `start` on. Its first line is its title, unless it has another.
 pub fn read(source: &str, start: usize, title: Option<&str>) -> Vec<Spanned> {
@@ -22,7 +22,7 @@ pub fn read(source: &str, start: usize, title: Option<&str>) -> Vec<Spanned> {
     let mut reader = Reader { source, nodes: Vec::new() };
     let mut at = 0;
     while let Some(line) = lines.get(at)
-        && (line.is_blank() || Special::excerpt(source, line.span.start).is_some())
+        && (line.is_blank() || MaskedSpan::excerpt(source, line.span.start).is_some())
     {
         at += reader.block(&lines[at..], false);
     }
@@ -79,8 +79,8 @@ impl Reader<'_> {
         let first = &lines[0];
         if first.is_blank() {
             1
-        } else if let Some(Special::Excerpt { whole, content }) =
-            Special::excerpt(self.source, first.span.start)
+        } else if let Some(MaskedSpan::Excerpt { whole, content }) =
+            MaskedSpan::excerpt(self.source, first.span.start)
         {
             self.nodes.push((markdown::excerpt(&self.source[content]), whole.clone()));
             lines.iter().take_while(|line| line.whole.start < whole.end).count()
@@ -113,7 +113,7 @@ impl Reader<'_> {
             line.is_blank()
                 || line.marker().is_some()
                 || Fence::opening(line.text).is_some()
-                || Special::excerpt(self.source, line.span.start).is_some()
+                || MaskedSpan::excerpt(self.source, line.span.start).is_some()
         };
         1 + lines[1..].iter().take_while(|line| !interrupts(line)).count()
     }
