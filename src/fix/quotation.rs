@@ -31,7 +31,7 @@ pub fn fix(fixer: &Fixer, finding: ContradictedClaim) -> Result<Option<Fix>, Dia
         _ => None,
     };
     let Some(real) = real else { return Ok(None) };
-    // A case counts its placeholders apart from a transcript, and an ellipsis says the same.
+    // Write `…` for each placeholder, since a case and a transcript number those separately.
     let real = placeholder::replace(&real, |_| "…".into());
     let real = excerpt::one_line(&real).replace(QUOTATION_MARKS, "'");
     let real = real.trim_end_matches(ENDINGS);
@@ -141,7 +141,8 @@ fn align_all(fragments: &[Vec<ComparedWord>], mut words: &[ComparedWord]) -> Opt
 /// The run of `words` that the fewest insertions, deletions and substitutions turn into `fragment`, and
 /// how many that takes. This is Sellers' algorithm.
 fn align(fragment: &[ComparedWord], words: &[ComparedWord]) -> Option<(usize, std::ops::Range<usize>)> {
-    // For each start of the fragment, the least distance to a run that ends here, and where that run starts.
+    // For each prefix of the fragment: the least distance to a run that ends at this word, and where that run
+    // starts.
     let mut column: Vec<_> = (0..=fragment.len()).map(|distance| (distance, 0)).collect();
     let mut best: Option<(usize, std::ops::Range<usize>)> = None;
     for (position, (word, _)) in words.iter().enumerate() {
@@ -154,7 +155,7 @@ fn align(fragment: &[ComparedWord], words: &[ComparedWord]) -> Option<(usize, st
             diagonal = std::mem::replace(&mut column[row + 1], least);
         }
         let (distance, start) = column[fragment.len()];
-        // Of two that tie, the longer has a wrong last word put right, and not just left out.
+        // Of two runs that tie, take the longer, which corrects a wrong last word where the shorter drops it.
         let is_better = best
             .as_ref()
             .is_none_or(|(least, run)| distance < *least || (distance == *least && start == run.start));

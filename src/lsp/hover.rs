@@ -17,7 +17,7 @@ use crate::skim::BriefPart;
 use crate::text::excerpt;
 use crate::transcript::{Message, Part, Range, ToolCall};
 
-/// Of a range. Going to the definition shows the rest.
+/// How many messages of a range a hover shows. Going to the definition shows the rest.
 const MOST_MESSAGES: usize = 3;
 const MOST_PARTS: usize = 20;
 

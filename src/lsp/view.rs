@@ -14,7 +14,7 @@ pub struct View<'a> {
     pub site: &'a Site,
     pub file: &'a OpenFile,
     pub article: &'a Article,
-    /// The article's own.
+    /// The problems of the article's file.
     pub problems: &'a [Diagnostic],
 }
 

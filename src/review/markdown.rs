@@ -12,7 +12,7 @@ use crate::markdown;
 pub const COMMENT_BYTES: usize = 60_000;
 /// A fenced block does not wrap, and a comment is about this many columns wide.
 const COLUMNS: usize = 96;
-/// Of one sentence or block from a case.
+/// The most lines shown of one sentence, block or excerpt.
 const MOST_LINES: usize = 20;
 const LONGEST_LINE: usize = 1200;
 

@@ -55,7 +55,7 @@ pub fn look_for(figure: &NumberClaim, messages: &[CitedMessage], evidence: &Clai
                 || relevance >= Relevance::Unit
                 || (relevance == Relevance::Words && proof == Proof::Figure);
             let rank = (proof == Proof::Figure, relevance);
-            // A small number is near some word of the claim by chance.
+            // A small count needs its noun or label right beside it, since it may be near any word by chance.
             let is_named = relevance == Relevance::Name || !is_small_count(figure.quantity);
             if is_sure
                 && is_named
@@ -64,7 +64,8 @@ pub fn look_for(figure: &NumberClaim, messages: &[CitedMessage], evidence: &Clai
             {
                 best = Some((rank, proof, source.place(mention.piece, [mention.span.clone()])));
             }
-            // A small number is in every message by chance, so it excuses nothing.
+            // A small number is in most messages by chance, so an unrelated match does not hold back a
+            // finding.
             is_loose |= is_sure || !is_small_count(Quantity { unit: QuantityUnit::None, ..figure.quantity });
         }
     }
@@ -147,7 +148,7 @@ fn agreement(figure: &NumberClaim, found: Quantity) -> Option<Proof> {
     {
         return Some(Proof::Figure);
     }
-    // A bound says nothing of a number that has no unit in common with it, unless the two are close.
+    // "Under" and "over" fit almost anything, so the number must have the same kind of unit, or be close.
     let is_comparable = figure.quantity.has_dimension_of(found) || is_close(figure, found);
     if is_comparable && readings.iter().any(|value| fits(figure, *value)) {
         Some(Proof::NearFigure)
@@ -258,7 +259,8 @@ fn is_a_count_of_lines(figure: &NumberClaim, messages: &[CitedMessage]) -> bool 
     is_count(messages.len()) || is_count(messages.iter().map(|source| source.message.calls().count()).sum())
 }
 
-/// A time between two cited messages is supported. One that other messages could account for is loose.
+/// Looks for a length of time between messages. That from the first cited message to the last is exact, and
+/// that between any other likely pair is loose.
 fn look_for_interval(figure: &NumberClaim, messages: &[CitedMessage], evidence: &ClaimEvidence) -> Presence {
     let [unit_seconds, _] = figure.quantity.scales();
     let agrees = |seconds: u64| {
@@ -349,7 +351,8 @@ pub fn contradict(figure: &NumberClaim, check: &ClaimCheck) -> Result<Option<Con
     let is_known = |source: &CitedMessage| {
         matches!(look_for(figure, std::slice::from_ref(source), check.evidence), Presence::Exact(..))
     };
-    // A figure from another message is context, unless the cited one gives its own for the same thing.
+    // A figure that another message has is no fault, unless the cited one gives a different figure for the
+    // same thing.
     let outranks_context = relevance == Relevance::Name && check.scope == CitationScope::Own && !is_small;
     if !is_wrong || is_derived(figure, check) {
         return Ok(None);

@@ -18,7 +18,7 @@ const MOST: usize = 20;
 /// About the most bytes of a message in a suggestion's label.
 const WIDTH: usize = 100;
 
-/// The offer if `line`, which ends at the cursor, ends inside a citation.
+/// The suggestions for a citation that is open at the end of `line`, which is the text up to the cursor.
 pub fn in_citation<'a>(view: &View, line: &'a str) -> Result<Option<Offer<'a>>> {
     static OPEN_CITATION: LazyLock<Regex> = LazyLock::new(|| {
         let forms = r#"(?:^|[^\\])(?:\[msgs?[ :]\s*([^\[\]]*)|\]\(msg:([^()]*)|<msg id="?([^<>"]*))$"#;
@@ -27,7 +27,8 @@ pub fn in_citation<'a>(view: &View, line: &'a str) -> Result<Option<Offer<'a>>> 
     let Some(parts) = OPEN_CITATION.captures(line) else { return Ok(None) };
     let mut typed = parts.iter().skip(1).flatten().next().map_or("", |inside| inside.as_str());
 
-    // An item of a list has the transcript of the item before it. Words may have commas too.
+    // Skip the finished items of a list, and keep the last transcript that they name. Stop at anything else,
+    // since words to search for may have commas too.
     let mut transcript = None;
     while let Some((item, rest)) = typed.split_once([',', ';'])
         && let Some(reference) = Reference::parse(item)
@@ -38,8 +39,8 @@ pub fn in_citation<'a>(view: &View, line: &'a str) -> Result<Option<Offer<'a>>> 
     Ok(Some(for_reference(view, typed, transcript.as_deref())?))
 }
 
-/// `typed` is the start of one reference. `transcript` is what it refers to unless it names another, if
-/// that is not the article's own.
+/// The suggestions for `typed`, the start of one reference. `transcript` is the one that an earlier item of
+/// its list names, if any.
 pub fn for_reference<'a>(view: &View, mut typed: &'a str, transcript: Option<&str>) -> Result<Offer<'a>> {
     let names = Names::new(&view.site.transcripts);
     let mut scope = match transcript.or(view.file.last_transcript.as_deref()) {
@@ -53,7 +54,7 @@ pub fn for_reference<'a>(view: &View, mut typed: &'a str, transcript: Option<&st
         (scope, is_named, typed) = (Some(named), true, rest.trim_start());
     }
     let is_digits = |text: &str| text.bytes().all(|byte| byte.is_ascii_digit());
-    // The end of a range is not before its start.
+    // After `12-`, suggest only the messages that follow 12.
     let mut least = 0;
     if let Some((first, last)) = typed.split_once(['-', '–'])
         && let (Ok(first), true) = (first.parse::<Number>(), is_digits(last))
@@ -69,7 +70,8 @@ pub fn for_reference<'a>(view: &View, mut typed: &'a str, transcript: Option<&st
         Some(scope) if is_digits(typed) => by_number(view, scope, typed, least)?,
         _ => while_typing(view, scope, is_named, typed)?,
     };
-    // Letters that start a transcript's name are more likely that than a word.
+    // Put messages first for digits, and transcripts first for letters, which more likely start a name than a
+    // word.
     let position = if is_digits(typed) { 0 } else { suggestions.len() };
     suggestions.splice(position..position, messages);
     Ok(Offer { typed, suggestions, is_searched: true })
@@ -82,7 +84,8 @@ fn while_typing(
     is_named: bool,
     typed: &str,
 ) -> Result<Vec<Suggestion>> {
-    // The index may find nothing for a word's first letters, and an editor closes a menu that is empty.
+    // An unfinished word of up to this many bytes is dropped if it finds nothing, since an editor closes an
+    // empty menu.
     const LONGEST_STUB: usize = 3;
     let before_last_word = typed.trim_end_matches(char::is_alphanumeric);
     let ends_in_stub = (1..=LONGEST_STUB).contains(&(typed.len() - before_last_word.len()));
@@ -154,7 +157,7 @@ fn by_words(
     Ok(suggestions)
 }
 
-/// A menu is narrow, so little comes before the words that were typed.
+/// The snippet from just before its first match, since a menu is too narrow for more.
 fn from_first_match(snippet: &[(String, bool)]) -> String {
     const LEAD_BYTES: usize = 16;
     let text: String = snippet.iter().map(|(piece, _)| piece.as_str()).collect();

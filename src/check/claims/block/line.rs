@@ -3,7 +3,8 @@
 use crate::redact::placeholder;
 use crate::text::{english, word};
 
-/// The line with single spaces, and without the counters of placeholders, which a case and a log count apart.
+/// The line with single spaces and no counters in its placeholders, since a case and a log number those
+/// separately.
 pub fn squeezed(line: &str) -> String {
     let mut text = String::with_capacity(line.len());
     for word in line.split_whitespace() {
@@ -42,11 +43,11 @@ pub fn elided_parts(line: &str) -> impl Iterator<Item = &str> {
 pub fn is_copy(claimed: &str, line: &str) -> bool {
     let unprompted = ["$ ", "❯ "].iter().find_map(|prompt| claimed.strip_prefix(prompt)).unwrap_or(claimed);
     if let Some(prefix) = line.strip_suffix(claimed).or_else(|| line.strip_suffix(unprompted)) {
-        // `-5` is no `5` with a diff's sign.
+        // In `-5` the dash is a minus and not a diff's sign, so `5` is no copy of it.
         let is_minus = prefix.ends_with('-') && claimed.starts_with(|c: char| c.is_ascii_digit());
         return is_prefix(prefix) && !is_minus;
     }
-    // A diff's sign stands apart from the indented line, or not.
+    // Ignore any indentation between a diff's sign and its line.
     if let Some(sign) = claimed.chars().next().filter(|sign| "+-".contains(*sign))
         && let Some(rest) = line.strip_prefix(sign)
     {

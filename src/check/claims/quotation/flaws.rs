@@ -74,7 +74,8 @@ impl<'a> ReducedMessages<'a> {
         }
     }
 
-    /// The first match with no flaw, or else the first. The quotation is known to start at `start`.
+    /// The first match with no flaw, or else the first match. The search begins at `start`, where there is
+    /// known to be one.
     pub fn best_match(
         &self,
         wording: &QuotationWording,
@@ -109,7 +110,7 @@ impl<'a> ReducedMessages<'a> {
         Some(self.examine(wording, speaker, &wording.starts_in(&self.reduced, start)?, origin))
     }
 
-    /// `starts` has the place of each fragment in the reduced text.
+    /// Finds the place and any flaw of a match. `starts` has the offset of each fragment in the reduced text.
     fn examine(
         &self,
         wording: &QuotationWording,
@@ -128,7 +129,7 @@ impl<'a> ReducedMessages<'a> {
             let dropped_from =
                 previous.filter(|(before, _)| std::ptr::eq(*before, piece)).map_or(0, |(_, end)| end);
             let written = wording.written(position);
-            // The label may be part of what the message says.
+            // A label such as `User:` names no speaker if the message has it too.
             let is_label_quoted =
                 written.speaker.is_some() && piece.piece.text[..span.start].trim_end().ends_with(':');
             let party = if is_label_quoted { speaker.party } else { written.speaker.or(speaker.party) };

@@ -39,7 +39,7 @@ pub fn offsets(text: &str) -> Vec<u32> {
 /// Calls `added` with the offset of each character that is kept, and the length of the result after it.
 fn reduce(text: &str, mut added: impl FnMut(usize, usize)) -> String {
     let mut skipped: Vec<_> = MARKUP.find_iter(text).map(|markup| markup.range()).collect();
-    // A case and a transcript count their placeholders apart, so any two of one kind match.
+    // Skip the counters of placeholders, since a case and a transcript number those separately.
     for (span, _) in placeholder::find(text) {
         skipped.extend(text[..span.end].rfind(':').map(|counter| counter..span.end - '›'.len_utf8()));
     }

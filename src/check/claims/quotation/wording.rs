@@ -59,7 +59,7 @@ impl QuotationWording {
             }
             from = gap.end;
         }
-        // With nothing outside them, the brackets are not the author's.
+        // If the whole quotation is in brackets, they belong to the quoted text and mark no insertion.
         if wording.fragments.is_empty() && quote.contains('[') {
             return Self::new(&quote.replace('[', ""));
         }
@@ -100,7 +100,7 @@ impl QuotationWording {
 }
 
 impl Fragment {
-    /// Whether the fragment's text, which is at `offset`, cuts no word there that it must not.
+    /// Whether a match of the fragment at `offset` starts and ends between words, where it has to.
     pub fn fits_at(&self, reduced: &str, offset: usize) -> bool {
         let cuts_first_word = self.starts_word && splits_word(reduced, offset);
         let cuts_last_word = self.ends_word && splits_word(reduced, offset + self.text.len());
