@@ -2,11 +2,11 @@
 
 use regex::Regex;
 
-use super::finding::{CUSTOM, Finding, Findings, MASK, PRIVATE_ADDRESS, PRIVATE_KEY};
+use super::finding::{CUSTOM, Certainty, Finding, Findings, MASK, PRIVATE_ADDRESS, PRIVATE_KEY};
 use super::rules::files::Source;
 use super::rules::{self, emails, key_blocks};
 use super::view::View;
-use super::{encoded, keywords, lines, placeholder, shape};
+use super::{encoded, keywords, lines, placeholder, shape, wrapped};
 use crate::config;
 
 /// How many encodings may lie on top of each other.
@@ -81,8 +81,9 @@ impl Finder {
             self.scan_for_settings(text, &mut found);
             // A site's own patterns have no keywords, so any escape may hide one.
             places.extend(memchr::memchr2_iter(b'\\', b'%', text.as_bytes()));
-            places.sort_unstable();
         }
+        places.extend(wrapped::first_lines(text));
+        places.sort_unstable();
         let mut findings = found.list;
         if depth < DEEPEST {
             self.scan_views(text, &places, depth, &mut findings);
@@ -103,7 +104,7 @@ impl Finder {
         }
     }
 
-    /// Reads again the line at each of `places`, if it is escaped or continued.
+    /// Reads again the line at each of `places`, if it is escaped, continued or wrapped.
     fn scan_views(&self, text: &str, places: &[usize], depth: usize, findings: &mut Vec<Finding>) {
         let mut read = 0;
         for &place in places {
@@ -136,7 +137,7 @@ impl Finder {
             let (span, digits) = encoded::unwrapped(text, run);
             read = span.end;
             if is_key {
-                findings.push(Finding { span, kind: PRIVATE_KEY, value: digits, is_sure: true });
+                findings.push(Finding { span, kind: PRIVATE_KEY, value: digits, certainty: Certainty::Sure });
             } else if let Some(decoded) = encoded::decode_text(&digits) {
                 for finding in self.scan(&placeholder::masked(&decoded), depth + 1) {
                     findings.push(Finding { span: span.clone(), ..finding });

@@ -22,8 +22,24 @@ pub struct Finding {
     pub kind: &'static str,
     /// With any encoding undone, so that one secret gets one placeholder however it is written.
     pub value: String,
-    /// Whether this would be a secret even in the middle of a sentence.
-    pub is_sure: bool,
+    pub certainty: Certainty,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Certainty {
+    /// It could as well be a name. It is replaced only where it was found, and not at all if the
+    /// conversation uses it as a name.
+    Guess,
+    /// Its place in a file or a command makes it a secret. The same words in an author's sentence would not.
+    Placed,
+    /// It is a secret even in the middle of a sentence.
+    Sure,
+}
+
+impl Certainty {
+    pub fn or_sure_if(self, is_sure: bool) -> Self {
+        if is_sure { Self::Sure } else { self }
+    }
 }
 
 /// What has been found in one text. Rules report slices of that text.
@@ -38,16 +54,16 @@ impl<'a> Findings<'a> {
     }
 
     pub fn sure(&mut self, secret: &'a str, kind: &'static str) {
-        self.add(secret, kind, true);
+        self.add(secret, kind, Certainty::Sure);
     }
 
-    pub fn add(&mut self, secret: &'a str, kind: &'static str, is_sure: bool) {
+    pub fn add(&mut self, secret: &'a str, kind: &'static str, certainty: Certainty) {
         // A key block goes whole, even if the prefixes of its lines have been redacted before.
         if secret.is_empty() || (secret.contains(MASK) && kind != PRIVATE_KEY) {
             return;
         }
         let span = lines::span_in(self.text, secret);
-        self.list.push(Finding { span, kind, value: secret.to_owned(), is_sure });
+        self.list.push(Finding { span, kind, value: secret.to_owned(), certainty });
     }
 }
 
@@ -69,6 +85,7 @@ pub fn joined(mut findings: Vec<Finding>) -> Vec<Finding> {
         if is_longer || is_decoded {
             kept.value = next.value;
         }
+        kept.certainty = kept.certainty.max(next.certainty);
         kept.span.end = kept.span.end.max(next.span.end);
     }
     joined

@@ -1,4 +1,5 @@
-//! A password that was recognised beside its name is still that password when it stands alone.
+//! A password that was recognised beside its name is still that password when it stands alone. A guess
+//! is never sought elsewhere, since one wrong guess would take a word out of the whole conversation.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::OnceLock;
@@ -6,7 +7,9 @@ use std::sync::OnceLock;
 use aho_corasick::{AhoCorasick, MatchKind};
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 
-use super::finding::{EMAIL, Finding, Findings, PASSWORD, PERSON, PRIVATE_ADDRESS, PRIVATE_KEY, USER};
+use super::finding::{
+    Certainty, EMAIL, Finding, Findings, PASSWORD, PERSON, PRIVATE_ADDRESS, PRIVATE_KEY, USER,
+};
 use super::people::{Naming, People};
 use super::rules::key_blocks;
 use super::rules::named::name;
@@ -74,10 +77,13 @@ impl Known {
         (hidden != name).then_some(hidden)
     }
 
-    pub(super) fn learn(&mut self, Finding { value, kind, .. }: &Finding) {
+    pub(super) fn learn(&mut self, Finding { value, kind, certainty, .. }: &Finding) {
         const IN_URL: &AsciiSet = &NON_ALPHANUMERIC.remove(b'-').remove(b'_').remove(b'.').remove(b'~');
         self.has_cut_key |= *kind == PRIVATE_KEY && key_blocks::is_cut(value);
-        if self.spellings.contains_key(value) || !is_distinctive(value, kind) {
+        if *certainty == Certainty::Guess
+            || self.spellings.contains_key(value)
+            || !is_distinctive(value, kind)
+        {
             return;
         }
         let spellings = [
@@ -91,6 +97,11 @@ impl Known {
         for spelling in spellings {
             self.spellings.entry(spelling).or_insert_with(|| (value.clone(), kind));
         }
+        self.searcher.take();
+    }
+
+    pub(super) fn forget(&mut self, values: &BTreeSet<String>) {
+        self.spellings.retain(|_, (value, _)| !values.contains(value));
         self.searcher.take();
     }
 
@@ -112,7 +123,7 @@ impl Known {
             let (value, kind) = &self.spellings[&text[span.clone()]];
             if !is_part_of_other(lines::behind(&text, span.start, 4), &text[span.clone()], &text[span.end..])
             {
-                found.list.push(Finding { span, kind, value: value.clone(), is_sure: true });
+                found.list.push(Finding { span, kind, value: value.clone(), certainty: Certainty::Sure });
             }
         }
         for Naming { span, bearers, .. } in self.people.find(&text) {
@@ -125,7 +136,7 @@ impl Known {
 /// A name that several people share gets a label of its own, which says nothing false.
 pub(super) fn person(span: Span, bearers: &BTreeSet<String>) -> Finding {
     let value = bearers.iter().map(|name| format!("{PERSON} {name}\n")).collect();
-    Finding { span, kind: PERSON, value, is_sure: true }
+    Finding { span, kind: PERSON, value, certainty: Certainty::Sure }
 }
 
 /// Whether the value could hardly stand in a text for any other reason.
@@ -155,7 +166,7 @@ fn is_part_of_other(before: &str, matched: &str, after: &str) -> bool {
     if shape::is_hex(matched) {
         return touches(|c| c.is_ascii_hexdigit());
     }
-    matched.chars().all(|c| c.is_ascii_lowercase())
+    shape::is_name_like(matched)
         && !before.ends_with("-p")
-        && touches(|c| c.is_ascii_lowercase())
+        && touches(|c| c.is_ascii_alphabetic() || "_-".contains(c))
 }

@@ -10,6 +10,7 @@ mod finding;
 mod keywords;
 mod known;
 mod lines;
+mod ordinary;
 pub mod pasted;
 pub mod people;
 pub mod piece;
@@ -20,16 +21,18 @@ pub mod suspects;
 #[cfg(test)]
 mod tests;
 mod view;
+mod wrapped;
 
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
 use std::ops::Deref;
 
 use serde_json::Value;
 
 pub use self::authored::FoundSecrets;
 use self::finder::Finder;
-use self::finding::Finding;
+use self::finding::{Certainty, Finding};
 pub use self::known::Known;
+use self::ordinary::PossibleNames;
 use self::placeholder::{Counters, Placeholder};
 use self::rules::files::Source;
 use self::rules::homes;
@@ -98,12 +101,10 @@ impl Redactor {
                 file.redact_by_source(&self.finder, call);
             }
         }
-        let known = std::mem::take(&mut file.known);
-        if !known.is_empty() {
+        let known = file.settle(|mut read| transcript.read_text(&mut read));
+        if !known.is_empty() || !file.wrong_guesses.is_empty() {
             transcript.visit_text(&mut |text: &mut String, lead: &str| {
-                if file.redact_known(&known, text) {
-                    file.redact(&self.finder, text, lead);
-                }
+                file.revise(&self.finder, &known, text, lead)
             });
         }
         (Redacted(transcript), known)
@@ -115,9 +116,11 @@ impl Redactor {
         let mut file = Pass::default();
         file.counters.observe(text);
         let mut findings = self.finder.find(text, "");
-        findings.retain(|finding| finding.is_sure || !is_prose(&finding.span));
+        findings.retain(|finding| finding.certainty == Certainty::Sure || !is_prose(&finding.span));
         file.learn(text, &mut findings);
-        findings.extend(file.known.find(text));
+        let known = file.settle(|read| read(text));
+        findings.retain(|finding| !file.wrong_guesses.contains(&finding.value));
+        findings.extend(known.find(text));
         finding::joined(findings).into_iter().map(|finding| file.secret(finding)).collect()
     }
 
@@ -126,10 +129,8 @@ impl Redactor {
         let mut file = Pass::default();
         file.counters.observe(&text);
         file.redact(&self.finder, &mut text, "");
-        let known = std::mem::take(&mut file.known);
-        if file.redact_known(&known, &mut text) {
-            file.redact(&self.finder, &mut text, "");
-        }
+        let known = file.settle(|read| read(&text));
+        file.revise(&self.finder, &known, &mut text, "");
         text
     }
 }
@@ -152,6 +153,9 @@ struct Pass {
     given: HashMap<String, Placeholder>,
     known: Known,
     homes: homes::Names,
+    possible_names: PossibleNames,
+    /// Values that were only guessed to be secrets, and that the file uses as ordinary names.
+    wrong_guesses: BTreeSet<String>,
 }
 
 impl Pass {
@@ -206,10 +210,38 @@ impl Pass {
         });
     }
 
-    fn learn(&mut self, text: &str, findings: &mut [Finding]) {
+    fn learn(&mut self, text: &str, findings: &mut Vec<Finding>) {
+        findings.retain(|finding| {
+            finding.certainty != Certainty::Guess || !self.wrong_guesses.contains(&finding.value)
+        });
         self.homes.correct(text, findings);
-        for finding in findings {
+        for finding in findings.iter() {
             self.known.learn(finding);
+            self.possible_names.add(text, finding);
+        }
+    }
+
+    /// Holds what was found against all the text that `read` gives, and returns the secrets to seek throughout.
+    fn settle(&mut self, read: impl FnOnce(&mut dyn FnMut(&str))) -> Known {
+        let mut names = self.possible_names.used_in(read);
+        self.known.forget(&names);
+        names.retain(|name| self.possible_names.is_guess(name));
+        self.wrong_guesses = names;
+        std::mem::take(&mut self.known)
+    }
+
+    /// Puts back the wrong guesses, and replaces the known secrets.
+    fn revise(&mut self, finder: &Finder, known: &Known, text: &mut String, lead: &str) {
+        let mut is_changed = false;
+        for value in &self.wrong_guesses {
+            let Some(placeholder) = self.given.get(value).map(Placeholder::to_string) else { continue };
+            if text.contains(&placeholder) {
+                *text = text.replace(&placeholder, value);
+                is_changed = true;
+            }
+        }
+        if self.redact_known(known, text) || is_changed {
+            self.redact(finder, text, lead);
         }
     }
 

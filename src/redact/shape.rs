@@ -2,6 +2,9 @@
 
 use super::lines;
 
+/// The words by which a value in a test or an example says that it is one.
+pub const FAKE: &str = "dummy example fake invalid mock sample test wrong";
+
 /// Whether `word` is one of the words of `list`, in any letter case.
 pub fn is_among(word: &str, list: &str) -> bool {
     let (word, list) = (word.as_bytes(), list.as_bytes());
@@ -48,8 +51,8 @@ pub fn is_mixed(value: &str) -> bool {
 /// Whether a machine made it up: it falls into scraps where a name would fall into words.
 pub fn is_random(value: &str) -> bool {
     let characters = value.bytes().filter(u8::is_ascii_alphanumeric).count();
-    let is_in_groups =
-        characters >= 12 && words(value).count() * 2 > characters && value.contains(char::is_alphabetic);
+    let letters = value.bytes().filter(u8::is_ascii_alphabetic).count();
+    let is_in_groups = characters >= 12 && words(value).count() * 2 > characters && letters * 4 > characters;
     is_in_groups || value.split(['-', '_', '.', '/', ' ', ':', '=', ',']).any(is_random_run)
 }
 
@@ -111,6 +114,22 @@ fn is_pronounceable(word: &str) -> bool {
         && word.split(is_vowel).all(|consonants| consonants.len() < 6)
 }
 
+/// Whether it is words and numbers with signs between them, as folders, branches and tickets are named:
+/// `user-prompt-submit`, `ADR-001`, `project:4`.
+pub fn is_label(value: &str) -> bool {
+    let is_plain = |part: &str| {
+        part.chars().all(char::is_alphabetic) || part.chars().all(char::is_numeric) || is_technical(part)
+    };
+    let parts = || value.split(['-', '_', '.', '/', ':']);
+    parts().count() > 1 && parts().all(is_plain) && !is_random(value)
+}
+
+/// Whether a folder, a type or a variable might well be called this.
+pub fn is_name_like(value: &str) -> bool {
+    let is_word = value.chars().all(char::is_alphanumeric) && (!has_digit(value) || is_technical(value));
+    is_label(value) || (is_word && !is_random(value))
+}
+
 /// Whether it is what a person would choose as a password, and no word, name or number.
 pub fn is_password_like(value: &str) -> bool {
     let is_other = is_path(value) || is_address(value) || is_file_name(value) || is_stand_in(value);
@@ -124,7 +143,10 @@ pub fn is_password_like(value: &str) -> bool {
     let has_symbol = inner.contains(['!', '@', '#', '$', '%', '^', '&']);
     let is_snake_case =
         value.contains('_') && (is_constant_name(value) || !value.contains(char::is_uppercase));
-    let is_code = value.contains(['(', '[', '{', '<', '=', '\\', '|']) || value.contains("::");
+    let is_code = value.contains(['(', '[', '{', '<', '=', '\\', '|'])
+        || value.contains("::")
+        || value.contains(">/")
+        || value.contains(">&");
     let has_word = words(value).any(|word| word.len() >= 3 && !has_digit(word));
     has_word && !is_code && (has_symbol || (has_digit(value) && !is_snake_case && !is_technical(value)))
 }
@@ -145,7 +167,7 @@ pub fn is_technical(value: &str) -> bool {
 
 /// A reference to a secret, or a blank where one was or should go.
 pub fn is_stand_in(value: &str) -> bool {
-    const OPENINGS: [&str; 18] = [
+    const OPENINGS: [&str; 16] = [
         "${",
         "$(",
         "{{",
@@ -155,8 +177,6 @@ pub fn is_stand_in(value: &str) -> bool {
         "<%",
         "<|",
         "$env:",
-        "your_",
-        "your-",
         "[redacted",
         "[hidden",
         "[filtered",
@@ -182,7 +202,26 @@ pub fn is_stand_in(value: &str) -> bool {
         || OPENINGS.iter().any(opens_with)
         || value.chars().all(|c| "*xX.…•●-_ ".contains(c))
         || value.contains("****")
+        || value
+            .split_once("${")
+            .is_some_and(|(_, rest)| rest.starts_with(char::is_alphabetic) && rest.contains('}'))
         || is_among(value, BLANKS)
+        || ["[A-Z", "[a-z", "[0-9", "[^[", "[^\\", "(.+)", "(.*)"].iter().any(|class| value.contains(class))
+        || is_sample(value)
+}
+
+/// Whether the value shows that it is made up or cut short, as `test-api-key`, `ghp_xxxx` and `sk-4f...9a` do.
+fn is_sample(value: &str) -> bool {
+    let has = |list| value.split(|c: char| !c.is_alphanumeric()).any(|part| is_among(part, list));
+    let is_blank = has("placeholder redacted xxx xxxx xxxxx your");
+    let is_called_fake = (has(FAKE) || has("here")) && has("key password secret token");
+    let is_to_be_filled_in = is_constant_name(value) && has("change key password replace secret token");
+    let is_prefix =
+        value.trim_end_matches('*').ends_with(['-', '_']) && is_label(value.trim_end_matches('*'));
+    let is_cut_short = value.len() <= 20 && (is_prefix || value.contains("..."));
+    let is_filler =
+        value.len() >= 16 && value.trim_end_matches('=').bytes().all(|byte| byte == value.as_bytes()[0]);
+    is_cut_short || is_filler || ((is_blank || is_called_fake || is_to_be_filled_in) && !is_random(value))
 }
 
 pub fn is_path(value: &str) -> bool {

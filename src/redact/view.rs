@@ -1,6 +1,6 @@
 //! A line as it was before a tool escaped it or broke it up, with a map back to where it stands.
 
-use super::lines;
+use super::{lines, wrapped};
 use crate::base::diagnostic::Span;
 
 #[derive(Default)]
@@ -17,14 +17,18 @@ impl View {
     pub fn of_line(original: &str, start: usize) -> Self {
         let mut view = Self { source: start..start, ..Self::default() };
         let mut line = lines::first(&original[start..]);
-        let mut below = lines::below_line(original, line, start + line.len());
-        while let Some(continued) = without_continuation(line)
-            && let Some(next) = below.next()
-        {
+        for next in lines::below_line(original, line, start + line.len()) {
+            let is_wrapped = || wrapped::breaks_token(original, line, next.text);
+            let Some(continued) =
+                without_continuation(line).or_else(|| is_wrapped().then(|| line.trim_end()))
+            else {
+                break;
+            };
+            let is_marked = continued.len() < line.trim_end().len();
             let continued = lines::span_in(original, continued);
             view.resolve_escapes(original, continued.clone());
             line = next.text.trim_start();
-            let gap = if line.starts_with('-') { " " } else { "" };
+            let gap = if is_marked && line.starts_with('-') { " " } else { "" };
             view.rewrite(original, continued.end..lines::span_in(original, line).start, gap);
         }
         let last = lines::span_in(original, line);

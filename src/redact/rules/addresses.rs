@@ -3,7 +3,7 @@
 use std::net::{Ipv4Addr, Ipv6Addr};
 
 use super::Hit;
-use crate::redact::finding::{Finding, Findings, PRIVATE_ADDRESS};
+use crate::redact::finding::{Certainty, Finding, Findings, PRIVATE_ADDRESS};
 use crate::redact::{lines, shape};
 
 pub const KEYWORDS: &[&str] =
@@ -57,7 +57,7 @@ fn ipv4(hit: Hit) -> Option<Finding> {
     } else if address.octets()[0] == 10 && is_version(before, after) {
         return None;
     }
-    Some(Finding { span, kind: PRIVATE_ADDRESS, value, is_sure: true })
+    Some(Finding { span, kind: PRIVATE_ADDRESS, value, certainty: Certainty::Sure })
 }
 
 /// Only what stands around `10.1.0.243` can show that it is a version.

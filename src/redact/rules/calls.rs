@@ -2,7 +2,7 @@
 
 use super::Hit;
 use super::named::{name, value};
-use crate::redact::finding::{Findings, PASSWORD, SECRET};
+use crate::redact::finding::{Certainty, Findings, PASSWORD, SECRET};
 use crate::redact::{lines, shape};
 
 #[rustfmt::skip]
@@ -43,12 +43,15 @@ pub fn find<'a>(hit: Hit<'a>, found: &mut Findings<'a>) {
     for (position, argument) in arguments.iter().enumerate() {
         let Some(literal) = literal_in(argument) else { continue };
         let takes_password = matches!(purpose, Purpose::Login | Purpose::Connect) && position > 0;
-        if takes_password && is_chosen(literal) {
-            found.sure(literal, PASSWORD);
-        } else if is_password_place(purpose, &arguments, position) && may_be_password(literal) {
-            found.add(literal, PASSWORD, false);
-        } else if is_key(purpose, literal) {
-            found.sure(literal, SECRET);
+        let is_password = (takes_password && is_chosen(literal))
+            || (is_password_place(purpose, &arguments, position) && may_be_password(literal));
+        if is_password || is_key(purpose, literal) {
+            // A cipher's other arguments can look like a key that a person chose.
+            let certainty = if is_password { Certainty::Placed } else { Certainty::Guess };
+            let certainty = certainty.or_sure_if(
+                is_chosen(literal) && !shape::is_name_like(literal) || shape::is_key_like(literal),
+            );
+            found.add(literal, if is_password { PASSWORD } else { SECRET }, certainty);
         }
     }
 }
@@ -75,7 +78,7 @@ fn purpose(callee: &str) -> Option<Purpose> {
         "auth authenticate authentication authenticator basic credential credentials login logon signin";
     const CONNECTIONS: &str = "bind connect connection ftp mysqli pdo";
     const CIPHERS: &str = "aes bcrypt checkpw cipher cipheriv crypt decipheriv decrypt encrypt fernet hashpw hmac jwt secret \
-                           serializer sign signer signing totp verify wallet";
+                           serializer sign signer signing totp wallet";
     let function = callee.rsplit(['.', ':']).next().unwrap_or(callee);
     let spelling = callee.to_ascii_lowercase().replace('_', "");
     let function_has = |list| shape::words(function).any(|word| shape::is_among(word, list));
@@ -85,6 +88,7 @@ fn purpose(callee: &str) -> Option<Purpose> {
     } else if function_has(CONNECTIONS) {
         Some(Purpose::Connect)
     } else if shape::words(callee).any(|word| shape::is_among(word, CIPHERS))
+        || function == "verify"
         || is_phrase(&["cookieparser", "cookiestore", "privatekey", "securitykey", "fromkey"])
     {
         Some(Purpose::Cipher)

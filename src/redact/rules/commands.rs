@@ -3,7 +3,7 @@
 use super::named::value;
 use super::programs::{Place, Program};
 use super::{Hit, headers, urls};
-use crate::redact::finding::{Findings, MASK, SECRET};
+use crate::redact::finding::{Certainty, Findings, MASK, SECRET};
 use crate::redact::{lines, shape};
 
 pub fn find<'a>(hit: Hit<'a>, program: &Program, found: &mut Findings<'a>) {
@@ -81,7 +81,7 @@ pub fn find<'a>(hit: Hit<'a>, program: &Program, found: &mut Findings<'a>) {
         let is_other = shape::is_stand_in(secret) || shape::is_path(secret) || shape::is_common_word(secret);
         if !is_other && !written.starts_with('-') {
             let is_sure = secret.len() < written.len() || shape::is_password_like(secret);
-            found.add(value::whole(hit.text, secret), program.kind, is_sure);
+            found.add(value::whole(hit.text, secret), program.kind, Certainty::Placed.or_sure_if(is_sure));
         }
     }
 }

@@ -2,7 +2,7 @@
 
 use super::Hit;
 use super::named::value;
-use crate::redact::finding::{Findings, PASSWORD};
+use crate::redact::finding::{Certainty, Findings, PASSWORD};
 use crate::redact::{encoded, lines, shape};
 
 /// The last is "Password:" in base64, with which a mail server asks for one.
@@ -25,7 +25,7 @@ pub fn find<'a>(hit: Hit<'a>, found: &mut Findings<'a>) {
     };
     for password in passwords {
         if password.len() >= 4 && !shape::is_stand_in(password) && !shape::is_common_word(password) {
-            found.add(password, PASSWORD, shape::is_password_like(password));
+            found.add(password, PASSWORD, Certainty::Placed.or_sure_if(shape::is_password_like(password)));
         }
     }
 }
@@ -36,7 +36,8 @@ fn after_auth(hit: Hit<'_>) -> Option<&str> {
         return last_bulk_string(hit);
     }
     if hit.keyword().ends_with('"') {
-        // `MONITOR` quotes each word.
+        // `MONITOR` quotes each word, after the client's address in brackets.
+        hit.before().strip_suffix("] \"")?;
         return value::literals(hit.after().strip_prefix(' ')?.split([',', ':']).next()?).take(2).last();
     }
     let is_typed = hit.before().ends_with("> ");

@@ -66,14 +66,15 @@ impl Source {
             return Some(Self::Credentials);
         }
         let mut is_reading = false;
-        for word in command.split_ascii_whitespace() {
-            let word = word.trim_matches(['"', '\'']);
+        for word in command.split_inclusive(char::is_whitespace) {
+            let ends_command = word.trim_end_matches(' ').ends_with([';', '|', '&', '\n']);
+            let word = word.trim_end().trim_matches(['"', '\'']);
             if is_reading && let Some(source) = Self::of_file(word.trim_end_matches(';')) {
                 return Some(source);
             }
-            let ends_command = word.ends_with([';', '|', '&']);
-            is_reading = matches!(word, "cat" | "head" | "tail" | "less" | "bat" | "Get-Content" | "==>")
-                || (is_reading && !ends_command);
+            is_reading = !ends_command
+                && (is_reading
+                    || matches!(word, "cat" | "head" | "tail" | "less" | "bat" | "Get-Content" | "==>"));
         }
         GENERATORS.iter().any(|generator| command.contains(generator)).then_some(Self::Generator)
     }
@@ -101,7 +102,7 @@ impl Source {
         let is_about_secret = shape::words(file)
             .skip(1)
             .any(|word| name::is_about(word) || shape::is_among(word, "pub public test tests tool"));
-        let is_open = file.starts_with("pub") || file.starts_with("authorized");
+        let is_open = file.starts_with("pub") || file.starts_with("authorized") || file.starts_with("LICEN");
         let holds_secrets = folder == "secrets" || shape::words(file).any(is_telling);
         (holds_secrets && !is_about_secret && !is_open).then_some(Self::Credentials)
     }
@@ -130,7 +131,12 @@ impl Source {
 pub fn find_below<'a>(hit: Hit<'a>, found: &mut Findings<'a>) {
     const MOST_LINES: usize = 40;
     let command = lines::after(hit.text, hit.start);
-    let has_lines_below = !hit.keyword().ends_with('>') || command.contains("<<");
+    let has_lines_below = match hit.keyword() {
+        "cat >" => command.contains("<<"),
+        // `head` and `tail` put each file's name between arrows.
+        "==> " => command.contains(" <=="),
+        _ => true,
+    };
     if !has_lines_below || !matches!(Source::of_command(command), Some(Source::Credentials)) {
         return;
     }
@@ -169,7 +175,7 @@ fn find_in_entry<'a>(line: &'a str, found: &mut Findings<'a>) {
     let line = line.trim();
     let fields: Vec<_> = line.split_ascii_whitespace().take(MOST_FIELDS + 1).collect();
     // A line that has a name for its value, or that a rule has dealt with, is left to that rule.
-    let is_named = line.contains(": ") || line.contains(" = ") || is_assignment(line);
+    let is_named = line.contains(": ") || line.contains(" = ") || value::is_assignment(line);
     let is_markup =
         line.starts_with(['#', ';', '<', '{', '}', '(', '-']) || line.ends_with([']', '{', ':', ';']);
     if is_named || is_markup || line.contains(MASK) || fields.len() > MOST_FIELDS {
@@ -195,13 +201,5 @@ fn find_in_entry<'a>(line: &'a str, found: &mut Findings<'a>) {
     let is_plausible = shape::is_password_like(secret) || (is_last_of_entry && !is_remark && !is_word);
     if secret.len() >= 6 && !is_other && is_plausible {
         found.sure(secret, PASSWORD);
-    }
-}
-
-/// `NAME=value`, as against base64 that ends with its padding or a password with a sign in it.
-fn is_assignment(line: &str) -> bool {
-    match line.trim_end_matches('=').split_once('=') {
-        Some((name, _)) => shape::is_identifier(&name.replace(['.', ' ', '-'], "_")),
-        None => false,
     }
 }

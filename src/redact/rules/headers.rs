@@ -2,7 +2,7 @@
 
 use super::Hit;
 use super::named::value;
-use crate::redact::finding::{AUTHORIZATION, COOKIE, Findings};
+use crate::redact::finding::{AUTHORIZATION, COOKIE, Certainty, Findings};
 use crate::redact::{encoded, lines, shape};
 
 pub const KEYWORDS: &[&str] = &["authorization", "bearer ", "basic ", "cookie"];
@@ -58,19 +58,29 @@ fn find_credentials<'a>(text: &'a str, content: &'a str, found: &mut Findings<'a
     } else {
         content
     });
-    let is_word = token.len() < 16 && token.chars().all(|c| c.is_ascii_lowercase() || c == '_');
+    let is_word =
+        token.len() < 16 && shape::is_identifier(token.trim_start_matches('(')) && !shape::is_random(token);
     let is_random = token.len() >= 12 && shape::is_random(token);
     let is_credential = is_random
         || (has_scheme && token.len() >= 6 && !is_word)
         || (token.len() >= 12 && shape::is_password_like(token));
-    if is_credential && !shape::is_stand_in(token) && !token.contains("://") && !value::is_code(token, "") {
-        found.add(value::whole(text, token), AUTHORIZATION, is_random || shape::is_mixed(token));
+    let is_other = shape::is_stand_in(token)
+        || value::describes_key(token)
+        || token.contains("://")
+        || value::is_code(token, "");
+    if is_credential && !is_other {
+        found.add(
+            value::whole(text, token),
+            AUTHORIZATION,
+            Certainty::Guess.or_sure_if(is_random || shape::is_mixed(token)),
+        );
     }
 }
 
 fn credential(text: &str) -> &str {
-    let word = lines::leading(text, |c| c.is_ascii_graphic() && !"\"'`\\,;".contains(c));
-    value::without_closing_punctuation(word)
+    let word = lines::leading(text, |c| c.is_ascii_graphic() && !"\"'`\\,;<".contains(c));
+    // A search pattern lists its alternatives with bars, but some tokens have one after a number.
+    if word.starts_with('|') { "" } else { value::without_closing_punctuation(word) }
 }
 
 /// Finds a list of cookies, `a=1; b=2`, at the start of `content`.

@@ -4,7 +4,7 @@
 //! This rule starts from the value, since the hints are everyday words and such values are rare.
 
 use super::named::name::{self, Demand};
-use crate::redact::finding::{Findings, SECRET};
+use crate::redact::finding::{Certainty, Findings, SECRET};
 use crate::redact::{lines, shape};
 
 /// Names that say little, but enough when their value is a generated one.
@@ -22,6 +22,9 @@ const CAPABILITIES: &str = "activate alchemy ankr blastapi callback chainstack c
                             infura ingest invitation invitations invite key magic nosnch notify ping private push quiknode \
                             receiver reset rpc secret token trigger unsubscribe verify webhook webhooks";
 
+/// What may stand between a name and its value.
+const LINKS: &str = "\"'`\\[(=:> \t";
+
 /// How far along its line a hint may be from the value.
 const NEAR: usize = 120;
 
@@ -31,7 +34,9 @@ pub fn find_all<'a>(text: &'a str, found: &mut Findings<'a>) {
         let word = word_around(text, core);
         from = lines::span_in(text, word).end.max(lines::span_in(text, core).end);
         let candidate = Candidate::new(text, word);
-        if !candidate.is_identified() && shape::is_key_like(word) {
+        if let Some(kind) = unmarked_token(word) {
+            found.sure(word, kind);
+        } else if !candidate.is_identified() && shape::is_key_like(word) {
             candidate.judge(found);
         }
     }
@@ -39,7 +44,7 @@ pub fn find_all<'a>(text: &'a str, found: &mut Findings<'a>) {
 
 /// The next run of twelve or more letters and digits that has a digit or many capitals. Nearly every
 /// key holds one. Most bytes are skipped, since a run is sought from where it would end.
-fn next_core(text: &str, from: usize) -> Option<&str> {
+pub fn next_core(text: &str, from: usize) -> Option<&str> {
     const SHORTEST: usize = 12;
     let bytes = text.as_bytes();
     let mut start = from;
@@ -98,16 +103,14 @@ impl<'a> Candidate<'a> {
     }
 
     fn judge(&self, found: &mut Findings<'a>) {
-        if let Some(kind) = unmarked_token(self.word) {
-            found.sure(self.word, kind);
-        } else if self.before.ends_with('/') || self.after.starts_with('/') {
+        if self.before.ends_with('/') || self.after.starts_with('/') {
             if self.is_in_capability_address() {
                 found.sure(self.word, SECRET);
             }
         } else if self.has_token_prefix() || self.has_weak_name() || self.is_passed_as_key() {
             found.sure(self.word, SECRET);
         } else if self.word.len() >= 20 && self.prefix().is_empty() && self.is_spoken_of_as_secret() {
-            found.add(self.word, SECRET, !shape::is_hex(self.word));
+            found.add(self.word, SECRET, Certainty::Guess.or_sure_if(!shape::is_hex(self.word)));
         }
     }
 
@@ -122,7 +125,7 @@ impl<'a> Candidate<'a> {
 
     /// The name that the value is given, by a sign or as an option's argument.
     fn name(&self) -> Option<&'a str> {
-        let link = lines::trailing(self.before, |c| "\"'`[(=:> \t".contains(c));
+        let link = lines::trailing(self.before, |c| LINKS.contains(c));
         let name = self.last_word();
         let is_weak_word = link == " " && shape::is_among(name, "license otp seed totp");
         let is_given = link.contains(['=', ':', '>']) || name.starts_with('-') || is_weak_word;
@@ -130,7 +133,7 @@ impl<'a> Candidate<'a> {
     }
 
     fn last_word(&self) -> &'a str {
-        let before = self.before.trim_end_matches(|c| "\"'`[(=:> \t".contains(c));
+        let before = self.before.trim_end_matches(|c| LINKS.contains(c));
         lines::trailing(before, |c| c.is_ascii_alphanumeric() || "_-.".contains(c))
     }
 
@@ -307,9 +310,13 @@ fn unmarked_token(word: &str) -> Option<&'static str> {
     let parts: Vec<_> = word.split('.').collect();
     let lengths: Vec<_> = parts.iter().map(|part| part.len()).collect();
     match lengths[..] {
-        [23..=28, 6 | 7, 27..=40] if word.starts_with(['M', 'N', 'O']) => Some("discord-token"),
+        [23..=28, 6 | 7, 27..=40] if word.starts_with(['M', 'N', 'O']) && shape::is_random(parts[2]) => {
+            Some("discord-token")
+        }
         [17, 64] if word.starts_with("pat") && shape::is_hex(parts[1]) => Some("airtable-token"),
-        [1, 24] if word.starts_with('s') && !is_small(parts[1]) => Some("vault-token"),
+        [1, 24] if word.starts_with('s') && !is_small(parts[1]) && shape::is_random(parts[1]) => {
+            Some("vault-token")
+        }
         [4, 32, 32] if word.starts_with("1000.") => Some("zoho-token"),
         _ => None,
     }

@@ -74,9 +74,14 @@ fn values_below(text: &str, start: usize) -> (Vec<&str>, usize) {
             Some((_, written)) if indentation == field_indentation => written.trim_start(),
             _ => content,
         };
-        if !written.chars().all(|c| "|>+-".contains(c)) {
-            let is_quoted = indentation == field_indentation && written.starts_with(['"', '\'']);
-            values.push(if is_quoted { written.trim_matches(['"', '\'']) } else { written });
+        if !written.starts_with('#') && !value::up_to(written, " #").chars().all(|c| "|>+- ".contains(c)) {
+            let is_field = indentation == field_indentation;
+            let bare = if is_field { value::up_to(written, " #").trim_end() } else { written };
+            values.push(
+                value::quoted(written)
+                    .filter(|_| is_field && written.starts_with(['"', '\'']))
+                    .unwrap_or(bare),
+            );
         }
     }
     (values, end)

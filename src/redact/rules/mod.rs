@@ -8,7 +8,7 @@ mod dialogues;
 pub mod emails;
 pub mod files;
 mod headers;
-mod hinted;
+pub mod hinted;
 pub mod homes;
 pub mod key_blocks;
 mod kubernetes;

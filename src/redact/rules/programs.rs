@@ -66,7 +66,7 @@ pub const PROGRAMS: &[Program] = &[
     password("registry login,helm login,oras login,az login,oc login,cf login", "", Option("-p")),
     password("--password-stdin", "", Input),
     secret("--with-token", "", Input),
-    secret("vault login,cargo login,add-authtoken,operator unseal", "", Last(1)),
+    secret("vault login,cargo login,wandb login,add-authtoken,operator unseal", "", Last(1)),
     password("mc alias set", "", Last(4)),
     password("sshpass", "", Option("-p")),
     password("plink,pscp", "", Option("-pw")),

@@ -56,10 +56,23 @@ fn is_token(hit: Hit, provider: &Provider, body: &str) -> bool {
 
 /// Tells a token's body from the rest of a name, as in `sk-learn-compatible-estimator`.
 fn is_made_up(body: &str) -> bool {
+    // An article's address ends with its title and a hash.
+    if body
+        .split('-')
+        .filter(|part| part.len() >= 3 && part.bytes().all(|byte| byte.is_ascii_lowercase()))
+        .count()
+        >= 4
+    {
+        return false;
+    }
     let is_unbroken =
         |run: &str| run.len() >= 20 && (shape::has_digit(run) || shape::words(run).count() == 1);
     let is_numbered = |run: &str| run.len() >= 8 && run.bytes().filter(u8::is_ascii_digit).count() >= 4;
-    shape::is_random(body) || body.split(['-', '_', '.']).any(|run| is_unbroken(run) || is_numbered(run))
+    let is_in_groups =
+        body.len() >= 30 && shape::is_mixed(body) && !body.contains(|c: char| c.is_lowercase() || c == '_');
+    shape::is_random(body)
+        || is_in_groups
+        || body.split(['-', '_', '.']).any(|run| is_unbroken(run) || is_numbered(run))
 }
 
 /// The secret half of an AWS key has no mark, but it is forty characters long and follows the ID.

@@ -39,6 +39,12 @@ pub fn oracle_password(login: &str) -> Option<&str> {
 fn find_in_url<'a>(url: &'a str, found: &mut Findings<'a>) {
     let Some(credentials) = credentials(url) else { return };
     let (user, password) = credentials.split_once(':').unwrap_or((credentials, ""));
+    // The colon in `${USER:-app}` starts a default, and no password.
+    let password = if user.contains("${") && !user.contains('}') {
+        password.split_once("}:").unwrap_or_default().1
+    } else {
+        password
+    };
     if !shape::is_stand_in(password) {
         found.sure(password, PASSWORD);
     }

@@ -75,6 +75,51 @@ fn a_setting_runs_to_its_real_end() {
 }
 
 #[test]
+fn a_word_that_reads_as_a_variable_is_a_literal_in_a_settings_file() {
+    for form in texts(
+        "db:¶  password: §\nspring.datasource.password=§\n[client]¶user = app¶password = §\nclient_secret: §",
+    ) {
+        let redacted = redact(&form.replace('§', "my_secret"));
+        assert_eq!(placeholder::replace(&redacted, |_| "§".into()), form);
+    }
+}
+
+#[test]
+fn a_comment_in_a_kubernetes_secret_stays() {
+    let form = "kind: Secret\nstringData:\n  a: \"§\"  # the fix\n  b: § # another";
+    assert_eq!(placeholder::replace(&redact(&form.replace('§', "heron")), |_| "§".into()), form);
+}
+
+#[test]
+fn a_token_that_a_terminal_wrapped_goes_whole() {
+    let token = format!("gh{}{}", "p_", random(36));
+    for cut in 1..token.len() - 3 {
+        let (head, tail) = token.split_at(cut);
+        let lead = format!("{} ", "-".repeat(79 - cut));
+        for text in texts(&format!("{lead}{head}¶{tail} was refused")) {
+            let redacted = redact(&text);
+            assert!(
+                redacted.ends_with(&format!("{lead}‹redacted:github-token:1› was refused")),
+                "{redacted}"
+            );
+        }
+    }
+}
+
+#[test]
+fn the_line_below_a_whole_token_stays() {
+    let token = format!("gh{}{}", "p_", random(36));
+    for below in
+        ["EOF", "S3_BUCKET=shop", "3fce3b5 Fix it", "2026-05-04T09:30:00Z ok", "src/v2/a1.ts", "python3 a.py"]
+    {
+        assert_eq!(
+            redact(&format!("got {token}\n{below}")),
+            format!("got ‹redacted:github-token:1›\n{below}")
+        );
+    }
+}
+
+#[test]
 fn a_key_block_goes_whole_behind_any_margin() {
     let [begin, end] = ["BEGIN", "END"].map(|word| format!("-----{word} OPENSSH PRIVATE KEY-----"));
     let line = random(70);
@@ -182,7 +227,13 @@ fn what_a_call_reads_tells_what_its_output_is() {
     ] {
         assert_eq!(output_of(input, &form.replace('§', value)), form);
     }
-    for command in ["cat src/token.rs", "ls secrets", "cat notes.txt | grep -c password"] {
+    for command in [
+        "cat src/token.rs",
+        "ls secrets",
+        "cat notes.txt | grep -c password",
+        "cat a.txt\necho shadow",
+        "cat LICENSE",
+    ] {
         assert_eq!(output_of(json!({"command": command}), "first\nheronlake"), "first\nheronlake");
     }
 }

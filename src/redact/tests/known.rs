@@ -53,6 +53,36 @@ fn an_everyday_word_or_a_longer_hash_is_not_a_known_secret() {
 }
 
 #[test]
+fn a_guess_does_not_spread() {
+    let redacted =
+        redactor().transcript(saying(&["the password is heron-lake-otter", "open heron-lake-otter"]));
+    assert_eq!(texts(&redacted), ["the password is ‹redacted:password:1›", "open heron-lake-otter"]);
+}
+
+#[test]
+fn a_guess_stays_if_the_conversation_uses_it_as_a_name() {
+    for usage in ["cat docs/heron-lake-otter.md", "ls jobs/heron-lake-otter/out"] {
+        let said = ["the password is heron-lake-otter", usage];
+        assert_eq!(texts(&redactor().transcript(saying(&said))), said);
+        assert!(redactor().secrets(&said.join("\n"), |_| false).is_empty());
+    }
+}
+
+#[test]
+fn a_value_that_the_conversation_uses_as_an_id_does_not_spread() {
+    let id = "8a525d27-37a4-4a12-8523-a3ea345290cf";
+    let later = |usage: &str| redact(&format!("the token was {id}\n{usage} {id}")).contains(id);
+    assert!(later("session_id:"));
+    assert!(!later("it refused"));
+}
+
+#[test]
+fn a_password_that_is_also_a_name_goes_only_where_it_is_given() {
+    let said = ["DB_PASSWORD=heron-lake-shop", "cd /srv/heron-lake-shop/api"];
+    assert_eq!(texts(&redactor().transcript(saying(&said))), ["DB_PASSWORD=‹redacted:password:1›", said[1]]);
+}
+
+#[test]
 fn a_key_that_is_split_over_messages_goes_from_each() {
     let [begin, end] = ["BEGIN", "END"].map(|word| format!("-----{word} PRIVATE KEY-----"));
     let line = random(64);

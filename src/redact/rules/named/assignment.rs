@@ -128,10 +128,32 @@ impl<'a> Assignment<'a> {
             return Some(Given::literal(word.trim_end_matches(';')));
         }
         if is_one_word && !word.ends_with([',', ';']) {
-            return Some(Given::new(word, Style::Setting));
+            let is_literal = is_snake_case(word) && self.is_in_settings_file(name, word);
+            return Some(Given::new(word, if is_literal { Style::Literal } else { Style::Setting }));
         }
         let is_command = self.is_tight() && runs_program(line);
         (is_passphrase(line) && !is_command).then(|| Given::literal(line))
+    }
+
+    /// Whether a line such as `password: my_secret` is from a settings file, where `word` is the value
+    /// itself. In a program it would be a variable.
+    fn is_in_settings_file(&self, name: &Name, word: &str) -> bool {
+        let mut above =
+            lines::behind(name.text, name.start, lines::REACH / 2).lines().rev().skip(1).map(str::trim_end);
+        if word == name.written {
+            false
+        } else if self.sign.starts_with(" =") {
+            // An INI file has a heading such as `[client]`.
+            above.any(|line| {
+                line.ends_with(']')
+                    && line.rsplit_once('[').is_some_and(|(margin, _)| {
+                        !margin.ends_with(char::is_alphabetic) && !margin.contains('=')
+                    })
+            })
+        } else {
+            // The last field or argument in code needs no comma, but the one before it does.
+            !above.next().is_some_and(|line| line.ends_with([',', '(', '{']))
+        }
     }
 
     fn word_among_others(&self, name: &Name, word: &'a str) -> Given<'a> {
@@ -164,6 +186,12 @@ impl<'a> Assignment<'a> {
     fn without_comment(&self) -> &'a str {
         value::up_to(self.rest, " #").trim_end()
     }
+}
+
+fn is_snake_case(word: &str) -> bool {
+    word.starts_with(char::is_lowercase)
+        && word.chars().all(|c| c.is_ascii_lowercase() || c.is_ascii_digit() || c == '_')
+        && word.contains('_')
 }
 
 /// What follows the colon in `${NAME:-VALUE}`. After `:?` comes an error message.

@@ -1,19 +1,18 @@
 //! A value that is given to a telling name.
 //!
 //! [`name`] judges the name. [`syntax`], [`fields`] and [`nearby`] read what may be its value, and
-//! [`verdict`] decides.
+//! [`decide`] decides.
 
 mod assignment;
+mod decide;
 mod fields;
 pub mod name;
 mod nearby;
 mod syntax;
 pub mod value;
-mod verdict;
 
 use self::name::Demand;
 use self::syntax::{Given, Style};
-use self::verdict::{is_secret, is_sure};
 use super::Hit;
 use crate::redact::finding::Findings;
 use crate::redact::{lines, shape};
@@ -96,7 +95,28 @@ impl<'a> Name<'a> {
         let is_in_nsswitch = self.written == "passwd"
             && shape::words(self.after).next().is_some_and(|word| shape::is_among(word, NAME_SERVICES))
             && !shape::has_digit(self.after);
-        is_working_folder || is_go_test_result || is_in_arn || is_in_nsswitch
+        let is_package =
+            self.before.ends_with('/') && lines::trailing(self.before, |c| c != '"').starts_with('@');
+        is_package || is_working_folder || is_go_test_result || is_in_arn || is_in_nsswitch
+    }
+
+    /// Whether the name is only what a command searches for, or the end of a path. What follows it
+    /// is then the command's next argument.
+    fn is_only_mentioned(&self) -> bool {
+        const SEARCHES: &str = "egrep fgrep findstr grep rg select-string -iname -name -path";
+        let own_word = lines::trailing(self.before, |c| c != ' ');
+        let open_quote = ['"', '\''].into_iter().find(|quote| self.before.matches(*quote).count() % 2 == 1);
+        let start = open_quote
+            .and_then(|quote| self.before.rfind(quote))
+            .unwrap_or(self.before.len() - own_word.len());
+        let mut words = self.before[..start]
+            .split(|c: char| !c.is_alphanumeric() && c != '-')
+            .rev()
+            .filter(|word| !word.is_empty());
+        let command = words.find(|word| !word.starts_with('-') || shape::is_among(word, SEARCHES));
+        let is_in_path = (own_word.ends_with('/') && own_word.matches('/').count() >= 2)
+            || shape::is_file_name(self.written);
+        is_in_path || command.is_some_and(|command| shape::is_among(command, SEARCHES))
     }
 
     fn word_before(&self) -> &'a str {
@@ -112,8 +132,8 @@ pub fn find<'a>(hit: Hit<'a>, found: &mut Findings<'a>) {
     }
     for given in candidates(&name, telling.demand) {
         let sample = Given { value: lines::ahead(given.value, 0, SAMPLE), ..given };
-        if is_secret(&name, telling, &sample) {
-            found.add(value::whole(hit.text, given.value), telling.kind, is_sure(telling, &sample));
+        if decide::is_secret(&name, telling, &sample) {
+            found.add(value::whole(hit.text, given.value), telling.kind, decide::certainty(telling, &sample));
         }
     }
 }
@@ -121,6 +141,10 @@ pub fn find<'a>(hit: Hit<'a>, found: &mut Findings<'a>) {
 /// What may be the name's value. The more telling the name, the further from it a value is sought.
 fn candidates<'a>(name: &Name<'a>, demand: Demand) -> Vec<Given<'a>> {
     let mut given = syntax::given(name);
+    let is_next_argument = |given: &Given| given.style == Style::Loose && !shape::is_key_like(given.value);
+    if given.iter().any(is_next_argument) && name.is_only_mentioned() {
+        given.retain(|given| !is_next_argument(given));
+    }
     let is_weak = demand == Demand::Random;
     if !is_weak || name.written.eq_ignore_ascii_case("key") {
         given.extend(nearby::in_sentence(name));

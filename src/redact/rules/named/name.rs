@@ -132,6 +132,10 @@ fn judge_stem(stem: &str, qualifier: &str, is_variable: bool, is_alone: bool) ->
         "key" if opens => (SECRET, Demand::Literal),
         "secret" | "token" if has_other_sense => (SECRET, Demand::Random),
         "secret" | "credential" | "credentials" => (SECRET, Demand::Literal),
+        // In code and prose, `oauth` and `requireAuth` are about logging in, and hold nothing.
+        "auth" if !is_variable && !is_alone && !is_among(qualifier, "basic http master proxy") => {
+            (SECRET, Demand::Random)
+        }
         "token" | "auth" | "creds" => (SECRET, literal_if(opens || !is_alone || is_variable)),
         "passwords" => (PASSWORD, Demand::PasswordLike),
         _ => (SECRET, Demand::Random),

@@ -29,7 +29,10 @@ pub fn in_sentence<'a>(name: &Name<'a>) -> Vec<Given<'a>> {
                 given.push(Given::loose(value));
             }
         }
-        if word.ends_with(['.', ';', '{']) {
+        let names_id =
+            word.strip_suffix(':').is_some_and(|name| name.ends_with("_id") || name.ends_with("ID"));
+        let starts_other_field = word.ends_with("\":") || names_id;
+        if word.ends_with(['.', ';', '{']) || starts_other_field {
             break;
         }
         is_linked = shape::is_among(word, LINKS)
@@ -70,7 +73,11 @@ pub fn on_line_below<'a>(name: &Name<'a>) -> Option<Given<'a>> {
         !line.contains([' ', '\t', '"', '(', ',', ':']) && !line.trim_end_matches('=').contains('=');
     let is_one_name = line.matches(['/', '.']).count() == 0
         || !shape::is_file_name(line) && line.len() >= 24 && shape::words(line).count() * 3 > line.len();
-    (is_word && is_one_name).then(|| Given::loose(line))
+    // A commit's hash stands below the subject of the one before it, whatever that mentions.
+    let is_introduced =
+        name.is_variable() || name.after.trim_end().is_empty() || name.after.trim_end().ends_with(':');
+    let is_id = !is_introduced && (shape::is_commit_hash(line) || shape::is_uuid(line));
+    (is_word && is_one_name && !is_id).then(|| Given::loose(line))
 }
 
 /// The cells under a name that heads a column, in CSV or in what a database prints.

@@ -18,7 +18,7 @@ pub struct Given<'a> {
 pub enum Style {
     /// In quotes, or otherwise beyond being code: `NAME=word` in a shell.
     Literal,
-    /// A bare word that ends its line, as in YAML and INI files and some programs.
+    /// A bare word that ends its line, as in settings files and in some programs.
     Setting,
     /// A bare word among others.
     Inline,
@@ -160,7 +160,8 @@ fn default(rest: &str) -> Option<&str> {
     let operand = OPERATORS.iter().find_map(|operator| rest.strip_prefix(operator))?;
     let literal = value::quoted(operand.trim_start())?;
     let is_key = operand[lines::span_in(operand, literal).end..].contains(':');
-    if is_key { None } else { Some(literal) }
+    let is_code_span = operand.trim_start().starts_with('`');
+    if is_key || is_code_span { None } else { Some(literal) }
 }
 
 /// `--password VALUE`, `PASSWORD 'VALUE'`, `| NAME | VALUE |`, and files that need no sign.
@@ -215,6 +216,6 @@ fn is_in_netrc(name: &Name, value_ends_line: bool) -> bool {
     }
     let earlier = lines::behind(name.text, name.start, 160);
     let has_host = earlier.contains("machine ") || earlier.contains("default");
-    let is_on_own_line = value_ends_line && name.starts_line();
-    earlier.contains("login ") && (has_host || is_on_own_line)
+    let is_below_login = earlier.lines().rev().take(2).any(|line| line.rsplit(' ').nth(1) == Some("login"));
+    (has_host && earlier.contains("login ")) || (is_below_login && value_ends_line)
 }

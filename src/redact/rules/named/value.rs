@@ -120,7 +120,9 @@ pub fn is_code(word: &str, after: &str) -> bool {
 pub fn is_call(word: &str, after: &str) -> bool {
     let Some(open) = word.find(['(', '[', '<']) else { return false };
     let callee = word[..open].trim_end_matches('!');
-    let is_named = !callee.is_empty() && is_path_of_names(callee) && !shape::is_random(callee);
+    let is_named = !callee.is_empty()
+        && is_path_of_names(callee)
+        && (callee.contains('.') || !is_generated_name(callee));
     let arguments = word[open + 1..].trim_end_matches([',', ';', '?', '!', ':', '.']);
     let is_closed =
         arguments.ends_with([')', ']', '>']) || arguments.contains(").") || arguments.contains("].");
@@ -128,9 +130,14 @@ pub fn is_call(word: &str, after: &str) -> bool {
     is_named && is_plain && (arguments.is_empty() || is_closed || after.contains([')', ']', '>']))
 }
 
+/// An abbreviation can make a name look random, as in `getM2MToken`, but a key holds no telling word.
+fn is_generated_name(word: &str) -> bool {
+    shape::is_random(word) && !shape::words(word).any(|word| word.len() >= 5 && name::is_telling_word(word))
+}
+
 fn is_path_of_names(word: &str) -> bool {
     let is_name = |name: &str| {
-        let name = name.trim_start_matches(['$', '@', '&', '*']).trim_end_matches(['?', '!']);
+        let name = name.trim_start_matches(['$', '@', '&', '*', '!']).trim_end_matches(['?', '!']);
         name.starts_with(|c: char| c.is_ascii_alphabetic() || c == '_')
             && name.chars().all(|c| c.is_ascii_alphanumeric() || c == '_')
     };
@@ -143,7 +150,7 @@ pub fn is_reference(word: &str) -> bool {
                               given hash hashed import input line local module new options opts os param params parsed payload \
                               process props raw req request res response result self settings stored str string this type \
                               types user val value values var vars";
-    if !is_path_of_names(word) || shape::is_random(word) {
+    if !is_path_of_names(word) || is_generated_name(word) {
         return false;
     }
     let is_numbered = word.bytes().filter(u8::is_ascii_digit).count() > 1 && !shape::is_technical(word);
@@ -152,7 +159,12 @@ pub fn is_reference(word: &str) -> bool {
         && word.starts_with(char::is_lowercase)
         && word.split('.').any(|name| name.len() <= 2 || shape::words(name).count() > 1);
     let ends_in_number = word.ends_with(|c: char| c.is_ascii_digit()) && !word.contains('.');
-    word.contains("::")
+    let is_secret_field = !word.starts_with(char::is_uppercase)
+        && word.rsplit_once('.').is_some_and(|(_, field)| {
+            !shape::has_digit(field) && shape::words(field).any(name::is_telling_word)
+        });
+    is_secret_field
+        || word.contains("::")
         || word.contains("->")
         || (!is_numbered && !ends_in_number && (is_dotted || shape::words(word).any(is_code_word)))
 }
@@ -175,4 +187,19 @@ pub fn is_phrase(value: &str) -> bool {
             && !name::is_telling_word(word)
     };
     value.split('-').count() >= 3 && value.split('-').all(is_word)
+}
+
+/// `NAME=value`, as against base64 that ends with its padding or a password with a sign in it.
+pub fn is_assignment(line: &str) -> bool {
+    match line.trim_end_matches('=').split_once('=') {
+        Some((name, _)) => shape::is_identifier(&name.replace(['.', ' ', '-'], "_")),
+        None => false,
+    }
+}
+
+/// Whether the value is words about a key, such as `expired-token` or `sk-test123`, where a service would have issued one.
+pub fn describes_key(value: &str) -> bool {
+    let is_fake = shape::words(value).any(|word| shape::is_among(word, shape::FAKE));
+    let is_described = shape::is_label(value) && shape::words(value).any(name::is_telling_word);
+    (is_fake || is_described) && !shape::is_random(value)
 }

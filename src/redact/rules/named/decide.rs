@@ -4,30 +4,43 @@
 use super::name::{self, Demand, Telling};
 use super::syntax::{Given, Style};
 use super::{Name, value};
-use crate::redact::finding::PASSWORD;
+use crate::redact::finding::{Certainty, PASSWORD};
 use crate::redact::shape;
 
 pub fn is_secret(name: &Name, telling: Telling, given: &Given) -> bool {
     if is_no_value(given.value) || (given.style != Style::Literal && reads_as_code_or_prose(name, given)) {
         return false;
     }
-    let is_password = telling.kind == PASSWORD;
-    match telling.demand.max(given.demand) {
-        Demand::Literal if is_password => is_literal_password(given),
+    let demand = telling.demand.max(given.demand);
+    if telling.kind == PASSWORD && demand != Demand::Random {
+        return if demand == Demand::Literal {
+            is_literal_password(given)
+        } else {
+            is_likely_password(name, telling, given)
+        };
+    }
+    if names_key(name, given) || (given.style == Style::Loose && is_next_topic(given.value)) {
+        return false;
+    }
+    match demand {
         Demand::Literal => is_literal_key(name, given),
-        Demand::PasswordLike if is_password => is_likely_password(telling, given),
         Demand::PasswordLike => is_likely_key(name, telling, given),
         Demand::Random => is_generated(name, given),
     }
 }
 
-/// Whether the value is a secret even in a sentence, where a colon after "token" is only punctuation.
-pub fn is_sure(telling: Telling, given: &Given) -> bool {
+/// How sure it is that a value which [`is_secret`] is one.
+pub fn certainty(telling: Telling, &Given { value, style, .. }: &Given) -> Certainty {
+    let is_clear_name = telling.demand == Demand::Literal;
+    // In a sentence, a colon after "token" is only punctuation. Quotes and a shell's syntax are not.
     let is_written_as_code =
-        given.style == Style::Literal && !given.value.contains(' ') && telling.demand == Demand::Literal;
-    shape::is_random(given.value)
-        || (telling.kind == PASSWORD && shape::is_password_like(given.value))
-        || (is_written_as_code && !shape::is_identifier(given.value))
+        is_clear_name && style == Style::Literal && !value.contains(' ') && !shape::is_identifier(value);
+    let is_password = telling.kind == PASSWORD
+        && shape::is_password_like(value)
+        && (is_clear_name || !shape::is_name_like(value));
+    let is_guess = style == Style::Loose || (style == Style::Inline && !is_clear_name);
+    let certainty = if is_guess { Certainty::Guess } else { Certainty::Placed };
+    certainty.or_sure_if(shape::is_random(value) || is_password || is_written_as_code)
 }
 
 /// Whether the value is a blank, a version, or says where the secret is kept.
@@ -36,6 +49,33 @@ fn is_no_value(value: &str) -> bool {
     let names_a_file = shape::is_path(value) || (shape::is_file_name(value) && !shape::is_random(value));
     let is_elsewhere = names_a_variable || names_a_file || value.contains("://");
     value.len() < 3 || is_elsewhere || shape::is_stand_in(value) || shape::is_version(value)
+}
+
+/// Whether a word near a name is a label, a path or another field, any of which may stand near any name.
+fn is_next_topic(value: &str) -> bool {
+    let is_path = value.contains('/')
+        && value.split('/').any(|part| part.len() >= 4 && shape::is_name_like(part))
+        && value.chars().all(|c| c.is_alphanumeric() || "/_-.".contains(c))
+        && !shape::is_base64(value);
+    let is_package = value.starts_with('@') && value.contains('/');
+    shape::is_label(value) || value::is_assignment(value) || is_path || is_package
+}
+
+/// Whether the value is a key's type, its variable or words about it, and so not the key.
+fn names_key(name: &Name, &Given { value, style, .. }: &Given) -> bool {
+    let is_in_name = |word: &str| shape::words(name.written).any(|own| own.eq_ignore_ascii_case(word));
+    // A person may choose any words for a `secret` or in an environment. A token in code comes from a service.
+    let may_be_chosen = name.is_variable() || is_in_name("secret");
+    if !may_be_chosen && value::describes_key(value) {
+        return true;
+    }
+    let is_in_code = style != Style::Literal && !name.is_variable() && !name.written.contains('-');
+    let is_type = is_in_code && value.starts_with(char::is_uppercase) && !shape::is_label(value);
+    let is_variable = shape::is_label(value) && shape::is_constant_name(value);
+    let repeats_name = shape::words(value).count() > 1 && shape::words(value).all(is_in_name);
+    let is_fake = shape::words(value).any(|word| shape::is_among(word, shape::FAKE)) && !is_in_name("secret");
+    (is_fake && !shape::is_random(value))
+        || (shape::is_name_like(value) && (is_type || is_variable || repeats_name))
 }
 
 /// Whether a value with no quotes is an operator, an everyday word or a variable.
@@ -82,11 +122,17 @@ fn is_literal_key(name: &Name, &Given { value, style, .. }: &Given) -> bool {
     let is_qualified =
         last_word != name.written && !shape::is_among(last_word, "token auth") && !value.contains('.');
     let names_a_secret = shape::words(value).any(name::is_telling_word);
-    !names_a_secret && (is_qualified || style == Style::Literal)
+    if style == Style::Literal { is_qualified || !names_a_secret } else { is_qualified && !names_a_secret }
 }
 
 /// The name or the syntax leaves doubt, so the value must look like a password.
-fn is_likely_password(telling: Telling, &Given { value, style, .. }: &Given) -> bool {
+fn is_likely_password(name: &Name, telling: Telling, &Given { value, style, .. }: &Given) -> bool {
+    // `pass` is also a verb and a test's result, and `passwordResetFlow` holds no password.
+    let is_everyday_word =
+        telling.demand != Demand::Literal && !shape::is_among(name.written, "pw passwords");
+    if is_everyday_word && (is_short_hash(value) || (style == Style::Loose && is_next_topic(value))) {
+        return false;
+    }
     if value::is_phrase(value) {
         return true;
     }
@@ -154,14 +200,14 @@ fn is_vague(name: &Name) -> bool {
 fn has_words_beside_hash(value: &str) -> bool {
     let parts = || value.split(['-', '_', '.', '/', ':']);
     let has_plain_part = parts().any(|part| !shape::is_random(part) && !shape::is_hex(part));
-    let has_word = parts().any(|part| part.len() >= 3 && part.chars().all(|c| c.is_ascii_lowercase()));
+    let has_word = parts()
+        .any(|part| part.len() >= 3 && part.starts_with(char::is_lowercase) && shape::is_name_like(part));
     has_plain_part && has_word
 }
 
 /// Whether the name may be given a user's name and password, as in `auth=("ann", "VALUE")`.
 fn may_hold_login(name: &Name) -> bool {
-    let written = name.written.to_ascii_lowercase();
-    written.contains("auth") || written.contains("cred")
+    shape::words(name.written).any(|word| shape::is_among(word, "auth cred credential credentials creds"))
 }
 
 /// A sentence also mentions commits and code, which can look like passwords.
