@@ -1,24 +1,24 @@
-//! Runs the rules over one piece of text, and over each view of it that may show more.
+//! Runs the rules over one piece of text, and again over what its escapes, line breaks and base64 hide.
 
 use regex::Regex;
 
-use super::finding::{CUSTOM, Certainty, Finding, Findings, MASK, PRIVATE_ADDRESS, PRIVATE_KEY};
-use super::rules::files::Source;
+use super::finding::{CUSTOM, Certainty, MASK, PRIVATE_ADDRESS, PRIVATE_KEY, SecretMatch, SecretMatches};
+use super::rules::files::SecretOrigin;
 use super::rules::{self, emails, key_blocks};
-use super::view::View;
+use super::unescaped::UnescapedLine;
 use super::{encoded, keywords, lines, placeholder, shape, wrapped};
 use crate::config;
 
 /// How many encodings may lie on top of each other.
 const DEEPEST: usize = 3;
 
-pub struct Finder {
+pub struct SecretFinder {
     pub settings: config::Redact,
-    /// Those of `allow` that are also valid patterns, made to match a whole value.
+    /// The entries of `allow` that are also valid patterns, made to match a whole value.
     allowed: Vec<Regex>,
 }
 
-impl Finder {
+impl SecretFinder {
     pub fn new(settings: &config::Redact) -> Self {
         let allowed =
             settings.allow.iter().filter_map(|entry| Regex::new(&format!("^(?:{entry})$")).ok()).collect();
@@ -26,7 +26,7 @@ impl Finder {
     }
 
     /// The findings may overlap. `lead` is what stood before the text: see `transcript::visit`.
-    pub fn find(&self, text: &str, lead: &str) -> Vec<Finding> {
+    pub fn find(&self, text: &str, lead: &str) -> Vec<SecretMatch> {
         if text.is_empty() {
             return Vec::new();
         }
@@ -48,19 +48,19 @@ impl Finder {
         findings
     }
 
-    /// What is secret in `output` only because it came from `source`.
-    pub fn find_from(&self, source: Source, output: &str) -> Vec<Finding> {
+    /// What is secret in `output` only because it came from `origin`.
+    pub fn find_from(&self, origin: SecretOrigin, output: &str) -> Vec<SecretMatch> {
         let output = placeholder::masked(output);
-        let mut found = Findings::new(&output);
-        source.find(&output, &mut found);
+        let mut found = SecretMatches::new(&output);
+        origin.find(&output, &mut found);
         found.list.retain(|finding| self.is_wanted(finding));
         found.list
     }
 
     /// What is found in `text` when it is read as part of `led`, where it starts at `offset`.
-    fn scan_led(&self, led: &str, offset: usize, text: &str) -> Vec<Finding> {
+    fn scan_led(&self, led: &str, offset: usize, text: &str) -> Vec<SecretMatch> {
         let mut findings = self.scan(led, 0);
-        findings.retain_mut(|Finding { span, value, .. }| {
+        findings.retain_mut(|SecretMatch { span, value, .. }| {
             let is_as_written = led[span.clone()] == *value;
             *span = span.start.saturating_sub(offset)..span.end.saturating_sub(offset).min(text.len());
             if span.start < span.end && is_as_written {
@@ -71,10 +71,10 @@ impl Finder {
         findings
     }
 
-    fn scan(&self, text: &str, depth: usize) -> Vec<Finding> {
+    fn scan(&self, text: &str, depth: usize) -> Vec<SecretMatch> {
         let mut hits = keywords::find(text);
         hits.retain(|(keyword, rule)| rules::is_promising(text, keyword, *rule));
-        let mut found = Findings::new(text);
+        let mut found = SecretMatches::new(text);
         rules::apply(text, &hits, &mut found);
         let mut places: Vec<_> = hits.iter().map(|(keyword, _)| keyword.start).collect();
         if self.settings.emails || !self.settings.patterns.is_empty() {
@@ -86,13 +86,13 @@ impl Finder {
         places.sort_unstable();
         let mut findings = found.list;
         if depth < DEEPEST {
-            self.scan_views(text, &places, depth, &mut findings);
+            self.scan_unescaped(text, &places, depth, &mut findings);
             self.scan_base64(text, depth, &mut findings);
         }
         findings
     }
 
-    fn scan_for_settings<'a>(&self, text: &'a str, found: &mut Findings<'a>) {
+    fn scan_for_settings<'a>(&self, text: &'a str, found: &mut SecretMatches<'a>) {
         if self.settings.emails {
             emails::find(text, found);
         }
@@ -105,25 +105,25 @@ impl Finder {
     }
 
     /// Reads again the line at each of `places`, if it is escaped, continued or wrapped.
-    fn scan_views(&self, text: &str, places: &[usize], depth: usize, findings: &mut Vec<Finding>) {
+    fn scan_unescaped(&self, text: &str, places: &[usize], depth: usize, findings: &mut Vec<SecretMatch>) {
         let mut read = 0;
         for &place in places {
             if place < read {
                 continue;
             }
             let line_break = memchr::memrchr2(b'\n', b'\r', &text.as_bytes()[read..place]);
-            let view = View::of_line(text, line_break.map_or(read, |at| read + at + 1));
-            read = view.source.end;
-            if view.differs() {
-                for finding in self.scan(&view.text, depth + 1) {
-                    findings.push(Finding { span: view.original(&finding.span), ..finding });
+            let line = UnescapedLine::of_line(text, line_break.map_or(read, |at| read + at + 1));
+            read = line.source.end;
+            if line.differs() {
+                for finding in self.scan(&line.text, depth + 1) {
+                    findings.push(SecretMatch { span: line.original(&finding.span), ..finding });
                 }
             }
         }
     }
 
     /// A run of base64 that holds a secret goes whole.
-    fn scan_base64(&self, text: &str, depth: usize, findings: &mut Vec<Finding>) {
+    fn scan_base64(&self, text: &str, depth: usize, findings: &mut Vec<SecretMatch>) {
         let mut read = 0;
         for run in encoded::runs(text) {
             if run.start < read {
@@ -137,16 +137,21 @@ impl Finder {
             let (span, digits) = encoded::unwrapped(text, run);
             read = span.end;
             if is_key {
-                findings.push(Finding { span, kind: PRIVATE_KEY, value: digits, certainty: Certainty::Sure });
+                findings.push(SecretMatch {
+                    span,
+                    kind: PRIVATE_KEY,
+                    value: digits,
+                    certainty: Certainty::Sure,
+                });
             } else if let Some(decoded) = encoded::decode_text(&digits) {
                 for finding in self.scan(&placeholder::masked(&decoded), depth + 1) {
-                    findings.push(Finding { span: span.clone(), ..finding });
+                    findings.push(SecretMatch { span: span.clone(), ..finding });
                 }
             }
         }
     }
 
-    fn is_wanted(&self, Finding { kind, value, .. }: &Finding) -> bool {
+    fn is_wanted(&self, SecretMatch { kind, value, .. }: &SecretMatch) -> bool {
         !self.is_allowed(value) && (self.settings.private_addresses || *kind != PRIVATE_ADDRESS)
     }
 

@@ -17,7 +17,7 @@ pub const CUSTOM: &str = "custom";
 /// Stands for each byte of a placeholder while the rules run, so that none of them matches its words.
 pub const MASK: char = '\x01';
 
-pub struct Finding {
+pub struct SecretMatch {
     pub span: Span,
     pub kind: &'static str,
     /// With any encoding undone, so that one secret gets one placeholder however it is written.
@@ -43,12 +43,12 @@ impl Certainty {
 }
 
 /// What has been found in one text. Rules report slices of that text.
-pub struct Findings<'a> {
+pub struct SecretMatches<'a> {
     text: &'a str,
-    pub list: Vec<Finding>,
+    pub list: Vec<SecretMatch>,
 }
 
-impl<'a> Findings<'a> {
+impl<'a> SecretMatches<'a> {
     pub fn new(text: &'a str) -> Self {
         Self { text, list: Vec::new() }
     }
@@ -63,14 +63,14 @@ impl<'a> Findings<'a> {
             return;
         }
         let span = lines::span_in(self.text, secret);
-        self.list.push(Finding { span, kind, value: secret.to_owned(), certainty });
+        self.list.push(SecretMatch { span, kind, value: secret.to_owned(), certainty });
     }
 }
 
 /// Puts findings in order, and makes one of any that overlap.
-pub fn joined(mut findings: Vec<Finding>) -> Vec<Finding> {
+pub fn joined(mut findings: Vec<SecretMatch>) -> Vec<SecretMatch> {
     findings.sort_by_key(|finding| (finding.span.start, vagueness(finding.kind)));
-    let mut joined: Vec<Finding> = Vec::with_capacity(findings.len());
+    let mut joined: Vec<SecretMatch> = Vec::with_capacity(findings.len());
     for next in findings {
         let Some(kept) = joined.last_mut().filter(|kept| next.span.start < kept.span.end) else {
             joined.push(next);

@@ -11,7 +11,7 @@ use crate::base::diagnostic::Span;
 /// Five bits of each of three bytes. They tell letters apart, but not their cases.
 const SLOTS: usize = 1 << 15;
 
-struct Table {
+struct KeywordTable {
     /// For each slot, a bit for each byte that may come next. It dismisses most words at once.
     fourths: Vec<u32>,
     /// For each slot, a position in `groups`. The first group is empty.
@@ -23,8 +23,8 @@ fn next_slot(slot: usize, byte: u8) -> usize {
     (slot << 5 | usize::from(byte & 31)) % SLOTS
 }
 
-static TABLE: LazyLock<Table> = LazyLock::new(|| {
-    let mut table = Table { fourths: vec![0; SLOTS], slots: vec![0; SLOTS], groups: vec![Vec::new()] };
+static TABLE: LazyLock<KeywordTable> = LazyLock::new(|| {
+    let mut table = KeywordTable { fourths: vec![0; SLOTS], slots: vec![0; SLOTS], groups: vec![Vec::new()] };
     for (keyword, rule) in rules::keywords() {
         let bytes = keyword.as_bytes();
         // Any byte may follow a keyword of two.
@@ -45,7 +45,7 @@ static TABLE: LazyLock<Table> = LazyLock::new(|| {
 
 /// Each keyword in the text, in any letter case and in order, and the rule that it belongs to.
 pub fn find(text: &str) -> Vec<(Span, Rule)> {
-    let Table { fourths, slots, groups } = &*TABLE;
+    let KeywordTable { fourths, slots, groups } = &*TABLE;
     let fourths = &fourths[..SLOTS];
     let bytes = text.as_bytes();
     let mut hits = Vec::new();

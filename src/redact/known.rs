@@ -8,7 +8,7 @@ use aho_corasick::{AhoCorasick, MatchKind};
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 
 use super::finding::{
-    Certainty, EMAIL, Finding, Findings, PASSWORD, PERSON, PRIVATE_ADDRESS, PRIVATE_KEY, USER,
+    Certainty, EMAIL, PASSWORD, PERSON, PRIVATE_ADDRESS, PRIVATE_KEY, SecretMatch, SecretMatches, USER,
 };
 use super::people::{Naming, People};
 use super::rules::key_blocks;
@@ -77,7 +77,7 @@ impl Known {
         (hidden != name).then_some(hidden)
     }
 
-    pub(super) fn learn(&mut self, Finding { value, kind, certainty, .. }: &Finding) {
+    pub(super) fn learn(&mut self, SecretMatch { value, kind, certainty, .. }: &SecretMatch) {
         const IN_URL: &AsciiSet = &NON_ALPHANUMERIC.remove(b'-').remove(b'_').remove(b'.').remove(b'~');
         self.has_cut_key |= *kind == PRIVATE_KEY && key_blocks::is_cut(value);
         if *certainty == Certainty::Guess
@@ -105,12 +105,12 @@ impl Known {
         self.searcher.take();
     }
 
-    pub(super) fn find(&self, text: &str) -> Vec<Finding> {
+    pub(super) fn find(&self, text: &str) -> Vec<SecretMatch> {
         if self.is_empty() {
             return Vec::new();
         }
         let text = placeholder::masked(text);
-        let mut found = Findings::new(&text);
+        let mut found = SecretMatches::new(&text);
         if self.has_cut_key {
             key_blocks::find_loose_lines(&text, &mut found);
         }
@@ -123,7 +123,7 @@ impl Known {
             let (value, kind) = &self.spellings[&text[span.clone()]];
             if !is_part_of_other(lines::behind(&text, span.start, 4), &text[span.clone()], &text[span.end..])
             {
-                found.list.push(Finding { span, kind, value: value.clone(), certainty: Certainty::Sure });
+                found.list.push(SecretMatch { span, kind, value: value.clone(), certainty: Certainty::Sure });
             }
         }
         for Naming { span, bearers, .. } in self.people.find(&text) {
@@ -134,9 +134,9 @@ impl Known {
 }
 
 /// A name that several people share gets a label of its own, which says nothing false.
-pub(super) fn person(span: Span, bearers: &BTreeSet<String>) -> Finding {
+pub(super) fn person(span: Span, bearers: &BTreeSet<String>) -> SecretMatch {
     let value = bearers.iter().map(|name| format!("{PERSON} {name}\n")).collect();
-    Finding { span, kind: PERSON, value, certainty: Certainty::Sure }
+    SecretMatch { span, kind: PERSON, value, certainty: Certainty::Sure }
 }
 
 /// Whether the value could hardly stand in a text for any other reason.

@@ -52,19 +52,19 @@ pub fn trailing(text: &str, passes: impl Fn(char) -> bool) -> &str {
 }
 
 /// A line with the margin and the indentation that it shares with an earlier line taken off.
-pub struct Below<'a> {
+pub struct LineBelow<'a> {
     pub text: &'a str,
     /// Whether it is indented further than the place that it is below.
     pub is_deeper: bool,
 }
 
 /// The lines below the one that holds `at`. No margin reaches further right than `at`.
-pub fn below(text: &str, at: usize) -> impl Iterator<Item = Below<'_>> {
+pub fn below(text: &str, at: usize) -> impl Iterator<Item = LineBelow<'_>> {
     below_line(text, before(text, at), at + after(text, at).len())
 }
 
 /// The lines below the one that starts with `model` and ends at `end`.
-pub fn below_line<'a>(text: &'a str, model: &'a str, end: usize) -> impl Iterator<Item = Below<'a>> {
+pub fn below_line<'a>(text: &'a str, model: &'a str, end: usize) -> impl Iterator<Item = LineBelow<'a>> {
     let rest = &text[end..];
     let rest = rest.strip_prefix('\r').unwrap_or(rest).strip_prefix('\n').unwrap_or_default();
     rest.lines().map(move |line| {
@@ -72,7 +72,7 @@ pub fn below_line<'a>(text: &'a str, model: &'a str, end: usize) -> impl Iterato
         let indentation = |text| leading(text, |c| matches!(c, ' ' | '\t' | '-')).len();
         let text = &line[margin..];
         let is_indented = text.starts_with([' ', '\t']);
-        Below { text, is_deeper: is_indented && indentation(text) > indentation(&model[model_margin..]) }
+        LineBelow { text, is_deeper: is_indented && indentation(text) > indentation(&model[model_margin..]) }
     })
 }
 

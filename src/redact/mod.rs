@@ -20,7 +20,7 @@ mod shape;
 pub mod suspects;
 #[cfg(test)]
 mod tests;
-mod view;
+mod unescaped;
 mod wrapped;
 
 use std::collections::{BTreeSet, HashMap};
@@ -29,12 +29,12 @@ use std::ops::Deref;
 use serde_json::Value;
 
 pub use self::authored::FoundSecrets;
-use self::finder::Finder;
-use self::finding::{Certainty, Finding};
+use self::finder::SecretFinder;
+use self::finding::{Certainty, SecretMatch};
 pub use self::known::Known;
 use self::ordinary::PossibleNames;
 use self::placeholder::{Counters, Placeholder};
-use self::rules::files::Source;
+use self::rules::files::SecretOrigin;
 use self::rules::homes;
 use crate::base::ansi::{self, Style, Styled};
 use crate::base::diagnostic::Span;
@@ -73,12 +73,12 @@ pub struct Secret {
 }
 
 pub struct Redactor {
-    finder: Finder,
+    finder: SecretFinder,
 }
 
 impl Redactor {
     pub fn new(settings: &config::Redact) -> Self {
-        Self { finder: Finder::new(settings) }
+        Self { finder: SecretFinder::new(settings) }
     }
 
     pub fn transcript(&self, transcript: Transcript) -> Redacted<Transcript> {
@@ -98,7 +98,7 @@ impl Redactor {
         transcript.visit_text(&mut |text: &mut String, lead: &str| file.redact(&self.finder, text, lead));
         for part in transcript.messages.iter_mut().flat_map(|message| &mut message.parts) {
             if let Part::Tool(call) = part {
-                file.redact_by_source(&self.finder, call);
+                file.redact_by_origin(&self.finder, call);
             }
         }
         let known = file.settle(|mut read| transcript.read_text(&mut read));
@@ -152,14 +152,14 @@ struct Pass {
     counters: Counters,
     given: HashMap<String, Placeholder>,
     known: Known,
-    homes: homes::Names,
+    homes: homes::HomeNames,
     possible_names: PossibleNames,
     /// Values that were only guessed to be secrets, and that the file uses as ordinary names.
     wrong_guesses: BTreeSet<String>,
 }
 
 impl Pass {
-    fn redact(&mut self, finder: &Finder, text: &mut String, lead: &str) {
+    fn redact(&mut self, finder: &SecretFinder, text: &mut String, lead: &str) {
         /// A replacement can uncover a secret that was run together with it.
         const MOST_ROUNDS: usize = 4;
         for _ in 0..MOST_ROUNDS {
@@ -196,21 +196,21 @@ impl Pass {
     }
 
     /// Redacts what a call read from a credentials file or wrote to one, and the keys that it generated.
-    fn redact_by_source(&mut self, finder: &Finder, call: &mut ToolCall) {
-        let Some(source) = Source::of_call(&call.input) else { return };
+    fn redact_by_origin(&mut self, finder: &SecretFinder, call: &mut ToolCall) {
+        let Some(origin) = SecretOrigin::of_call(&call.input) else { return };
         let key = action::CONTENT.into_iter().find(|key| call.input[key].is_string());
         let text = match key.and_then(|key| call.input.get_mut(key)) {
             Some(Value::String(written)) => written,
             _ => &mut call.output,
         };
         self.replace(text, |file, text| {
-            let mut findings = finder.find_from(source, text);
+            let mut findings = finder.find_from(origin, text);
             file.learn(text, &mut findings);
             findings
         });
     }
 
-    fn learn(&mut self, text: &str, findings: &mut Vec<Finding>) {
+    fn learn(&mut self, text: &str, findings: &mut Vec<SecretMatch>) {
         findings.retain(|finding| {
             finding.certainty != Certainty::Guess || !self.wrong_guesses.contains(&finding.value)
         });
@@ -231,7 +231,7 @@ impl Pass {
     }
 
     /// Puts back the wrong guesses, and replaces the known secrets.
-    fn revise(&mut self, finder: &Finder, known: &Known, text: &mut String, lead: &str) {
+    fn revise(&mut self, finder: &SecretFinder, known: &Known, text: &mut String, lead: &str) {
         let mut is_changed = false;
         for value in &self.wrong_guesses {
             let Some(placeholder) = self.given.get(value).map(Placeholder::to_string) else { continue };
@@ -251,7 +251,7 @@ impl Pass {
 
     /// Replaces what `find` finds in the text as a terminal shows it, and says whether the text changed.
     /// What a terminal would not show is dropped if it holds a secret.
-    fn replace(&mut self, text: &mut String, find: impl Fn(&mut Self, &str) -> Vec<Finding>) -> bool {
+    fn replace(&mut self, text: &mut String, find: impl Fn(&mut Self, &str) -> Vec<SecretMatch>) -> bool {
         let screen = ansi::resolve(text);
         let findings = finding::joined(find(self, &screen.text));
         let mut is_hiding = false;
@@ -266,7 +266,7 @@ impl Pass {
         true
     }
 
-    fn secret(&mut self, Finding { span, kind, value, .. }: Finding) -> Secret {
+    fn secret(&mut self, SecretMatch { span, kind, value, .. }: SecretMatch) -> Secret {
         let placeholder = self.given.entry(value).or_insert_with(|| self.counters.next(kind));
         Secret { span, placeholder: placeholder.to_string() }
     }

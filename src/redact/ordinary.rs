@@ -6,7 +6,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use aho_corasick::{AhoCorasick, MatchKind};
 
-use super::finding::{AUTHORIZATION, Certainty, Finding, PASSWORD, SECRET};
+use super::finding::{AUTHORIZATION, Certainty, PASSWORD, SECRET, SecretMatch};
 use super::{lines, shape};
 
 /// The values that were replaced and have the form of a name.
@@ -18,7 +18,7 @@ pub struct PossibleNames {
 
 impl PossibleNames {
     /// `finding` was made in `text`.
-    pub fn add(&mut self, text: &str, Finding { span, kind, value, certainty }: &Finding) {
+    pub fn add(&mut self, text: &str, SecretMatch { span, kind, value, certainty }: &SecretMatch) {
         if [AUTHORIZATION, PASSWORD, SECRET].contains(kind)
             && (shape::is_name_like(value) || may_be_id(value))
         {

@@ -6,7 +6,7 @@ use super::{encoded, lines, placeholder, shape};
 use crate::base::diagnostic::Span;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Suspect {
+pub struct SuspectSpan {
     pub span: Span,
     pub kind: SuspectKind,
     /// From 1 to 9. Higher is more worrying.
@@ -21,11 +21,12 @@ pub enum SuspectKind {
 }
 
 /// The suspects in redacted text, in order and not overlapping.
-pub fn find(text: &str) -> Vec<Suspect> {
+pub fn find(text: &str) -> Vec<SuspectSpan> {
     let text = placeholder::masked(text);
     let mut suspects = Vec::new();
-    let mut add =
-        |part: &str, kind, weight| suspects.push(Suspect { span: lines::span_in(&text, part), kind, weight });
+    let mut add = |part: &str, kind, weight| {
+        suspects.push(SuspectSpan { span: lines::span_in(&text, part), kind, weight })
+    };
     for address in emails::addresses(&text).filter(|address| is_personal(address)) {
         add(address, SuspectKind::Email, 4);
     }

@@ -122,7 +122,7 @@ pub fn place_in(document: &Document, value: &str) -> Place {
 fn in_text(text: &str, place: impl Fn(&str) -> Place) -> Vec<Occurrence> {
     let mut occurrences = Vec::new();
     let mut previous_end = 0;
-    for suspects::Suspect { span, kind, weight } in suspects::find(text) {
+    for suspects::SuspectSpan { span, kind, weight } in suspects::find(text) {
         let value = &text[span.clone()];
         // The words before it stop short of the suspect before it, which must not be shown either.
         let after = last_words(&text[previous_end..span.start]);

@@ -2,14 +2,14 @@
 
 use std::net::{Ipv4Addr, Ipv6Addr};
 
-use super::Hit;
-use crate::redact::finding::{Certainty, Finding, Findings, PRIVATE_ADDRESS};
+use super::KeywordHit;
+use crate::redact::finding::{Certainty, PRIVATE_ADDRESS, SecretMatch, SecretMatches};
 use crate::redact::{lines, shape};
 
 pub const KEYWORDS: &[&str] =
     &["10.", "172.", "192.168.", "100.", "10-", "172-", "192-168-", "100-", "fe80:", "fc", "fd"];
 
-pub fn find<'a>(hit: Hit<'a>, found: &mut Findings<'a>) {
+pub fn find<'a>(hit: KeywordHit<'a>, found: &mut SecretMatches<'a>) {
     if !hit.starts_word() {
         return;
     }
@@ -20,7 +20,7 @@ pub fn find<'a>(hit: Hit<'a>, found: &mut Findings<'a>) {
     }
 }
 
-fn ipv4(hit: Hit) -> Option<Finding> {
+fn ipv4(hit: KeywordHit) -> Option<SecretMatch> {
     let separator = hit.keyword().chars().next_back()?;
     let numbers =
         lines::leading(lines::ahead(hit.text, hit.start, 17), |c| c.is_ascii_digit() || c == separator);
@@ -57,7 +57,7 @@ fn ipv4(hit: Hit) -> Option<Finding> {
     } else if address.octets()[0] == 10 && is_version(before, after) {
         return None;
     }
-    Some(Finding { span, kind: PRIVATE_ADDRESS, value, certainty: Certainty::Sure })
+    Some(SecretMatch { span, kind: PRIVATE_ADDRESS, value, certainty: Certainty::Sure })
 }
 
 /// Only what stands around `10.1.0.243` can show that it is a version.
@@ -77,7 +77,7 @@ fn is_version(before: &str, after: &str) -> bool {
     is_labelled || is_required || is_in_name || is_package
 }
 
-fn ipv6<'a>(hit: Hit<'a>) -> Option<&'a str> {
+fn ipv6<'a>(hit: KeywordHit<'a>) -> Option<&'a str> {
     let written =
         lines::leading(lines::ahead(hit.text, hit.start, 48), |c| c.is_ascii_alphanumeric() || c == ':');
     let address = written.trim_end_matches(':');

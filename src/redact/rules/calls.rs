@@ -1,8 +1,8 @@
 //! A literal that code passes to a function which logs in, connects, signs or encrypts.
 
-use super::Hit;
+use super::KeywordHit;
 use super::named::{name, value};
-use crate::redact::finding::{Certainty, Findings, PASSWORD, SECRET};
+use crate::redact::finding::{Certainty, PASSWORD, SECRET, SecretMatches};
 use crate::redact::{lines, shape};
 
 #[rustfmt::skip]
@@ -14,7 +14,7 @@ pub const KEYWORDS: &[&str] = &[
 
 /// What a function does with a secret, which says how a secret is known among its arguments.
 #[derive(Clone, Copy, PartialEq)]
-enum Purpose {
+enum CallPurpose {
     /// `login(user, password)`.
     Login,
     /// `connect(host, user, password)`.
@@ -26,23 +26,23 @@ enum Purpose {
 }
 
 /// A function and the text from just inside its opening bracket.
-struct Call<'a> {
+struct FunctionCall<'a> {
     callee: &'a str,
     inside: &'a str,
 }
 
 /// Whether the keyword is in the name of a function that is being called.
-pub fn is_call(hit: Hit) -> bool {
+pub fn is_call(hit: KeywordHit) -> bool {
     call_at(hit).is_some()
 }
 
-pub fn find<'a>(hit: Hit<'a>, found: &mut Findings<'a>) {
-    let Some(Call { callee, inside }) = call_at(hit) else { return };
+pub fn find<'a>(hit: KeywordHit<'a>, found: &mut SecretMatches<'a>) {
+    let Some(FunctionCall { callee, inside }) = call_at(hit) else { return };
     let Some(purpose) = purpose(callee) else { return };
     let arguments = arguments(inside);
     for (position, argument) in arguments.iter().enumerate() {
         let Some(literal) = literal_in(argument) else { continue };
-        let takes_password = matches!(purpose, Purpose::Login | Purpose::Connect) && position > 0;
+        let takes_password = matches!(purpose, CallPurpose::Login | CallPurpose::Connect) && position > 0;
         let is_password = (takes_password && is_chosen(literal))
             || (is_password_place(purpose, &arguments, position) && may_be_password(literal));
         if is_password || is_key(purpose, literal) {
@@ -56,7 +56,7 @@ pub fn find<'a>(hit: Hit<'a>, found: &mut Findings<'a>) {
     }
 }
 
-fn call_at(hit: Hit<'_>) -> Option<Call<'_>> {
+fn call_at(hit: KeywordHit<'_>) -> Option<FunctionCall<'_>> {
     const LONGEST_NAME: usize = 48;
     const LONGEST_ARGUMENTS: usize = 400;
     let is_in_name = |c: char| c.is_ascii_alphanumeric() || matches!(c, '_' | '.' | ':');
@@ -70,10 +70,10 @@ fn call_at(hit: Hit<'_>) -> Option<Call<'_>> {
         None => return None,
     };
     let head = lines::trailing(lines::behind(hit.text, hit.start, LONGEST_NAME), is_in_name);
-    Some(Call { callee: &hit.text[hit.start - head.len()..end], inside })
+    Some(FunctionCall { callee: &hit.text[hit.start - head.len()..end], inside })
 }
 
-fn purpose(callee: &str) -> Option<Purpose> {
+fn purpose(callee: &str) -> Option<CallPurpose> {
     const LOGINS: &str =
         "auth authenticate authentication authenticator basic credential credentials login logon signin";
     const CONNECTIONS: &str = "bind connect connection ftp mysqli pdo";
@@ -84,16 +84,16 @@ fn purpose(callee: &str) -> Option<Purpose> {
     let function_has = |list| shape::words(function).any(|word| shape::is_among(word, list));
     let is_phrase = |phrases: &[&str]| phrases.iter().any(|phrase| spelling.contains(phrase));
     if function_has(LOGINS) || is_phrase(&["signinwith", "simplebind", "wifi.begin"]) {
-        Some(Purpose::Login)
+        Some(CallPurpose::Login)
     } else if function_has(CONNECTIONS) {
-        Some(Purpose::Connect)
+        Some(CallPurpose::Connect)
     } else if shape::words(callee).any(|word| shape::is_among(word, CIPHERS))
         || function == "verify"
         || is_phrase(&["cookieparser", "cookiestore", "privatekey", "securitykey", "fromkey"])
     {
-        Some(Purpose::Cipher)
+        Some(CallPurpose::Cipher)
     } else {
-        function_has("api bot client init").then_some(Purpose::Client)
+        function_has("api bot client init").then_some(CallPurpose::Client)
     }
 }
 
@@ -134,11 +134,11 @@ fn literal_in(argument: &str) -> Option<&str> {
 }
 
 /// Whether the argument is a plain literal that follows a user's name, where the password belongs.
-fn is_password_place(purpose: Purpose, arguments: &[&str], position: usize) -> bool {
+fn is_password_place(purpose: CallPurpose, arguments: &[&str], position: usize) -> bool {
     let is_in_place = match purpose {
-        Purpose::Login => position > 0 && position + 1 == arguments.len() && position <= 2,
-        Purpose::Connect => position == 2,
-        Purpose::Cipher | Purpose::Client => false,
+        CallPurpose::Login => position > 0 && position + 1 == arguments.len() && position <= 2,
+        CallPurpose::Connect => position == 2,
+        CallPurpose::Cipher | CallPurpose::Client => false,
     };
     if !is_in_place || value::quoted(arguments[position]).is_none() {
         return false;
@@ -163,18 +163,18 @@ pub fn is_chosen(literal: &str) -> bool {
         && !shape::is_commit_hash(literal)
 }
 
-fn is_key(purpose: Purpose, literal: &str) -> bool {
+fn is_key(purpose: CallPurpose, literal: &str) -> bool {
     if shape::is_stand_in(literal) || shape::is_constant_name(literal) && !shape::is_random(literal) {
         return false;
     }
     if shape::is_key_like(literal) {
         let may_be_id = shape::is_uuid(literal) || shape::is_commit_hash(literal);
-        let is_long_enough = literal.len() >= 20 || purpose == Purpose::Cipher;
-        return is_long_enough && !(may_be_id && purpose == Purpose::Connect);
+        let is_long_enough = literal.len() >= 20 || purpose == CallPurpose::Cipher;
+        return is_long_enough && !(may_be_id && purpose == CallPurpose::Connect);
     }
     // `aes-256-gcm` and `HmacSHA256` name the method, and a name such as `db-password` says which key.
     let is_method = (shape::is_technical(literal) && !shape::is_random(literal)) || literal.contains('/');
     let is_name = !shape::has_digit(literal) && shape::words(literal).any(name::is_telling_word);
     let is_written_by_hand = is_chosen(literal) || value::is_phrase(literal);
-    purpose == Purpose::Cipher && literal.len() >= 8 && is_written_by_hand && !is_method && !is_name
+    purpose == CallPurpose::Cipher && literal.len() >= 8 && is_written_by_hand && !is_method && !is_name
 }

@@ -1,12 +1,12 @@
 //! Reads a command line for the argument that a [`Program`] takes its secret in.
 
 use super::named::value;
-use super::programs::{Place, Program};
-use super::{Hit, headers, urls};
-use crate::redact::finding::{Certainty, Findings, MASK, SECRET};
+use super::programs::{Program, SecretPlace};
+use super::{KeywordHit, headers, urls};
+use crate::redact::finding::{Certainty, MASK, SECRET, SecretMatches};
 use crate::redact::{lines, shape};
 
-pub fn find<'a>(hit: Hit<'a>, program: &Program, found: &mut Findings<'a>) {
+pub fn find<'a>(hit: KeywordHit<'a>, program: &Program, found: &mut SecretMatches<'a>) {
     if !hit.starts_word() {
         return;
     }
@@ -27,11 +27,11 @@ pub fn find<'a>(hit: Hit<'a>, program: &Program, found: &mut Findings<'a>) {
     }
     let mut secrets = Vec::new();
     match program.place {
-        Place::Option(options) => secrets = values(&arguments, options),
-        Place::Joined(option) => {
+        SecretPlace::Option(options) => secrets = values(&arguments, options),
+        SecretPlace::Joined(option) => {
             secrets.extend(arguments.iter().filter_map(|argument| unquoted(argument).strip_prefix(option)))
         }
-        Place::AfterUser(options, mark) => {
+        SecretPlace::AfterUser(options, mark) => {
             for (user, password) in
                 values(&arguments, options).iter().filter_map(|login| unquoted(login).split_once(mark))
             {
@@ -43,8 +43,8 @@ pub fn find<'a>(hit: Hit<'a>, program: &Program, found: &mut Findings<'a>) {
                 }
             }
         }
-        Place::First => secrets.extend(arguments.first()),
-        Place::Last(fewest) => {
+        SecretPlace::First => secrets.extend(arguments.first()),
+        SecretPlace::Last(fewest) => {
             let plain: Vec<_> =
                 arguments.iter().filter(|argument| !argument.starts_with(['-', '/'])).collect();
             let is_sentence = plain.iter().any(|word| shape::is_common_word(word));
@@ -53,19 +53,19 @@ pub fn find<'a>(hit: Hit<'a>, program: &Program, found: &mut Findings<'a>) {
                     .extend(plain.last().copied().filter(|last| !last.contains('=') || last.ends_with('=')));
             }
         }
-        Place::OracleLogin => {
+        SecretPlace::OracleLogin => {
             secrets.extend(arguments.iter().take(3).find_map(|login| urls::oracle_password(unquoted(login))));
         }
-        Place::Input => secrets.extend(input(hit)),
-        Place::InputAfterUser => {
+        SecretPlace::Input => secrets.extend(input(hit)),
+        SecretPlace::InputAfterUser => {
             secrets.extend(input(hit).and_then(|pair| Some(unquoted(pair).split_once(':')?.1)))
         }
-        Place::Cookies(options) => {
+        SecretPlace::Cookies(options) => {
             for cookies in values(&arguments, options) {
                 headers::find_cookies(hit.text, unquoted(cookies), found);
             }
         }
-        Place::Guessed => {
+        SecretPlace::Guessed => {
             let is_port =
                 |value: &str| value.contains(':') && value.starts_with(|c: char| c.is_ascii_digit());
             let after_option =
@@ -87,7 +87,7 @@ pub fn find<'a>(hit: Hit<'a>, program: &Program, found: &mut Findings<'a>) {
 }
 
 /// The arguments of a command that is written as a list, in code or in YAML. `rest` follows its name.
-fn listed_arguments<'a>(hit: Hit<'a>, rest: &'a str) -> Vec<&'a str> {
+fn listed_arguments<'a>(hit: KeywordHit<'a>, rest: &'a str) -> Vec<&'a str> {
     const MOST: usize = 24;
     let mut arguments = Vec::new();
     let is_yaml_item = hit.before().trim_end_matches(['"', '\'']).ends_with("- ");
@@ -202,7 +202,7 @@ fn values<'a>(arguments: &[&'a str], options: &str) -> Vec<&'a str> {
 }
 
 /// The word that the command at `hit` is given on its standard input.
-fn input<'a>(hit: Hit<'a>) -> Option<&'a str> {
+fn input<'a>(hit: KeywordHit<'a>) -> Option<&'a str> {
     if let Some((_, word)) = hit.after().split_once("<<<") {
         return arguments(word).first().copied();
     }

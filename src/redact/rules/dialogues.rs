@@ -1,18 +1,18 @@
 //! A password in a dialogue with a server or a program: a wire protocol, or a script that answers a prompt.
 
-use super::Hit;
+use super::KeywordHit;
 use super::named::value;
-use crate::redact::finding::{Certainty, Findings, PASSWORD};
+use crate::redact::finding::{Certainty, PASSWORD, SecretMatches};
 use crate::redact::{encoded, lines, shape};
 
-/// The last is "Password:" in base64, with which a mail server asks for one.
+/// The last keyword is "Password:" in base64, with which a mail server asks for one.
 #[rustfmt::skip]
 pub const KEYWORDS: &[&str] = &[
     "auth\r", "auth\n", "auth ", "auth\"", "authenticate ", "login ", "pass ", "identify ", "setuser ", "user default ", " on >",
     "assword", "assphrase", "ugfzc3dvcmq6",
 ];
 
-pub fn find<'a>(hit: Hit<'a>, found: &mut Findings<'a>) {
+pub fn find<'a>(hit: KeywordHit<'a>, found: &mut SecretMatches<'a>) {
     let passwords = match hit.keyword().trim_end_matches(['\r', '\n', ' ', '"']) {
         "AUTH" | "auth" | "AUTHENTICATE" if hit.starts_word() => Vec::from_iter(after_auth(hit)),
         "LOGIN" if hit.starts_word() => Vec::from_iter(last_argument(hit, 2..=2)),
@@ -31,7 +31,7 @@ pub fn find<'a>(hit: Hit<'a>, found: &mut Findings<'a>) {
 }
 
 /// Redis's `AUTH [user] password`, and the `AUTH PLAIN base64` of mail servers.
-fn after_auth(hit: Hit<'_>) -> Option<&str> {
+fn after_auth(hit: KeywordHit<'_>) -> Option<&str> {
     if hit.keyword().ends_with(['\r', '\n']) {
         return last_bulk_string(hit);
     }
@@ -55,7 +55,7 @@ fn after_auth(hit: Hit<'_>) -> Option<&str> {
 }
 
 /// Redis sends each word on a line of its own, after a line with `$` and its length.
-fn last_bulk_string(hit: Hit<'_>) -> Option<&str> {
+fn last_bulk_string(hit: KeywordHit<'_>) -> Option<&str> {
     let mut lines = lines::ahead(hit.text, hit.end, 320).split(['\r', '\n']).filter(|line| !line.is_empty());
     let mut last = None;
     for _ in 0..2 {
@@ -68,7 +68,7 @@ fn last_bulk_string(hit: Hit<'_>) -> Option<&str> {
 }
 
 /// The last word of a command that fills its line, if it has the right number of arguments.
-fn last_argument(hit: Hit<'_>, counts: std::ops::RangeInclusive<usize>) -> Option<&str> {
+fn last_argument(hit: KeywordHit<'_>, counts: std::ops::RangeInclusive<usize>) -> Option<&str> {
     let mut line = hit.after().split('\\').next()?;
     if hit.before().matches('"').count() % 2 == 1 {
         line = line.split('"').next()?;
@@ -85,12 +85,12 @@ fn last_argument(hit: Hit<'_>, counts: std::ops::RangeInclusive<usize>) -> Optio
 }
 
 /// FTP and POP3 send `USER` and then `PASS`. A test runner's `PASS` follows no user.
-fn is_after_user(hit: Hit) -> bool {
+fn is_after_user(hit: KeywordHit) -> bool {
     hit.starts_word() && lines::behind(hit.text, hit.start, 240).contains("USER ")
 }
 
 /// Redis's `ACL SETUSER name on >password`.
-fn in_access_rule(hit: Hit<'_>) -> Vec<&str> {
+fn in_access_rule(hit: KeywordHit<'_>) -> Vec<&str> {
     if !hit.keyword().to_ascii_lowercase().contains("user") && !hit.before().contains("user ") {
         return Vec::new();
     }
@@ -103,7 +103,7 @@ fn in_access_rule(hit: Hit<'_>) -> Vec<&str> {
 }
 
 /// `expect "password:"`, and then `send "VALUE\r"`.
-fn answer_to_prompt(hit: Hit<'_>) -> Option<&str> {
+fn answer_to_prompt(hit: KeywordHit<'_>) -> Option<&str> {
     let earlier = lines::behind(hit.text, hit.start, 80);
     if !earlier.contains("expect") && !earlier.contains("read_until") {
         return None;
@@ -119,7 +119,7 @@ fn answer_to_prompt(hit: Hit<'_>) -> Option<&str> {
 }
 
 /// The base64 that ends the line below.
-fn encoded_reply(hit: Hit<'_>) -> Option<&str> {
+fn encoded_reply(hit: KeywordHit<'_>) -> Option<&str> {
     let line = lines::ahead(hit.text, hit.end, 240).lines().skip(1).find(|line| !line.is_empty())?;
     let reply = line.trim_end().rsplit(' ').next()?;
     encoded::decode_text(reply).map(|_| reply)

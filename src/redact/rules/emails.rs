@@ -1,9 +1,9 @@
 //! E-mail addresses.
 
-use crate::redact::finding::{EMAIL, Findings};
+use crate::redact::finding::{EMAIL, SecretMatches};
 use crate::redact::{lines, shape};
 
-pub fn find<'a>(text: &'a str, found: &mut Findings<'a>) {
+pub fn find<'a>(text: &'a str, found: &mut SecretMatches<'a>) {
     for address in addresses(text) {
         found.sure(address, EMAIL);
     }

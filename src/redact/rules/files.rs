@@ -4,8 +4,8 @@
 use serde_json::Value;
 
 use super::named::{name, value};
-use super::{Hit, pgpass};
-use crate::redact::finding::{Findings, MASK, PASSWORD, SECRET};
+use super::{KeywordHit, pgpass};
+use crate::redact::finding::{MASK, PASSWORD, SECRET, SecretMatches};
 use crate::redact::{lines, shape};
 
 /// The commands that show a file, where a pasted terminal session has them before their output.
@@ -14,7 +14,7 @@ pub const KEYWORDS: &[&str] = &["$ cat ", "# cat ", "% cat ", "sudo cat ", "cat 
 pub const RELAY_PORTS: &[&str] = &[":587 ", ":587\t", ":465 ", ":2525 ", "]:25 "];
 
 #[derive(Clone, Copy)]
-pub enum Source {
+pub enum SecretOrigin {
     /// Each line ends with a secret, after any host and user.
     Credentials,
     Pgpass,
@@ -22,7 +22,7 @@ pub enum Source {
     Generator,
 }
 
-impl Source {
+impl SecretOrigin {
     /// What a tool call reads or runs, if that gives secrets.
     pub fn of_call(input: &Value) -> Option<Self> {
         if let Some(command) = input["command"].as_str().or(input["cmd"].as_str()) {
@@ -69,8 +69,8 @@ impl Source {
         for word in command.split_inclusive(char::is_whitespace) {
             let ends_command = word.trim_end_matches(' ').ends_with([';', '|', '&', '\n']);
             let word = word.trim_end().trim_matches(['"', '\'']);
-            if is_reading && let Some(source) = Self::of_file(word.trim_end_matches(';')) {
-                return Some(source);
+            if is_reading && let Some(origin) = Self::of_file(word.trim_end_matches(';')) {
+                return Some(origin);
             }
             is_reading = !ends_command
                 && (is_reading
@@ -108,7 +108,7 @@ impl Source {
     }
 
     /// `output` is all or part of the text that `found` is for.
-    pub fn find<'a>(self, output: &'a str, found: &mut Findings<'a>) {
+    pub fn find<'a>(self, output: &'a str, found: &mut SecretMatches<'a>) {
         match self {
             Self::Pgpass => pgpass::find_all(output, found),
             Self::Credentials => {
@@ -128,7 +128,7 @@ impl Source {
 }
 
 /// Reads the lines under a command in a pasted session, up to the next prompt.
-pub fn find_below<'a>(hit: Hit<'a>, found: &mut Findings<'a>) {
+pub fn find_below<'a>(hit: KeywordHit<'a>, found: &mut SecretMatches<'a>) {
     const MOST_LINES: usize = 40;
     let command = lines::after(hit.text, hit.start);
     let has_lines_below = match hit.keyword() {
@@ -137,7 +137,7 @@ pub fn find_below<'a>(hit: Hit<'a>, found: &mut Findings<'a>) {
         "==> " => command.contains(" <=="),
         _ => true,
     };
-    if !has_lines_below || !matches!(Source::of_command(command), Some(Source::Credentials)) {
+    if !has_lines_below || !matches!(SecretOrigin::of_command(command), Some(SecretOrigin::Credentials)) {
         return;
     }
     for line in lines::below(hit.text, hit.start).take(MOST_LINES) {
@@ -150,7 +150,7 @@ pub fn find_below<'a>(hit: Hit<'a>, found: &mut Findings<'a>) {
 }
 
 /// `[smtp.example.org]:587 user:VALUE`.
-pub fn find_after_relay<'a>(hit: Hit<'a>, found: &mut Findings<'a>) {
+pub fn find_after_relay<'a>(hit: KeywordHit<'a>, found: &mut SecretMatches<'a>) {
     let login = value::word(hit.after().trim_start(), hit.before());
     let Some((user, password)) = login.split_once(':') else { return };
     let is_user = user.starts_with(char::is_alphabetic) && !user.contains(['/', '=']);
@@ -170,7 +170,7 @@ fn without_line_number(line: &str) -> &str {
     }
 }
 
-fn find_in_entry<'a>(line: &'a str, found: &mut Findings<'a>) {
+fn find_in_entry<'a>(line: &'a str, found: &mut SecretMatches<'a>) {
     const MOST_FIELDS: usize = 4;
     let line = line.trim();
     let fields: Vec<_> = line.split_ascii_whitespace().take(MOST_FIELDS + 1).collect();

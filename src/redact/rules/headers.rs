@@ -1,13 +1,13 @@
 //! The HTTP headers that carry credentials, however a tool or a language writes them.
 
-use super::Hit;
+use super::KeywordHit;
 use super::named::value;
-use crate::redact::finding::{AUTHORIZATION, COOKIE, Certainty, Findings};
+use crate::redact::finding::{AUTHORIZATION, COOKIE, Certainty, SecretMatches};
 use crate::redact::{encoded, lines, shape};
 
 pub const KEYWORDS: &[&str] = &["authorization", "bearer ", "basic ", "cookie"];
 
-pub fn find<'a>(hit: Hit<'a>, found: &mut Findings<'a>) {
+pub fn find<'a>(hit: KeywordHit<'a>, found: &mut SecretMatches<'a>) {
     match hit.keyword().to_ascii_lowercase().as_str() {
         "authorization" => {
             if let Some(content) = content(hit.after()) {
@@ -41,7 +41,7 @@ fn content(after_name: &str) -> Option<&str> {
     link.contains([':', '=', '"', '\'']).then(|| &after_name[link.len()..])
 }
 
-fn find_credentials<'a>(text: &'a str, content: &'a str, found: &mut Findings<'a>) {
+fn find_credentials<'a>(text: &'a str, content: &'a str, found: &mut SecretMatches<'a>) {
     const SCHEMES: &str =
         "api-key apikey basic bearer bot genieKey key negotiate ntlm splunk sso-key ssws token";
     let (scheme, rest) = content.split_once(' ').unwrap_or_default();
@@ -84,7 +84,7 @@ fn credential(text: &str) -> &str {
 }
 
 /// Finds a list of cookies, `a=1; b=2`, at the start of `content`.
-pub fn find_cookies<'a>(text: &'a str, content: &'a str, found: &mut Findings<'a>) {
+pub fn find_cookies<'a>(text: &'a str, content: &'a str, found: &mut SecretMatches<'a>) {
     let start = lines::span_in(text, content).start;
     let (mut end, mut has_value) = (start, false);
     // The line is read to its end, past `content`, since cookies run to kilobytes.

@@ -4,7 +4,7 @@
 //! This rule starts from the value, since the hints are everyday words and such values are rare.
 
 use super::named::name::{self, Demand};
-use crate::redact::finding::{Certainty, Findings, SECRET};
+use crate::redact::finding::{Certainty, SECRET, SecretMatches};
 use crate::redact::{lines, shape};
 
 /// Names that say little, but enough when their value is a generated one.
@@ -28,12 +28,12 @@ const LINKS: &str = "\"'`\\[(=:> \t";
 /// How far along its line a hint may be from the value.
 const NEAR: usize = 120;
 
-pub fn find_all<'a>(text: &'a str, found: &mut Findings<'a>) {
+pub fn find_all<'a>(text: &'a str, found: &mut SecretMatches<'a>) {
     let mut from = 0;
     while let Some(core) = next_core(text, from) {
         let word = word_around(text, core);
         from = lines::span_in(text, word).end.max(lines::span_in(text, core).end);
-        let candidate = Candidate::new(text, word);
+        let candidate = GeneratedWord::new(text, word);
         if let Some(kind) = unmarked_token(word) {
             found.sure(word, kind);
         } else if !candidate.is_identified() && shape::is_key_like(word) {
@@ -88,21 +88,21 @@ fn word_around<'a>(text: &'a str, core: &'a str) -> &'a str {
 }
 
 /// A value that looks generated, and its line on either side.
-struct Candidate<'a> {
+struct GeneratedWord<'a> {
     text: &'a str,
     word: &'a str,
     before: &'a str,
     after: &'a str,
 }
 
-impl<'a> Candidate<'a> {
+impl<'a> GeneratedWord<'a> {
     fn new(text: &'a str, word: &'a str) -> Self {
         let span = lines::span_in(text, word);
         let after = lines::first(lines::ahead(text, span.end, NEAR));
         Self { text, word, before: lines::before(text, span.start), after }
     }
 
-    fn judge(&self, found: &mut Findings<'a>) {
+    fn judge(&self, found: &mut SecretMatches<'a>) {
         if self.before.ends_with('/') || self.after.starts_with('/') {
             if self.is_in_capability_address() {
                 found.sure(self.word, SECRET);

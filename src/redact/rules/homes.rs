@@ -2,13 +2,13 @@
 
 use std::collections::BTreeSet;
 
-use super::Hit;
-use crate::redact::finding::{Finding, Findings, USER};
+use super::KeywordHit;
+use crate::redact::finding::{SecretMatch, SecretMatches, USER};
 use crate::redact::{lines, shape};
 
 pub const KEYWORDS: &[&str] = &["/home/", "/users/", "\\users\\", "\\home\\", "-users-", "-home-"];
 
-pub fn find<'a>(hit: Hit<'a>, found: &mut Findings<'a>) {
+pub fn find<'a>(hit: KeywordHit<'a>, found: &mut SecretMatches<'a>) {
     let name = match hit.keyword() {
         "-Users-" | "-home-" => in_flattened_path(hit),
         _ => in_path(hit),
@@ -22,7 +22,7 @@ fn is_in_name(c: char) -> bool {
     c.is_alphanumeric() || "._-".contains(c)
 }
 
-fn in_path<'a>(hit: Hit<'a>) -> Option<&'a str> {
+fn in_path<'a>(hit: KeywordHit<'a>) -> Option<&'a str> {
     let before = hit.before();
     let has_drive = before
         .trim_end_matches('\\')
@@ -75,7 +75,7 @@ fn is_absolute(before: &str) -> bool {
 
 /// Claude Code names a project's folder after its path, with a hyphen for each slash and dot.
 /// The name is taken to run up to a folder that homes usually have, or else for two words.
-fn in_flattened_path<'a>(hit: Hit<'a>) -> Option<&'a str> {
+fn in_flattened_path<'a>(hit: KeywordHit<'a>) -> Option<&'a str> {
     const FOLDERS: &str = "app apps code desktop dev developer development documents downloads git github go library \
                            onedrive personal project projects repo repos source sources src tmp work workspace workspaces";
     let above = lines::trailing(hit.before(), |c| c.is_ascii_alphanumeric() || c == '-');
@@ -96,13 +96,13 @@ fn in_flattened_path<'a>(hit: Hit<'a>) -> Option<&'a str> {
 
 /// The names that ordinary paths have shown, which say exactly where one ends in a flattened path.
 #[derive(Default)]
-pub struct Names(BTreeSet<String>);
+pub struct HomeNames(BTreeSet<String>);
 
-impl Names {
-    pub fn correct(&mut self, text: &str, findings: &mut [Finding]) {
+impl HomeNames {
+    pub fn correct(&mut self, text: &str, findings: &mut [SecretMatch]) {
         /// No conversation has more homes, and each is compared with every flattened path.
         const MOST: usize = 32;
-        let is_flattened = |finding: &Finding| text[..finding.span.start].ends_with('-');
+        let is_flattened = |finding: &SecretMatch| text[..finding.span.start].ends_with('-');
         for finding in findings.iter().filter(|finding| finding.kind == USER && !is_flattened(finding)) {
             if self.0.len() < MOST && !self.0.contains(&finding.value) {
                 self.0.insert(finding.value.clone());

@@ -1,8 +1,8 @@
 //! Private keys. A block goes whole, with whatever stands between its lines.
 
-use super::Hit;
+use super::KeywordHit;
 use crate::base::diagnostic::Span;
-use crate::redact::finding::{Findings, PRIVATE_KEY};
+use crate::redact::finding::{PRIVATE_KEY, SecretMatches};
 use crate::redact::{encoded, lines, shape};
 
 pub const KEYWORDS: &[&str] = &["private key", "secret key block", "static key v1", "private-lines:"];
@@ -12,7 +12,7 @@ const WIDEST_GAP: usize = 400;
 /// How far from its first line a key's last line is looked for.
 const LONGEST_KEY: usize = 32 * 1024;
 
-pub fn find<'a>(hit: Hit<'a>, found: &mut Findings<'a>) {
+pub fn find<'a>(hit: KeywordHit<'a>, found: &mut SecretMatches<'a>) {
     let text = hit.text;
     let span = if hit.keyword() == "Private-Lines:" {
         body_after(text, hit.end).map(|end| hit.start..end)
@@ -29,7 +29,7 @@ pub fn find<'a>(hit: Hit<'a>, found: &mut Findings<'a>) {
 }
 
 /// The `-----BEGIN RSA PRIVATE KEY-----` or the like that the keyword is part of.
-fn marker(hit: Hit, word: &str) -> Option<Span> {
+fn marker(hit: KeywordHit, word: &str) -> Option<Span> {
     let label =
         lines::trailing(lines::behind(hit.text, hit.start, 40), |c| c.is_ascii_alphanumeric() || c == ' ');
     let start = hit.start - label.len();
@@ -143,7 +143,7 @@ pub fn is_cut(key: &str) -> bool {
 }
 
 /// Lines that are as wide as a key's and belong to no block: the middle of a key that was read in parts.
-pub fn find_loose_lines<'a>(text: &'a str, found: &mut Findings<'a>) {
+pub fn find_loose_lines<'a>(text: &'a str, found: &mut SecretMatches<'a>) {
     let mut read = 0;
     let mut is_in_other_block = false;
     for run in encoded::runs(text) {

@@ -1,7 +1,7 @@
 //! Every value under the `data` or `stringData` of a Kubernetes Secret, in YAML or JSON.
 
 use super::named::value;
-use crate::redact::finding::{Findings, SECRET};
+use crate::redact::finding::{SECRET, SecretMatches};
 use crate::redact::{encoded, lines, shape};
 
 pub const KEYWORDS: &[&str] =
@@ -10,7 +10,7 @@ pub const KEYWORDS: &[&str] =
 /// How far from its data an object's `kind` is looked for.
 const REACH: usize = 4096;
 
-pub fn find_all<'a>(text: &'a str, found: &mut Findings<'a>) {
+pub fn find_all<'a>(text: &'a str, found: &mut SecretMatches<'a>) {
     let mut read = 0;
     for (at, _) in text.match_indices("ata") {
         let start = at - lines::trailing(lines::behind(text, at, 12), |c| c.is_ascii_alphabetic()).len();

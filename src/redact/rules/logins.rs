@@ -1,14 +1,14 @@
 //! A password that is known by following a user's name, with no name of its own.
 
-use super::Hit;
+use super::KeywordHit;
 use super::calls::is_chosen;
 use super::named::value;
-use crate::redact::finding::{Findings, PASSWORD};
+use crate::redact::finding::{PASSWORD, SecretMatches};
 use crate::redact::{lines, shape};
 
 pub const KEYWORDS: &[&str] = &["identified ", "login", "log in ", "sign in ", "creds", "credentials"];
 
-pub fn find<'a>(hit: Hit<'a>, found: &mut Findings<'a>) {
+pub fn find<'a>(hit: KeywordHit<'a>, found: &mut SecretMatches<'a>) {
     let rest = hit.after();
     if hit.keyword().eq_ignore_ascii_case("identified ") {
         if let Some(password) =

@@ -26,7 +26,7 @@ use std::mem::discriminant;
 
 use self::programs::{PROGRAMS, Program};
 use self::providers::{PROVIDERS, Provider};
-use super::finding::Findings;
+use super::finding::SecretMatches;
 use super::lines;
 use crate::base::diagnostic::Span;
 
@@ -55,13 +55,13 @@ pub enum Rule {
 
 /// A keyword in a text.
 #[derive(Clone, Copy)]
-pub struct Hit<'a> {
+pub struct KeywordHit<'a> {
     text: &'a str,
     start: usize,
     end: usize,
 }
 
-impl<'a> Hit<'a> {
+impl<'a> KeywordHit<'a> {
     fn keyword(self) -> &'a str {
         &self.text[self.start..self.end]
     }
@@ -75,7 +75,7 @@ impl<'a> Hit<'a> {
     }
 
     /// Whether the two have the same text around them, for further than a rule looks.
-    fn has_surroundings_of(self, other: Hit) -> bool {
+    fn has_surroundings_of(self, other: KeywordHit) -> bool {
         const AROUND: usize = 2 * lines::REACH;
         self.keyword() == other.keyword()
             && lines::ahead(self.text, self.start, AROUND) == lines::ahead(other.text, other.start, AROUND)
@@ -122,23 +122,24 @@ pub fn keywords() -> Vec<(&'static str, Rule)> {
     keywords
 }
 
-/// Whether a keyword is worth running its rule for. Those of calls are everyday words.
+/// Whether a keyword is worth running its rule for. The keywords of calls are everyday words, and count
+/// only before a bracket.
 pub fn is_promising(text: &str, keyword: &Span, rule: Rule) -> bool {
-    !matches!(rule, Rule::Call) || calls::is_call(Hit { text, start: keyword.start, end: keyword.end })
+    !matches!(rule, Rule::Call) || calls::is_call(KeywordHit { text, start: keyword.start, end: keyword.end })
 }
 
-pub fn apply<'a>(text: &'a str, hits: &[(Span, Rule)], found: &mut Findings<'a>) {
+pub fn apply<'a>(text: &'a str, hits: &[(Span, Rule)], found: &mut SecretMatches<'a>) {
     // No rule reads again what it has dealt with, which keeps the work linear in the text.
     let mut dealt_with = Vec::new();
-    let mut fruitless = Fruitless::default();
+    let mut misses = RecentMisses::default();
     for (keyword, rule) in hits {
         let kind = discriminant(rule);
         if dealt_with.iter().any(|(other, span): &(_, Span)| *other == kind && span.contains(&keyword.start))
         {
             continue;
         }
-        let hit = Hit { text, start: keyword.start, end: keyword.end };
-        if fruitless.is_repeated_by(hit, *rule) {
+        let hit = KeywordHit { text, start: keyword.start, end: keyword.end };
+        if misses.is_repeated_by(hit, *rule) {
             continue;
         }
         let count = found.list.len();
@@ -163,7 +164,7 @@ pub fn apply<'a>(text: &'a str, hits: &[(Span, Rule)], found: &mut Findings<'a>)
             Rule::Escape => {}
         }
         if found.list.len() == count {
-            fruitless.add(hit, *rule);
+            misses.add(hit, *rule);
         }
         let span = match (rule, found.list[count..].last()) {
             (Rule::Kubernetes | Rule::PgpassFile, _) => 0..text.len(),
@@ -180,10 +181,10 @@ pub fn apply<'a>(text: &'a str, hits: &[(Span, Rule)], found: &mut Findings<'a>)
 /// The last few names that were given no secret. A program in a loop prints the same words thousands
 /// of times, and a name with the same surroundings needs no second reading.
 #[derive(Default)]
-struct Fruitless<'a>(VecDeque<Hit<'a>>);
+struct RecentMisses<'a>(VecDeque<KeywordHit<'a>>);
 
-impl<'a> Fruitless<'a> {
-    fn add(&mut self, hit: Hit<'a>, rule: Rule) {
+impl<'a> RecentMisses<'a> {
+    fn add(&mut self, hit: KeywordHit<'a>, rule: Rule) {
         const KEPT: usize = 8;
         if matches!(rule, Rule::Named) {
             self.0.truncate(KEPT - 1);
@@ -191,7 +192,7 @@ impl<'a> Fruitless<'a> {
         }
     }
 
-    fn is_repeated_by(&self, hit: Hit, rule: Rule) -> bool {
+    fn is_repeated_by(&self, hit: KeywordHit, rule: Rule) -> bool {
         matches!(rule, Rule::Named) && self.0.iter().any(|earlier| earlier.has_surroundings_of(hit))
     }
 }

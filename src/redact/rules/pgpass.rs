@@ -1,24 +1,24 @@
 //! The lines of PostgreSQL's password file: `host:port:database:user:password`.
 
-use super::Hit;
-use crate::redact::finding::{Findings, PASSWORD};
+use super::KeywordHit;
+use crate::redact::finding::{PASSWORD, SecretMatches};
 use crate::redact::{lines, shape};
 
 /// Where the file is not named, a line is known by a port that PostgreSQL and its poolers use.
 pub const PORTS: &[&str] = &[":543", ":6432:", ":6543:", ":25060:", ":26257:", ":*:"];
 
-pub fn find<'a>(hit: Hit<'a>, found: &mut Findings<'a>) {
+pub fn find<'a>(hit: KeywordHit<'a>, found: &mut SecretMatches<'a>) {
     find_at_port(hit.text, hit.start, found);
 }
 
 /// Reads every line, whatever its port.
-pub fn find_all<'a>(text: &'a str, found: &mut Findings<'a>) {
+pub fn find_all<'a>(text: &'a str, found: &mut SecretMatches<'a>) {
     for colon in memchr::memchr_iter(b':', text.as_bytes()) {
         find_at_port(text, colon, found);
     }
 }
 
-fn find_at_port<'a>(text: &'a str, colon: usize, found: &mut Findings<'a>) {
+fn find_at_port<'a>(text: &'a str, colon: usize, found: &mut SecretMatches<'a>) {
     let entry = lines::leading(lines::after(text, colon + 1), |c| c > ' ' && !"\"'`".contains(c));
     let fields: Vec<_> = entry.splitn(4, ':').collect();
     let [port, database, user, password] = fields[..] else { return };

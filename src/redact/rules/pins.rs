@@ -1,12 +1,12 @@
 //! A PIN. The word has other senses, so its value must be a number that is too long for a chip's pin.
 
-use super::Hit;
-use crate::redact::finding::{Findings, PASSWORD};
+use super::KeywordHit;
+use crate::redact::finding::{PASSWORD, SecretMatches};
 use crate::redact::{lines, shape};
 
 pub const KEYWORDS: &[&str] = &["pin=", "pin:", "pin ", "pin\"", "pin'", "pincode", "pin_code", "pin-value"];
 
-pub fn find<'a>(hit: Hit<'a>, found: &mut Findings<'a>) {
+pub fn find<'a>(hit: KeywordHit<'a>, found: &mut SecretMatches<'a>) {
     let name_end = hit.start + hit.keyword().trim_end_matches(['=', ':', ' ', '"', '\'']).len();
     let head = lines::trailing(lines::behind(hit.text, hit.start, 24), |c| c.is_ascii_alphabetic());
     let is_own_word =

@@ -7,13 +7,13 @@ pub struct Program {
     pub names: &'static str,
     /// A word that must be among the arguments, unless this is empty.
     pub needs: &'static str,
-    pub place: Place,
+    pub place: SecretPlace,
     pub kind: &'static str,
 }
 
 /// Where the secret is. Options are given with spaces between the alternatives.
 #[derive(Clone, Copy)]
-pub enum Place {
+pub enum SecretPlace {
     /// The value of an option: `-p VALUE`, `-pVALUE` or `--name=VALUE`.
     Option(&'static str),
     /// Joined to an option, which alone would ask for it: `-pVALUE`.
@@ -28,7 +28,7 @@ pub enum Place {
     OracleLogin,
     /// What `echo`, `printf` or `<<<` gives it.
     Input,
-    /// The same, after a user's name and a colon.
+    /// In what `echo`, `printf` or `<<<` gives it, after a user's name and a colon.
     InputAfterUser,
     /// A list of cookies in an option's value.
     Cookies(&'static str),
@@ -36,15 +36,17 @@ pub enum Place {
     Guessed,
 }
 
-use Place::{AfterUser, Cookies, First, Guessed, Input, InputAfterUser, Joined, Last, Option, OracleLogin};
+use SecretPlace::{
+    AfterUser, Cookies, First, Guessed, Input, InputAfterUser, Joined, Last, Option, OracleLogin,
+};
 
 use crate::redact::finding::{COOKIE, PASSWORD, SECRET};
 
-const fn password(names: &'static str, needs: &'static str, place: Place) -> Program {
+const fn password(names: &'static str, needs: &'static str, place: SecretPlace) -> Program {
     Program { names, needs, place, kind: PASSWORD }
 }
 
-const fn secret(names: &'static str, needs: &'static str, place: Place) -> Program {
+const fn secret(names: &'static str, needs: &'static str, place: SecretPlace) -> Program {
     Program { names, needs, place, kind: SECRET }
 }
 

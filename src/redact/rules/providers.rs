@@ -4,7 +4,7 @@ pub struct Provider {
     pub kind: &'static str,
     /// What gives a token away, with spaces between the alternatives.
     pub marks: &'static str,
-    pub form: Form,
+    pub form: TokenForm,
     /// What the body may hold beside letters and digits.
     pub symbols: &'static str,
     /// The fewest characters that follow the mark.
@@ -12,7 +12,7 @@ pub struct Provider {
 }
 
 #[derive(Clone, Copy, PartialEq)]
-pub enum Form {
+pub enum TokenForm {
     /// A prefix that nothing else has, so that it counts anywhere and before any body.
     Unique,
     /// A prefix that a name might have too. It must start a word, and the body must be random.
@@ -23,12 +23,12 @@ pub enum Form {
     Address,
 }
 
-use Form::{Address, Infix, Prefix, Unique};
+use TokenForm::{Address, Infix, Prefix, Unique};
 
 const fn row(
     kind: &'static str,
     marks: &'static str,
-    form: Form,
+    form: TokenForm,
     symbols: &'static str,
     shortest: usize,
 ) -> Provider {

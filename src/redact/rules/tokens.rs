@@ -1,12 +1,12 @@
 //! Tokens that are known by a provider's mark, whatever stands around them.
 
-use super::Hit;
-use super::providers::{AWS_KEY_IDS, Form, Provider};
-use crate::redact::finding::{Findings, SECRET};
+use super::KeywordHit;
+use super::providers::{AWS_KEY_IDS, Provider, TokenForm};
+use crate::redact::finding::{SECRET, SecretMatches};
 use crate::redact::{encoded, lines, shape};
 
-pub fn find<'a>(hit: Hit<'a>, provider: &Provider, mark: &str, found: &mut Findings<'a>) {
-    if hit.keyword() != mark || (provider.form == Form::Prefix && !hit.starts_word()) {
+pub fn find<'a>(hit: KeywordHit<'a>, provider: &Provider, mark: &str, found: &mut SecretMatches<'a>) {
+    if hit.keyword() != mark || (provider.form == TokenForm::Prefix && !hit.starts_word()) {
         return;
     }
     let is_body = |c: char| c.is_ascii_alphanumeric() || provider.symbols.contains(c);
@@ -16,12 +16,12 @@ pub fn find<'a>(hit: Hit<'a>, provider: &Provider, mark: &str, found: &mut Findi
     }
     let end = hit.end + lines::leading(&hit.text[hit.end..], is_body).trim_end_matches(['.', ',', ':']).len();
     let start = match provider.form {
-        Form::Unique | Form::Prefix => hit.start,
-        Form::Infix if mark == ":AA" => {
+        TokenForm::Unique | TokenForm::Prefix => hit.start,
+        TokenForm::Infix if mark == ":AA" => {
             hit.start - lines::trailing(hit.before(), |c| c.is_ascii_digit()).len()
         }
-        Form::Infix => hit.start - lines::trailing(hit.before(), |c| c != '=' && is_body(c)).len(),
-        Form::Address => hit.end,
+        TokenForm::Infix => hit.start - lines::trailing(hit.before(), |c| c != '=' && is_body(c)).len(),
+        TokenForm::Address => hit.end,
     };
     found.sure(&hit.text[start..end], provider.kind);
     if provider.marks == AWS_KEY_IDS {
@@ -29,7 +29,7 @@ pub fn find<'a>(hit: Hit<'a>, provider: &Provider, mark: &str, found: &mut Findi
     }
 }
 
-fn is_token(hit: Hit, provider: &Provider, body: &str) -> bool {
+fn is_token(hit: KeywordHit, provider: &Provider, body: &str) -> bool {
     if provider.kind == "jwt" {
         // A header alone is only JSON. One that lists certificates runs past what was sampled.
         let mut parts = body.split('.');
@@ -45,12 +45,12 @@ fn is_token(hit: Hit, provider: &Provider, body: &str) -> bool {
         return body.len() == 16 && !body.contains(char::is_lowercase) && !is_inside_base64();
     }
     match provider.form {
-        Form::Unique | Form::Address => true,
+        TokenForm::Unique | TokenForm::Address => true,
         // Three letters or fewer are no evidence, unless the length is exact too.
-        Form::Prefix if hit.keyword().len() <= 3 && hit.keyword().chars().all(char::is_alphanumeric) => {
+        TokenForm::Prefix if hit.keyword().len() <= 3 && hit.keyword().chars().all(char::is_alphanumeric) => {
             body.len() == provider.shortest && shape::is_random(body) && !is_inside_base64()
         }
-        Form::Prefix | Form::Infix => is_made_up(body) && !is_inside_base64(),
+        TokenForm::Prefix | TokenForm::Infix => is_made_up(body) && !is_inside_base64(),
     }
 }
 
@@ -76,7 +76,7 @@ fn is_made_up(body: &str) -> bool {
 }
 
 /// The secret half of an AWS key has no mark, but it is forty characters long and follows the ID.
-fn find_aws_secret<'a>(following: &'a str, found: &mut Findings<'a>) {
+fn find_aws_secret<'a>(following: &'a str, found: &mut SecretMatches<'a>) {
     for run in following.split(|c| !encoded::is_digit(c)) {
         if run.len() == 40 && !shape::is_hex(run) && shape::is_random(run) {
             found.sure(run, SECRET);
@@ -100,9 +100,9 @@ mod tests {
                     _ => random(provider.shortest),
                 };
                 let (token, kept) = match provider.form {
-                    Form::Unique | Form::Prefix => (format!("{mark}{body}"), ""),
-                    Form::Infix => (format!("123456789{mark}{body}"), ""),
-                    Form::Address => (format!("{mark}{body}"), mark),
+                    TokenForm::Unique | TokenForm::Prefix => (format!("{mark}{body}"), ""),
+                    TokenForm::Infix => (format!("123456789{mark}{body}"), ""),
+                    TokenForm::Address => (format!("{mark}{body}"), mark),
                 };
                 let expected = format!("failed with ({kept}‹redacted:{}:1›).", provider.kind);
                 assert_eq!(redact(&format!("failed with ({token}).")), expected, "{mark}");

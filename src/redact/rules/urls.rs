@@ -1,12 +1,12 @@
 //! Credentials in an address that have no telling name.
 
-use super::Hit;
-use crate::redact::finding::{Findings, MASK, PASSWORD, SECRET};
+use super::KeywordHit;
+use crate::redact::finding::{MASK, PASSWORD, SECRET, SecretMatches};
 use crate::redact::{lines, shape};
 
 pub const KEYWORDS: &[&str] = &["://", "@tcp(", "@unix(", ":thin:", ":oci:", "?code=", "&code="];
 
-pub fn find<'a>(hit: Hit<'a>, found: &mut Findings<'a>) {
+pub fn find<'a>(hit: KeywordHit<'a>, found: &mut SecretMatches<'a>) {
     let is_in_address = |c: char| (c > ' ' || c == MASK) && !"\"`".contains(c);
     let password = match hit.keyword() {
         "://" => return find_in_url(lines::leading(hit.after(), is_in_address), found),
@@ -36,7 +36,7 @@ pub fn oracle_password(login: &str) -> Option<&str> {
     is_user.then(|| rest.rsplit_once('@').map_or(rest, |(password, _)| password))
 }
 
-fn find_in_url<'a>(url: &'a str, found: &mut Findings<'a>) {
+fn find_in_url<'a>(url: &'a str, found: &mut SecretMatches<'a>) {
     let Some(credentials) = credentials(url) else { return };
     let (user, password) = credentials.split_once(':').unwrap_or((credentials, ""));
     // The colon in `${USER:-app}` starts a default, and no password.

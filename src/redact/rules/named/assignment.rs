@@ -1,7 +1,7 @@
 //! Reads the value that a sign such as `=` or `:` gives to a name, in a settings file, a shell or code.
 
-use super::syntax::{Given, Style};
-use super::{Name, value};
+use super::syntax::{Notation, PossibleValue};
+use super::{NameInText, value};
 use crate::redact::{lines, shape};
 
 pub struct Assignment<'a> {
@@ -12,7 +12,7 @@ pub struct Assignment<'a> {
 }
 
 /// The assignment that `after_name` starts with, if any.
-pub fn read<'a>(name: &Name, after_name: &'a str) -> Option<Assignment<'a>> {
+pub fn read<'a>(name: &NameInText, after_name: &'a str) -> Option<Assignment<'a>> {
     const SIGNS: [&str; 9] = [":=", "=>", "?=", "||=", "??=", "<-", "=", "：", ":"];
     const OTHER_OPERATORS: [&str; 3] = ["==", "::", "://"];
     let trimmed = after_name.trim_start_matches([' ', '\t']);
@@ -44,12 +44,12 @@ fn is_string_type(annotation: &str) -> bool {
 }
 
 impl<'a> Assignment<'a> {
-    pub fn given(&self, name: &Name<'a>, is_name_quoted: bool) -> Vec<Given<'a>> {
+    pub fn given(&self, name: &NameInText<'a>, is_name_quoted: bool) -> Vec<PossibleValue<'a>> {
         let rest = self.rest;
         if let Some(literal) = value::quoted(rest) {
             let closes_string = !is_name_quoted && self.quote_closes_string(name, literal);
             let is_assigned = !closes_string && !self.is_choice(name);
-            return if is_assigned { vec![Given::literal(literal)] } else { Vec::new() };
+            return if is_assigned { vec![PossibleValue::literal(literal)] } else { Vec::new() };
         }
         let opens_block = rest.len() <= 2 && rest.trim_end().chars().all(|c| "|>+-([".contains(c));
         if opens_block {
@@ -65,19 +65,19 @@ impl<'a> Assignment<'a> {
     }
 
     /// In `"password: " + typed + "."`, the quote after the sign ends a string and starts none.
-    fn quote_closes_string(&self, name: &Name, literal: &str) -> bool {
+    fn quote_closes_string(&self, name: &NameInText, literal: &str) -> bool {
         let Some(quote) = self.rest.chars().next() else { return false };
         let is_in_string = name.before.matches(quote).count() % 2 == 1;
         is_in_string && literal.starts_with([' ', '+', ')', ']', '}', ',', ';', '.'])
     }
 
     /// In `hidden ? "password" : "text"`, the colon assigns nothing.
-    fn is_choice(&self, name: &Name) -> bool {
+    fn is_choice(&self, name: &NameInText) -> bool {
         self.sign == " : " && name.before.trim_end_matches(['"', '\'']).ends_with("? ")
     }
 
     /// Code is no secret itself, but it may wrap a literal or fall back on one.
-    fn code_or_bare_value(&self, name: &Name, word: &'a str) -> Vec<Given<'a>> {
+    fn code_or_bare_value(&self, name: &NameInText, word: &'a str) -> Vec<PossibleValue<'a>> {
         let after = &self.rest[word.len()..];
         let is_go_slice = word.starts_with("[]");
         let is_list = !is_go_slice
@@ -95,7 +95,7 @@ impl<'a> Assignment<'a> {
             if is_list {
                 code = value::up_to(value::up_to(code, "]"), ")");
             }
-            given.extend(value::literals(code).take(3).map(Given::loose));
+            given.extend(value::literals(code).take(3).map(PossibleValue::loose));
         }
         if !is_expression {
             given.push(self.bare_value(name, word));
@@ -104,18 +104,18 @@ impl<'a> Assignment<'a> {
     }
 
     /// Decides where a value with no quotes ends. `word` is its first word.
-    fn bare_value(&self, name: &Name, word: &'a str) -> Given<'a> {
+    fn bare_value(&self, name: &NameInText, word: &'a str) -> PossibleValue<'a> {
         if self.is_tight() && name.before.ends_with(['?', '&']) {
             return parameter(name, word);
         }
         if name.before.ends_with("${") {
-            return Given::new(value::up_to(word, "}"), Style::Inline);
+            return PossibleValue::new(value::up_to(word, "}"), Notation::Inline);
         }
         self.setting(name, word).unwrap_or_else(|| self.word_among_others(name, word))
     }
 
     /// The value of a line that is one setting and nothing else.
-    fn setting(&self, name: &Name, word: &'a str) -> Option<Given<'a>> {
+    fn setting(&self, name: &NameInText, word: &'a str) -> Option<PossibleValue<'a>> {
         let has_more_fields =
             value::up_to_next_field(word).len() < word.len() && word.matches(['=', ';']).count() >= 3;
         let is_member = name.written.starts_with("self.") || name.written.starts_with("this.");
@@ -125,19 +125,22 @@ impl<'a> Assignment<'a> {
         let line = self.without_comment();
         let is_one_word = line.len() == word.len();
         if is_one_word && self.is_shell(name) {
-            return Some(Given::literal(word.trim_end_matches(';')));
+            return Some(PossibleValue::literal(word.trim_end_matches(';')));
         }
         if is_one_word && !word.ends_with([',', ';']) {
             let is_literal = is_snake_case(word) && self.is_in_settings_file(name, word);
-            return Some(Given::new(word, if is_literal { Style::Literal } else { Style::Setting }));
+            return Some(PossibleValue::new(
+                word,
+                if is_literal { Notation::Literal } else { Notation::Setting },
+            ));
         }
         let is_command = self.is_tight() && runs_program(line);
-        (is_passphrase(line) && !is_command).then(|| Given::literal(line))
+        (is_passphrase(line) && !is_command).then(|| PossibleValue::literal(line))
     }
 
     /// Whether a line such as `password: my_secret` is from a settings file, where `word` is the value
     /// itself. In a program it would be a variable.
-    fn is_in_settings_file(&self, name: &Name, word: &str) -> bool {
+    fn is_in_settings_file(&self, name: &NameInText, word: &str) -> bool {
         let mut above =
             lines::behind(name.text, name.start, lines::REACH / 2).lines().rev().skip(1).map(str::trim_end);
         if word == name.written {
@@ -156,7 +159,7 @@ impl<'a> Assignment<'a> {
         }
     }
 
-    fn word_among_others(&self, name: &Name, word: &'a str) -> Given<'a> {
+    fn word_among_others(&self, name: &NameInText, word: &'a str) -> PossibleValue<'a> {
         let mut word = value::up_to_next_field(word);
         let is_in_connection_string = self.is_tight() && name.before.ends_with(';');
         if is_in_connection_string {
@@ -165,12 +168,12 @@ impl<'a> Assignment<'a> {
         let ends_line = self.without_comment().len() == word.len();
         let word = value::without_closing_punctuation(word);
         if self.is_shell(name) {
-            return Given::literal(word);
+            return PossibleValue::literal(word);
         }
         let is_in_brackets = name.before.matches('(').count() > name.before.matches(')').count();
         let is_argument = is_in_brackets || self.rest[word.len()..].starts_with([',', ')']);
         let is_setting = if self.is_tight() { !is_argument } else { ends_line && name.is_variable() };
-        Given::new(word, if is_setting { Style::Setting } else { Style::Inline })
+        PossibleValue::new(word, if is_setting { Notation::Setting } else { Notation::Inline })
     }
 
     /// Whether the sign is `=` with no spaces around it.
@@ -179,7 +182,7 @@ impl<'a> Assignment<'a> {
     }
 
     /// Whether a bare word is a literal here, as it is in a shell or a connection string.
-    fn is_shell(&self, name: &Name) -> bool {
+    fn is_shell(&self, name: &NameInText) -> bool {
         self.is_tight() && (name.is_variable() || name.is_option() || name.before.ends_with(';'))
     }
 
@@ -195,17 +198,17 @@ fn is_snake_case(word: &str) -> bool {
 }
 
 /// What follows the colon in `${NAME:-VALUE}`. After `:?` comes an error message.
-fn shell_default(written: &str) -> Option<Given<'_>> {
+fn shell_default(written: &str) -> Option<PossibleValue<'_>> {
     let default = value::up_to(written.trim_start_matches(['-', '=']), "}");
-    if default.starts_with('?') { None } else { Some(Given::new(default, Style::Inline)) }
+    if default.starts_with('?') { None } else { Some(PossibleValue::new(default, Notation::Inline)) }
 }
 
 /// A value in a URL's query or in a posted form.
-fn parameter<'a>(name: &Name, word: &'a str) -> Given<'a> {
+fn parameter<'a>(name: &NameInText, word: &'a str) -> PossibleValue<'a> {
     let is_in_url = name.before.contains('?');
     let parameter =
         if is_in_url { value::up_to(value::up_to(word, "&"), "#") } else { value::up_to_next_field(word) };
-    Given::literal(value::without_closing_punctuation(parameter))
+    PossibleValue::literal(value::without_closing_punctuation(parameter))
 }
 
 /// Whether the rest of a line is one value with spaces in it, and no sentence or code.
@@ -227,7 +230,7 @@ fn runs_program(line: &str) -> bool {
 }
 
 /// The value under `name:` or `name: |`, or what is typed under a prompt.
-fn on_next_line<'a>(name: &Name<'a>, opener: &str) -> Option<Given<'a>> {
+fn on_next_line<'a>(name: &NameInText<'a>, opener: &str) -> Option<PossibleValue<'a>> {
     let mut below = lines::below(name.text, name.start).take(2);
     let line = below.find(|line| !line.text.trim().is_empty() && !line.text.starts_with("```"))?;
     let mut content = lines::after(line.text.trim_start().trim_start_matches("- "), 0).trim_end();
@@ -239,12 +242,12 @@ fn on_next_line<'a>(name: &Name<'a>, opener: &str) -> Option<Given<'a>> {
     }
     if let Some(literal) = value::quoted(content) {
         let is_key = content[lines::span_in(content, literal).end..].contains([':', '=']);
-        return if is_key { None } else { Some(Given::loose(literal)) };
+        return if is_key { None } else { Some(PossibleValue::loose(literal)) };
     }
     let is_yaml_block = opener.starts_with(['|', '>']) && line.is_deeper;
     if is_yaml_block {
-        return Some(Given::new(content, Style::Setting));
+        return Some(PossibleValue::new(content, Notation::Setting));
     }
     let is_lone_word = !content.contains(' ') && !content.ends_with([':', ',', ';']);
-    is_lone_word.then(|| Given::loose(content))
+    is_lone_word.then(|| PossibleValue::loose(content))
 }

@@ -1,44 +1,48 @@
 //! Whether a value is a secret. The more telling the name and the plainer the syntax, the less is
 //! asked of the value.
 
-use super::name::{self, Demand, Telling};
-use super::syntax::{Given, Style};
-use super::{Name, value};
+use super::name::{self, Demand, NameMeaning};
+use super::syntax::{Notation, PossibleValue};
+use super::{NameInText, value};
 use crate::redact::finding::{Certainty, PASSWORD};
 use crate::redact::shape;
 
-pub fn is_secret(name: &Name, telling: Telling, given: &Given) -> bool {
-    if is_no_value(given.value) || (given.style != Style::Literal && reads_as_code_or_prose(name, given)) {
+pub fn is_secret(name: &NameInText, meaning: NameMeaning, given: &PossibleValue) -> bool {
+    if is_no_value(given.value)
+        || (given.notation != Notation::Literal && reads_as_code_or_prose(name, given))
+    {
         return false;
     }
-    let demand = telling.demand.max(given.demand);
-    if telling.kind == PASSWORD && demand != Demand::Random {
+    let demand = meaning.demand.max(given.demand);
+    if meaning.kind == PASSWORD && demand != Demand::Random {
         return if demand == Demand::Literal {
             is_literal_password(given)
         } else {
-            is_likely_password(name, telling, given)
+            is_likely_password(name, meaning, given)
         };
     }
-    if names_key(name, given) || (given.style == Style::Loose && is_next_topic(given.value)) {
+    if names_key(name, given) || (given.notation == Notation::Loose && is_next_topic(given.value)) {
         return false;
     }
     match demand {
         Demand::Literal => is_literal_key(name, given),
-        Demand::PasswordLike => is_likely_key(name, telling, given),
+        Demand::PasswordLike => is_likely_key(name, meaning, given),
         Demand::Random => is_generated(name, given),
     }
 }
 
 /// How sure it is that a value which [`is_secret`] is one.
-pub fn certainty(telling: Telling, &Given { value, style, .. }: &Given) -> Certainty {
-    let is_clear_name = telling.demand == Demand::Literal;
+pub fn certainty(meaning: NameMeaning, &PossibleValue { value, notation, .. }: &PossibleValue) -> Certainty {
+    let is_clear_name = meaning.demand == Demand::Literal;
     // In a sentence, a colon after "token" is only punctuation. Quotes and a shell's syntax are not.
-    let is_written_as_code =
-        is_clear_name && style == Style::Literal && !value.contains(' ') && !shape::is_identifier(value);
-    let is_password = telling.kind == PASSWORD
+    let is_written_as_code = is_clear_name
+        && notation == Notation::Literal
+        && !value.contains(' ')
+        && !shape::is_identifier(value);
+    let is_password = meaning.kind == PASSWORD
         && shape::is_password_like(value)
         && (is_clear_name || !shape::is_name_like(value));
-    let is_guess = style == Style::Loose || (style == Style::Inline && !is_clear_name);
+    let is_guess = notation == Notation::Loose || (notation == Notation::Inline && !is_clear_name);
     let certainty = if is_guess { Certainty::Guess } else { Certainty::Placed };
     certainty.or_sure_if(shape::is_random(value) || is_password || is_written_as_code)
 }
@@ -62,14 +66,14 @@ fn is_next_topic(value: &str) -> bool {
 }
 
 /// Whether the value is a key's type, its variable or words about it, and so not the key.
-fn names_key(name: &Name, &Given { value, style, .. }: &Given) -> bool {
+fn names_key(name: &NameInText, &PossibleValue { value, notation, .. }: &PossibleValue) -> bool {
     let is_in_name = |word: &str| shape::words(name.written).any(|own| own.eq_ignore_ascii_case(word));
     // A person may choose any words for a `secret` or in an environment. A token in code comes from a service.
     let may_be_chosen = name.is_variable() || is_in_name("secret");
     if !may_be_chosen && value::describes_key(value) {
         return true;
     }
-    let is_in_code = style != Style::Literal && !name.is_variable() && !name.written.contains('-');
+    let is_in_code = notation != Notation::Literal && !name.is_variable() && !name.written.contains('-');
     let is_type = is_in_code && value.starts_with(char::is_uppercase) && !shape::is_label(value);
     let is_variable = shape::is_label(value) && shape::is_constant_name(value);
     let repeats_name = shape::words(value).count() > 1 && shape::words(value).all(is_in_name);
@@ -79,18 +83,18 @@ fn names_key(name: &Name, &Given { value, style, .. }: &Given) -> bool {
 }
 
 /// Whether a value with no quotes is an operator, an everyday word or a variable.
-fn reads_as_code_or_prose(name: &Name, &Given { value, style, .. }: &Given) -> bool {
+fn reads_as_code_or_prose(name: &NameInText, &PossibleValue { value, notation, .. }: &PossibleValue) -> bool {
     let is_operator = value.starts_with(['=', ':', '&', '*', '[', '{', '!', '(', '|', '<', '/'])
         && !shape::is_password_like(value);
     // `DB_PASSWORD: secret` is a password that nobody changed, and no variable called `secret`.
-    let is_default = name.is_variable() && style == Style::Setting && name::is_telling_word(value);
+    let is_default = name.is_variable() && notation == Notation::Setting && name::is_telling_word(value);
     is_operator || shape::is_common_word(value) || (value::is_reference(value) && !is_default)
 }
 
 /// Any value is a password here, except a form's label, its translation or a technical term.
-fn is_literal_password(&Given { value, style, .. }: &Given) -> bool {
+fn is_literal_password(&PossibleValue { value, notation, .. }: &PossibleValue) -> bool {
     let is_foreign = !value.is_ascii() && !value.contains(|c: char| c.is_ascii_alphanumeric());
-    if style != Style::Literal {
+    if notation != Notation::Literal {
         let is_term = shape::is_technical(value) && !shape::is_random(value);
         return value.len() >= 4 && !is_foreign && !is_term && !value.ends_with(':');
     }
@@ -102,7 +106,7 @@ fn is_literal_password(&Given { value, style, .. }: &Given) -> bool {
 }
 
 /// Most values are keys here. Words are keys only if the name or the quotes leave no doubt.
-fn is_literal_key(name: &Name, &Given { value, style, .. }: &Given) -> bool {
+fn is_literal_key(name: &NameInText, &PossibleValue { value, notation, .. }: &PossibleValue) -> bool {
     if value.len() < 8 || shape::is_common_word(value) || value::is_code(value, "") {
         return name.is_variable() && shape::is_password_like(value);
     }
@@ -110,7 +114,7 @@ fn is_literal_key(name: &Name, &Given { value, style, .. }: &Given) -> bool {
         return (name.is_variable() || shape::is_random(value)) && !value::is_sentence(value);
     }
     let is_dotted_number = value.contains('.') && !value.contains(char::is_alphabetic);
-    let is_count = style != Style::Literal && value.parse::<u32>().is_ok();
+    let is_count = notation != Notation::Literal && value.parse::<u32>().is_ok();
     if is_dotted_number || is_count {
         return false;
     }
@@ -122,24 +126,32 @@ fn is_literal_key(name: &Name, &Given { value, style, .. }: &Given) -> bool {
     let is_qualified =
         last_word != name.written && !shape::is_among(last_word, "token auth") && !value.contains('.');
     let names_a_secret = shape::words(value).any(name::is_telling_word);
-    if style == Style::Literal { is_qualified || !names_a_secret } else { is_qualified && !names_a_secret }
+    if notation == Notation::Literal {
+        is_qualified || !names_a_secret
+    } else {
+        is_qualified && !names_a_secret
+    }
 }
 
 /// The name or the syntax leaves doubt, so the value must look like a password.
-fn is_likely_password(name: &Name, telling: Telling, &Given { value, style, .. }: &Given) -> bool {
+fn is_likely_password(
+    name: &NameInText,
+    meaning: NameMeaning,
+    &PossibleValue { value, notation, .. }: &PossibleValue,
+) -> bool {
     // `pass` is also a verb and a test's result, and `passwordResetFlow` holds no password.
     let is_everyday_word =
-        telling.demand != Demand::Literal && !shape::is_among(name.written, "pw passwords");
-    if is_everyday_word && (is_short_hash(value) || (style == Style::Loose && is_next_topic(value))) {
+        meaning.demand != Demand::Literal && !shape::is_among(name.written, "pw passwords");
+    if is_everyday_word && (is_short_hash(value) || (notation == Notation::Loose && is_next_topic(value))) {
         return false;
     }
     if value::is_phrase(value) {
         return true;
     }
-    if style == Style::Loose {
+    if notation == Notation::Loose {
         return is_password_in_prose(value);
     }
-    let is_short_password = telling.demand == Demand::Literal
+    let is_short_password = meaning.demand == Demand::Literal
         && value.len() >= 4
         && is_numbered(value)
         && !value.starts_with('_');
@@ -147,25 +159,25 @@ fn is_likely_password(name: &Name, telling: Telling, &Given { value, style, .. }
 }
 
 /// The name or the syntax leaves doubt, so the value must look chosen or generated.
-fn is_likely_key(name: &Name, telling: Telling, given: &Given) -> bool {
+fn is_likely_key(name: &NameInText, meaning: NameMeaning, given: &PossibleValue) -> bool {
     let value = given.value;
-    if given.style != Style::Loose {
+    if given.notation != Notation::Loose {
         return value.len() >= 8 && (shape::is_password_like(value) || is_generated(name, given));
     }
     if may_hold_login(name) {
         return value.len() >= 8 && is_password_in_prose(value);
     }
-    if telling.demand == Demand::Literal && value.chars().all(char::is_alphanumeric) {
+    if meaning.demand == Demand::Literal && value.chars().all(char::is_alphanumeric) {
         return value.len() >= 10 && shape::is_password_like(value) && !is_short_hash(value);
     }
     is_generated(name, given)
 }
 
 /// Whether a machine made the value up as a secret, and not as an ID.
-fn is_generated(name: &Name, &Given { value, style, .. }: &Given) -> bool {
+fn is_generated(name: &NameInText, &PossibleValue { value, notation, .. }: &PossibleValue) -> bool {
     let is_vague = is_vague(name);
     let is_bare_key = is_vague && shape::is_among(name.written, "key keys signature");
-    let is_loose = style == Style::Loose;
+    let is_loose = notation == Notation::Loose;
 
     let shortest = if is_bare_key && is_loose { 20 } else { 12 };
     // A backslash before a letter is in a pattern or a path. One before a sign only shields it from a shell.
@@ -189,7 +201,7 @@ fn is_generated(name: &Name, &Given { value, style, .. }: &Given) -> bool {
 }
 
 /// Whether the name is one plain word, with nothing around it to say what kind of key it is.
-fn is_vague(name: &Name) -> bool {
+fn is_vague(name: &NameInText) -> bool {
     let is_plain_word = shape::words(name.written).count() == 1 && !name.is_variable();
     let is_in_query = name.before.ends_with(['?', '&']);
     let is_qualified = shape::is_among(name.word_before(), "api access secret auth bearer");
@@ -206,7 +218,7 @@ fn has_words_beside_hash(value: &str) -> bool {
 }
 
 /// Whether the name may be given a user's name and password, as in `auth=("ann", "VALUE")`.
-fn may_hold_login(name: &Name) -> bool {
+fn may_hold_login(name: &NameInText) -> bool {
     shape::words(name.written).any(|word| shape::is_among(word, "auth cred credential credentials creds"))
 }
 

@@ -1,12 +1,12 @@
 //! A name and its value as two fields of one item: `name: DB_PASSWORD` beside `value: VALUE`.
 
 use super::assignment::is_passphrase;
-use super::syntax::{Given, Style};
-use super::{Name, value};
+use super::syntax::{Notation, PossibleValue};
+use super::{NameInText, value};
 use crate::redact::{lines, shape};
 
 /// The field called `value` or `default` that follows a name: `name: NAME` and then `value: VALUE`.
-pub fn value_field<'a>(name: &Name<'a>) -> Option<Given<'a>> {
+pub fn value_field<'a>(name: &NameInText<'a>) -> Option<PossibleValue<'a>> {
     const FIELDS: &str =
         "value default defaultvalue parametervalue secretvalue secretstring stringvalue plaintext";
     const MOST_WORDS: usize = 32;
@@ -44,23 +44,26 @@ pub fn value_field<'a>(name: &Name<'a>) -> Option<Given<'a>> {
 }
 
 /// `rest` is the line after the field's sign, or after its opening tag if the field is an element.
-fn field_value<'a>(field: &str, rest: &'a str, is_element: bool) -> Option<Given<'a>> {
+fn field_value<'a>(field: &str, rest: &'a str, is_element: bool) -> Option<PossibleValue<'a>> {
     if let Some(literal) = value::quoted(rest) {
-        return Some(Given::literal(literal));
+        return Some(PossibleValue::literal(literal));
     }
     let (word, line) = (value::word(rest, ""), rest.trim_end());
     if field == "td" {
-        Some(Given::loose(word))
+        Some(PossibleValue::loose(word))
     } else if is_element {
-        Some(Given::literal(word))
+        Some(PossibleValue::literal(word))
     } else if word.starts_with(['{', '[']) || value::is_call(word, &rest[word.len()..]) {
         None
     } else if word.len() == line.len() && !word.ends_with([',', '}']) {
-        Some(Given::new(word, Style::Setting))
+        Some(PossibleValue::new(word, Notation::Setting))
     } else if is_passphrase(line) {
-        Some(Given::literal(line))
+        Some(PossibleValue::literal(line))
     } else {
-        Some(Given::new(value::without_closing_punctuation(value::up_to_next_field(word)), Style::Inline))
+        Some(PossibleValue::new(
+            value::without_closing_punctuation(value::up_to_next_field(word)),
+            Notation::Inline,
+        ))
     }
 }
 
@@ -71,13 +74,14 @@ fn rest_of_item(text: &str) -> &str {
     &text[..ends.into_iter().flatten().min().unwrap_or(text.len())]
 }
 
-/// The same, where `value` is the first field of the item that the name is in.
-pub fn earlier_value_field<'a>(name: &Name<'a>) -> Option<Given<'a>> {
+/// The field called `value` that comes before the name, as the first field of their item.
+pub fn earlier_value_field<'a>(name: &NameInText<'a>) -> Option<PossibleValue<'a>> {
     let near = lines::behind(name.text, name.start, 200);
     let item =
         ["- value:", "\"value\":"].iter().find_map(|field| Some(near.rsplit_once(field)?.1.trim_start()))?;
     let label = name.before.trim_end_matches(['"', ':', ' ']);
     let is_same_item = !item.contains(['{', '}']) && !item.contains("- ") && item.matches('\n').count() <= 1;
     let is_named = label.ends_with("name") || label.ends_with("key");
-    (is_same_item && is_named).then(|| Given::loose(value::quoted(item).unwrap_or(value::word(item, ""))))
+    (is_same_item && is_named)
+        .then(|| PossibleValue::loose(value::quoted(item).unwrap_or(value::word(item, ""))))
 }

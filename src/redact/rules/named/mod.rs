@@ -1,4 +1,4 @@
-//! A value that is given to a telling name.
+//! A value that is given to a telling name: one that says that it holds a secret, as `DB_PASSWORD` does.
 //!
 //! [`name`] judges the name. [`syntax`], [`fields`] and [`nearby`] read what may be its value, and
 //! [`decide`] decides.
@@ -12,9 +12,9 @@ mod syntax;
 pub mod value;
 
 use self::name::Demand;
-use self::syntax::{Given, Style};
-use super::Hit;
-use crate::redact::finding::Findings;
+use self::syntax::{Notation, PossibleValue};
+use super::KeywordHit;
+use crate::redact::finding::SecretMatches;
 use crate::redact::{lines, shape};
 
 #[rustfmt::skip]
@@ -28,7 +28,7 @@ pub const KEYWORDS: &[&str] = &[
 const SAMPLE: usize = 160;
 
 /// A name in a text, and its line on either side.
-pub struct Name<'a> {
+pub struct NameInText<'a> {
     text: &'a str,
     start: usize,
     written: &'a str,
@@ -36,8 +36,8 @@ pub struct Name<'a> {
     after: &'a str,
 }
 
-impl<'a> Name<'a> {
-    fn around(hit: Hit<'a>) -> Option<Self> {
+impl<'a> NameInText<'a> {
+    fn around(hit: KeywordHit<'a>) -> Option<Self> {
         const LONGEST: usize = 80;
         let is_in_name = |c: char| c.is_ascii_alphanumeric() || "_-.ñПп".contains(c);
         let head = lines::trailing(lines::behind(hit.text, hit.start, LONGEST), is_in_name);
@@ -124,24 +124,25 @@ impl<'a> Name<'a> {
     }
 }
 
-pub fn find<'a>(hit: Hit<'a>, found: &mut Findings<'a>) {
-    let Some(name) = Name::around(hit) else { return };
-    let Some(telling) = name::judge(name.written, name.word_before()) else { return };
+pub fn find<'a>(hit: KeywordHit<'a>, found: &mut SecretMatches<'a>) {
+    let Some(name) = NameInText::around(hit) else { return };
+    let Some(meaning) = name::judge(name.written, name.word_before()) else { return };
     if name.has_other_sense() {
         return;
     }
-    for given in candidates(&name, telling.demand) {
-        let sample = Given { value: lines::ahead(given.value, 0, SAMPLE), ..given };
-        if decide::is_secret(&name, telling, &sample) {
-            found.add(value::whole(hit.text, given.value), telling.kind, decide::certainty(telling, &sample));
+    for given in candidates(&name, meaning.demand) {
+        let sample = PossibleValue { value: lines::ahead(given.value, 0, SAMPLE), ..given };
+        if decide::is_secret(&name, meaning, &sample) {
+            found.add(value::whole(hit.text, given.value), meaning.kind, decide::certainty(meaning, &sample));
         }
     }
 }
 
 /// What may be the name's value. The more telling the name, the further from it a value is sought.
-fn candidates<'a>(name: &Name<'a>, demand: Demand) -> Vec<Given<'a>> {
+fn candidates<'a>(name: &NameInText<'a>, demand: Demand) -> Vec<PossibleValue<'a>> {
     let mut given = syntax::given(name);
-    let is_next_argument = |given: &Given| given.style == Style::Loose && !shape::is_key_like(given.value);
+    let is_next_argument =
+        |given: &PossibleValue| given.notation == Notation::Loose && !shape::is_key_like(given.value);
     if given.iter().any(is_next_argument) && name.is_only_mentioned() {
         given.retain(|given| !is_next_argument(given));
     }
@@ -155,7 +156,7 @@ fn candidates<'a>(name: &Name<'a>, demand: Demand) -> Vec<Given<'a>> {
     given.extend(nearby::earlier_in_sentence(name));
     given.extend(nearby::in_column(name));
     given.extend(nearby::in_insert(name));
-    let has_own_value = given.iter().any(|given| given.style != Style::Loose);
+    let has_own_value = given.iter().any(|given| given.notation != Notation::Loose);
     if !has_own_value
         && let Some(below) = nearby::on_line_below(name)
         && (demand == Demand::Literal || shape::is_random(below.value))

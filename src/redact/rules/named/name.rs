@@ -15,7 +15,7 @@ pub enum Demand {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Telling {
+pub struct NameMeaning {
     pub kind: &'static str,
     pub demand: Demand,
 }
@@ -82,7 +82,7 @@ const OPEN_KEYS: &str = "cache dedup dedupe foreign gpg group hash host hot i18n
                          pub public publishable query row s3 site sort translation unique";
 
 /// `word_before` stands before the name and a space, as in "API key".
-pub fn judge(name: &str, word_before: &str) -> Option<Telling> {
+pub fn judge(name: &str, word_before: &str) -> Option<NameMeaning> {
     let words: Vec<_> = shape::words(name).filter(|word| !shape::has_digit(word)).collect();
     let position = words.iter().rposition(|word| split(word).is_some())?;
     let (glued, stem, tail) = split(words[position])?;
@@ -94,31 +94,31 @@ pub fn judge(name: &str, word_before: &str) -> Option<Telling> {
     let suffixes = || words[position + 1..].iter().copied().chain([tail]).filter(|word| !word.is_empty());
     // Vault's secret ID is the secret itself.
     if stem == "secret" && suffixes().map(str::to_ascii_lowercase).eq(["id"]) {
-        return Some(Telling { kind: SECRET, demand: Demand::Random });
+        return Some(NameMeaning { kind: SECRET, demand: Demand::Random });
     }
     if suffixes().next_back().is_some_and(is_about) {
         return None;
     }
     let is_variable = !name.contains(char::is_lowercase);
     let is_alone = position == 0 && glued.is_empty();
-    let mut telling = judge_stem(stem, qualifier, is_variable, is_alone)?;
+    let mut meaning = judge_stem(stem, qualifier, is_variable, is_alone)?;
     if !suffixes().all(|word| is_among(word, WHICH)) {
-        let is_setting = is_variable && telling.demand == Demand::Literal;
-        let demand = match telling.kind {
+        let is_setting = is_variable && meaning.demand == Demand::Literal;
+        let demand = match meaning.kind {
             PASSWORD if is_setting && PASSWORDS.contains(&stem) => Demand::Literal,
             PASSWORD => Demand::PasswordLike,
             _ if is_setting => Demand::PasswordLike,
             _ => Demand::Random,
         };
-        if telling.demand == Demand::Random || (stem == "auth" && !is_variable) {
+        if meaning.demand == Demand::Random || (stem == "auth" && !is_variable) {
             return None;
         }
-        telling.demand = telling.demand.max(demand);
+        meaning.demand = meaning.demand.max(demand);
     }
-    Some(telling)
+    Some(meaning)
 }
 
-fn judge_stem(stem: &str, qualifier: &str, is_variable: bool, is_alone: bool) -> Option<Telling> {
+fn judge_stem(stem: &str, qualifier: &str, is_variable: bool, is_alone: bool) -> Option<NameMeaning> {
     let opens = is_among(qualifier, OPENS);
     let has_other_sense = is_among(qualifier, OTHER_SENSE) && !(is_variable && qualifier.starts_with("TEST"));
     let literal_if = |is_clear| if is_clear { Demand::Literal } else { Demand::PasswordLike };
@@ -140,7 +140,7 @@ fn judge_stem(stem: &str, qualifier: &str, is_variable: bool, is_alone: bool) ->
         "passwords" => (PASSWORD, Demand::PasswordLike),
         _ => (SECRET, Demand::Random),
     };
-    Some(Telling { kind, demand })
+    Some(NameMeaning { kind, demand })
 }
 
 /// A word around the telling stem that it holds: `PGPASSWORD` is `PG`, `password` and nothing.
@@ -199,7 +199,7 @@ mod tests {
         ];
         for (demand, names) in lists {
             for name in names.split(' ') {
-                assert_eq!(judge(name, "").map(|telling| telling.demand), demand, "{name}");
+                assert_eq!(judge(name, "").map(|meaning| meaning.demand), demand, "{name}");
             }
         }
     }

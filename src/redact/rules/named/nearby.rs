@@ -1,20 +1,20 @@
 //! Values that no syntax gives to a name, but that a sentence, a table or a prompt puts near it.
 
-use super::syntax::Given;
-use super::{Name, name, value};
+use super::syntax::PossibleValue;
+use super::{NameInText, name, value};
 use crate::redact::{lines, shape};
 
 /// "The password for the staging database is VALUE", "Secret Access Key [None]: VALUE".
-pub fn in_sentence<'a>(name: &Name<'a>) -> Vec<Given<'a>> {
+pub fn in_sentence<'a>(name: &NameInText<'a>) -> Vec<PossibleValue<'a>> {
     const LINKS: &str = "is was to be now as it's its use try est es ist = - – — -> → =>";
     const MOST_WORDS: usize = 10;
     let mut given = Vec::new();
     let rest = name.after.trim_start_matches(['`', '*', '"', '\'']);
     if let Some(rest) = rest.strip_prefix(['是', '为', 'は']) {
-        given.push(Given::loose(stated(rest.trim_start_matches([' ', '：', ':']))));
+        given.push(PossibleValue::loose(stated(rest.trim_start_matches([' ', '：', ':']))));
     }
     if let Some(rest) = rest.strip_prefix("s ").or(rest.strip_prefix("’s ")) {
-        given.push(Given::loose(stated(rest)));
+        given.push(PossibleValue::loose(stated(rest)));
     }
     if !rest.starts_with([' ', ',', '?']) || shape::words(rest).next().is_some_and(name::is_about) {
         return given;
@@ -26,7 +26,7 @@ pub fn in_sentence<'a>(name: &Name<'a>) -> Vec<Given<'a>> {
             let value = stated(written);
             // What is said about a secret is in brackets and code spans more often than the secret is.
             if is_linked || shape::is_random(value) {
-                given.push(Given::loose(value));
+                given.push(PossibleValue::loose(value));
             }
         }
         let names_id =
@@ -43,10 +43,10 @@ pub fn in_sentence<'a>(name: &Name<'a>) -> Vec<Given<'a>> {
 }
 
 /// "Use VALUE as the password".
-pub fn earlier_in_sentence<'a>(name: &Name<'a>) -> Option<Given<'a>> {
+pub fn earlier_in_sentence<'a>(name: &NameInText<'a>) -> Option<PossibleValue<'a>> {
     let mut words = name.before.rsplit(' ').skip(1).take(5);
     words.find(|word| shape::is_among(word, "as is for > >>"))?;
-    Some(Given::loose(stated(words.next()?)))
+    Some(PossibleValue::loose(stated(words.next()?)))
 }
 
 fn stated(text: &str) -> &str {
@@ -57,7 +57,7 @@ fn stated(text: &str) -> &str {
 }
 
 /// A word alone on the next line, as after `echo $API_KEY` or "Here is your token:".
-pub fn on_line_below<'a>(name: &Name<'a>) -> Option<Given<'a>> {
+pub fn on_line_below<'a>(name: &NameInText<'a>) -> Option<PossibleValue<'a>> {
     let is_filler =
         |line: &str| line.is_empty() || line.starts_with("```") || line.chars().all(|c| "-=+".contains(c));
     let line = lines::below(name.text, name.start)
@@ -77,11 +77,11 @@ pub fn on_line_below<'a>(name: &Name<'a>) -> Option<Given<'a>> {
     let is_introduced =
         name.is_variable() || name.after.trim_end().is_empty() || name.after.trim_end().ends_with(':');
     let is_id = !is_introduced && (shape::is_commit_hash(line) || shape::is_uuid(line));
-    (is_word && is_one_name && !is_id).then(|| Given::loose(line))
+    (is_word && is_one_name && !is_id).then(|| PossibleValue::loose(line))
 }
 
 /// The cells under a name that heads a column, in CSV or in what a database prints.
-pub fn in_column<'a>(name: &Name<'a>) -> Vec<Given<'a>> {
+pub fn in_column<'a>(name: &NameInText<'a>) -> Vec<PossibleValue<'a>> {
     let (before, after) =
         (name.before.trim_end_matches(['"', ' ']), name.after.trim_start_matches(['"', ' ']));
     let is_boundary = |separator: &char| {
@@ -117,7 +117,7 @@ pub fn in_column<'a>(name: &Name<'a>) -> Vec<Given<'a>> {
         match cell {
             _ if is_rule => {}
             // Another heading reads on from here itself.
-            Some(cell) if row.len() > 1 && !is_heading(&cell) => given.push(Given::loose(cell)),
+            Some(cell) if row.len() > 1 && !is_heading(&cell) => given.push(PossibleValue::loose(cell)),
             _ => break,
         }
     }
@@ -125,7 +125,7 @@ pub fn in_column<'a>(name: &Name<'a>) -> Vec<Given<'a>> {
 }
 
 /// `INSERT INTO users (name, password) VALUES ('a', 'VALUE')`.
-pub fn in_insert<'a>(name: &Name<'a>) -> Vec<Given<'a>> {
+pub fn in_insert<'a>(name: &NameInText<'a>) -> Vec<PossibleValue<'a>> {
     let Some((_, columns)) = name.before.rsplit_once('(') else { return Vec::new() };
     let Some((_, rest)) = lines::ahead(name.text, name.start, lines::REACH).split_once(')') else {
         return Vec::new();
@@ -137,5 +137,5 @@ pub fn in_insert<'a>(name: &Name<'a>) -> Vec<Given<'a>> {
     let column = columns.matches(',').count();
     let rows = rest.split(';').next().unwrap_or(rest).split("),");
     let cells = rows.filter_map(|row| row.split_once('(')?.1.split(',').nth(column));
-    cells.filter_map(|cell| value::literals(cell).next()).map(Given::loose).collect()
+    cells.filter_map(|cell| value::literals(cell).next()).map(PossibleValue::loose).collect()
 }

@@ -3,19 +3,19 @@
 
 use super::fields::{earlier_value_field, value_field};
 use super::name::Demand;
-use super::{Name, assignment, value};
+use super::{NameInText, assignment, value};
 use crate::redact::{lines, shape};
 
 /// What may be the value of a name.
-pub struct Given<'a> {
+pub struct PossibleValue<'a> {
     pub value: &'a str,
-    pub style: Style,
+    pub notation: Notation,
     /// The least that the syntax demands of the value, however telling the name is.
     pub demand: Demand,
 }
 
 #[derive(Clone, Copy, PartialEq)]
-pub enum Style {
+pub enum Notation {
     /// In quotes, or otherwise beyond being code: `NAME=word` in a shell.
     Literal,
     /// A bare word that ends its line, as in settings files and in some programs.
@@ -26,23 +26,23 @@ pub enum Style {
     Loose,
 }
 
-impl<'a> Given<'a> {
-    pub fn new(value: &'a str, style: Style) -> Self {
-        let is_clear = matches!(style, Style::Literal | Style::Setting);
-        Self { value, style, demand: if is_clear { Demand::Literal } else { Demand::PasswordLike } }
+impl<'a> PossibleValue<'a> {
+    pub fn new(value: &'a str, notation: Notation) -> Self {
+        let is_clear = matches!(notation, Notation::Literal | Notation::Setting);
+        Self { value, notation, demand: if is_clear { Demand::Literal } else { Demand::PasswordLike } }
     }
 
     pub fn literal(value: &'a str) -> Self {
-        Self::new(value, Style::Literal)
+        Self::new(value, Notation::Literal)
     }
 
     pub fn loose(value: &'a str) -> Self {
-        Self::new(value, Style::Loose)
+        Self::new(value, Notation::Loose)
     }
 }
 
 /// Everything that the text may be giving the name.
-pub fn given<'a>(name: &Name<'a>) -> Vec<Given<'a>> {
+pub fn given<'a>(name: &NameInText<'a>) -> Vec<PossibleValue<'a>> {
     let closers = lines::leading(name.after, |c| "\"'`]*".contains(c));
     let is_quoted = closers.contains(['"', '\'']);
     let rest = without_array_size(&name.after[closers.len()..]);
@@ -65,7 +65,7 @@ fn without_array_size(rest: &str) -> &str {
 }
 
 /// `rest` is the line after the name and its closing quote.
-fn given_directly<'a>(name: &Name<'a>, rest: &'a str, is_quoted: bool) -> Vec<Given<'a>> {
+fn given_directly<'a>(name: &NameInText<'a>, rest: &'a str, is_quoted: bool) -> Vec<PossibleValue<'a>> {
     if let Some(assignment) = assignment::read(name, rest) {
         return assignment.given(name, is_quoted);
     }
@@ -78,9 +78,9 @@ fn given_directly<'a>(name: &Name<'a>, rest: &'a str, is_quoted: bool) -> Vec<Gi
         next_argument(name, next.trim_start())
     } else if rest.starts_with(',') && name.is_variable() && name.starts_line() {
         // A row of CSV: `DB_PASSWORD,VALUE`.
-        Some(Given::loose(value::word(&rest[1..], name.before)))
+        Some(PossibleValue::loose(value::word(&rest[1..], name.before)))
     } else if let Some(default) = default(rest) {
-        Some(Given::literal(default))
+        Some(PossibleValue::literal(default))
     } else if let Some(method) = rest.trim_start_matches(')').strip_prefix('.') {
         passed_to_method(method)
     } else if rest.starts_with([' ', '\t']) {
@@ -92,36 +92,36 @@ fn given_directly<'a>(name: &Name<'a>, rest: &'a str, is_quoted: bool) -> Vec<Gi
 }
 
 /// `<password>VALUE</password>`.
-fn element_content(content: &str) -> Option<Given<'_>> {
+fn element_content(content: &str) -> Option<PossibleValue<'_>> {
     if let Some(data) = content.strip_prefix("<![CDATA[") {
-        return Some(Given::literal(value::up_to(data, "]]>")));
+        return Some(PossibleValue::literal(value::up_to(data, "]]>")));
     }
     if let Some((text, _)) = content.split_once("</")
         && !text.starts_with('<')
     {
-        return Some(Given::literal(text.trim()));
+        return Some(PossibleValue::literal(text.trim()));
     }
     let is_end_out_of_reach = content.len() > lines::REACH / 2;
-    is_end_out_of_reach.then(|| Given::literal(value::word(content, "")))
+    is_end_out_of_reach.then(|| PossibleValue::literal(value::word(content, "")))
 }
 
 /// `setPassword("VALUE")`.
-fn passed_to_name(arguments: &str) -> Vec<Given<'_>> {
+fn passed_to_name(arguments: &str) -> Vec<PossibleValue<'_>> {
     let arguments = value::up_to(value::up_to(arguments, "))"), ");");
-    value::literals(arguments).take(3).map(Given::loose).collect()
+    value::literals(arguments).take(3).map(PossibleValue::loose).collect()
 }
 
 /// `get("#password").type("VALUE")`, `password.equals("VALUE")`.
-fn passed_to_method(method: &str) -> Option<Given<'_>> {
+fn passed_to_method(method: &str) -> Option<PossibleValue<'_>> {
     if !method.starts_with(char::is_alphabetic) {
         return None;
     }
     let arguments = method.trim_start_matches(char::is_alphabetic).strip_prefix('(')?;
-    value::literals(value::up_to(arguments, ")")).next().map(Given::loose)
+    value::literals(value::up_to(arguments, ")")).next().map(PossibleValue::loose)
 }
 
 /// `define("DB_PASSWORD", "VALUE")`, `getenv("DB_PASSWORD", default="VALUE")`, `["--password", "VALUE"]`.
-fn next_argument<'a>(name: &Name, argument: &'a str) -> Option<Given<'a>> {
+fn next_argument<'a>(name: &NameInText, argument: &'a str) -> Option<PossibleValue<'a>> {
     let label = lines::leading(argument, |c| c.is_ascii_alphabetic());
     let is_default = shape::is_among(label, "default defaultValue fallback");
     let argument =
@@ -142,14 +142,14 @@ fn next_argument<'a>(name: &Name, argument: &'a str) -> Option<Given<'a>> {
         && !literal.contains(' ');
     let is_option_value = name.is_option() && !literal.starts_with('-') && shape::is_password_like(literal);
     if is_default || is_definition || is_option_value {
-        return Some(Given::literal(literal));
+        return Some(PossibleValue::literal(literal));
     }
     // In a list of names, the next item is a name too.
     let is_mid_list = before.ends_with(',');
     if is_mid_list {
-        return Some(Given { demand: Demand::Random, ..Given::loose(literal) });
+        return Some(PossibleValue { demand: Demand::Random, ..PossibleValue::loose(literal) });
     }
-    Some(Given::loose(literal))
+    Some(PossibleValue::loose(literal))
 }
 
 /// The literal in `NAME || "VALUE"` or `get("NAME") ?? "VALUE"`.
@@ -165,7 +165,7 @@ fn default(rest: &str) -> Option<&str> {
 }
 
 /// `--password VALUE`, `PASSWORD 'VALUE'`, `| NAME | VALUE |`, and files that need no sign.
-fn after_space<'a>(name: &Name<'a>, rest: &'a str) -> Option<Given<'a>> {
+fn after_space<'a>(name: &NameInText<'a>, rest: &'a str) -> Option<PossibleValue<'a>> {
     let link = lines::leading(rest, |c| "|│=!-→> \t.".contains(c));
     let is_shell_pipe = link.contains('|') && !name.before.contains('|') && !name.starts_line();
     if is_shell_pipe {
@@ -185,32 +185,33 @@ fn after_space<'a>(name: &Name<'a>, rest: &'a str) -> Option<Given<'a>> {
         let is_between_strings = literal.starts_with([' ', ',', ')']);
         let takes_value = is_option || is_sql || is_setting || is_in_dockerfile;
         let is_clear = takes_value && !is_linked && !is_between_strings;
-        return Some(if is_clear { Given::literal(literal) } else { Given::loose(literal) });
+        return Some(if is_clear { PossibleValue::literal(literal) } else { PossibleValue::loose(literal) });
     }
 
     let word = value::word(rest, name.before);
     let ends_line = rest[word.len()..].trim().is_empty();
     if !is_linked && (is_in_dockerfile || is_directive(name) || is_in_netrc(name, ends_line)) {
-        return Some(Given::literal(word));
+        return Some(PossibleValue::literal(word));
     }
     if is_option {
         let is_syntax = word.starts_with(['-', '|', '>', '(', '[']) || shape::is_constant_name(word);
-        return (!is_syntax).then(|| Given::new(value::without_closing_punctuation(word), Style::Setting));
+        return (!is_syntax)
+            .then(|| PossibleValue::new(value::without_closing_punctuation(word), Notation::Setting));
     }
     // Routers write the kind of hash first: `password 7 VALUE`.
     if word.len() == 1 && shape::has_digit(word) {
-        return Some(Given::loose(value::word(rest[1..].trim_start(), name.before)));
+        return Some(PossibleValue::loose(value::word(rest[1..].trim_start(), name.before)));
     }
-    Some(Given::loose(value::without_closing_punctuation(value::up_to(word, "|"))))
+    Some(PossibleValue::loose(value::without_closing_punctuation(value::up_to(word, "|"))))
 }
 
 /// Whether the name is a server's setting that takes its value with no sign.
-fn is_directive(name: &Name) -> bool {
+fn is_directive(name: &NameInText) -> bool {
     let is_listed = shape::is_among(name.written, "requirepass masterauth rootpw bindpw auth_pass");
     is_listed && (name.starts_line() || name.word_before().eq_ignore_ascii_case("set"))
 }
 
-fn is_in_netrc(name: &Name, value_ends_line: bool) -> bool {
+fn is_in_netrc(name: &NameInText, value_ends_line: bool) -> bool {
     if name.written != "password" {
         return false;
     }

@@ -4,18 +4,18 @@ use super::{lines, wrapped};
 use crate::base::diagnostic::Span;
 
 #[derive(Default)]
-pub struct View {
+pub struct UnescapedLine {
     pub text: String,
     /// For each stretch that was rewritten: its place here, and its place in the original.
     edits: Vec<(Span, Span)>,
-    /// Where in the original the view starts, and how far it has been read.
+    /// Where in the original this line starts, and how far it has been read.
     pub source: Span,
 }
 
-impl View {
+impl UnescapedLine {
     /// The line that starts at `start`, and those that continue it, with their escapes resolved.
     pub fn of_line(original: &str, start: usize) -> Self {
-        let mut view = Self { source: start..start, ..Self::default() };
+        let mut unescaped = Self { source: start..start, ..Self::default() };
         let mut line = lines::first(&original[start..]);
         for next in lines::below_line(original, line, start + line.len()) {
             let is_wrapped = || wrapped::breaks_token(original, line, next.text);
@@ -26,26 +26,26 @@ impl View {
             };
             let is_marked = continued.len() < line.trim_end().len();
             let continued = lines::span_in(original, continued);
-            view.resolve_escapes(original, continued.clone());
+            unescaped.resolve_escapes(original, continued.clone());
             line = next.text.trim_start();
             let gap = if is_marked && line.starts_with('-') { " " } else { "" };
-            view.rewrite(original, continued.end..lines::span_in(original, line).start, gap);
+            unescaped.rewrite(original, continued.end..lines::span_in(original, line).start, gap);
         }
         let last = lines::span_in(original, line);
-        view.resolve_escapes(original, last.clone());
+        unescaped.resolve_escapes(original, last.clone());
         // Most lines have no escape, and need no copy.
-        if view.differs() {
-            view.text.push_str(&original[view.source.end..last.end]);
+        if unescaped.differs() {
+            unescaped.text.push_str(&original[unescaped.source.end..last.end]);
         }
-        view.source.end = last.end;
-        view
+        unescaped.source.end = last.end;
+        unescaped
     }
 
     pub fn differs(&self) -> bool {
         !self.edits.is_empty()
     }
 
-    /// Where a span of the view stands in the original. What was dropped at its edges is left out.
+    /// Where a span of the unescaped text stands in the original. What was dropped at its edges is left out.
     pub fn original(&self, span: &Span) -> Span {
         let shifted = |offset: usize, edits_passed: usize| match self.edits[..edits_passed].last() {
             Some((here, there)) => there.end + offset.saturating_sub(here.end),
@@ -138,13 +138,13 @@ mod tests {
     use super::*;
 
     #[test]
-    fn a_span_of_the_view_maps_to_what_was_written() {
+    fn a_span_of_the_text_maps_to_what_was_written() {
         let original = "skipped\n1: a\\\"b%3Dc\\e[0m d \\\n2:   e&amp;f\n3: g";
-        let view = View::of_line(original, 8);
-        assert_eq!(view.text, "1: a\"b=c d e&f");
+        let unescaped = UnescapedLine::of_line(original, 8);
+        assert_eq!(unescaped.text, "1: a\"b=c d e&f");
         for (seen, written) in [("b=c", "b%3Dc"), ("\"", "\\\""), ("e&f", "e&amp;f"), (" d", " d")] {
-            let start = view.text.find(seen).unwrap();
-            assert_eq!(&original[view.original(&(start..start + seen.len()))], written);
+            let start = unescaped.text.find(seen).unwrap();
+            assert_eq!(&original[unescaped.original(&(start..start + seen.len()))], written);
         }
     }
 }
