@@ -146,7 +146,8 @@ fn is_distinctive(value: &str, kind: &str) -> bool {
     if [USER, PRIVATE_ADDRESS, EMAIL].contains(&kind) || !(7..1024).contains(&value.len()) {
         return false;
     }
-    if shape::is_mixed(value) || shape::is_random(value) {
+    // Words with a number among them, such as `Step 6.3`, are no key.
+    if (shape::is_mixed(value) && !value.contains(' ')) || shape::is_random(value) {
         return true;
     }
     let is_name = shape::words(value).any(|word| name::is_telling_word(word) || shape::is_common_word(word));

@@ -59,7 +59,7 @@ impl PossibleNames {
 }
 
 fn may_be_id(value: &str) -> bool {
-    shape::is_uuid(value) || shape::is_commit_hash(value)
+    shape::is_uuid(value) || (value.len() >= 7 && shape::is_hex(value))
 }
 
 fn is_place_of_id(before: &str) -> bool {

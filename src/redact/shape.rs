@@ -213,7 +213,7 @@ pub fn is_stand_in(value: &str) -> bool {
 /// Whether the value shows that it is made up or cut short, as `test-api-key`, `ghp_xxxx` and `sk-4f...9a` do.
 fn is_sample(value: &str) -> bool {
     let has = |list| value.split(|c: char| !c.is_alphanumeric()).any(|part| is_among(part, list));
-    let is_blank = has("placeholder redacted xxx xxxx xxxxx your");
+    let is_blank = has("placeholder redacted xxx your") || value.contains("xxxx");
     let is_called_fake = (has(FAKE) || has("here")) && has("key password secret token");
     let is_to_be_filled_in = is_constant_name(value) && has("change key password replace secret token");
     let is_prefix =

@@ -108,7 +108,10 @@ impl<'a> GeneratedWord<'a> {
                 found.sure(self.word, SECRET);
             }
         } else if self.has_token_prefix() || self.has_weak_name() || self.is_passed_as_key() {
-            found.sure(self.word, SECRET);
+            // A conversation with an agent is a session too, and its ID is no secret.
+            let may_be_id = shape::is_hex(self.word)
+                && shape::words(self.last_word()).any(|word| shape::is_among(word, "session"));
+            found.add(self.word, SECRET, Certainty::Guess.or_sure_if(!may_be_id));
         } else if self.word.len() >= 20 && self.prefix().is_empty() && self.is_spoken_of_as_secret() {
             found.add(self.word, SECRET, Certainty::Guess.or_sure_if(!shape::is_hex(self.word)));
         }

@@ -46,6 +46,7 @@ fn a_known_secret_is_found_however_it_is_written() {
 #[test]
 fn an_everyday_word_or_a_longer_hash_is_not_a_known_secret() {
     assert_eq!(redact("PASSWORD=postgres\nstart postgres"), "PASSWORD=‹redacted:password:1›\nstart postgres");
+    assert!(redact("NPM_TOKEN: Step 6.3\nsee Step 6.3").ends_with("see Step 6.3"));
     assert_eq!(
         redact("PASSWORD=3fce3b5b\nat 3fce3b5b8f2d"),
         "PASSWORD=‹redacted:password:1›\nat 3fce3b5b8f2d"
