@@ -20,7 +20,7 @@
  * @typedef {{title: string, url: string, incident: string | null, root_cause: string | null, fix: string | null,
  *   ruled_out: string[], superseded_by: {title: string, url: string} | null}} Conclusions
  * @typedef {Conclusions & MatchedItem} RecalledCase
- * @typedef {{cases: RecalledCase[], uncited: MatchedItem[]}} Recollection
+ * @typedef {{cases: RecalledCase[], uncited: MatchedItem[]}} RecallAnswer
  */
 
 /* global casebookSearch */
@@ -389,7 +389,7 @@ const casebookRecall = (() => {
     /**
      * @param {Question} question
      * @param {number} budget The most items to read. A question that needs more gets no answer at all.
-     * @returns {Promise<Recollection | undefined>}
+     * @returns {Promise<RecallAnswer | undefined>}
      */
     async answer(question, budget) {
       const ids = (await candidates(this.index, question)).filter((id) => this.index.typeOf(id) !== "hypothesis");

@@ -56,7 +56,7 @@ function casebookRecallPanel(index, box) {
   }
 
   /**
-   * @param {Recollection} recollection
+   * @param {RecallAnswer} recollection
    * @returns {void}
    */
   function show({ cases, uncited }) {

@@ -8,7 +8,7 @@ use serde::Serialize;
 
 use super::Article;
 use crate::base::diagnostic::{Code, Span};
-use crate::base::words;
+use crate::base::display;
 use crate::content::Origin;
 use crate::content::body::claims::Party;
 use crate::text::excerpt::{self, Stretch};
@@ -128,7 +128,7 @@ impl Proof {
             Self::Figure => format!("this figure is in {label}"),
             Self::NearFigure => format!("a figure in {label} agrees with this one"),
             Self::Interval { other, seconds } => {
-                format!("{} lie between {label} and msg {other}", words::duration(seconds))
+                format!("{} lie between {label} and msg {other}", display::duration(seconds))
             }
             Self::Status => format!("the command in {label} ended with this status"),
             Self::Sender(party) => format!("{label} is from {}", party.name()),
@@ -170,7 +170,7 @@ impl Article {
 impl std::fmt::Display for Counts {
     fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
         let [supported, contradicted, not_checkable] =
-            [self.supported, self.contradicted, self.not_checkable].map(words::thousands);
+            [self.supported, self.contradicted, self.not_checkable].map(display::thousands);
         write!(f, "{supported} supported, {contradicted} contradicted, {not_checkable} not checkable")
     }
 }

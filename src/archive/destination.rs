@@ -10,7 +10,7 @@ use super::wiki_names::WikiNames;
 use super::{Sources, route};
 use crate::base::diagnostic::{Code, Diagnostic};
 use crate::base::file::SourceFile;
-use crate::base::{slug, words};
+use crate::base::{display, slug};
 use crate::content::body::{Link, LinkForm};
 use crate::content::{Document, Purpose};
 use crate::logs::folder;
@@ -124,7 +124,7 @@ impl<'a> Targets<'a> {
                 format!("more than one file is named `{name}`, so this is shown as text"),
                 format!(
                     "add a folder, to choose among {}",
-                    words::list(self.wiki_names().paths(written_name).iter().copied())
+                    display::list(self.wiki_names().paths(written_name).iter().copied())
                 ),
             ),
             _ => (

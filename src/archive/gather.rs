@@ -6,7 +6,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use super::timeline::rows;
 use super::{Archive, Article, ArticleId, Audience, Backlink, Destination, Tag, route};
 use crate::base::diagnostic::{Code, Diagnostic};
-use crate::base::{slug, words};
+use crate::base::{display, slug};
 use crate::config::Publish;
 use crate::content::{Form, Purpose};
 
@@ -101,7 +101,7 @@ impl Archive {
                 if added == 0 || is_draft(backlink) {
                     continue;
                 }
-                let messages = words::count(added, "message");
+                let messages = display::count(added, "message");
                 let message = format!(
                     "this mention publishes {messages} of `{}` that no citation does",
                     transcript.name

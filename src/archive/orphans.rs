@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 
 use super::LinkedTranscript;
 use crate::base::diagnostic::{Code, Diagnostic};
-use crate::base::words;
+use crate::base::display;
 use crate::config::{Config, Publish};
 
 pub fn limit(transcripts: &mut [LinkedTranscript], config: &Config, problems: &mut Vec<Diagnostic>) {
@@ -25,7 +25,7 @@ pub fn limit(transcripts: &mut [LinkedTranscript], config: &Config, problems: &m
         files.dedup();
         let message = format!(
             "{} whose parent is not in the site will go out only where cited: `{}`",
-            words::count(orphans.len(), "subagent"),
+            display::count(orphans.len(), "subagent"),
             files.join("`, `")
         );
         let hint =

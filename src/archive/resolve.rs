@@ -7,7 +7,7 @@ use super::article::Found;
 use super::stand_in::{self, topmost_name};
 use super::{Cited, Origin, TranscriptId};
 use crate::base::diagnostic::{self, Code, Diagnostic, Span};
-use crate::base::{limits, slug, words};
+use crate::base::{display, limits, slug};
 use crate::content::body::Citation;
 use crate::content::{Document, Form, Located, Reference, Stage, Target};
 use crate::store::{NamedTranscript, Transcripts};
@@ -92,7 +92,7 @@ impl<'a> Names<'a> {
                 format!("put the log in `content/transcripts/`, named `{name}.json` or the like")
             }
             None => {
-                let list = self.list_of_names.get_or_init(|| words::list(names()));
+                let list = self.list_of_names.get_or_init(|| display::list(names()));
                 format!("the transcripts are {list}")
             }
         };
@@ -124,7 +124,7 @@ impl<'a> Names<'a> {
             // Which copy gets the plain stand-in also depends on what is cited, and a wrong guess
             // would publish messages of the other.
             _ => {
-                let names = words::list(found.iter().map(|id| self.transcript(**id).name.as_str()));
+                let names = display::list(found.iter().map(|id| self.transcript(**id).name.as_str()));
                 Err(Failure {
                     code: Code::UnknownTranscript,
                     message: format!("`{name}` may stand in for more than one transcript"),
@@ -235,8 +235,8 @@ impl<'a> Names<'a> {
                 for (_, transcript, number) in matches.iter().take(3) {
                     examples.push(format!("{}:{number}", self.transcript(*transcript).name));
                 }
-                let examples = words::list(examples.iter().map(String::as_str));
-                let messages = words::count(matches.len(), "message");
+                let examples = display::list(examples.iter().map(String::as_str));
+                let messages = display::count(matches.len(), "message");
                 Err(Failure {
                     code: Code::AmbiguousId,
                     message: format!("{messages} have an ID that starts with `{id}`"),
@@ -275,7 +275,7 @@ fn checked(range: Range) -> Result<Range, Failure> {
             code: Code::LimitExceeded,
             message: format!(
                 "the range {range} is wider than the limit of {}",
-                words::count(limits::RANGE_WIDTH as usize, "message")
+                display::count(limits::RANGE_WIDTH as usize, "message")
             ),
             hint: "cite the messages that matter".into(),
         }),

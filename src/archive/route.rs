@@ -4,8 +4,8 @@
 
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 
-use crate::base::words;
 use crate::content::{Document, Purpose};
+use crate::text::excerpt;
 use crate::transcript::{Number, Range};
 
 pub const CASES: &str = "cases/";
@@ -91,7 +91,7 @@ pub fn spot(name: &str, number: Number, spot: &Spot) -> String {
     let mut address = transcript_page(name, number);
     let mut separator = '?';
     for (key, text) in [("q", spot.words), ("after", spot.after), ("at", spot.at)] {
-        let text = words::clip(text, MOST_BYTES);
+        let text = excerpt::clip(text, MOST_BYTES);
         let value = utf8_percent_encode(text.trim_end_matches('…'), RESERVED).to_string().replace(' ', "+");
         if !value.is_empty() {
             address += &format!("{separator}{key}={value}");

@@ -6,7 +6,7 @@ use anyhow::Result;
 use super::Outcome;
 use crate::archive::Audience;
 use crate::base::diagnostic::report;
-use crate::base::{terminal, words};
+use crate::base::{display, terminal};
 use crate::config;
 use crate::output::{self, Builder, Built};
 use crate::render::Host;
@@ -107,7 +107,7 @@ impl Args {
         let (contents, seconds) = (super::contents(&site.archive), started.elapsed().as_secs_f64());
         let mut status = format!("{contents} into {} in {seconds:.2} s", super::shown(folder));
         if self.watch {
-            status += &format!(" ({} changed)", words::count(changed, "file"));
+            status += &format!(" ({} changed)", display::count(changed, "file"));
         }
         if let Some(tally) = report::tally(snapshot.problems()) {
             status += &format!(", with {tally}");

@@ -5,7 +5,7 @@ use anyhow::{Context, Result, bail};
 
 use super::Outcome;
 use crate::base::diagnostic::Diagnostic;
-use crate::base::{terminal, words};
+use crate::base::{display, terminal};
 use crate::config::Config;
 use crate::import::{self, Catalogue, Filter, Project, Receipt, Report, Request, Thread};
 use crate::logs::folder::FOLDER;
@@ -121,7 +121,7 @@ fn pick(rows: &[String]) -> Result<usize> {
     if !io::stdin().is_terminal() || !io::stderr().is_terminal() {
         bail!(
             "there are {}; see them with `--list`, and choose one with `--session ID` or `--latest`",
-            words::count(rows.len(), "conversation")
+            display::count(rows.len(), "conversation")
         );
     }
     let mut filter = String::new();
@@ -192,14 +192,14 @@ fn tell(name: &str, shown_name: &str, reports: &[Report]) {
         let extras: String = extras
             .iter()
             .filter(|(number, _)| *number > 0)
-            .map(|(number, noun)| format!(", {}", words::count(*number, noun)))
+            .map(|(number, noun)| format!(", {}", display::count(*number, noun)))
             .collect();
         terminal::status(
             "Imported",
             &format!(
                 "{}: {} ({} new{extras})",
                 report.path.replacen(&format!("{FOLDER}{name}"), &format!("{FOLDER}{shown_name}"), 1),
-                words::count(report.messages, "message"),
+                display::count(report.messages, "message"),
                 report.added
             ),
         );
@@ -207,19 +207,19 @@ fn tell(name: &str, shown_name: &str, reports: &[Report]) {
             let numbers: Vec<_> = report.differing.iter().map(ToString::to_string).collect();
             terminal::warning(&format!(
                 "these stored messages differ from the log, and stay as they are in case you edited them: {}",
-                words::list(numbers.iter().map(String::as_str))
+                display::list(numbers.iter().map(String::as_str))
             ));
         }
     }
     if let Some(report) = reports.first().filter(|report| report.outside_range > 0) {
-        let messages = words::count(report.outside_range, "message");
+        let messages = display::count(report.outside_range, "message");
         terminal::note(&format!(
             "Left out {messages} outside the range. Another `--range`, `--since`, `--until` or `--thread` widens it."
         ));
     }
     let left_out = reports.iter().map(|report| report.pictures_left_out).sum();
     if left_out > 0 {
-        let pictures = words::count(left_out, "picture");
+        let pictures = display::count(left_out, "picture");
         terminal::note(&format!(
             "Left out {pictures}, since pictures cannot be redacted. To keep them, set `images = true` under `[transcripts]` and import again."
         ));

@@ -26,8 +26,8 @@ use clap::{Parser, Subcommand};
 
 use crate::archive::Archive;
 use crate::base::diagnostic::{Diagnostic, Severity, report};
+use crate::base::display;
 use crate::base::terminal;
-use crate::base::words;
 use crate::config;
 use crate::store::Cache;
 use crate::workspace::Workspace;
@@ -147,9 +147,9 @@ fn contents(archive: &Archive) -> String {
     let messages = archive.transcripts.iter().map(crate::archive::LinkedTranscript::len).sum();
     format!(
         "{}, {} and {}",
-        words::count(archive.cases.len(), "case"),
-        words::count(archive.incidents.len(), "incident"),
-        words::count(messages, "message")
+        display::count(archive.cases.len(), "case"),
+        display::count(archive.incidents.len(), "incident"),
+        display::count(messages, "message")
     )
 }
 

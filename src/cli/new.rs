@@ -4,11 +4,12 @@ use jiff::Timestamp;
 use super::Outcome;
 use crate::base::diagnostic::Span;
 use crate::base::edit::{self, Edit};
-use crate::base::{ansi, file, slug, terminal, words};
+use crate::base::{ansi, file, slug, terminal};
 use crate::content;
 use crate::query;
 use crate::redact::Redactor;
 use crate::skim::draft::NewCase;
+use crate::text::excerpt;
 use crate::workspace::Workspace;
 
 /// Start a case, as a draft
@@ -84,5 +85,5 @@ fn slug_for(title: &str, redactor: &Redactor) -> String {
     let secrets = redactor.secrets(&title, is_unquoted);
     let gaps: Vec<_> =
         secrets.into_iter().map(|secret| Edit { span: secret.span, text: " ".into() }).collect();
-    slug::segment(&words::clip(&edit::apply(&title, &gaps), 80))
+    slug::segment(&excerpt::clip(&edit::apply(&title, &gaps), 80))
 }

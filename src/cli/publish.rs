@@ -4,8 +4,8 @@ use anyhow::{Context, Result, bail};
 
 use super::Outcome;
 use crate::archive::Audience;
+use crate::base::display;
 use crate::base::terminal;
-use crate::base::words;
 use crate::cli::interrupt;
 use crate::output::audit::{Audit, News};
 use crate::output::git::{
@@ -186,7 +186,7 @@ impl Args {
     }
 
     fn push(&self, branch: &RemoteBranch, sources: &SourceComparison, tree: &Tree) -> Result<()> {
-        let (place, files) = (self.place(), words::count(tree.changed, "file"));
+        let (place, files) = (self.place(), display::count(tree.changed, "file"));
         let (history, and_history) = if self.fresh {
             (BranchHistory::Replace, ", with one commit in place of its history")
         } else {
@@ -225,7 +225,7 @@ fn note_risks(branch: &RemoteBranch, sources: &SourceComparison) {
         return;
     }
     if branch.foreign_files() > 0 {
-        let files = words::count(branch.foreign_files(), "file");
+        let files = display::count(branch.foreign_files(), "file");
         terminal::note(&format!(
             "The branch has {files} already. They stay, except where the site has a file of the same name."
         ));

@@ -4,9 +4,9 @@ use anyhow::Result;
 
 use super::Outcome;
 use crate::base::terminal::{self, ACCENT, QUIET, STRONG};
-use crate::base::words;
 use crate::query;
-use crate::search::{self, Filter, Found, Query, Scope};
+use crate::search::{self, Query, Scope, SearchFilter, SearchResult};
+use crate::text::excerpt;
 use crate::workspace::{Answer, Workspace};
 
 /// Search as the site does, built or not
@@ -44,7 +44,7 @@ pub struct Args {
 impl Args {
     pub fn run(&self, mut workspace: Workspace) -> Result<Outcome> {
         let scope = if self.all { Scope::All } else { Scope::Published };
-        let filter = Filter {
+        let filter = SearchFilter {
             r#type: self.r#type.as_deref(),
             tag: self.tag.as_deref(),
             transcript: self.transcript.as_deref(),
@@ -77,12 +77,12 @@ impl Args {
     }
 }
 
-fn print(out: &mut dyn Write, found: &Found) -> io::Result<()> {
+fn print(out: &mut dyn Write, found: &SearchResult) -> io::Result<()> {
     let label = match (&found.transcript, found.number) {
         (Some(name), Some(number)) => format!("[msg {name}:{number}]"),
         _ => found.r#type.to_owned(),
     };
-    let title = words::clip(&found.title.replace(char::is_control, " "), 100);
+    let title = excerpt::clip(&found.title.replace(char::is_control, " "), 100);
     write!(out, "{ACCENT}{label}{ACCENT:#} {STRONG}{title}{STRONG:#}\n  {QUIET}{}{QUIET:#}\n  ", found.url)?;
     if found.through.is_some() {
         return writeln!(out, "Cites the message above.\n");

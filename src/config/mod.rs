@@ -13,7 +13,7 @@ use toml_parser::lexer::TokenKind;
 
 pub use self::pattern::Pattern;
 use crate::base::diagnostic::{Code, Diagnostic, Source, Span};
-use crate::base::{limits, slug, words};
+use crate::base::{display, limits, slug};
 use crate::transcript::Number;
 
 pub const FILE: &str = "site.toml";
@@ -290,7 +290,7 @@ fn unknown_key(source: &Source, span: Span, name: &str, known: &[&str]) -> Diagn
         Some(("", _)) => format!("move `{name}` above the first `[table]`"),
         Some((table, _)) => format!("move `{name}` under `[{}]`", &table[1..]),
         None => {
-            format!("the keys here are {}; your own go under `[extra]`", words::list(known.iter().copied()))
+            format!("the keys here are {}; your own go under `[extra]`", display::list(known.iter().copied()))
         }
     };
     let problem = source.diagnostic(Code::UnknownConfigKey, span, format!("unknown key `{name}`"));

@@ -10,7 +10,7 @@ use super::{Fix, Fixer, sure};
 use crate::archive::Audience;
 use crate::base::diagnostic::Source;
 use crate::base::edit::{self, Edit};
-use crate::base::{file, text};
+use crate::base::{file, read};
 use crate::check::Hints;
 use crate::content::Document;
 use crate::workspace::Workspace;
@@ -85,7 +85,7 @@ pub fn apply_sure(workspace: &mut Workspace, mut report: impl FnMut(AppliedFix))
 fn read_unchanged(root: &Path, document: &Document) -> Option<(String, Source)> {
     let path = &document.source.path;
     let saved = fs::read_to_string(root.join(path)).ok()?;
-    let source = Source::new(path, text::decode(path, saved.clone().into(), &mut Vec::new()).ok()?);
+    let source = Source::new(path, read::decode(path, saved.clone().into(), &mut Vec::new()).ok()?);
     if Document::revision_of(&source) == document.revision { Some((saved, source)) } else { None }
 }
 

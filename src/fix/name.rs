@@ -6,10 +6,10 @@ use super::{ContradictedClaim, Fix, Fixer};
 use crate::archive::claim_result::Remedy;
 use crate::base::diagnostic::Diagnostic;
 use crate::base::edit::Edit;
-use crate::base::words;
 use crate::check;
 use crate::content::body::claims::{Claim, ClaimKind};
 use crate::redact::placeholder;
+use crate::text::excerpt;
 
 pub fn fix(fixer: &Fixer, finding: ContradictedClaim) -> Result<Option<Fix>, Diagnostic> {
     let ContradictedClaim { claim, contradiction, .. } = finding;
@@ -28,7 +28,7 @@ pub fn fix(fixer: &Fixer, finding: ContradictedClaim) -> Result<Option<Fix>, Dia
         let title = format!("Write `{real}` in place of `{wrong}`");
         return Ok(Some(Fix { is_sure: true, ..finding.fix(title, edit) }));
     }
-    Ok(Some(finding.fix(format!("Write `{}`", words::clip(real, 80)), edit)))
+    Ok(Some(finding.fix(format!("Write `{}`", excerpt::clip(real, 80)), edit)))
 }
 
 /// Whether two names differ only in letter case and separators, or by one letter of a long word.

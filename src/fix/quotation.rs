@@ -6,7 +6,6 @@ use super::{ContradictedClaim, Fix, Fixer};
 use crate::archive::claim_result::MessagePlace;
 use crate::base::diagnostic::{Code, Diagnostic, Span};
 use crate::base::edit::Edit;
-use crate::base::words;
 use crate::content::body::Syntax;
 use crate::content::body::claims::ClaimKind;
 use crate::markdown;
@@ -47,7 +46,7 @@ pub fn fix(fixer: &Fixer, finding: ContradictedClaim) -> Result<Option<Fix>, Dia
     if text == fixer.text[span.clone()] {
         return Ok(None);
     }
-    Ok(Some(finding.fix(format!("Quote “{}”", words::clip(real, 80)), Edit { span, text })))
+    Ok(Some(finding.fix(format!("Quote “{}”", excerpt::clip(real, 80)), Edit { span, text })))
 }
 
 /// What to replace of a quotation: with the marks of any emphasis at its ends, but without the quotation

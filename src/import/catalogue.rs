@@ -14,8 +14,9 @@ use super::project::Project;
 use super::session::Session;
 use super::{discover, export, log_file};
 use crate::base::diagnostic::{Code, Diagnostic};
-use crate::base::{slug, words};
+use crate::base::{display, slug};
 use crate::redact::Redactor;
+use crate::text::excerpt;
 use crate::transcript::Transcript;
 use crate::transcript::formats::{self, Reading};
 
@@ -65,7 +66,7 @@ impl<'a> Catalogue<'a> {
         let mut catalogue = Self::empty(redactor);
         catalogue.add(&logs)?;
         if catalogue.sessions.is_empty() {
-            let places = words::list(places.iter().map(String::as_str));
+            let places = display::list(places.iter().map(String::as_str));
             bail!("found no conversations in {places}; name a log file or a database");
         }
         Ok(catalogue.sorted())
@@ -91,7 +92,7 @@ impl<'a> Catalogue<'a> {
         } else if path == "-" || path.exists() {
             self.add_single(path)
         } else {
-            let tools = words::list(discover::tool_names());
+            let tools = display::list(discover::tool_names());
             bail!("there is no file `{}`, and it is not one of {tools}", path.display())
         }
     }
@@ -179,7 +180,7 @@ impl<'a> Catalogue<'a> {
             Some(latest) => Ok(latest),
             None => bail!(
                 "found {}, but none that took place in `{}`; run this in the project's folder, with `--root` for the site, or see them with `--list` and choose one with `--session ID`",
-                words::count(offered.len(), "conversation"),
+                display::count(offered.len(), "conversation"),
                 self.redactor.text(&project.root.to_string_lossy())
             ),
         }
@@ -195,7 +196,7 @@ impl<'a> Catalogue<'a> {
         if by_id.is_empty() {
             by_id.extend(self.sessions.iter().filter(|session| session.id.starts_with(wanted)));
         }
-        let plain = |title: &str| words::clip(title.trim_start_matches('#'), usize::MAX).to_lowercase();
+        let plain = |title: &str| excerpt::clip(title.trim_start_matches('#'), usize::MAX).to_lowercase();
         let title = plain(wanted.trim_end_matches('…'));
         let mut by_title = self.offered();
         by_title.retain(|session| !title.is_empty() && plain(session.description()).starts_with(&title));
@@ -253,7 +254,7 @@ impl<'a> Catalogue<'a> {
 }
 
 fn ids(sessions: &[&Session]) -> String {
-    words::list(sessions.iter().map(|session| session.id.as_str()))
+    display::list(sessions.iter().map(|session| session.id.as_str()))
 }
 
 /// The logs in a folder named after this one, and those beside it that its calls name.

@@ -5,15 +5,16 @@ use std::path::Path;
 use jiff::tz::TimeZone;
 
 use super::session::Session;
-use crate::base::{ansi, words};
+use crate::base::ansi;
 use crate::redact::Redactor;
+use crate::text::excerpt;
 
 /// The most bytes of a title that a row shows.
 const WIDEST: usize = 70;
 
 /// A row for each session: its ID, last activity, message count, title and project, in columns.
 pub fn rows(sessions: &[&Session], zone: &TimeZone, redactor: &Redactor) -> Vec<String> {
-    let cell = |text: &str, most| words::clip(&ansi::plain(&redactor.text(text)), most);
+    let cell = |text: &str, most| excerpt::clip(&ansi::plain(&redactor.text(text)), most);
     let titles: Vec<_> = sessions.iter().map(|session| cell(session.description(), WIDEST)).collect();
     let id_width = sessions.iter().map(|session| session.id.len().min(WIDEST)).max().unwrap_or(0);
     let title_width = titles.iter().map(|title| title.chars().count()).max().unwrap_or(0);

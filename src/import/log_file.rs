@@ -6,7 +6,7 @@ use std::path::Path;
 
 use crate::base::diagnostic::{Code, Diagnostic};
 use crate::base::limits::TRANSCRIPT_BYTES;
-use crate::base::text;
+use crate::base::read;
 use crate::logs;
 use crate::logs::side_files::SideFiles;
 use crate::redact::Redactor;
@@ -40,11 +40,11 @@ pub fn read(
 
 pub fn bytes(path: &Path, name: &str) -> Result<Vec<u8>, Diagnostic> {
     if path == "-" {
-        return text::read_limited(name, std::io::stdin().lock(), 0, TRANSCRIPT_BYTES);
+        return read::limited(name, std::io::stdin().lock(), 0, TRANSCRIPT_BYTES);
     }
-    let file = fs::File::open(path).map_err(|error| text::unreadable(name, &error))?;
+    let file = fs::File::open(path).map_err(|error| read::unreadable(name, &error))?;
     let length = path.metadata().map_or(0, |about| about.len().min(TRANSCRIPT_BYTES as u64) as usize);
-    text::read_limited(name, file, length, TRANSCRIPT_BYTES)
+    read::limited(name, file, length, TRANSCRIPT_BYTES)
 }
 
 /// The usual hints are for a file in the site, which its owner can move out or delete.
@@ -80,7 +80,7 @@ pub fn head(path: &Path, length: u64) -> Vec<u8> {
 
 /// As much of a file as tells its format.
 pub fn start(path: &Path) -> String {
-    text::decode("", head(path, logs::ENOUGH_TO_DETECT), &mut Vec::new()).unwrap_or_default()
+    read::decode("", head(path, logs::ENOUGH_TO_DETECT), &mut Vec::new()).unwrap_or_default()
 }
 
 pub fn is_database(path: &Path) -> bool {

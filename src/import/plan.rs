@@ -12,7 +12,7 @@ use super::incoming::Incoming;
 use super::merge;
 use super::request::Request;
 use super::stored::Stored;
-use crate::base::text;
+use crate::base::read;
 use crate::config::Config;
 use crate::logs::folder::FOLDER;
 use crate::redact::{Known, Redactor, placeholder};
@@ -219,7 +219,7 @@ impl Plan<'_> {
             Err(error) if error.kind() == io::ErrorKind::NotFound => return Ok(None),
             read => read.with_context(|| format!("cannot read `{path}`"))?,
         };
-        let text = text::decode(path, bytes, &mut Vec::new())
+        let text = read::decode(path, bytes, &mut Vec::new())
             .map_err(|problem| anyhow!("`{path}`: {}", problem.message))?;
         Stored::parse(path, &text).map(Some)
     }

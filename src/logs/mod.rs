@@ -11,7 +11,7 @@ use ruzstd::decoding::StreamingDecoder;
 use crate::base::diagnostic::{Code, Diagnostic, Excerpt, Place};
 use crate::base::file::SourceFile;
 use crate::base::limits::{self, LINE_BYTES, TRANSCRIPT_BYTES};
-use crate::base::text;
+use crate::base::read;
 use crate::redact::Redactor;
 use crate::transcript::Problem;
 use crate::transcript::formats::{self, Reading, codex};
@@ -66,7 +66,7 @@ fn try_read(
     let bytes = if bytes.starts_with(ZSTD) { decompress(path, &bytes)? } else { bytes };
     check_line_lengths(path, &bytes).map_err(|problem| refusal_of_export(path, &bytes).unwrap_or(problem))?;
     let mut encoding = Vec::new();
-    let text = &text::decode(path, bytes, &mut encoding)?;
+    let text = &read::decode(path, bytes, &mut encoding)?;
     let mut reading = parse(text).map_err(|problem| diagnostic(path, text, problem, redactor))?;
     for warning in reading.warnings.drain(..).rev().take(MOST_WARNINGS).rev() {
         let warning = diagnostic(path, text, warning, redactor);
@@ -115,13 +115,13 @@ fn decompress(path: &str, mut compressed: &[u8]) -> Result<Vec<u8>, Diagnostic> 
         let frame = StreamingDecoder::new(&mut compressed).map_err(|error| damaged(&error))?;
         let room = TRANSCRIPT_BYTES - bytes.len();
         frame.take(room as u64 + 1).read_to_end(&mut bytes).map_err(|error| match error.kind() {
-            io::ErrorKind::OutOfMemory => text::unreadable(path, &error),
+            io::ErrorKind::OutOfMemory => read::unreadable(path, &error),
             _ => damaged(&error),
         })?;
         if bytes.len() > TRANSCRIPT_BYTES {
             let limit = limits::size(TRANSCRIPT_BYTES);
             let message = format!("the file decompresses to more than the limit of {limit}");
-            return Err(Diagnostic { message, ..text::too_large(path, TRANSCRIPT_BYTES) });
+            return Err(Diagnostic { message, ..read::too_large(path, TRANSCRIPT_BYTES) });
         }
     }
     Ok(bytes)
@@ -142,7 +142,7 @@ pub fn misplaced(file: &SourceFile) -> Option<Diagnostic> {
 
 pub fn starts_like_log(file: &SourceFile) -> bool {
     file.name().ends_with(".jsonl.zst")
-        || text::decode(&file.path, start_of(file), &mut Vec::new())
+        || read::decode(&file.path, start_of(file), &mut Vec::new())
             .is_ok_and(|start| formats::is_log(&start))
 }
 
@@ -159,14 +159,14 @@ pub fn export_in(bytes: &[u8]) -> Option<&'static str> {
         return Some("a ZIP, which may hold a whole account or workspace");
     }
     let start = bytes[..bytes.len().min(ENOUGH_TO_DETECT as usize)].to_vec();
-    let start = text::decode("", start, &mut Vec::new()).ok()?;
+    let start = read::decode("", start, &mut Vec::new()).ok()?;
     formats::is_account_export(&start).then_some("the export of a whole account")
 }
 
 /// The bytes of a log in the site. If the file is too large because it is an export, the error says to import
 /// it.
 pub fn bytes(file: &SourceFile) -> Result<Vec<u8>, Diagnostic> {
-    text::bytes(file, TRANSCRIPT_BYTES)
+    read::bytes(file, TRANSCRIPT_BYTES)
         .map_err(|problem| refusal_of_export(&file.path, &start_of(file)).unwrap_or(problem))
 }
 

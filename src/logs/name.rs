@@ -1,7 +1,8 @@
 //! Whether a log's file is named with words from the log, which may be words that are not published.
 
-use crate::base::{slug, words};
+use crate::base::slug;
 use crate::redact::placeholder;
+use crate::text::excerpt;
 use crate::transcript::formats::{NameSource, Reading};
 
 /// Whether `name` may be made from the log's title or a prompt. `reading` is not redacted yet, so no setting
@@ -26,5 +27,5 @@ pub fn is_made_from(name: &str, text: &str) -> bool {
     /// Far more than a name is made from, so that a long prompt is not read whole.
     const OPENING_BYTES: usize = 2048;
     let opening = placeholder::replace(&text[..text.floor_char_boundary(OPENING_BYTES)], |_| " ".into());
-    name == slug::segment(&words::clip(&opening, NAME_BYTES))
+    name == slug::segment(&excerpt::clip(&opening, NAME_BYTES))
 }

@@ -11,7 +11,7 @@ use std::path::{Path, PathBuf};
 use walkdir::WalkDir;
 
 use crate::base::limits::{LINE_BYTES, TRANSCRIPT_BYTES};
-use crate::base::{file, text};
+use crate::base::{file, read};
 use crate::transcript::formats::{Numbering, Reading, claude_code, codex, cursor};
 use crate::transcript::{Message, Part, Picture, Transcript, json};
 
@@ -77,7 +77,7 @@ impl SideFiles {
             return None;
         }
         self.consult(&location);
-        Picture::new(text::read_limited(path, fs::File::open(location).ok()?, 0, TRANSCRIPT_BYTES).ok()?)
+        Picture::new(read::limited(path, fs::File::open(location).ok()?, 0, TRANSCRIPT_BYTES).ok()?)
     }
 
     fn consult(&mut self, path: &Path) {
@@ -184,7 +184,7 @@ fn read(path: &Path) -> Option<String> {
     if !path.is_file() {
         return None;
     }
-    let bytes = text::read_limited("", fs::File::open(path).ok()?, 0, LINE_BYTES).ok()?;
-    // Not `text::decode`, which would change the carriage returns that terminal output needs.
+    let bytes = read::limited("", fs::File::open(path).ok()?, 0, LINE_BYTES).ok()?;
+    // Not `read::decode`, which would change the carriage returns that terminal output needs.
     Some(String::from_utf8_lossy(&bytes).into_owned())
 }

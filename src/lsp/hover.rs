@@ -9,7 +9,7 @@ use super::diagnostics;
 use super::view::{self, View};
 use crate::archive::Cited;
 use crate::archive::claim_result::{ClaimResult, MessagePlace};
-use crate::base::{ansi, words};
+use crate::base::{ansi, display};
 use crate::check;
 use crate::content::body::claims::Claim;
 use crate::markdown;
@@ -59,7 +59,7 @@ fn of_citation(view: &View, cited: Cited) -> Result<Vec<HoverSection>> {
     }
     let left_out = view.count(cited).saturating_sub(MOST_MESSAGES);
     if left_out > 0 {
-        let title = format!("and {}", words::count(left_out, "more message"));
+        let title = format!("and {}", display::count(left_out, "more message"));
         sections.push(HoverSection { title, facts: Vec::new(), body: String::new() });
     }
     Ok(sections)
@@ -94,7 +94,7 @@ fn body(message: &Message) -> String {
         });
     }
     if message.parts.len() > MOST_PARTS {
-        lines.push(format!("(and {})", words::count(message.parts.len() - MOST_PARTS, "more part")));
+        lines.push(format!("(and {})", display::count(message.parts.len() - MOST_PARTS, "more part")));
     }
     if let Some(error) = &message.error {
         lines.push(format!("(error) {}", opening(error, 500, 8)));

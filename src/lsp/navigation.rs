@@ -8,7 +8,7 @@ use lsp_types::{Location, Range};
 
 use super::uri;
 use super::view::View;
-use crate::base::words;
+use crate::base::display;
 use crate::skim::print::{Palette, Printer};
 
 /// The most messages that a definition's file holds. A range may have thousands, and the editor is waiting.
@@ -28,7 +28,7 @@ pub fn definition(view: &View, offset: usize) -> Result<Option<Location>> {
     let (name, range) = (&selection.name, cited.range.to_string().replace('–', "-"));
     let left_out = view.count(cited).saturating_sub(MOST_MESSAGES);
     if left_out > 0 {
-        let rest = words::count(left_out, "more message");
+        let rest = display::count(left_out, "more message");
         writeln!(text, "And {rest}. `casebook show {name}:{range}` prints them all.")?;
     }
     let path = view.open_site.message_files.write(&format!("{name}/msg-{range}.txt"), &text)?;

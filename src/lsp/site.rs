@@ -18,7 +18,7 @@ use super::message_files::MessageFiles;
 use super::text::Text;
 use super::uri;
 use crate::base::diagnostic::{Diagnostic, Source};
-use crate::base::text;
+use crate::base::read;
 use crate::config::{self, Config};
 use crate::content::front_matter;
 use crate::logs::folder;
@@ -255,7 +255,7 @@ impl OpenSite {
     pub fn saved_text(&self, path: &str) -> Option<Text> {
         let files = if uri::is_document(path) { &self.listing.content } else { &self.listing.settings };
         let file = &files[files.binary_search_by(|file| file.path.as_str().cmp(path)).ok()?];
-        Some(Text::new(&text::source(file, &mut Vec::new())?.text, self.client.encoding))
+        Some(Text::new(&read::source(file, &mut Vec::new())?.text, self.client.encoding))
     }
 
     /// The URI of a file, as the editor spells it if the file is open.

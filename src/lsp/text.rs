@@ -3,7 +3,7 @@
 use lsp_types::{Position, Range};
 
 use crate::base::diagnostic::Span;
-use crate::base::text;
+use crate::base::read;
 
 /// What an editor counts to give a column.
 #[derive(Clone, Copy, Debug)]
@@ -43,7 +43,7 @@ pub struct Text {
 impl Text {
     pub fn new(written: &str, encoding: Encoding) -> Self {
         const MARK: char = '\u{feff}';
-        let text = text::decode("", written.into(), &mut Vec::new()).unwrap_or_default();
+        let text = read::decode("", written.into(), &mut Vec::new()).unwrap_or_default();
         let (mut line_starts, mut surplus) = (vec![0], Vec::new());
         let mut total = 0;
         for (at, character) in text.char_indices() {

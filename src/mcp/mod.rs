@@ -24,7 +24,7 @@ use tokio::sync::Mutex;
 
 use self::reply::ReplyPage;
 use self::tools::{Definition, TOOLS};
-use crate::base::words;
+use crate::text::excerpt;
 use crate::workspace::Workspace;
 
 const INSTRUCTIONS: &str = "casebook is this team's archive of debugging cases, which cite the conversations that \
@@ -41,7 +41,7 @@ pub fn serve(workspace: Workspace) -> Result<()> {
             Ok(running) => drop(running.waiting().await?),
             Err(ServerInitializeError::ConnectionClosed(_)) => {}
             Err(error) => {
-                bail!("the client did not start a session: {}", words::clip(&error.to_string(), 300))
+                bail!("the client did not start a session: {}", excerpt::clip(&error.to_string(), 300))
             }
         }
         Ok(())

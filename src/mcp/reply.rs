@@ -6,7 +6,8 @@ use anyhow::{Result, bail};
 use regex::Regex;
 
 use crate::base::diagnostic::{Diagnostic, report};
-use crate::base::{ansi, words};
+use crate::base::{ansi, display};
+use crate::text::excerpt;
 
 /// The most that a page may take, by [`size`]. Codex cuts the middle out of an answer of over 12,000
 /// bytes, and counts the JSON and the heading that it puts around the text.
@@ -61,7 +62,7 @@ impl Reply {
         let pages = pages(&self.quoted, self.room());
         let last = pages.len().max(1);
         if number > last {
-            bail!("there is no page {number}; this answer has {}", words::count(last, "page"));
+            bail!("there is no page {number}; this answer has {}", display::count(last, "page"));
         }
         let mut parts = vec![shortened(&self.opening, OPENING_BYTES)];
         if let Some(quoted) = pages.get(number - 1) {
@@ -95,7 +96,7 @@ impl Reply {
 
 impl ReplyPage {
     pub fn error(message: &str) -> Self {
-        Self { text: words::clip(&ansi::plain(message), ERROR_BYTES), is_error: true }
+        Self { text: excerpt::clip(&ansi::plain(message), ERROR_BYTES), is_error: true }
     }
 }
 
@@ -155,7 +156,7 @@ fn pages(blocks: &[String], room: usize) -> Vec<String> {
 /// Cuts a block into pieces that each fit in `room`, between lines where it can. Each repeats the first
 /// line, so that no text is read without its citation.
 fn pieces(block: &str, room: usize) -> Vec<String> {
-    let first_line = words::clip(block.lines().next().unwrap_or_default(), HEADING_BYTES);
+    let first_line = excerpt::clip(block.lines().next().unwrap_or_default(), HEADING_BYTES);
     let mut pieces = Vec::new();
     let (mut heading, mut rest) = (String::new(), block);
     loop {

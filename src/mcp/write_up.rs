@@ -2,15 +2,15 @@
 
 use std::path::Path;
 
-use crate::base::words;
 use crate::guide::GUIDE;
 use crate::import::from_home;
+use crate::text::excerpt;
 
 /// The `write-up` prompt.
 pub fn prompt(root: &Path, problem: Option<&str>) -> String {
     let problem = match problem.map(str::trim) {
         None | Some("") => "the problem that we debugged in this conversation".to_owned(),
-        Some(problem) => format!("this problem from our conversation: {}", words::clip(problem, 500)),
+        Some(problem) => format!("this problem from our conversation: {}", excerpt::clip(problem, 500)),
     };
     format!("Write a case about {problem}.\n\n{}", guide(root))
 }

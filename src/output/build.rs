@@ -15,7 +15,7 @@ use crate::base::diagnostic;
 use crate::base::fingerprint;
 use crate::base::progress::Progress;
 use crate::render::{OutputFile, Page, Rendered, Renderer};
-use crate::search::{Destination, Indexer};
+use crate::search::{IndexDestination, Indexer};
 use crate::store::Cache;
 use crate::workspace::{Site, Snapshot, Workspace};
 
@@ -163,7 +163,7 @@ impl Builder {
             }
             _ => false,
         };
-        site.make_search(renderer, &self.indexer, &Destination { write: &write, keep: &keep })?;
+        site.make_search(renderer, &self.indexer, &IndexDestination { write: &write, keep: &keep })?;
         Ok(written.into_inner().expect("no thread panics with the lock"))
     }
 }

@@ -2,7 +2,7 @@
 //! limit is only a note.
 
 use crate::base::diagnostic::{Code, Diagnostic};
-use crate::base::{limits, words};
+use crate::base::{display, limits};
 use crate::config;
 
 /// Cloudflare Pages sets the limits on the number and size of files, and GitHub Pages that on the whole site.
@@ -26,7 +26,7 @@ pub fn notes<'a>(files: impl Iterator<Item = (&'a str, u64)>) -> Vec<Diagnostic>
     if count > MOST_FILES {
         messages.push(format!(
             "the output has {}, and Cloudflare Pages takes no more than 20,000 on its free plan",
-            words::count(count, "file")
+            display::count(count, "file")
         ));
     }
     if total > LARGEST_SITE {

@@ -4,7 +4,7 @@ use std::sync::{Arc, Mutex, MutexGuard};
 
 use anyhow::{Result, anyhow, bail};
 
-use crate::search::{Failure, Filter, Found, Index, IndexCache, Query, Scope};
+use crate::search::{IndexCache, Query, Scope, SearchError, SearchFilter, SearchIndex, SearchResult};
 use crate::store::{Cache, Transcripts};
 use crate::workspace::Site;
 
@@ -16,7 +16,7 @@ pub struct MessageSearch {
 enum State {
     /// The site to make the index from.
     Wanted(Arc<Site>),
-    Ready(Index),
+    Ready(SearchIndex),
 }
 
 impl MessageSearch {
@@ -51,26 +51,26 @@ impl MessageSearch {
         words: &str,
         transcript: Option<&str>,
         limit: usize,
-    ) -> Result<Vec<Found>> {
-        let filter = Filter { r#type: Some("message"), transcript, ..Filter::default() };
+    ) -> Result<Vec<SearchResult>> {
+        let filter = SearchFilter { r#type: Some("message"), transcript, ..SearchFilter::default() };
         let query = Query { text: words, filter, limit };
         self.prepare();
         let mut state = self.lock();
         let mut outcome = match &*state {
             State::Ready(index) => index.find(&self.transcripts, query),
-            State::Wanted(_) => Err(Failure::Damaged),
+            State::Wanted(_) => Err(SearchError::Damaged),
         };
         // Another command may have removed a segment. `site` may have unsaved text, so this index stays in memory.
-        if matches!(outcome, Err(Failure::Damaged)) {
+        if matches!(outcome, Err(SearchError::Damaged)) {
             let index = index_of(site, &Cache::default())?;
             outcome = index.find(&site.transcripts, query);
             *state = State::Ready(index);
         }
         match outcome {
             Ok(found) => Ok(found.into_iter().filter(|found| !found.partial).collect()),
-            Err(Failure::Unreadable(problem)) => bail!("{}: {}", problem.file, problem.message),
-            Err(Failure::BadFilter(message)) => bail!(message),
-            Err(Failure::Damaged) => unreachable!("a segment in memory is never damaged"),
+            Err(SearchError::Unreadable(problem)) => bail!("{}: {}", problem.file, problem.message),
+            Err(SearchError::BadFilter(message)) => bail!(message),
+            Err(SearchError::Damaged) => unreachable!("a segment in memory is never damaged"),
         }
     }
 
@@ -79,8 +79,8 @@ impl MessageSearch {
     }
 }
 
-fn index_of(site: &Site, cache: &Cache) -> Result<Index> {
+fn index_of(site: &Site, cache: &Cache) -> Result<SearchIndex> {
     let index_cache = IndexCache::new(cache, &site.archive.config, Scope::All);
-    Index::new(&site.archive, &site.transcripts, &index_cache)
+    SearchIndex::new(&site.archive, &site.transcripts, &index_cache)
         .map_err(|problem| anyhow!("{}: {}", problem.file, problem.message))
 }

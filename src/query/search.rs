@@ -7,7 +7,9 @@ use crate::base::diagnostic::{Code, Diagnostic};
 use crate::base::fingerprint;
 use crate::config;
 use crate::logs::folder;
-use crate::search::{self, Failure, Found, Index, IndexCache, Query, Recollection, SavedIndex, Scope};
+use crate::search::{
+    self, IndexCache, Query, RecallAnswer, SavedIndex, Scope, SearchError, SearchIndex, SearchResult,
+};
 use crate::store::{Cache, Transcripts};
 use crate::workspace::{Answer, Listing, Site, Snapshot, Workspace};
 
@@ -18,7 +20,7 @@ type LastSearch = (u64, u64, Vec<Diagnostic>, SavedIndex);
 
 /// Searches the site. If no file has changed since the last search, no case is read. Only a bad filter is an
 /// `Err`.
-pub fn search(workspace: &mut Workspace, scope: Scope, query: Query) -> Result<Answer<Vec<Found>>> {
+pub fn search(workspace: &mut Workspace, scope: Scope, query: Query) -> Result<Answer<Vec<SearchResult>>> {
     let listing = workspace.list();
     if let Some(answer) = search_unchanged(workspace, &listing, scope, query) {
         return Ok(answer);
@@ -28,7 +30,7 @@ pub fn search(workspace: &mut Workspace, scope: Scope, query: Query) -> Result<A
 }
 
 /// The cases that have seen the error in `text`. Only an empty text is an `Err`.
-pub fn recall(workspace: &mut Workspace, scope: Scope, text: &str) -> Result<Answer<Recollection>> {
+pub fn recall(workspace: &mut Workspace, scope: Scope, text: &str) -> Result<Answer<RecallAnswer>> {
     if text.trim().is_empty() {
         bail!("there is no error to look for: the text is empty");
     }
@@ -49,7 +51,7 @@ fn ask<Results>(
     snapshot: &Snapshot,
     listing: &Listing,
     scope: Scope,
-    question: impl Fn(&Site, &Index) -> Result<Results, Failure>,
+    question: impl Fn(&Site, &SearchIndex) -> Result<Results, SearchError>,
 ) -> Result<Answer<Results>> {
     let Some(site) = snapshot.site() else {
         return Ok(Answer { obstacles: snapshot.errors().cloned().collect(), results: None });
@@ -64,24 +66,24 @@ fn ask<Results>(
 
     let ask_with = |cache: &Cache| {
         let index_cache = IndexCache::new(cache, &site.archive.config, scope);
-        let index = Index::new(&site.archive, &site.transcripts, &index_cache)?;
+        let index = SearchIndex::new(&site.archive, &site.transcripts, &index_cache)?;
         if let Some(files) = listing.settled_fingerprint() {
             index_cache.put(LAST_SEARCH, &(files, revision(&site.transcripts), &obstacles, index.saved()));
         }
         question(site, &index)
     };
     let mut results = ask_with(&site.cache);
-    if matches!(results, Err(Failure::Damaged)) {
+    if matches!(results, Err(SearchError::Damaged)) {
         results = ask_with(&Cache::default());
     }
     match results {
         Ok(results) => Ok(Answer { obstacles, results: Some(results) }),
-        Err(Failure::Unreadable(problem)) => {
+        Err(SearchError::Unreadable(problem)) => {
             obstacles.push(problem);
             Ok(Answer { obstacles, results: None })
         }
-        Err(Failure::BadFilter(message)) => bail!(message),
-        Err(Failure::Damaged) => unreachable!("a segment in memory is never damaged"),
+        Err(SearchError::BadFilter(message)) => bail!(message),
+        Err(SearchError::Damaged) => unreachable!("a segment in memory is never damaged"),
     }
 }
 
@@ -91,7 +93,7 @@ fn search_unchanged(
     listing: &Listing,
     scope: Scope,
     query: Query,
-) -> Option<Answer<Vec<Found>>> {
+) -> Option<Answer<Vec<SearchResult>>> {
     let files = listing.settled_fingerprint()?;
     let index_cache = IndexCache::new(workspace.cache(), &workspace.config(&mut Vec::new())?, scope);
     let (last_files, last_revision, obstacles, saved): LastSearch = index_cache.get(LAST_SEARCH)?;
@@ -103,7 +105,7 @@ fn search_unchanged(
     if revision(&transcripts) != last_revision {
         return None;
     }
-    let results = Index::open(saved, &index_cache)?.find(&transcripts, query).ok()?;
+    let results = SearchIndex::open(saved, &index_cache)?.find(&transcripts, query).ok()?;
     Some(Answer { obstacles, results: Some(results) })
 }
 

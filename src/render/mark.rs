@@ -7,7 +7,7 @@ use super::html::Html;
 use super::view::CurrentPage;
 use crate::archive::claim_result::{ClaimResult, MessagePlace};
 use crate::archive::{Article, Cited, route};
-use crate::base::{ansi, fingerprint, words};
+use crate::base::{ansi, fingerprint};
 use crate::text::excerpt::{self, Stretch};
 use crate::transcript::{Message, Piece, Role, Voice};
 
@@ -73,7 +73,7 @@ impl<'a> MarkWriter<'a> {
             author: message.author_name(),
             call: call.map(|call| CallView {
                 name: call.name.clone(),
-                subject: words::clip(&ansi::plain(&call.subject()), 160),
+                subject: excerpt::clip(&ansi::plain(&call.subject()), 160),
                 exit: call.exit,
                 failed: call.outcome.is_failure(),
             }),

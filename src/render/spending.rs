@@ -3,7 +3,7 @@
 use serde::Serialize;
 
 use crate::archive::Spending;
-use crate::base::words;
+use crate::base::display;
 
 #[derive(Serialize)]
 pub struct SpendingView {
@@ -33,7 +33,7 @@ impl From<Spending> for SpendingView {
 
 fn rounded(count: u64) -> String {
     match count {
-        ..10_000 => words::thousands(count as usize),
+        ..10_000 => display::thousands(count as usize),
         10_000..999_500 => format!("{}k", (count + 500) / 1000),
         _ => format!("{:.1}M", count as f64 / 1e6),
     }
@@ -45,7 +45,7 @@ fn dollars(microdollars: u64) -> Option<String> {
     match (microdollars, cents) {
         (0, _) => None,
         (_, 0) => Some("under $0.01".into()),
-        _ => Some(format!("${}.{:02}", words::thousands(cents as usize / 100), cents % 100)),
+        _ => Some(format!("${}.{:02}", display::thousands(cents as usize / 100), cents % 100)),
     }
 }
 

@@ -86,7 +86,7 @@ impl Theme {
         let mut theme = Self { tera: Tera::default(), sources, assets, statics, is_customised, revision };
         theme.tera.autoescape_on([".html", ".htm", ".xml", ".svg"]);
         theme.tera.register_filter("count", |number: u64, kwargs: tera::Kwargs, _: &tera::State| {
-            kwargs.must_get::<&str>("of").map(|noun| crate::base::words::count(number as usize, noun))
+            kwargs.must_get::<&str>("of").map(|noun| crate::base::display::count(number as usize, noun))
         });
         let paths: BTreeMap<_, _> = theme.assets.iter().map(|(name, asset)| (name, &asset.path)).collect();
         theme.tera.global_context().insert("assets", &paths);

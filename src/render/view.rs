@@ -14,7 +14,7 @@ use super::html::Html;
 use super::{Renderer, Theme, prose};
 use crate::archive::route;
 use crate::archive::{Archive, Article, Cited, Origin};
-use crate::base::{slug, words};
+use crate::base::{display, slug};
 use crate::content::Purpose;
 use crate::content::front_matter::RemarkKey;
 
@@ -50,7 +50,7 @@ impl ListedLink<'_> {
     /// The last item of a list that was cut short, which leads to the whole of it. It is an item
     /// like the others, so that a template which knows nothing of such lists still shows it.
     pub fn more(count: usize, url: String) -> Self {
-        Self { title: format!("and {} more", words::thousands(count)).into(), url, is_more: true }
+        Self { title: format!("and {} more", display::thousands(count)).into(), url, is_more: true }
     }
 }
 

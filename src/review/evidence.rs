@@ -6,9 +6,9 @@ use serde::Serialize;
 
 use crate::archive::claim_result::{ClaimResult, MessagePlace};
 use crate::archive::{Article, Cited, LinkedClaim, Origin, TranscriptId};
+use crate::base::ansi;
 use crate::base::diagnostic::{Diagnostic, Span};
-use crate::base::{ansi, words};
-use crate::text::english;
+use crate::text::{english, excerpt};
 use crate::transcript::{Message, Number, Range, ToolCall, Voice};
 use crate::workspace::Site;
 
@@ -183,7 +183,7 @@ impl CallSummary {
         let input = call.command().unwrap_or_else(|| call.subject());
         Self {
             tool: call.name.clone(),
-            input: words::clip(&ansi::plain(&input), LONGEST),
+            input: excerpt::clip(&ansi::plain(&input), LONGEST),
             exit: call.exit,
             passed: call.outcome.has_passed(),
         }

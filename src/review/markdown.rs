@@ -5,8 +5,9 @@
 
 use super::evidence::{CallSummary, Evidence};
 use super::{Entry, Standing};
-use crate::base::words;
+use crate::base::display;
 use crate::markdown;
+use crate::text::excerpt;
 
 /// GitHub takes 65,536 characters in a comment. The rest is room for a workflow's own words.
 pub const COMMENT_BYTES: usize = 60_000;
@@ -25,17 +26,17 @@ pub fn render(entries: &[Entry], most_bytes: usize) -> String {
     let mut counts = Vec::new();
     for standing in Standing::ALL {
         let count = entries.iter().filter(|entry| entry.verdict == standing).count();
-        counts.push(format!("{} {}", words::thousands(count), standing.name()));
+        counts.push(format!("{} {}", display::thousands(count), standing.name()));
     }
     let mut text =
-        format!("## Review\n\n{}: {}.\n", words::count(entries.len(), "cited sentence"), counts.join(", "));
+        format!("## Review\n\n{}: {}.\n", display::count(entries.len(), "cited sentence"), counts.join(", "));
 
     for (position, entry) in entries.iter().enumerate() {
         let starts_group = position == 0 || entries[position - 1].verdict != entry.verdict;
         let heading = if starts_group { heading(entry.verdict) } else { "" };
         let part = format!("{heading}\n{}\n", markdown::fenced("text", &lines(entry)));
         if text.len() + part.len() + LAST_LINE_BYTES > most_bytes {
-            let rest = words::thousands(entries.len() - position);
+            let rest = display::thousands(entries.len() - position);
             text += &format!("\nThe last {rest} did not fit. Review fewer files, or use `--format json`.\n");
             break;
         }
@@ -67,7 +68,7 @@ pub fn lines(entry: &Entry) -> String {
 
     text += if entry.claims.is_empty() { "" } else { "\n" };
     for claim in entry.claims.iter().take(MOST_LINES) {
-        let words = words::clip(&claim.text, 40);
+        let words = excerpt::clip(&claim.text, 40);
         let line = match (claim.verdict, &claim.reason) {
             (Standing::Contradicted, Some(reason)) => format!("✗ {reason}"),
             (_, Some(reason)) => format!("✓ {words}: {reason}"),

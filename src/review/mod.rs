@@ -15,7 +15,7 @@ use self::evidence::Evidence;
 use crate::archive::claim_result::ClaimResult;
 use crate::archive::{Archive, Article, LinkedClaim};
 use crate::base::diagnostic::Diagnostic;
-use crate::base::words;
+use crate::base::display;
 use crate::content::body::claims::CitationScope;
 use crate::workspace::{Answer, Site, Snapshot};
 
@@ -66,7 +66,7 @@ pub fn review(
     let files = || site.archive.articles.iter().map(|article| article.document.source.path.as_str());
     for path in paths {
         if !files().chain(broken.iter().copied()).any(|file| is_in(file, path)) {
-            bail!("there is no case or incident at `{path}`; the site has {}", words::list(files()));
+            bail!("there is no case or incident at `{path}`; the site has {}", display::list(files()));
         }
     }
 

@@ -14,13 +14,13 @@ use crate::archive::route;
 const TEXT_BYTES: usize = 128 * 1024;
 
 /// Where the files go. Paths are relative to the output folder.
-pub struct Destination<'a> {
+pub struct IndexDestination<'a> {
     pub write: &'a (dyn Fn(String, Vec<u8>) + Sync),
     /// Keeps files that were written before, if it still has them all.
     pub keep: &'a (dyn Fn(&[String]) -> bool + Sync),
 }
 
-impl Destination<'_> {
+impl IndexDestination<'_> {
     /// Writes `data`, which is JSON, and gives the hash in the file's name. Files that might have the
     /// same data need different seeds, since no path may be written twice.
     pub(super) fn store(&self, kind: &str, seed: u64, data: &[u8]) -> String {
@@ -71,7 +71,7 @@ pub struct TextFile {
 /// Writes files of `[item, item, …]`. An item is `[number, text]` for a message, or else
 /// `[address, title, anchor, text, anchor, text, …]`.
 pub struct TextWriter<'a> {
-    destination: &'a Destination<'a>,
+    destination: &'a IndexDestination<'a>,
     seed: u64,
     files: Vec<TextFile>,
     data: Vec<u8>,
@@ -79,7 +79,7 @@ pub struct TextWriter<'a> {
 }
 
 impl<'a> TextWriter<'a> {
-    pub fn new(destination: &'a Destination, seed: u64) -> Self {
+    pub fn new(destination: &'a IndexDestination, seed: u64) -> Self {
         Self { destination, seed, files: Vec::new(), data: Vec::with_capacity(TEXT_BYTES), count: 0 }
     }
 
@@ -144,7 +144,7 @@ pub struct Shard {
 /// Writes one part's files of `[term, postings, term, postings, …]`. A common term gets a shard of its
 /// own, so that its rare neighbours stay cheap to fetch.
 pub struct ShardWriter<'a> {
-    destination: &'a Destination<'a>,
+    destination: &'a IndexDestination<'a>,
     seed: u64,
     most_bytes: usize,
     shards: Vec<Shard>,
@@ -154,7 +154,7 @@ pub struct ShardWriter<'a> {
 }
 
 impl<'a> ShardWriter<'a> {
-    pub fn new(destination: &'a Destination, seed: u64, most_bytes: usize) -> Self {
+    pub fn new(destination: &'a IndexDestination, seed: u64, most_bytes: usize) -> Self {
         let (bound, last_term) = Default::default();
         Self { destination, seed, most_bytes, shards: Vec::new(), data: Vec::new(), bound, last_term }
     }

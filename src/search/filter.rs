@@ -1,9 +1,9 @@
 //! Narrows a search by type, tag and transcript, as `static/search-engine.js` does on the page.
 
 use super::catalogue::{Id, Ids, ItemCatalogue};
-use super::index::Failure;
+use super::index::SearchError;
 use crate::archive::Names;
-use crate::base::{diagnostic, slug, words};
+use crate::base::{diagnostic, display, slug};
 use crate::store::Transcripts;
 
 /// The types of result, in order of ID.
@@ -11,7 +11,7 @@ pub const TYPES: [&str; 4] = ["incident", "case", "hypothesis", "message"];
 
 /// A filter as a person gives it. The default keeps everything.
 #[derive(Clone, Copy, Default)]
-pub struct Filter<'a> {
+pub struct SearchFilter<'a> {
     /// One of [`TYPES`].
     pub r#type: Option<&'a str>,
     /// Keeps the articles with this tag, their hypotheses, and the messages that they cite.
@@ -32,15 +32,15 @@ pub(super) struct IdFilter<'a> {
 
 impl<'a> IdFilter<'a> {
     pub fn new(
-        filter: Filter<'a>,
+        filter: SearchFilter<'a>,
         catalogue: &'a ItemCatalogue,
         transcripts: &Transcripts,
-    ) -> Result<Self, Failure> {
+    ) -> Result<Self, SearchError> {
         if let Some(name) = filter.r#type
             && !TYPES.contains(&name)
         {
-            let types = words::list(TYPES);
-            return Err(Failure::BadFilter(format!("there is no type `{name}`; the types are {types}")));
+            let types = display::list(TYPES);
+            return Err(SearchError::BadFilter(format!("there is no type `{name}`; the types are {types}")));
         }
         let tagged = filter.tag.map(|tag| tagged(tag, catalogue)).transpose()?;
         let searched = match filter.transcript {
@@ -57,7 +57,7 @@ impl<'a> IdFilter<'a> {
     }
 }
 
-fn tagged(name: &str, catalogue: &ItemCatalogue) -> Result<Vec<bool>, Failure> {
+fn tagged(name: &str, catalogue: &ItemCatalogue) -> Result<Vec<bool>, SearchError> {
     // The slug of a slug is not always that slug.
     let is_slug = catalogue.articles.iter().any(|article| article.tags.iter().any(|tag| tag == name));
     let tag = if is_slug { name.to_owned() } else { slug::tag(name) };
@@ -66,7 +66,7 @@ fn tagged(name: &str, catalogue: &ItemCatalogue) -> Result<Vec<bool>, Failure> {
         tagged[article.ids.start as usize..article.ids.end as usize].fill(true);
     }
     if !tagged.contains(&true) {
-        return Err(Failure::BadFilter(unknown_tag(name, catalogue)));
+        return Err(SearchError::BadFilter(unknown_tag(name, catalogue)));
     }
     for citation in catalogue.transcripts.iter().flat_map(|transcript| &transcript.citations) {
         if tagged[citation.article as usize] {
@@ -84,16 +84,16 @@ fn unknown_tag(tag: &str, catalogue: &ItemCatalogue) -> String {
     let hint = match diagnostic::nearest(tag, tags.iter().copied()) {
         Some(near) => format!("did you mean `{near}`?"),
         None if tags.is_empty() => "none has any tag".to_owned(),
-        None => format!("the tags are {}", words::list(tags)),
+        None => format!("the tags are {}", display::list(tags)),
     };
     format!("no case or incident that is searched has the tag `{tag}`; {hint}")
 }
 
 /// A transcript that publishes nothing has no IDs, and is no mistake.
-fn messages_of(name: &str, catalogue: &ItemCatalogue, transcripts: &Transcripts) -> Result<Ids, Failure> {
+fn messages_of(name: &str, catalogue: &ItemCatalogue, transcripts: &Transcripts) -> Result<Ids, SearchError> {
     let names = Names::new(transcripts);
     if let Err(failure) = names.default_transcript(name) {
-        return Err(Failure::BadFilter(format!("{}; {}", failure.message, failure.hint)));
+        return Err(SearchError::BadFilter(format!("{}; {}", failure.message, failure.hint)));
     }
     let position = names.find(name).map(|id| id.position());
     let transcript = catalogue.transcripts.iter().find(|transcript| Some(transcript.position) == position);

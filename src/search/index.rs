@@ -6,7 +6,7 @@ use serde::Serialize;
 
 use super::catalogue::{Id, Ids, ItemCatalogue};
 use super::corpus::Corpus;
-use super::filter::{Filter, IdFilter};
+use super::filter::{IdFilter, SearchFilter};
 use super::index_cache::IndexCache;
 use super::item::{ItemHead, ItemSection, SearchItem};
 use super::query::{self, RankedItem, Ranking};
@@ -17,7 +17,7 @@ use crate::base::diagnostic::Diagnostic;
 use crate::store::Transcripts;
 use crate::transcript::{Number, Range};
 
-pub struct Index {
+pub struct SearchIndex {
     saved: SavedIndex,
     /// In the order of `saved.segments`.
     segments: Vec<Segment>,
@@ -34,14 +34,14 @@ pub struct SavedIndex {
 #[derive(Clone, Copy)]
 pub struct Query<'a> {
     pub text: &'a str,
-    pub filter: Filter<'a>,
+    pub filter: SearchFilter<'a>,
     /// The most results to give.
     pub limit: usize,
 }
 
 /// One result. These fields are the output of `casebook search --json`.
 #[derive(Serialize)]
-pub struct Found {
+pub struct SearchResult {
     /// Relative to the site's root.
     pub url: String,
     /// The case, incident or log that holds it, relative to the site's root.
@@ -60,7 +60,7 @@ pub struct Found {
 }
 
 #[derive(Debug)]
-pub enum Failure {
+pub enum SearchError {
     /// The cache has lost a segment, and an index that is made again will do.
     Damaged,
     Unreadable(Diagnostic),
@@ -68,19 +68,19 @@ pub enum Failure {
     BadFilter(String),
 }
 
-impl From<Damaged> for Failure {
+impl From<Damaged> for SearchError {
     fn from(_: Damaged) -> Self {
         Self::Damaged
     }
 }
 
-impl From<Diagnostic> for Failure {
+impl From<Diagnostic> for SearchError {
     fn from(problem: Diagnostic) -> Self {
         Self::Unreadable(problem)
     }
 }
 
-impl Index {
+impl SearchIndex {
     /// Makes only the segments that the cache lacks.
     pub fn new(
         archive: &Archive,
@@ -108,7 +108,7 @@ impl Index {
 
     /// `transcripts` must be those that the archive was linked from. Only the messages that it showed
     /// have an ID, so no other is read.
-    pub fn find(&self, transcripts: &Transcripts, query: Query) -> Result<Vec<Found>, Failure> {
+    pub fn find(&self, transcripts: &Transcripts, query: Query) -> Result<Vec<SearchResult>, SearchError> {
         let filter = IdFilter::new(query.filter, self.catalogue(), transcripts)?;
         let results = query::run(self, transcripts, query.text, &filter, query.limit)?;
         results.hits.par_iter().map(|hit| self.describe(transcripts, hit, &results)).collect()
@@ -124,7 +124,7 @@ impl Index {
     }
 
     /// An item's title, if it has one, and the text of each of its sections.
-    pub(super) fn texts(&self, transcripts: &Transcripts, id: Id) -> Result<Vec<String>, Failure> {
+    pub(super) fn texts(&self, transcripts: &Transcripts, id: Id) -> Result<Vec<String>, SearchError> {
         if let Some((transcript, number)) = self.catalogue().message(id) {
             let messages = transcripts.all[transcript.position].read(Range::single(number))?;
             let item = SearchItem::message(messages.first().ok_or(Damaged)?);
@@ -135,7 +135,7 @@ impl Index {
             sections,
         } = self.stored_item(id)?
         else {
-            return Err(Failure::Damaged);
+            return Err(SearchError::Damaged);
         };
         Ok(std::iter::once(title).chain(sections.iter().map(ItemSection::text)).collect())
     }
@@ -145,11 +145,11 @@ impl Index {
         transcripts: &Transcripts,
         hit: &RankedItem,
         results: &Ranking,
-    ) -> Result<Found, Failure> {
+    ) -> Result<SearchResult, SearchError> {
         let catalogue = self.catalogue();
         let found = |address: String, file: &str, title: String, item: &SearchItem| {
             let snippet = snippet::cut(&title, &item.sections, results);
-            Found {
+            SearchResult {
                 url: if snippet.anchor.is_empty() {
                     address
                 } else {
@@ -169,7 +169,7 @@ impl Index {
             let item = self.stored_item(hit.id)?;
             let (ItemHead::Article { address, title } | ItemHead::Hypothesis { address, title }) = &item.head
             else {
-                return Err(Failure::Damaged);
+                return Err(SearchError::Damaged);
             };
             let article = catalogue.article(hit.id).ok_or(Damaged)?;
             return Ok(found(address.clone(), &article.file, title.clone(), &item));
@@ -182,7 +182,7 @@ impl Index {
         item.sections.truncate(1);
         let by = message.author_name().map(|name| format!(", by {name}")).unwrap_or_default();
         let title = format!("{}, message {number}{by}", transcript.title);
-        Ok(Found {
+        Ok(SearchResult {
             transcript: Some(transcript.citation_name.clone()),
             number: Some(number),
             ..found(transcript.address(number), &named.path, title, &item)

@@ -7,7 +7,7 @@ use borsh::{BorshDeserialize, BorshSerialize};
 use rayon::prelude::*;
 
 use super::corpus::{Batch, Corpus};
-use super::files::{Destination, Shard, ShardWriter, TextFile, TextWriter};
+use super::files::{IndexDestination, Shard, ShardWriter, TextFile, TextWriter};
 use super::index_cache::{IndexCache, Observer, Scope};
 use super::item::SearchItem;
 use super::layout::{self, BatchGroup, IndexPart};
@@ -55,7 +55,7 @@ impl Indexer {
         &self,
         archive: &Archive,
         transcripts: &Transcripts,
-        destination: &Destination,
+        destination: &IndexDestination,
     ) -> Result<String, Diagnostic> {
         let index_cache = IndexCache::new(&self.cache, &archive.config, Scope::Published);
         let last = self.last.lock().expect("no thread panics with the lock").take();
@@ -114,7 +114,7 @@ fn write_parts(
     index_cache: &IndexCache,
     parts: &[(IndexPart, &[BatchGroup])],
     observer: Observer,
-    destination: &Destination,
+    destination: &IndexDestination,
 ) -> Result<Vec<(u64, Vec<Shard>)>, Diagnostic> {
     let groups: Vec<_> = parts.iter().flat_map(|(_, groups)| *groups).collect();
     let mut segments = index_cache.segments(corpus, &groups, observer)?.into_iter();
@@ -145,7 +145,7 @@ fn write_parts(
 fn keep_texts<'a>(
     corpus: &'a Corpus,
     earlier: &WrittenFiles,
-    destination: &Destination,
+    destination: &IndexDestination,
 ) -> Vec<GroupTexts<'a>> {
     let keep = |group: BatchGroup<'a>| match earlier.texts.get(&group.fingerprint) {
         Some(files) if destination.keeps("texts", files.iter().map(|file| &file.hash)) => {
@@ -161,7 +161,7 @@ fn write_texts_of_batch(
     texts: &[GroupTexts],
     batch: &Batch,
     items: &[SearchItem],
-    destination: &Destination,
+    destination: &IndexDestination,
 ) {
     if let Ok(position) =
         texts.binary_search_by_key(&batch.ids.start, |texts| texts.group.batches[0].ids.start)
@@ -179,7 +179,7 @@ fn write_texts_of_batch(
 fn finish_texts(
     corpus: &Corpus,
     GroupTexts { group, files }: GroupTexts,
-    destination: &Destination,
+    destination: &IndexDestination,
 ) -> Result<(u64, Vec<TextFile>), Diagnostic> {
     if let Some(files) = files.into_inner() {
         return Ok((group.fingerprint, files));

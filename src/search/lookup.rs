@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use rayon::prelude::*;
 
 use super::catalogue::{Id, Ids};
-use super::index::Index;
+use super::index::SearchIndex;
 use super::postings::{Impact, Postings};
 use super::segment::{Damaged, TermCursor};
 
@@ -13,12 +13,12 @@ use super::segment::{Damaged, TermCursor};
 pub type TermItems = BTreeMap<String, Vec<(Id, Impact)>>;
 
 /// The term itself, if any item has it.
-pub fn exact(index: &Index, term: &str) -> Result<TermItems, Damaged> {
+pub fn exact(index: &SearchIndex, term: &str) -> Result<TermItems, Damaged> {
     first_terms(index, term, 1, |other| if other == term { ScanStep::Take } else { ScanStep::Stop })
 }
 
 /// The first `most` words that start with `word` and are longer.
-pub fn completions(index: &Index, word: &str, most: usize) -> Result<TermItems, Damaged> {
+pub fn completions(index: &SearchIndex, word: &str, most: usize) -> Result<TermItems, Damaged> {
     first_terms(index, word, most, |term| {
         if !term.starts_with(word) {
             ScanStep::Stop
@@ -40,7 +40,7 @@ enum ScanStep {
 /// The first `most` terms from `start` on that `step_for` takes. No table is read further than its own
 /// first `most`, which is enough to find the first of all.
 fn first_terms(
-    index: &Index,
+    index: &SearchIndex,
     start: &str,
     most: usize,
     step_for: impl Fn(&str) -> ScanStep + Sync,

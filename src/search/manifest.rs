@@ -7,7 +7,7 @@ use serde::Serialize;
 
 use super::catalogue::{Id, Ids};
 use super::corpus::{BatchSource, Corpus};
-use super::files::{self, Destination, Shard, TextFile};
+use super::files::{self, IndexDestination, Shard, TextFile};
 use super::layout::BatchGroup;
 use super::{recall, snippet};
 use crate::base::{json, slug};
@@ -79,7 +79,7 @@ pub fn write(
     parts: &[ListedPart],
     texts: &[&TextFile],
     recall: recall::files::RecallManifest,
-    destination: &Destination,
+    destination: &IndexDestination,
 ) -> String {
     let catalogue = &corpus.catalogue;
     let mut links: Vec<SpanLinks> =

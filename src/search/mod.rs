@@ -24,9 +24,9 @@ mod segment;
 mod snippet;
 mod tokens;
 
-pub use self::files::Destination;
-pub use self::filter::{Filter, TYPES};
-pub use self::index::{Failure, Found, Index, Query, SavedIndex};
+pub use self::files::IndexDestination;
+pub use self::filter::{SearchFilter, TYPES};
+pub use self::index::{Query, SavedIndex, SearchError, SearchIndex, SearchResult};
 pub use self::index_cache::{IndexCache, Scope, forget_stale};
 pub use self::indexer::Indexer;
-pub use self::recall::{Recollection, recall};
+pub use self::recall::{RecallAnswer, recall};

@@ -12,7 +12,7 @@ use rayon::prelude::*;
 
 use super::catalogue::Id;
 use super::filter::IdFilter;
-use super::index::{Failure, Index};
+use super::index::{SearchError, SearchIndex};
 use super::lookup;
 use super::phrase::{Closeness, Phrase};
 use super::segment::Damaged;
@@ -71,12 +71,12 @@ struct ItemScore {
 }
 
 pub fn run(
-    index: &Index,
+    index: &SearchIndex,
     transcripts: &Transcripts,
     query: &str,
     filter: &IdFilter,
     limit: usize,
-) -> Result<Ranking, Failure> {
+) -> Result<Ranking, SearchError> {
     let catalogue = index.catalogue();
     let clauses = parse(query);
     let mut matches = vec![ItemScore::default(); catalogue.count as usize];
@@ -149,11 +149,11 @@ pub fn run(
 
 /// How nearly each of the first candidates has the phrase.
 fn read_candidates(
-    index: &Index,
+    index: &SearchIndex,
     transcripts: &Transcripts,
     phrase: &Phrase,
     candidates: impl Iterator<Item = Id>,
-) -> Result<BTreeMap<Id, Closeness>, Failure> {
+) -> Result<BTreeMap<Id, Closeness>, SearchError> {
     let mut runs = HashSet::new();
     let mut chosen = Vec::new();
     for id in candidates.take(MOST_READ) {
@@ -205,7 +205,7 @@ fn parse(query: &str) -> Vec<Clause> {
 /// Adds a clause's matches, and gives its weight: BM25's inverse document frequency, in hundredths.
 fn apply(
     clause: &Clause,
-    index: &Index,
+    index: &SearchIndex,
     matches: &mut [ItemScore],
     terms: &mut Terms,
 ) -> Result<u32, Damaged> {

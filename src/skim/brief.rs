@@ -4,7 +4,7 @@ use jiff::Timestamp;
 use serde::Serialize;
 
 use super::line;
-use crate::base::{ansi, words};
+use crate::base::{ansi, display};
 use crate::markdown;
 use crate::text::excerpt;
 use crate::transcript::action::CallAction;
@@ -123,6 +123,6 @@ fn gist(call: &ToolCall) -> Option<String> {
         (CallAction::Edit { .. } | CallAction::Write { .. } | CallAction::Todos(_), _) | (_, 0) => None,
         (CallAction::Subagent { .. }, _) => Some(markdown::plain_start(output, WIDTH)),
         _ if output.len() <= WIDTH => Some(line::joined(output, WIDTH)),
-        (_, lines) => Some(format!("({})", words::count(lines, "line"))),
+        (_, lines) => Some(format!("({})", display::count(lines, "line"))),
     }
 }

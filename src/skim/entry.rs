@@ -8,7 +8,7 @@ use serde::Serialize;
 
 use super::moment::{FailedCall, Moment, MomentEvent};
 use super::{Selection, line, prompt};
-use crate::base::{ansi, words};
+use crate::base::{ansi, display};
 use crate::markdown;
 use crate::text::{error_line, excerpt};
 use crate::transcript::{Message, Number, ToolCall};
@@ -65,7 +65,7 @@ impl StoryEntry {
             MomentEvent::Declined(call) => ("declined", subject(call, width), None),
             MomentEvent::Stop(reason) => ("stopped", excerpt::plain(reason.unwrap_or_default(), width), None),
             MomentEvent::Compaction => ("compacted", String::new(), None),
-            MomentEvent::Gap(seconds) => ("gap", format!("{} later", words::duration(*seconds)), None),
+            MomentEvent::Gap(seconds) => ("gap", format!("{} later", display::duration(*seconds)), None),
         };
         let citation = format!("[msg {}:{}]", selection.name, numbers(&moment.numbers));
         let Message { time, abandoned, ref author, .. } = *moment.message;

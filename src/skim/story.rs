@@ -13,7 +13,7 @@ use super::Selection;
 use super::entry::StoryEntry;
 use super::episode::{self, Episode, EpisodeDetail, StoryTotals};
 use super::moment::{self, Moment, MomentEvent};
-use crate::base::{json, words};
+use crate::base::{display, json};
 use crate::text::excerpt;
 
 /// The most bytes that a story takes, which is about 3,000 tokens.
@@ -143,7 +143,7 @@ impl Story {
 
     /// `40 messages, 2 prompts, 1 failure; 2026-03-09 11:01 UTC, for 39 min`.
     fn summary(&self, totals: &StoryTotals) -> String {
-        let mut summary = words::count(totals.messages, "message");
+        let mut summary = display::count(totals.messages, "message");
         let counts = [
             (totals.prompts, "prompt"),
             (totals.failures, "failure"),
@@ -153,13 +153,13 @@ impl Story {
             (totals.gaps, "long gap"),
         ];
         for (count, noun) in counts.into_iter().filter(|(count, _)| *count > 0) {
-            let _ = write!(summary, ", {}", words::count(count, noun));
+            let _ = write!(summary, ", {}", display::count(count, noun));
         }
         if let (Some(started), Some(ended)) = (totals.started, totals.ended) {
             let _ = write!(summary, "; {}", self.time(started));
             let seconds = ended.as_second().abs_diff(started.as_second());
             if seconds > 0 {
-                let _ = write!(summary, ", for {}", words::duration(seconds));
+                let _ = write!(summary, ", for {}", display::duration(seconds));
             }
         }
         summary

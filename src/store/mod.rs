@@ -30,7 +30,7 @@ use self::reader::{FreshLog, LogReader, Summary};
 use crate::base::diagnostic::Diagnostic;
 use crate::base::file::SourceFile;
 use crate::base::progress::Progress;
-use crate::base::{fingerprint, limits, text};
+use crate::base::{fingerprint, limits, read};
 use crate::config::Config;
 use crate::logs::folder;
 use crate::redact::Known;
@@ -170,7 +170,7 @@ impl Store {
         }
         let content = log.summary.inputs.content?;
         let is_same = self.confirmed.contains(&(file.stamp, content))
-            || xxh3_128(&text::bytes(file, limits::TRANSCRIPT_BYTES).ok()?) == content;
+            || xxh3_128(&read::bytes(file, limits::TRANSCRIPT_BYTES).ok()?) == content;
         if is_same { Some(log) } else { None }
     }
 

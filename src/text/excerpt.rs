@@ -2,17 +2,35 @@
 
 use serde::Serialize;
 
+use crate::base::ansi;
 use crate::base::diagnostic::Span;
-use crate::base::{ansi, words};
 
 /// `text` with one space for each run of white space, and none at its ends.
 pub fn one_line(text: &str) -> String {
     text.split_whitespace().collect::<Vec<_>>().join(" ")
 }
 
+/// `text` on one line, cut between words to about `most` bytes.
+pub fn clip(text: &str, most: usize) -> String {
+    let mut clipped = String::with_capacity(most.min(text.len()));
+    for word in text.split_whitespace() {
+        if clipped.len() + word.len() > most {
+            // Languages without spaces, and paths, have to be cut inside a word.
+            if clipped.len() < most / 2 {
+                clipped.push_str(&word[..word.floor_char_boundary(most - clipped.len())]);
+            }
+            return clipped.trim_end().to_owned() + "…";
+        }
+        clipped.push_str(word);
+        clipped.push(' ');
+    }
+    clipped.pop();
+    clipped
+}
+
 /// The start of a log's text on one line of about `most` bytes, with nothing that could drive a terminal.
 pub fn plain(text: &str, most: usize) -> String {
-    words::clip(&ansi::printable(enough_for(text, most)), most)
+    clip(&ansi::printable(enough_for(text, most)), most)
 }
 
 /// Enough of a text's start to fill `most` bytes once its marks and escape codes are gone.
@@ -130,6 +148,13 @@ impl Window {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn clips_between_words_where_it_can() {
+        assert_eq!(clip(" one\n two ", 20), "one two");
+        assert_eq!(clip("one two three", 9), "one two…");
+        assert_eq!(clip("密集密集", 7), "密集…");
+    }
 
     #[test]
     fn a_cut_falls_between_lines_or_else_between_words() {

@@ -9,7 +9,7 @@ use rayon::prelude::*;
 
 use crate::base::diagnostic::{Diagnostic, Source};
 use crate::base::file::SourceFile;
-use crate::base::{fingerprint, text};
+use crate::base::{fingerprint, read};
 use crate::config::Config;
 use crate::content::Document;
 use crate::content::body::Syntax;
@@ -123,7 +123,7 @@ impl Reader<'_> {
                 continue;
             }
             let mut problems = Vec::new();
-            let Some(source) = text::source(file, &mut problems) else {
+            let Some(source) = read::source(file, &mut problems) else {
                 read.push((file.clone(), (Content::Unreadable, problems)));
                 continue;
             };
@@ -163,7 +163,7 @@ fn may_be_cached(file: &SourceFile, (document, _): &Parsing) -> bool {
 fn drop_text(document: &mut Document, file: &SourceFile) {
     let (file, revision) = (file.clone(), document.revision);
     document.source.drop_text(Box::new(move || {
-        text::source(&file, &mut Vec::new()).filter(|source| Document::revision_of(source) == revision)
+        read::source(&file, &mut Vec::new()).filter(|source| Document::revision_of(source) == revision)
     }));
 }
 

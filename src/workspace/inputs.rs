@@ -8,7 +8,7 @@ use crate::archive::{self, Audience, Sources};
 use crate::base::diagnostic::{Code, Diagnostic};
 use crate::base::file::SourceFile;
 use crate::base::progress::Progress;
-use crate::base::{limits, text};
+use crate::base::{limits, read};
 use crate::check::{self, Hints, Memo};
 use crate::redact::pasted;
 use crate::render::{Host, Theme};
@@ -73,11 +73,11 @@ fn read_theme(
     statics: &[SourceFile],
     problems: &mut Vec<Diagnostic>,
 ) -> Option<Theme> {
-    let templates: Vec<_> = templates.iter().filter_map(|file| text::source(file, problems)).collect();
+    let templates: Vec<_> = templates.iter().filter_map(|file| read::source(file, problems)).collect();
     let mut own_assets = BTreeMap::new();
     for file in statics {
         let Some(name) = Theme::asset_replaced_by(&file.path) else { continue };
-        match text::bytes(file, limits::DOCUMENT_BYTES) {
+        match read::bytes(file, limits::DOCUMENT_BYTES) {
             Ok(content) => drop(own_assets.insert(name, content)),
             Err(problem) => problems.push(problem),
         }

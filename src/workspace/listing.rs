@@ -8,7 +8,7 @@ use walkdir::{DirEntry, WalkDir};
 
 use crate::base::diagnostic::{Code, Diagnostic};
 use crate::base::file::{MANIFEST, SourceFile, is_ignored, relative};
-use crate::base::text;
+use crate::base::read;
 use crate::content::body::Syntax;
 use crate::logs::folder::FOLDER;
 
@@ -210,6 +210,6 @@ fn unreadable(path: String, error: &walkdir::Error) -> Diagnostic {
             "this symbolic link leads back to a folder that holds it",
         )
         .hint("remove the link"),
-        Some(cause) => text::unreadable(path, cause),
+        Some(cause) => read::unreadable(path, cause),
     }
 }

@@ -24,7 +24,7 @@ use crate::archive::{Audience, Sources};
 use crate::base::diagnostic::Diagnostic;
 use crate::base::file::SourceFile;
 use crate::base::progress::Progress;
-use crate::base::{fingerprint, text};
+use crate::base::{fingerprint, read};
 use crate::check::{Hints, Memo};
 use crate::config::{self, Config};
 use crate::logs::folder;
@@ -178,9 +178,9 @@ impl Workspace {
     /// The settings, and a fingerprint of their text.
     fn read_config(&self, listed: &[SourceFile], problems: &mut Vec<Diagnostic>) -> Option<(Config, u64)> {
         if listed.is_empty() && !problems.iter().any(|problem| problem.file == config::FILE) {
-            problems.push(text::unreadable(config::FILE, &std::io::ErrorKind::NotFound.into()));
+            problems.push(read::unreadable(config::FILE, &std::io::ErrorKind::NotFound.into()));
         }
-        let source = text::source(listed.first()?, problems)?;
+        let source = read::source(listed.first()?, problems)?;
         let config = Config::parse(&source, problems)?;
         self.cache.clear_unless_made_with(&config.redact);
         Some((config, fingerprint::of(&source.text)))

@@ -7,11 +7,11 @@ use rayon::prelude::*;
 
 use crate::archive::{Archive, route};
 use crate::base::diagnostic::{self, Code, Diagnostic, Span};
-use crate::base::{limits, text};
+use crate::base::{limits, read};
 use crate::check::{self, Hints, Memo};
 use crate::config::Config;
 use crate::render::{Host, OutputFile, Page, Rendered, Renderer, Theme};
-use crate::search::{Destination, Indexer};
+use crate::search::{IndexDestination, Indexer};
 use crate::store::{Cache, Transcripts};
 
 #[derive(Clone)]
@@ -145,7 +145,7 @@ impl Site {
             Page::Copy(file, path) => {
                 emit(OutputFile {
                     path: path.clone(),
-                    content: text::bytes(file, limits::TRANSCRIPT_BYTES)?,
+                    content: read::bytes(file, limits::TRANSCRIPT_BYTES)?,
                 });
                 Ok(())
             }
@@ -154,7 +154,7 @@ impl Site {
                 self.make_search(
                     renderer,
                     &Indexer::default(),
-                    &Destination { write: &write, keep: &|_| false },
+                    &IndexDestination { write: &write, keep: &|_| false },
                 )
             }
             _ => renderer.render(page, emit),
@@ -166,7 +166,7 @@ impl Site {
         &self,
         renderer: &Renderer,
         indexer: &Indexer,
-        destination: &Destination,
+        destination: &IndexDestination,
     ) -> Rendered<()> {
         let manifest = indexer.write(&self.archive, &self.transcripts, destination)?;
         let page = OutputFile { path: route::file(route::SEARCH), content: renderer.search_page(&manifest)? };

@@ -9,7 +9,7 @@ use jiff::{Timestamp, ToSpan};
 
 use crate::archive::Article;
 use crate::base::diagnostic::{Code, Diagnostic};
-use crate::base::words;
+use crate::base::display;
 use crate::content::body::timeline::{TextTimeline, TimelineRow};
 use crate::text::time::{CalendarDay, Clock, Day, HalfOfDay, When, WrittenTime, Zone};
 
@@ -80,7 +80,7 @@ pub fn report(article: &Article, problems: &mut Vec<Diagnostic>) {
         };
         let left_out = match run.len() - 1 {
             0 => "this row is".to_owned(),
-            more => format!("this row and {} below it are", words::count(more, "row")),
+            more => format!("this row and {} below it are", display::count(more, "row")),
         };
         let message = format!("{left_out} left out of the drawn timeline: {reason}");
         let problem = article.document.source.diagnostic(Code::UnreadRow, row.span.clone(), message);

@@ -3,7 +3,7 @@
 use annotate_snippets::{AnnotationKind, Group, Level, Origin, Renderer, Snippet};
 
 use super::{Diagnostic, Place, Severity};
-use crate::base::words::count;
+use crate::base::display::count;
 
 /// One diagnostic in the style of rustc, with ANSI colours for the output stream to keep or strip.
 pub fn human(diagnostic: &Diagnostic) -> String {

@@ -8,10 +8,9 @@ use super::evidence::CitedMessage;
 use super::{ClaimCheck, Presence, contradiction};
 use crate::archive::claim_result::{Contradiction, MessagePlace, Proof, Remedy};
 use crate::base::diagnostic::{Code, Diagnostic, Span};
-use crate::base::words;
 use crate::content::body::claims::{CitationScope, ClaimKind, NameClaim};
 use crate::redact::placeholder;
-use crate::text::english;
+use crate::text::{english, excerpt};
 use crate::transcript::{Piece, Voice};
 
 pub fn look_for(name: &NameClaim, messages: &[CitedMessage]) -> Presence {
@@ -192,10 +191,10 @@ pub fn contradict(name: &NameClaim, check: &ClaimCheck) -> Result<Option<Contrad
     }
 
     let fault = if name.is_run { "was not run in" } else { "is not in" };
-    let message = format!("`{}` {fault} {}", words::clip(&name.text, 80), check.label());
+    let message = format!("`{}` {fault} {}", excerpt::clip(&name.text, 80), check.label());
     Ok(Some(match likeness {
         Some(Nearest { text, place, likeness }) => {
-            let hint = format!("the nearest there is `{}`", words::clip(&text, 120));
+            let hint = format!("the nearest there is `{}`", excerpt::clip(&text, 120));
             let remedy = if likeness >= SLIP { Some(Remedy::Write(text)) } else { None };
             Contradiction {
                 wrong_text: Some(name.text.clone()),

@@ -11,10 +11,9 @@ use super::evidence::{CitedMessage, ClaimEvidence};
 use super::{ClaimCheck, Presence, contradiction};
 use crate::archive::claim_result::{Contradiction, Proof};
 use crate::base::diagnostic::{Code, Diagnostic, Span};
-use crate::base::words;
 use crate::content::body::claims::quantity::{self, Quantity, QuantityUnit};
 use crate::content::body::claims::{Bound, CitationScope, NumberClaim};
-use crate::text::english;
+use crate::text::{english, excerpt};
 use crate::transcript::Voice;
 
 /// A number with this many significant digits does not turn up by chance.
@@ -385,7 +384,7 @@ pub fn contradict(figure: &NumberClaim, check: &ClaimCheck) -> Result<Option<Con
         .max(text.ceil_char_boundary(mention.span.start.saturating_sub(40)));
     let line = text[line_start..].lines().next().unwrap_or_default();
     let hint =
-        format!("the nearest there is {}, in “{}”", &text[mention.span.clone()], words::clip(line, 90));
+        format!("the nearest there is {}, in “{}”", &text[mention.span.clone()], excerpt::clip(line, 90));
     Ok(Some(contradiction(
         Code::NumberNotFound,
         message,

@@ -4,10 +4,9 @@ use super::evidence::CitedMessage;
 use super::{ClaimCheck, Presence, contradiction};
 use crate::archive::claim_result::{ClaimResult, MessagePlace, Proof};
 use crate::base::diagnostic::Code;
-use crate::base::words;
 use crate::content::body::claims::OutcomeClaim;
 use crate::text::error_line::{self, LineKind};
-use crate::text::{english, word};
+use crate::text::{english, excerpt, word};
 use crate::transcript::{Outcome, Piece, Role, Status, ToolCall, Voice};
 
 /// A command that a cited message ran, or output that was pasted into one.
@@ -77,7 +76,10 @@ pub fn judge(claim: &OutcomeClaim, check: &ClaimCheck) -> Option<ClaimResult> {
     };
     let hint = match place.spans.first() {
         Some(span) => {
-            format!("it printed “{}”", words::clip(&first.source.pieces[place.piece].text[span.clone()], 120))
+            format!(
+                "it printed “{}”",
+                excerpt::clip(&first.source.pieces[place.piece].text[span.clone()], 120)
+            )
         }
         None => "say what happened, or cite the run that you mean".to_owned(),
     };

@@ -5,9 +5,8 @@ use super::evidence::ClaimEvidence;
 use super::{Presence, contradiction, look_for};
 use crate::archive::claim_result::{ClaimResult, Contradiction, Remedy};
 use crate::base::diagnostic::{Code, Diagnostic};
-use crate::base::words;
 use crate::content::body::claims::{CitationScope, Claim, ClaimKind};
-use crate::text::english;
+use crate::text::{english, excerpt};
 
 /// How many messages away from the cited one the right one is looked for.
 const REACH: u32 = 12;
@@ -117,7 +116,7 @@ fn weight(claim: &Claim) -> usize {
 
 fn describe(claim: &Claim) -> String {
     match &claim.kind {
-        ClaimKind::Name(name) => format!("`{}`", words::clip(&name.text, 60)),
+        ClaimKind::Name(name) => format!("`{}`", excerpt::clip(&name.text, 60)),
         ClaimKind::Number(figure) => figure.text.clone(),
         ClaimKind::Outcome(outcome) => {
             format!("a run that {}", if outcome.is_pass { "passed" } else { "failed" })

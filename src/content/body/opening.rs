@@ -3,7 +3,8 @@
 use jiff::tz::TimeZone;
 
 use super::{Body, Passage, timeline};
-use crate::base::{slug, words};
+use crate::base::slug;
+use crate::text::excerpt;
 use crate::text::time::When;
 
 const OPENING_BYTES: usize = 220;
@@ -31,7 +32,7 @@ pub fn find(body: &Body, passages: &[Passage]) -> String {
         let length = below.iter().position(|passage| passage.heading.is_some()).unwrap_or(below.len());
         opening = first_in(body, &below[..length]);
     }
-    words::clip(&opening.or_else(|| first_in(body, passages)).unwrap_or_default(), OPENING_BYTES)
+    excerpt::clip(&opening.or_else(|| first_in(body, passages)).unwrap_or_default(), OPENING_BYTES)
 }
 
 fn first_in(body: &Body, passages: &[Passage]) -> Option<String> {

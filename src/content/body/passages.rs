@@ -4,10 +4,10 @@ use pulldown_cmark::{Event, Tag, TagEnd};
 
 use super::{Body, Node};
 use crate::base::diagnostic::Span;
-use crate::base::words;
 use crate::content::Form;
 use crate::content::citation::LABEL_START;
 use crate::markdown;
+use crate::text::excerpt;
 
 const CELL_SEPARATOR: &str = " · ";
 
@@ -182,7 +182,7 @@ pub fn describe_citations(body: &mut Body, passage: &Passage) {
             Some((_, rest)) if start > sentence.start => format!("…{rest}"),
             _ => text,
         };
-        body.citations[*index].sentence = words::clip(&text, SENTENCE_BYTES);
+        body.citations[*index].sentence = excerpt::clip(&text, SENTENCE_BYTES);
     }
 }
 

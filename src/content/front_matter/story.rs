@@ -6,7 +6,7 @@ use serde::Serialize;
 
 use super::field::Field;
 use crate::base::diagnostic::{Code, Diagnostic};
-use crate::base::{slug, words};
+use crate::base::{display, slug};
 use crate::content::{Located, Reference};
 use crate::text::time::When;
 
@@ -151,7 +151,7 @@ fn choice<T: Copy>(
     }
     let names = || choices.iter().map(|(name, _)| *name);
     let problem = field.problem(code, format!("unknown {} `{text}`", field.name()));
-    problems.push(problem.suggest(&name, names(), format!("use one of {}", words::list(names()))));
+    problems.push(problem.suggest(&name, names(), format!("use one of {}", display::list(names()))));
     None
 }
 
@@ -167,6 +167,6 @@ fn unknown_key(field: &Field, keys: &[&str]) -> Diagnostic {
     problem.suggest(
         field.key,
         keys.iter().copied(),
-        format!("the keys here are {}", words::list(keys.iter().copied())),
+        format!("the keys here are {}", display::list(keys.iter().copied())),
     )
 }

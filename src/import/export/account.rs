@@ -5,10 +5,10 @@ use std::ops::ControlFlow;
 use super::ExportEntry;
 use super::bundle::Bundle;
 use crate::base::diagnostic::{Code, Diagnostic};
-use crate::base::words;
 use crate::import::session::{Location, Session};
 use crate::logs;
 use crate::redact::Redactor;
+use crate::text::excerpt;
 use crate::transcript::formats::{self, Reading};
 
 /// The conversations in an export. One that cannot be read is passed over, and a damaged list gives none.
@@ -70,7 +70,7 @@ fn without_long_request(session: Session, redactor: &Redactor) -> Session {
     const ENOUGH: usize = 200;
     let first_request = match (&session.title, &session.first_request) {
         // Cutting it first could leave part of a secret, too short to recognise.
-        (None, Some(request)) => Some(words::clip(&redactor.text(request), ENOUGH)),
+        (None, Some(request)) => Some(excerpt::clip(&redactor.text(request), ENOUGH)),
         _ => None,
     };
     Session { first_request, ..session }

@@ -6,7 +6,7 @@ use jiff::tz::TimeZone;
 
 use super::ExportEntry;
 use crate::base::diagnostic::Diagnostic;
-use crate::base::text;
+use crate::base::read;
 use crate::import::log_file;
 use crate::import::session::{Location, Session};
 use crate::transcript::formats::{self, Reading, aider};
@@ -40,6 +40,6 @@ pub fn read(path: &Path, id: &str, problems: &mut Vec<Diagnostic>) -> Option<Rea
 
 fn history(path: &Path, problems: &mut Vec<Diagnostic>) -> Option<String> {
     let name = path.display().to_string();
-    let history = log_file::bytes(path, &name).and_then(|bytes| text::decode(&name, bytes, problems));
+    let history = log_file::bytes(path, &name).and_then(|bytes| read::decode(&name, bytes, problems));
     history.map_err(|problem| problems.push(problem)).ok()
 }

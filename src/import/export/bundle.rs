@@ -16,7 +16,7 @@ use zip::ZipArchive;
 
 use crate::base::diagnostic::{Code, Diagnostic, Place};
 use crate::base::limits::{self, EXPORT_GIB, TRANSCRIPT_BYTES};
-use crate::base::{ansi, file, text};
+use crate::base::{ansi, file, read};
 use crate::import::log_file;
 use crate::logs;
 
@@ -40,7 +40,7 @@ impl Bundle {
             return Ok(Self::on_disk(path, [String::new()]));
         }
         let label = path.display().to_string();
-        let file = File::open(path).map_err(|error| text::unreadable(&label, &error))?;
+        let file = File::open(path).map_err(|error| read::unreadable(&label, &error))?;
         let zip = ZipArchive::new(BufReader::new(file)).map_err(|error| damaged_zip(label, &error))?;
         let mut files = BTreeMap::new();
         // Slack writes names in UTF-8 without saying so, and some Windows programs use backslashes.
@@ -105,7 +105,7 @@ impl Bundle {
         let mut bytes = Vec::new();
         let outcome = self.reader(name)?.take(length).read_to_end(&mut bytes);
         outcome.map_err(|error| self.unreadable(name, &error))?;
-        text::decode(&self.label(name), bytes, &mut Vec::new())
+        read::decode(&self.label(name), bytes, &mut Vec::new())
     }
 
     /// Gives `each` the text of every element of a file that is one long list.
@@ -150,7 +150,7 @@ impl Bundle {
             }
             None => {
                 let path = if name.is_empty() { self.path.clone() } else { self.path.join(name) };
-                Box::new(File::open(path).map_err(|error| text::unreadable(label, &error))?)
+                Box::new(File::open(path).map_err(|error| read::unreadable(label, &error))?)
             }
         };
         Ok(Metered { inner, room: &self.room })
@@ -164,7 +164,7 @@ impl Bundle {
         } else if self.zip.is_some() {
             damaged_zip(self.label(name), cause)
         } else {
-            text::unreadable(self.label(name), cause)
+            read::unreadable(self.label(name), cause)
         }
     }
 }

@@ -5,7 +5,7 @@ use std::path::Path;
 
 use anyhow::{Result, bail};
 
-use crate::base::{diagnostic, limits, words};
+use crate::base::{diagnostic, display, limits};
 use crate::content::body::Syntax;
 use crate::logs::folder;
 use crate::workspace::{Listing, Snapshot, Workspace};
@@ -31,8 +31,8 @@ pub fn find(root: &Path, snapshot: &Snapshot, name: &str) -> Result<String> {
     match (&named[..], diagnostic::nearest(&path, files())) {
         ([only], _) => Ok((*only).to_owned()),
         ([], Some(nearest)) => bail!("there is no case or incident `{name}`; did you mean `{nearest}`?"),
-        ([], None) => bail!("there is no case or incident `{name}`; the site has {}", words::list(files())),
-        _ => bail!("`{name}` is the slug of {}; name one by its file", words::list(named)),
+        ([], None) => bail!("there is no case or incident `{name}`; the site has {}", display::list(files())),
+        _ => bail!("`{name}` is the slug of {}; name one by its file", display::list(named)),
     }
 }
 

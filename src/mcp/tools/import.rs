@@ -3,7 +3,7 @@ use rmcp::schemars::{self, JsonSchema};
 use serde::Deserialize;
 
 use super::Tool;
-use crate::base::words;
+use crate::base::display;
 use crate::config::Config;
 use crate::import::{self, Catalogue, Filter, Project, Receipt, Request};
 use crate::mcp::reply::{self, Reply};
@@ -105,7 +105,7 @@ const ELSEWHERE: &str = "To bring in one of another project, ask the person for 
 
 fn list(rows: Vec<String>, folder: &str, of_other_projects: usize, unreadable: usize) -> Reply {
     let mut reply =
-        Reply::says(format!("The project `{folder}` has {}.", words::count(rows.len(), "conversation")));
+        Reply::says(format!("The project `{folder}` has {}.", display::count(rows.len(), "conversation")));
     let mut closing = Vec::new();
     if !rows.is_empty() {
         reply.quoted.push(format!("ID, last activity, messages, title and folder:\n{}", rows.join("\n")));
@@ -132,20 +132,20 @@ fn imported(Receipt { name, reports, missing, second_name, .. }: &Receipt) -> Re
         ));
     }
     let (messages, redactions) =
-        (words::count(report.messages, "message"), words::count(report.redactions, "redaction"));
+        (display::count(report.messages, "message"), display::count(report.redactions, "redaction"));
     let mut sentences = vec![format!(
         "Imported `{name}` to `{}`: {messages} ({} new, {redactions}).",
         report.path, report.added
     )];
     if !relatives.is_empty() {
-        sentences.push(format!("With it came {}.", words::count(relatives.len(), "related transcript")));
+        sentences.push(format!("With it came {}.", display::count(relatives.len(), "related transcript")));
     }
     if report.outside_range > 0 {
         sentences
-            .push(format!("Left out {} outside the range.", words::count(report.outside_range, "message")));
+            .push(format!("Left out {} outside the range.", display::count(report.outside_range, "message")));
     }
     if !report.differing.is_empty() {
-        let differing = words::count(report.differing.len(), "stored message");
+        let differing = display::count(report.differing.len(), "stored message");
         sentences.push(format!("Kept {differing} that the log has otherwise, in case a person edited them."));
     }
     if !missing.is_empty() {

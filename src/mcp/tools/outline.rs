@@ -3,12 +3,13 @@ use rmcp::schemars::{self, JsonSchema};
 use serde::Deserialize;
 
 use super::Tool;
-use crate::base::words;
+use crate::base::display;
 use crate::config::Config;
 use crate::mcp::reply::{self, Reply};
 use crate::query;
 use crate::skim::Story;
 use crate::store::Transcripts;
+use crate::text::excerpt;
 use crate::workspace::Workspace;
 
 #[derive(Deserialize, JsonSchema)]
@@ -52,10 +53,10 @@ impl Tool for Outline {
 
 fn list(transcripts: &Transcripts) -> Reply {
     let mut reply =
-        Reply::says(format!("The site has {}.", words::count(transcripts.all.len(), "transcript")));
+        Reply::says(format!("The site has {}.", display::count(transcripts.all.len(), "transcript")));
     for transcript in &transcripts.all {
-        let messages = words::count(transcript.outline.messages.len(), "message");
-        let title = words::clip(transcript.outline.header.title.as_deref().unwrap_or_default(), 100);
+        let messages = display::count(transcript.outline.messages.len(), "message");
+        let title = excerpt::clip(transcript.outline.header.title.as_deref().unwrap_or_default(), 100);
         reply.quoted.push(format!("{} ({messages}) {title}", transcript.name));
     }
     reply.quoted.extend(transcripts.problems.iter().filter(|problem| problem.is_error()).map(reply::problem));

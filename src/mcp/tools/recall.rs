@@ -41,9 +41,9 @@ impl Tool for Recall {
                 "The same error can have another cause. For the evidence, `read` a file as `case`.",
             ),
             (true, false) => {
-                (recollection.denial(), "`all: true` looks in drafts and unpublished messages too.")
+                (recollection.no_case_message(), "`all: true` looks in drafts and unpublished messages too.")
             }
-            (true, true) => (recollection.denial(), ""),
+            (true, true) => (recollection.no_case_message(), ""),
         };
         let opening = format!("{opening}{}", super::hidden_by(&obstacles));
         Ok(Reply { quoted, closing: closing.into(), ..Reply::says(opening) })

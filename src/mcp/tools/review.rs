@@ -4,7 +4,7 @@ use serde::Deserialize;
 
 use super::{Tool, case_file};
 use crate::archive::Audience;
-use crate::base::words;
+use crate::base::display;
 use crate::config::Config;
 use crate::mcp::reply::Reply;
 use crate::review::{self, markdown};
@@ -47,7 +47,7 @@ fn review(workspace: &mut Workspace, name: Option<&str>) -> Result<Reply> {
     }
 
     let mut reply =
-        Reply::says(format!("{}, the doubtful ones first.", words::count(entries.len(), "cited sentence")));
+        Reply::says(format!("{}, the doubtful ones first.", display::count(entries.len(), "cited sentence")));
     if !obstacles.is_empty() {
         reply.opening += " A file that has an error is not reviewed; `check` shows those.";
     }

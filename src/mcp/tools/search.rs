@@ -3,11 +3,11 @@ use rmcp::schemars::{self, JsonSchema};
 use serde::Deserialize;
 
 use super::Tool;
-use crate::base::words;
 use crate::config::Config;
 use crate::mcp::reply::Reply;
 use crate::query;
-use crate::search::{self, Filter, Found, Query};
+use crate::search::{self, Query, SearchFilter, SearchResult};
+use crate::text::excerpt;
 use crate::workspace::{Answer, Workspace};
 
 const USUAL_RESULTS: usize = 10;
@@ -48,7 +48,7 @@ impl Tool for Search {
                 "`query` is longer than {LONGEST_QUERY} bytes; pass a few words, or give an error to `recall`"
             );
         }
-        let filter = Filter {
+        let filter = SearchFilter {
             r#type: self.r#type.as_deref(),
             tag: self.tag.as_deref(),
             transcript: self.transcript.as_deref(),
@@ -76,8 +76,8 @@ impl Tool for Search {
     }
 }
 
-fn describe(found: &Found) -> String {
-    let title = words::clip(&found.title, 100);
+fn describe(found: &SearchResult) -> String {
+    let title = excerpt::clip(&found.title, 100);
     let heading = match (&found.transcript, found.number) {
         (Some(name), Some(number)) => format!("[msg {name}:{number}] {title}"),
         _ => format!("{} in {}: {title}", found.r#type, found.file),

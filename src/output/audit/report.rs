@@ -6,9 +6,10 @@ use std::io::{self, Write};
 use super::redactions::{Kinds, Redactions};
 use super::suspects::{Group, Suspect};
 use super::{Audit, News, Place, TranscriptAudit};
+use crate::base::display::{self, count, thousands};
 use crate::base::terminal::{MARKED, QUIET, STRONG};
-use crate::base::words::{self, count, thousands};
 use crate::redact::suspects::SuspectKind;
+use crate::text::excerpt;
 
 /// The kind of redaction that replaces a user's name in a path. Most messages of most logs have one.
 const HOME_FOLDER: &str = "user";
@@ -94,7 +95,7 @@ impl Audit {
         writeln!(out, "\n{MARKED}People{MARKED:#}")?;
         let (shown, left_out) = detail.cut(&self.people, MOST);
         for person in shown {
-            let name = words::clip(&person.name.replace(char::is_control, " "), 80);
+            let name = excerpt::clip(&person.name.replace(char::is_control, " "), 80);
             let wrote = if person.messages > 0 {
                 format!("; wrote {}", count(person.messages, "message"))
             } else {
@@ -165,14 +166,14 @@ impl News {
         )?;
         for (names, noun) in lists {
             if !names.is_empty() {
-                writeln!(out, "  {noun}s: {}", words::list(names.iter().map(String::as_str)))?;
+                writeln!(out, "  {noun}s: {}", display::list(names.iter().map(String::as_str)))?;
             }
         }
         if self.withdraws_anything() {
             writeln!(out, "{STRONG}To withdraw:{STRONG:#}")?;
         }
         if !self.withdrawn_pages.is_empty() {
-            writeln!(out, "  pages: {}", words::list(self.withdrawn_pages.iter().map(String::as_str)))?;
+            writeln!(out, "  pages: {}", display::list(self.withdrawn_pages.iter().map(String::as_str)))?;
         }
         for (transcript, ranges) in &self.withdrawn_messages {
             let ranges: Vec<_> = ranges.iter().map(ToString::to_string).collect();

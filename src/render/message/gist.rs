@@ -4,7 +4,7 @@ use std::borrow::Cow;
 
 use serde::Serialize;
 
-use crate::base::{ansi, words};
+use crate::base::ansi;
 use crate::markdown;
 use crate::text::excerpt;
 use crate::transcript::action::CallAction;
@@ -46,7 +46,7 @@ impl Gist {
     pub fn new(message: &Message, length: Length) -> Self {
         let call = |call: &ToolCall| CallGist {
             name: call.name.clone(),
-            subject: words::clip(&ansi::plain(&call.subject()), 160),
+            subject: excerpt::clip(&ansi::plain(&call.subject()), 160),
             failed: call.outcome.is_failure(),
             output: if length.output_lines == 0 {
                 String::new()

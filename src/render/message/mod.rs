@@ -17,7 +17,7 @@ use super::view::{CurrentPage, ListedLink, Reference, Time};
 use super::{OutputFile, Rendered};
 use crate::archive::route;
 use crate::archive::{Cited, LinkedTranscript, PictureSize};
-use crate::base::{ansi, words};
+use crate::base::ansi;
 use crate::markdown;
 use crate::text::excerpt;
 use crate::transcript::{Attachment, Kind, Message, Number, Part, Range, Role};
@@ -209,7 +209,7 @@ impl<'a> MessageWriter<'a> {
             Part::Reasoning { text } | Part::Injected { text, label: None } => {
                 let text = Marked::terminal(text);
                 PartView::Injected {
-                    start: words::clip(&text.text, 90),
+                    start: excerpt::clip(&text.text, 90),
                     is_labelled: false,
                     block: self.block(&text),
                 }
@@ -271,10 +271,10 @@ fn start_and_end(text: &str) -> (String, String) {
     let text = ansi::plain(text);
     let head = markdown::without_marks(&text[..text.floor_char_boundary(2 * START)]);
     if text.len() <= START + END {
-        return (words::clip(&head, START + END), String::new());
+        return (excerpt::clip(&head, START + END), String::new());
     }
     let tail = excerpt::last_words(&text, END);
-    (words::clip(&head, START), words::clip(&tail.replace(['*', '`'], ""), END))
+    (excerpt::clip(&head, START), excerpt::clip(&tail.replace(['*', '`'], ""), END))
 }
 
 /// The room that a picture in a message takes. A tall one is scaled down, and links to itself.

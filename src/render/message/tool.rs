@@ -5,10 +5,11 @@ use serde_json::Value;
 
 use super::MessageWriter;
 use super::fold::FoldedText;
-use crate::base::{ansi, words};
+use crate::base::ansi;
 use crate::render::code::{self, diff};
 use crate::render::html::{Html, Marked};
 use crate::render::view::{Link, Reference};
+use crate::text::excerpt;
 use crate::transcript::action::{CallAction, Question, Todo};
 use crate::transcript::{Message, Status, ToolCall};
 
@@ -84,7 +85,7 @@ impl<'a> MessageWriter<'a> {
         ToolView {
             name: &call.name,
             form,
-            subject: words::clip(&subject, 200),
+            subject: excerpt::clip(&subject, 200),
             status: call.status,
             exit: call.exit,
             failed: call.outcome.is_failure(),

@@ -7,7 +7,7 @@ use std::collections::BTreeMap;
 
 use crate::archive::timeline::TimelineEntry;
 use crate::archive::{Cited, figures};
-use crate::base::words;
+use crate::base::display;
 
 /// The room that is left at each end.
 const MARGIN: f64 = 1.5;
@@ -85,8 +85,8 @@ impl Axis {
 impl Unit {
     pub fn describe(self, length: f64) -> String {
         match self {
-            Self::Seconds => words::duration(length as u64),
-            Self::Messages => words::count(length as usize, "message"),
+            Self::Seconds => display::duration(length as u64),
+            Self::Messages => display::count(length as usize, "message"),
         }
     }
 

@@ -5,9 +5,10 @@
 use serde::Serialize;
 
 use super::axis::rounded;
-use crate::base::words;
+use crate::base::display;
 use crate::content::front_matter::EventKind;
 use crate::render::view::Link;
+use crate::text::excerpt;
 
 #[derive(Serialize)]
 pub struct Chart<'a> {
@@ -67,7 +68,7 @@ pub struct Value {
 
 impl Value {
     pub fn count(count: usize) -> Self {
-        Self { amount: count as u64, text: words::thousands(count), kind: None }
+        Self { amount: count as u64, text: display::thousands(count), kind: None }
     }
 }
 
@@ -85,7 +86,7 @@ impl Plot {
         plot.kinds.dedup();
         for (label, values) in groups {
             plot.height += 20;
-            plot.text(0.0, plot.height - 6, "start", words::clip(label, LONGEST_LABEL), false);
+            plot.text(0.0, plot.height - 6, "start", excerpt::clip(label, LONGEST_LABEL), false);
             for Value { amount, text, kind } in values {
                 let mut width = rounded(*amount as f64 / most as f64 * WIDEST);
                 if *amount > 0 {
@@ -115,7 +116,7 @@ impl Plot {
                 let height = ((count * TALLEST as usize / most) as u32).max(1);
                 let (x, width) = (rounded(left + slot * 0.15), rounded(slot * 0.7));
                 plot.bars.push(Bar { x, y: BASELINE - height, width, height, kind: None });
-                plot.text(middle, BASELINE - height - 5, "middle", words::thousands(*count), true);
+                plot.text(middle, BASELINE - height - 5, "middle", display::thousands(*count), true);
             }
             if (columns.len() - 1 - position).is_multiple_of(columns.len().div_ceil(MOST_LABELS)) {
                 let (x, anchor) = match middle {

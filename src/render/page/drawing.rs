@@ -12,10 +12,10 @@ use super::hypotheses::HypothesisStanding;
 use super::timeline::{entry_id, time_of};
 use crate::archive::timeline::{self, MarkOrigin, TimelineEntry};
 use crate::archive::{Article, Cited, TranscriptId, hypotheses};
-use crate::base::words;
 use crate::content::Purpose;
 use crate::content::front_matter::{EventKind, Verdict};
 use crate::render::view::{CurrentPage, Time};
+use crate::text::excerpt;
 
 /// The widths, in pixels, at which markers must not overlap.
 const INCIDENT_WIDTH: f64 = 860.0;
@@ -214,7 +214,7 @@ fn lane(view: &CurrentPage, name: &str, members: &[Member], is_dense: bool, widt
 fn marker_title(view: &CurrentPage, &Member { entry, kind, .. }: &Member) -> String {
     let label = entry.cited.map(|cited| view.archive.label(cited, None));
     let of_kind = entry.standing_marks().filter(|mark| mark.kind == kind).find_map(|mark| mark.note);
-    let note = of_kind.or_else(|| entry.note()).map(|note| words::clip(note, 140));
+    let note = of_kind.or_else(|| entry.note()).map(|note| excerpt::clip(note, 140));
     match (label, note) {
         (Some(label), Some(note)) => format!("{label}: {note}"),
         (Some(label), None) => label,
@@ -305,7 +305,7 @@ fn bar_label(text: &str, left: f64, right: f64) -> Label {
     let fits = text.chars().count() <= characters_in(100.0 - left);
     let (x, anchor, room) =
         if fits || left <= 100.0 - right { (left, "start", 100.0 - left) } else { (right, "end", right) };
-    Label { x: rounded(x), text: words::clip(text, characters_in(room)), anchor }
+    Label { x: rounded(x), text: excerpt::clip(text, characters_in(room)), anchor }
 }
 
 /// A mark for each idle stretch. It says how long the stretch was, unless the last text is too near.

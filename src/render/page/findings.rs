@@ -5,11 +5,11 @@ use serde::Serialize;
 use super::timeline::entry_id;
 use crate::archive::Article;
 use crate::archive::conclusions::{Conclusion, ConclusionOrigin, FIX, ROOT_CAUSE, SYMPTOM};
-use crate::base::words;
 use crate::content::front_matter::{EventKind, RemarkKey};
 use crate::render::html::{Html, escape};
 use crate::render::prose;
 use crate::render::view::{CurrentPage, Link, Reference};
+use crate::text::excerpt;
 
 const LONGEST_FROM_A_SECTION: usize = 420;
 /// Where a conclusion leads that has no place of its own on the page.
@@ -55,7 +55,7 @@ fn line<'a>(view: &CurrentPage<'a>, incident: &Article, conclusion: &Conclusion)
         ConclusionOrigin::Timeline { entry, .. } => (entry_id(*entry), None),
         ConclusionOrigin::FrontMatter => (TOP.to_owned(), (!is_own).then(|| link(article.address()))),
         ConclusionOrigin::Section(heading) => {
-            note = note.map(|text| words::clip(&text, LONGEST_FROM_A_SECTION));
+            note = note.map(|text| excerpt::clip(&text, LONGEST_FROM_A_SECTION));
             if is_own {
                 (heading.clone(), None)
             } else {

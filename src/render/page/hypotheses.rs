@@ -7,12 +7,12 @@ use super::findings::with_code;
 use crate::archive::conclusions::{self, DeadEnd};
 use crate::archive::hypotheses::{self, Merged};
 use crate::archive::{Article, Cited, timeline};
-use crate::base::words;
 use crate::content::front_matter::{RemarkKey, Verdict};
 use crate::render::Rendered;
 use crate::render::html::Html;
 use crate::render::prose::{self, Marks};
 use crate::render::view::{CurrentPage, Link, Reference};
+use crate::text::excerpt;
 
 const LONGEST_DEAD_END: usize = 320;
 /// Every row of a problem repeats its tags.
@@ -148,7 +148,7 @@ fn row<'a>(
 
 fn dead_end_row<'a>(view: &CurrentPage<'a>, dead_end: DeadEnd<'a>, tags: Vec<&'a str>) -> HypothesisView<'a> {
     let DeadEnd { article, text, cited, is_retracted, .. } = dead_end;
-    let claim = words::clip(&text.plain, LONGEST_DEAD_END);
+    let claim = excerpt::clip(&text.plain, LONGEST_DEAD_END);
     let as_written = EarlierVerdict { verdict: Verdict::RuledOut, source: None };
     HypothesisView {
         claim_html: with_code(&claim),

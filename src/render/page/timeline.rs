@@ -6,7 +6,7 @@ use serde::Serialize;
 
 use crate::archive::timeline::{MarkOrigin, TimelineEntry, TimelineMark};
 use crate::archive::{Archive, Article, Spending, figures};
-use crate::base::words;
+use crate::base::display;
 use crate::content::front_matter::{EventKind, RemarkKey};
 use crate::render::Rendered;
 use crate::render::html::{Html, escape};
@@ -151,10 +151,10 @@ fn gap(from: &TimelineEntry, to: &TimelineEntry) -> Option<String> {
     }
     let mut parts = Vec::new();
     if let Some(messages @ 2..) = messages {
-        parts.push(words::count(messages as usize, "message"));
+        parts.push(display::count(messages as usize, "message"));
     }
     if let Some(seconds) = seconds {
-        parts.push(words::duration(seconds));
+        parts.push(display::duration(seconds));
     }
     Some(parts.join(", "))
 }
@@ -168,11 +168,11 @@ pub struct FigureView {
 
 /// The figures above a timeline. `articles` are those whose hypotheses count.
 pub fn figures(archive: &Archive, entries: &[TimelineEntry], articles: &[&Article]) -> Vec<FigureView> {
-    let messages = |count: u32| words::count(count as usize, "message");
+    let messages = |count: u32| display::count(count as usize, "message");
     let until = |label, kind| {
         let distance = figures::from_symptom(entries, kind);
         let mut values =
-            [distance.seconds.map(words::duration), distance.messages.map(messages)].into_iter().flatten();
+            [distance.seconds.map(display::duration), distance.messages.map(messages)].into_iter().flatten();
         Some(FigureView { label, value: values.next()?, detail: values.next() })
     };
     let spent = figures::spent_on_ruled_out(archive, articles).map(|count| FigureView {

@@ -11,7 +11,7 @@ use super::chart::{Chart, Plot, Row, Value};
 use super::timeline::FigureView;
 use crate::archive::problems::{self, Problem};
 use crate::archive::{Article, figures, hypotheses, timeline};
-use crate::base::{slug, words};
+use crate::base::{display, slug};
 use crate::content::front_matter::{EventKind, Verdict};
 use crate::render::view::{CurrentPage, Link};
 
@@ -53,15 +53,15 @@ fn medians(times: &[Times]) -> Vec<FigureView> {
         seconds.sort_unstable();
         if !seconds.is_empty() {
             let median = seconds[(seconds.len() - 1) / 2].midpoint(seconds[seconds.len() / 2]);
-            let detail = format!("of {}", words::count(seconds.len(), "incident"));
-            figures.push(FigureView { label, value: words::duration(median), detail: Some(detail) });
+            let detail = format!("of {}", display::count(seconds.len(), "incident"));
+            figures.push(FigureView { label, value: display::duration(median), detail: Some(detail) });
         }
     }
     figures
 }
 
 fn counted<'a>(label: String, count: usize) -> Row<'a> {
-    Row { label, cells: vec![words::thousands(count)], ..Row::default() }
+    Row { label, cells: vec![display::thousands(count)], ..Row::default() }
 }
 
 /// A bar for each row, with its count.
@@ -74,7 +74,7 @@ fn bars_and_rows(counts: Vec<(Row, usize)>) -> (Plot, Vec<Row>) {
 /// Says so if a ranking is cut short, and else nothing.
 fn cut_short(all: usize, noun: &str) -> String {
     if all > MOST_RANKED {
-        format!("The first {MOST_RANKED} of {}. ", words::count(all, noun))
+        format!("The first {MOST_RANKED} of {}. ", display::count(all, noun))
     } else {
         String::new()
     }
@@ -180,7 +180,7 @@ fn by_time<'a>(times: &[Times]) -> Chart<'a> {
         let (label, counts) = (BANDS[band].0.to_owned(), counts[band]);
         let value = |(count, kind)| Value { kind: Some(kind), ..Value::count(count) };
         groups.push((label.clone(), counts.into_iter().zip(MILESTONES).map(value).collect()));
-        rows.push(Row { label, cells: counts.map(words::thousands).into(), ..Row::default() });
+        rows.push(Row { label, cells: counts.map(display::thousands).into(), ..Row::default() });
     }
     Chart {
         id: "by-time",
@@ -200,10 +200,10 @@ fn longest<'a>(view: &CurrentPage<'a>, times: &[Times<'a>]) -> Chart<'a> {
     for (incident, seconds) in timed.iter().take(MOST_RANKED) {
         let Link { title, url } = view.link(incident);
         let value = |(seconds, kind): (&Option<u64>, EventKind)| {
-            seconds.map(|amount| Value { amount, text: words::duration(amount), kind: Some(kind) })
+            seconds.map(|amount| Value { amount, text: display::duration(amount), kind: Some(kind) })
         };
         groups.push((title.to_owned(), seconds.iter().zip(MILESTONES).filter_map(value).collect()));
-        let cells = seconds.map(|seconds| seconds.map(words::duration).unwrap_or_default()).into();
+        let cells = seconds.map(|seconds| seconds.map(display::duration).unwrap_or_default()).into();
         rows.push(Row { label: title.into(), url: Some(url), links: Vec::new(), cells });
     }
     Chart {
@@ -262,7 +262,7 @@ fn dead_ends<'a>(view: &CurrentPage<'a>, problems: &[Problem<'a>]) -> Chart<'a> 
             [merged.raised(), merged.settled()].map(|cited| archive.outline(cited?)?.time);
         let seconds = raised.zip(settled).map(|(raised, settled)| settled.as_second() - raised.as_second());
         let time =
-            seconds.filter(|seconds| *seconds > 0).map(|seconds| words::duration(seconds.unsigned_abs()));
+            seconds.filter(|seconds| *seconds > 0).map(|seconds| display::duration(seconds.unsigned_abs()));
         let mut row =
             Row { links: vec![view.link(head)], ..counted(merged.current.written.claim.clone(), messages) };
         row.cells.push(time.unwrap_or_default());

@@ -8,7 +8,7 @@ use std::collections::BTreeMap;
 use super::likeness::{ENOUGH, is_most};
 use super::question::{RecallQuestion, SoughtLine};
 use crate::search::catalogue::Id;
-use crate::search::index::Index;
+use crate::search::index::SearchIndex;
 use crate::search::item::SYMPTOM_PREFIX;
 use crate::search::lookup;
 use crate::search::segment::Damaged;
@@ -32,7 +32,7 @@ struct CandidateRank {
 }
 
 /// The items that have enough of a line's words to match it, the likeliest first.
-pub fn find(index: &Index, question: &RecallQuestion) -> Result<Vec<Id>, Damaged> {
+pub fn find(index: &SearchIndex, question: &RecallQuestion) -> Result<Vec<Id>, Damaged> {
     let mut ranks = BTreeMap::<Id, CandidateRank>::new();
     let mut note = |id, rank: CandidateRank| {
         let best = ranks.entry(id).or_default();
@@ -79,7 +79,7 @@ fn bits(words: &[ReducedWord]) -> Vec<u32> {
 
 /// Each item that has any of the words, with a mask of those and the sum of their impacts.
 fn holders(
-    index: &Index,
+    index: &SearchIndex,
     prefix: &str,
     words: &[ReducedWord],
     bits: &[u32],

@@ -4,8 +4,9 @@ use serde::Serialize;
 
 use crate::archive::conclusions::{self, Conclusion, ConclusionOrigin, last_word};
 use crate::archive::{Archive, Article, hypotheses, timeline};
-use crate::base::{fingerprint, words};
+use crate::base::fingerprint;
 use crate::content::front_matter::Verdict;
+use crate::text::excerpt;
 
 const LONGEST_STATEMENT: usize = 600;
 const LONGEST_RULED_OUT: usize = 200;
@@ -72,7 +73,7 @@ fn statement(conclusions: &[Conclusion]) -> Option<String> {
     // Notes on a timeline seldom end in a full stop.
     let are_notes = matches!(conclusions.first()?.origin, ConclusionOrigin::Timeline { .. });
     let joined = texts.join(if are_notes { "; " } else { " " });
-    if joined.is_empty() { None } else { Some(words::clip(&joined, LONGEST_STATEMENT)) }
+    if joined.is_empty() { None } else { Some(excerpt::clip(&joined, LONGEST_STATEMENT)) }
 }
 
 /// The hypotheses that were ruled out and then the dead ends, of an incident and its cases or of a case
@@ -93,5 +94,5 @@ fn ruled_out(archive: &Archive, article: &Article) -> Vec<String> {
             texts.push(dead_end.text.with_labels);
         }
     }
-    texts.iter().take(MOST_RULED_OUT).map(|text| words::clip(text, LONGEST_RULED_OUT)).collect()
+    texts.iter().take(MOST_RULED_OUT).map(|text| excerpt::clip(text, LONGEST_RULED_OUT)).collect()
 }

@@ -11,7 +11,7 @@ use crate::archive::{Archive, Article};
 use crate::base::{fingerprint, json};
 use crate::search::catalogue::Id;
 use crate::search::corpus::{BatchSource, Corpus};
-use crate::search::files::Destination;
+use crate::search::files::IndexDestination;
 use crate::search::layout::{self, BatchGroup};
 use crate::text::error_line::grammar::{GRAMMAR, Grammar};
 use crate::text::excerpt::Window;
@@ -47,7 +47,7 @@ struct ConclusionsEntry<'a> {
 pub fn write(
     corpus: &Corpus,
     earlier: &FileHashes,
-    destination: &Destination,
+    destination: &IndexDestination,
 ) -> (RecallManifest, FileHashes) {
     let groups = layout::conclusions(corpus);
     let inputs = conclusions::fingerprints(corpus.archive);
@@ -68,7 +68,7 @@ fn write_group(
     group: &BatchGroup,
     inputs: &[u64],
     earlier: &FileHashes,
-    destination: &Destination,
+    destination: &IndexDestination,
 ) -> (u64, String) {
     let mut articles: Vec<&Article> = Vec::new();
     for batch in &group.batches {

@@ -23,7 +23,7 @@ use self::conclusions::RecalledConclusions;
 use self::error_match::ErrorMatch;
 use self::question::RecallQuestion;
 use super::catalogue::{Id, ItemCatalogue};
-use super::index::{Failure, Index};
+use super::index::{SearchError, SearchIndex};
 use super::item::SearchItem;
 use super::segment::Damaged;
 use crate::archive::{Archive, Article};
@@ -36,7 +36,7 @@ const MOST_UNCITED_READ: usize = 10;
 
 /// The answer to a question. It displays as plain text.
 #[derive(Serialize)]
-pub struct Recollection {
+pub struct RecallAnswer {
     /// The best first.
     pub cases: Vec<RecalledCase>,
     /// Messages that have the error, and that nobody has written up.
@@ -85,7 +85,7 @@ struct MatchedItem {
 }
 
 /// `index` must have been made from `archive`. `text` is an error's line, or a whole trace.
-pub fn recall(archive: &Archive, index: &Index, text: &str) -> Result<Recollection, Failure> {
+pub fn recall(archive: &Archive, index: &SearchIndex, text: &str) -> Result<RecallAnswer, SearchError> {
     let catalogue = index.catalogue();
     let question = RecallQuestion::parse(text);
     let (mut written_up, mut uncited) = (Vec::new(), Vec::new());
@@ -112,7 +112,7 @@ pub fn recall(archive: &Archive, index: &Index, text: &str) -> Result<Recollecti
         }
     }
     messages.truncate(MOST_SHOWN);
-    Ok(Recollection { cases, uncited: messages, omits_drafts: archive.omits_drafts })
+    Ok(RecallAnswer { cases, uncited: messages, omits_drafts: archive.omits_drafts })
 }
 
 /// Those of the items that have the error, the best first.
@@ -121,8 +121,8 @@ fn read(
     catalogue: &ItemCatalogue,
     question: &RecallQuestion,
     ids: &[Id],
-) -> Result<Vec<MatchedItem>, Failure> {
-    let look = |id: &Id| -> Result<Option<MatchedItem>, Failure> {
+) -> Result<Vec<MatchedItem>, SearchError> {
+    let look = |id: &Id| -> Result<Option<MatchedItem>, SearchError> {
         let error_match = match catalogue.message(*id) {
             Some((transcript, number)) => {
                 let message = archive.transcripts[transcript.position].read_one(number)?.ok_or(Damaged)?;

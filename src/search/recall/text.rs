@@ -2,14 +2,14 @@
 
 use std::fmt::{Display, Formatter, Result};
 
-use super::{RecalledCase, RecalledMessage, Recollection};
-use crate::base::words;
+use super::{RecallAnswer, RecalledCase, RecalledMessage};
+use crate::text::excerpt;
 
 const LONGEST_TITLE: usize = 200;
 
-impl Recollection {
+impl RecallAnswer {
     /// What to say when there are no cases.
-    pub fn denial(&self) -> &'static str {
+    pub fn no_case_message(&self) -> &'static str {
         if self.omits_drafts {
             "No published case has this error. A draft may."
         } else {
@@ -18,10 +18,10 @@ impl Recollection {
     }
 }
 
-impl Display for Recollection {
+impl Display for RecallAnswer {
     fn fmt(&self, f: &mut Formatter) -> Result {
         if self.cases.is_empty() {
-            writeln!(f, "{}", self.denial())?;
+            writeln!(f, "{}", self.no_case_message())?;
         }
         for (position, case) in self.cases.iter().enumerate() {
             if position > 0 {
@@ -42,7 +42,7 @@ impl Display for Recollection {
 impl Display for RecalledCase {
     fn fmt(&self, f: &mut Formatter) -> Result {
         let conclusions = &self.conclusions;
-        writeln!(f, "{}", printable(&words::clip(&self.title, LONGEST_TITLE)))?;
+        writeln!(f, "{}", printable(&excerpt::clip(&self.title, LONGEST_TITLE)))?;
         row(f, "File", &self.file)?;
         row(f, "Page", &self.url)?;
         match &self.message {
@@ -50,7 +50,7 @@ impl Display for RecalledCase {
             None => row(f, "Matched", &self.matched)?,
         }
         if let Some(successor) = &conclusions.superseded_by {
-            let title = words::clip(&successor.title, LONGEST_TITLE);
+            let title = excerpt::clip(&successor.title, LONGEST_TITLE);
             row(f, "Superseded", &format!("by \"{title}\" ({}), which concludes:", successor.url))?;
         }
         row(f, "Root cause", conclusions.root_cause.as_deref().unwrap_or("(not stated)"))?;

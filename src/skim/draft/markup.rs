@@ -6,7 +6,7 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
-use crate::base::{ansi, words};
+use crate::base::ansi;
 use crate::markdown;
 use crate::text::excerpt;
 
@@ -52,7 +52,7 @@ pub fn fenced(text: &str) -> String {
 /// A person's name, at the start of a sentence.
 pub fn name(name: &str) -> String {
     const NAME_BYTES: usize = 60;
-    let name = words::clip(&ansi::printable(name), NAME_BYTES);
+    let name = excerpt::clip(&ansi::printable(name), NAME_BYTES);
     // Anything but a letter could start a list, a heading or a block quote.
     if name.starts_with(char::is_alphabetic) {
         inline(&name, "'")
@@ -63,7 +63,7 @@ pub fn name(name: &str) -> String {
 
 /// The start of a line of prose, in double quotation marks.
 pub fn quotation(line: &str, width: usize) -> String {
-    let line = words::clip(&without_addresses(&ansi::printable(line)), width);
+    let line = excerpt::clip(&without_addresses(&ansi::printable(line)), width);
     format!("\"{}\"", inline(line.trim_matches('"'), "'"))
 }
 
@@ -84,7 +84,7 @@ pub fn block_quote(text: &str) -> String {
         let line = if heading.len() < words.len() && heading.starts_with(' ') {
             format!("**{}**", inline(heading.trim_matches([' ', '*']), "\""))
         } else {
-            line[..line.len() - words.len()].to_owned() + &inline(&words::clip(words, room), "\"")
+            line[..line.len() - words.len()].to_owned() + &inline(&excerpt::clip(words, room), "\"")
         };
         quote += format!("> {line}").trim_end();
         quote.push('\n');

@@ -15,9 +15,9 @@ use super::evidence::CitedMessage;
 use super::{ClaimCheck, Presence, contradiction};
 use crate::archive::claim_result::{Contradiction, Proof, Remedy};
 use crate::base::diagnostic::{Code, Span};
-use crate::base::words;
 use crate::content::body::claims::{BlockClaim, CitationScope};
 use crate::redact::placeholder;
+use crate::text::excerpt;
 
 /// Longer blocks are not checked, since every line is compared with every line of the messages.
 const MOST_LINES: usize = 500;
@@ -98,7 +98,7 @@ pub fn contradict(block: &BlockClaim, check: &ClaimCheck) -> Option<Contradictio
     };
     let actual = like_end(&line.text, &squeezed(written));
     let message = format!("this line of the block differs from {}", check.evidence.label(line.source));
-    let hint = format!("the line there is `{}`", words::clip(actual, 200));
+    let hint = format!("the line there is `{}`", excerpt::clip(actual, 200));
     let place = line.source.place(line.piece, [line.span.clone()]);
     Some(Contradiction {
         wrong_text: Some(written.trim().to_owned()),

@@ -21,11 +21,11 @@ use super::{contradiction, evidence};
 use crate::archive::claim_result::{ClaimResult, Contradiction, Proof};
 use crate::archive::{Article, Cited, Origin, TranscriptId};
 use crate::base::diagnostic::{Code, Diagnostic};
-use crate::base::words;
 use crate::check::Context;
 use crate::content::body::claims::{Claim, ClaimKind, Quotation};
 use crate::redact::placeholder;
 use crate::store::NamedTranscript;
+use crate::text::excerpt;
 use crate::transcript::Range;
 
 /// A quotation, and where its article says that it comes from.
@@ -91,7 +91,7 @@ fn contradict(
     sought: &SoughtQuotation,
     found: Option<QuotationMatch>,
 ) -> Option<Contradiction> {
-    let words = words::clip(&sought.quotation.text, 60);
+    let words = excerpt::clip(&sought.quotation.text, 60);
     let Some(QuotationMatch { place, flaw }) = found else {
         let message = format!("“{words}” is not in {}", evidence::label_all(context, article, &sought.cited));
         let hint = if is_redacted(sought.quotation) {
@@ -117,7 +117,7 @@ fn contradict(
         Flaw::Signs(actual) => (
             Code::QuoteMisleads,
             format!("“{words}” has other signs than {label}"),
-            format!("the words there are “{}”", words::clip(&actual, 120)),
+            format!("the words there are “{}”", excerpt::clip(&actual, 120)),
         ),
     };
     Some(contradiction(code, message, hint, Some(place)))

@@ -1,9 +1,9 @@
 //! The errors that a document quotes, reduced as recall reduces them.
 
 use super::{ClueKind, ClueTally};
-use crate::base::words;
 use crate::text::error_line::reduced::{self, DISTINCTIVE, ReducedLine, ReducedWord, WordWeight};
 use crate::text::error_line::{self, LineKind};
+use crate::text::excerpt;
 
 /// The weight of words that tells one error from another.
 const ENOUGH: WordWeight = 2 * DISTINCTIVE;
@@ -63,7 +63,7 @@ impl ErrorClues {
         self.parsed += 1;
         let line = ReducedLine::parse(text);
         let message = line.message();
-        let shown = words::clip(text, LONGEST_SHOWN);
+        let shown = excerpt::clip(text, LONGEST_SHOWN);
         if reduced::weight(message) >= if line.is_labelled { ENOUGH } else { needed } {
             tally.add(kind, &key(&[], message), &shown);
         } else if !line.kinds.is_empty() && message.iter().any(|word| word.weight == DISTINCTIVE) {

@@ -13,8 +13,8 @@ use borsh::{BorshDeserialize, BorshSerialize};
 use self::table::Columns;
 use super::{Body, Passage, Spanned};
 use crate::base::diagnostic::Span;
-use crate::base::words;
 use crate::content::front_matter::EventKind;
+use crate::text::excerpt;
 use crate::text::time::{DELIMITERS, Day, WrittenTime, Zone};
 
 const NOTE_BYTES: usize = 600;
@@ -254,7 +254,7 @@ impl RowCollector<'_> {
         let citations: Vec<_> = passage.citations_in(&whole).map(|(position, _)| *position).collect();
         let mut parts = Vec::new();
         for span in words {
-            let part = words::clip(&passage.without_labels(self.body, span.clone()), NOTE_BYTES);
+            let part = excerpt::clip(&passage.without_labels(self.body, span.clone()), NOTE_BYTES);
             let is_only_citation = part.starts_with("[msg ") && part.find(']') == Some(part.len() - 1);
             if part.contains(char::is_alphanumeric) && !is_only_citation {
                 parts.push(part);
@@ -280,7 +280,7 @@ impl RowCollector<'_> {
             days_above: std::mem::take(&mut self.days_above),
             time,
             kind,
-            note: words::clip(note, NOTE_BYTES),
+            note: excerpt::clip(note, NOTE_BYTES),
             is_only_label,
             citations,
             span: self.source_span(passage, &whole),

@@ -3,7 +3,7 @@
 use std::collections::{HashMap, HashSet};
 
 use super::entry;
-use crate::base::{fingerprint, words};
+use crate::base::{display, fingerprint};
 use crate::transcript::formats::common::{SCRUBBED, blocks};
 use crate::transcript::json::Json;
 use crate::transcript::{Header, Kind, Message, Part, Role, Transcript};
@@ -46,7 +46,7 @@ impl GeminiSession {
     pub fn change(&mut self, line: &Json) {
         if let Some(id) = line["$rewindTo"].as_str() {
             let kept = self.positions.get(id).copied().unwrap_or(0);
-            let withdrawn = words::count(self.entries.len() - kept, "message");
+            let withdrawn = display::count(self.entries.len() - kept, "message");
             self.notes.extend(Part::injected(&format!("The conversation was rewound here, by {withdrawn}.")));
             self.history.truncate(self.history.partition_point(|position| *position < kept));
         } else if line["id"].exists() {

@@ -1,4 +1,4 @@
-//! Numbers, lists and long text put into words for a reader.
+//! Counts, lists and lengths of time, as messages and pages show them.
 
 /// `1 case`, `14,000 messages`.
 pub fn count(number: usize, noun: &str) -> String {
@@ -29,24 +29,6 @@ pub fn list<'a>(names: impl IntoIterator<Item = &'a str>) -> String {
     }
 }
 
-/// `text` on one line, cut between words to about `most` bytes.
-pub fn clip(text: &str, most: usize) -> String {
-    let mut clipped = String::with_capacity(most.min(text.len()));
-    for word in text.split_whitespace() {
-        if clipped.len() + word.len() > most {
-            // Languages without spaces, and paths, have to be cut inside a word.
-            if clipped.len() < most / 2 {
-                clipped.push_str(&word[..word.floor_char_boundary(most - clipped.len())]);
-            }
-            return clipped.trim_end().to_owned() + "…";
-        }
-        clipped.push_str(word);
-        clipped.push(' ');
-    }
-    clipped.pop();
-    clipped
-}
-
 /// A length of time to at most two units: `40 s`, `12 min`, `3 h 5 min`, `2 d 4 h`.
 pub fn duration(seconds: u64) -> String {
     let pair = |large: u64, unit: &str, small: u64, subunit: &str| match small {
@@ -72,13 +54,6 @@ mod tests {
         assert_eq!(count(1, "case"), "1 case");
         assert_eq!(count(1_014_000, "message"), "1,014,000 messages");
         assert_eq!(count(0, "hypothesis"), "0 hypotheses");
-    }
-
-    #[test]
-    fn clips_between_words_where_it_can() {
-        assert_eq!(clip(" one\n two ", 20), "one two");
-        assert_eq!(clip("one two three", 9), "one two…");
-        assert_eq!(clip("密集密集", 7), "密集…");
     }
 
     #[test]

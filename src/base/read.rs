@@ -12,7 +12,7 @@ use crate::base::limits;
 
 /// Reads a case, a template or the like.
 pub fn source(file: &SourceFile, problems: &mut Vec<Diagnostic>) -> Option<Source> {
-    match read_text(file, problems) {
+    match text(file, problems) {
         Ok(text) => Some(Source::new(&file.path, text)),
         Err(problem) => {
             problems.push(problem);
@@ -21,7 +21,7 @@ pub fn source(file: &SourceFile, problems: &mut Vec<Diagnostic>) -> Option<Sourc
     }
 }
 
-fn read_text(file: &SourceFile, problems: &mut Vec<Diagnostic>) -> Result<String, Diagnostic> {
+fn text(file: &SourceFile, problems: &mut Vec<Diagnostic>) -> Result<String, Diagnostic> {
     let mut warnings = Vec::new();
     let text = decode(&file.path, bytes(file, limits::DOCUMENT_BYTES)?, &mut warnings)?;
     // One NUL may be a stray byte in pasted output.
@@ -45,16 +45,11 @@ pub fn bytes(file: &SourceFile, limit: usize) -> Result<Vec<u8>, Diagnostic> {
         return Ok(buffer.as_bytes().to_vec());
     }
     let reader = std::fs::File::open(&file.location).map_err(|error| unreadable(&file.path, &error))?;
-    read_limited(&file.path, reader, file.length as usize, limit)
+    limited(&file.path, reader, file.length as usize, limit)
 }
 
 /// Reads to the end, unless that is more than `limit` bytes away.
-pub fn read_limited(
-    path: &str,
-    reader: impl Read,
-    expected: usize,
-    limit: usize,
-) -> Result<Vec<u8>, Diagnostic> {
+pub fn limited(path: &str, reader: impl Read, expected: usize, limit: usize) -> Result<Vec<u8>, Diagnostic> {
     let mut bytes = Vec::new();
     bytes.try_reserve_exact(expected).map_err(|error| unreadable(path, &error.into()))?;
     // One byte more than the limit tells a file that is too large from one that just fits.
