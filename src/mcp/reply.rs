@@ -70,11 +70,11 @@ impl Reply {
         }
         if number < last {
             parts.push(format!(
-                "ReplyPage {number} of {last}. For the next, call again with `page: {}`.",
+                "Page {number} of {last}. For the next, call again with `page: {}`.",
                 number + 1
             ));
         } else if last > 1 {
-            parts.push(format!("ReplyPage {number} of {last}."));
+            parts.push(format!("Page {number} of {last}."));
         }
         parts.push(shortened(&self.closing, CLOSING_BYTES));
         parts.retain(|part| !part.is_empty());

@@ -229,7 +229,7 @@ test("import offers this project's conversations, and takes no path", async (t) 
   assert.match(await call("import", { latest: true, name: "../../deploy" }), /Imported `deploy` to `content\/transcripts\/deploy.jsonl`: 1 message/);
   assert.match(await call("read", { messages: "deploy" }), /Deploy with ‹redacted/);
   assert.ok(!JSON.stringify(files(site)).includes(TOKEN));
-  assert.match(await call("import", { session: "aaa", tool: "claude" }), /Imported `an-old-question`/);
+  assert.match(await call("import", { session: "aaa", tool: "claude" }), /Imported `claude-code-[-0-9a-f]+`/);
   assert.match(await call("import", { session: "ccc-other", name: "other" }), /Imported `other`/);
 });
 
