@@ -3,6 +3,7 @@
 //! The document says what the author wrote, and is shared between links. The article records only
 //! what was found for it, and hands out the two together.
 
+use std::collections::BTreeMap;
 use std::hash::Hash;
 use std::sync::{Arc, OnceLock};
 
@@ -33,8 +34,8 @@ pub struct Article {
     /// For each row of the timeline in its text.
     pub(super) row_times: Vec<Result<When, Fault>>,
     pub overruled: Overruled,
-    pub(super) references: Found<Origin, Cited>,
-    pub(super) destinations: Found<LinkId, Destination>,
+    pub(super) references: BTreeMap<Origin, Cited>,
+    pub(super) destinations: BTreeMap<LinkId, Destination>,
     /// Empty until the claims have been checked.
     pub claim_results: Arc<ClaimResults>,
     /// The references in order of message, with those that overlap made one.
@@ -95,7 +96,7 @@ impl Article {
 
     /// Every message that the article refers to, in any way, in order of origin.
     pub fn references(&self) -> impl Iterator<Item = (Origin, Cited)> {
-        self.references.0.iter().copied()
+        self.references.iter().map(|(origin, cited)| (*origin, *cited))
     }
 
     /// Whether any of its references overlaps `sought`.
@@ -155,7 +156,7 @@ impl Article {
         ResolvedLink {
             id,
             written: &self.document.body.links[position],
-            destination: self.destinations.get(id),
+            destination: self.destinations.get(&id),
         }
     }
 
@@ -188,46 +189,6 @@ impl Article {
 
     /// The messages that one part of the document refers to.
     pub fn cited(&self, origin: Origin) -> Option<Cited> {
-        self.references.get(origin).copied()
-    }
-}
-
-/// What some parts of a document lead to. A part that leads nowhere has no entry.
-///
-/// It is a sorted list and not a `BTreeMap`, because every link makes thousands of these, each
-/// small and filled in order.
-#[derive(Hash)]
-pub(super) struct Found<Part, Target>(Vec<(Part, Target)>);
-
-impl<Part: Copy + Ord, Target> Found<Part, Target> {
-    pub fn with_capacity(capacity: usize) -> Self {
-        Self(Vec::with_capacity(capacity))
-    }
-
-    pub fn insert(&mut self, part: Part, target: Target) {
-        if self.0.last().is_none_or(|(last, _)| *last < part) {
-            self.0.push((part, target));
-            return;
-        }
-        match self.search(part) {
-            Ok(position) => self.0[position].1 = target,
-            Err(position) => self.0.insert(position, (part, target)),
-        }
-    }
-
-    pub fn retain(&mut self, keep: impl Fn(Part) -> bool) {
-        self.0.retain(|(part, _)| keep(*part));
-    }
-
-    pub fn targets_mut(&mut self) -> impl Iterator<Item = &mut Target> {
-        self.0.iter_mut().map(|(_, target)| target)
-    }
-
-    fn get(&self, part: Part) -> Option<&Target> {
-        Some(&self.0[self.search(part).ok()?].1)
-    }
-
-    fn search(&self, part: Part) -> Result<usize, usize> {
-        self.0.binary_search_by_key(&part, |(known, _)| *known)
+        self.references.get(&origin).copied()
     }
 }

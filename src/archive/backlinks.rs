@@ -1,6 +1,4 @@
 //! Who cites which of a transcript's messages.
-//!
-//! Any number of ranges may overlap, so they are indexed: a lookup costs by its results, not by their total.
 
 use std::cmp::Reverse;
 use std::sync::OnceLock;
@@ -28,11 +26,8 @@ pub struct Backlinks {
 struct Index {
     /// The backlink that starts last comes first, and of two that start together, the narrower.
     nearest_first: Vec<Backlink>,
-    /// A complete binary tree, with its root at 1 and a leaf for each of `nearest_first`. A node
-    /// holds the highest number that any backlink below it cites.
-    reach: Vec<Number>,
-    /// The last number of each backlink, in rising order.
-    ends: Vec<Number>,
+    /// By how much the last number of any backlink passes its first.
+    widest: Number,
     /// The numbers that are cited, in order and not touching.
     cited: Vec<Range>,
     cited_revision: u64,
@@ -51,22 +46,18 @@ impl Backlinks {
 
     /// How many lead to a message in `range`.
     pub fn count(&self, range: Range) -> usize {
-        let index = self.index();
-        let started = self.all.len() - index.starting_after(range.last);
-        let ended = index.ends.partition_point(|end| *end < range.first);
-        started - ended
+        self.to(range).count()
     }
 
     /// Those that lead to a message in `range`. The citations of one message come before the wide
     /// ranges that pass over it, so a caller that takes only a few gets the most specific.
     pub fn to(&self, range: Range) -> impl Iterator<Item = &Backlink> {
         let index = self.index();
-        let mut from = index.starting_after(range.last);
-        std::iter::from_fn(move || {
-            let position = index.next_reaching(from, range.first)?;
-            from = position + 1;
-            index.nearest_first.get(position)
-        })
+        let sorted = &index.nearest_first;
+        let from = sorted.partition_point(|backlink| backlink.range.first > range.last);
+        let to = sorted
+            .partition_point(|backlink| backlink.range.first >= range.first.saturating_sub(index.widest));
+        sorted[from..to.max(from)].iter().filter(move |backlink| backlink.range.last >= range.first)
     }
 
     /// The numbers that anything cites, in order and not touching.
@@ -88,51 +79,10 @@ impl Index {
     fn new(backlinks: &[Backlink]) -> Self {
         let mut nearest_first = backlinks.to_vec();
         nearest_first.sort_unstable_by_key(|backlink| (Reverse(backlink.range.first), *backlink));
-        let mut ends: Vec<_> = nearest_first.iter().map(|backlink| backlink.range.last).collect();
-
-        let leaves = ends.len().next_power_of_two();
-        let mut reach = vec![0; 2 * leaves];
-        reach[leaves..][..ends.len()].copy_from_slice(&ends);
-        for node in (1..leaves).rev() {
-            reach[node] = reach[2 * node].max(reach[2 * node + 1]);
-        }
-        ends.sort_unstable();
-
         let mut cited: Vec<_> = nearest_first.iter().map(|backlink| backlink.range).collect();
+        let widest = cited.iter().map(|range| range.last - range.first).max().unwrap_or(0);
         Range::join(&mut cited);
-        Self { nearest_first, reach, ends, cited_revision: fingerprint::of(&cited), cited }
-    }
-
-    /// How many backlinks start after `number`.
-    fn starting_after(&self, number: Number) -> usize {
-        self.nearest_first.partition_point(|backlink| backlink.range.first > number)
-    }
-
-    /// The first position, `from` or later, whose backlink ends at `number` or later.
-    fn next_reaching(&self, from: usize, number: Number) -> Option<usize> {
-        if from >= self.nearest_first.len() {
-            return None;
-        }
-        let leaves = self.reach.len() / 2;
-        // Climb, and step to the right, until a subtree reaches far enough.
-        let mut node = leaves + from;
-        while self.reach[node] < number {
-            while node % 2 == 1 {
-                node /= 2;
-            }
-            if node == 0 {
-                return None;
-            }
-            node += 1;
-        }
-        // Descend to the leftmost leaf that does.
-        while node < leaves {
-            node *= 2;
-            if self.reach[node] < number {
-                node += 1;
-            }
-        }
-        Some(node - leaves)
+        Self { nearest_first, widest, cited_revision: fingerprint::of(&cited), cited }
     }
 }
 

@@ -6,11 +6,12 @@ use std::sync::{Arc, OnceLock};
 use foldhash::HashMap;
 use rayon::prelude::*;
 
-use super::article::{Found, LinkId};
+use super::article::LinkId;
 use super::claim_result::ClaimResults;
 use super::destination::Targets;
 use super::overruled::Overruled;
-use super::resolve::{DefaultTranscript, Resolver};
+use super::references::Resolver;
+use super::resolve::DefaultTranscript;
 use super::{Archive, Article, ArticleId, Destination, Names, Sources, implied, orphans, transcript};
 use crate::archive::route;
 use crate::base::diagnostic::{Code, Diagnostic};
@@ -69,7 +70,8 @@ pub fn link(sources: &Sources, audience: Audience, problems: &mut Vec<Diagnostic
         revision: crate::base::fingerprint::of(&(sources.revision, audience)),
     };
     orphans::limit(&mut archive.transcripts, &sources.config, problems);
-    archive.gather(audience, problems);
+    archive.gather(problems);
+    archive.decide_what_is_published(audience, problems);
     archive
 }
 
@@ -166,7 +168,7 @@ struct Linker<'a> {
 
 impl<'a> Linker<'a> {
     fn targets(&self) -> &Targets<'a> {
-        let implied = self.documents.iter().filter(|document| document.source.path.is_empty());
+        let implied = self.documents.iter().filter(|document| !document.has_file());
         self.targets.get_or_init(|| {
             Targets::new(
                 self.sources,
@@ -209,8 +211,8 @@ impl<'a> Linker<'a> {
         &self,
         document: &Document,
         problems: &mut Vec<Diagnostic>,
-    ) -> Found<LinkId, Destination> {
-        let mut destinations = Found::with_capacity(document.body.links.len());
+    ) -> BTreeMap<LinkId, Destination> {
+        let mut destinations = BTreeMap::new();
         for (position, link) in document.body.links.iter().enumerate() {
             if let Some(destination) = self.targets().resolve(document, link, problems) {
                 destinations.insert(LinkId(position), destination);
@@ -243,7 +245,7 @@ impl<'a> Linker<'a> {
 
     /// An incident that names no transcript uses that of its cases, if they agree.
     fn transcript_of_cases(&self, incident: &Document) -> Option<DefaultTranscript> {
-        if incident.purpose != Purpose::Incident || incident.source.path.is_empty() {
+        if incident.purpose != Purpose::Incident || !incident.has_file() {
             return None;
         }
         let group = || {

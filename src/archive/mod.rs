@@ -1,6 +1,6 @@
 //! The site linked together: every reference resolved, and every message told who cites it.
 //!
-//! This stage does no I/O and makes no HTML. Any one page can be rendered from an [`Archive`].
+//! This stage makes no HTML, and gets text only from the store. Any one page can be rendered from an [`Archive`].
 
 mod article;
 mod backlinks;
@@ -21,6 +21,8 @@ mod overruled;
 mod pattern_addresses;
 mod picture_size;
 pub mod problems;
+mod published;
+mod references;
 mod related;
 mod resolve;
 pub mod route;
@@ -141,6 +143,11 @@ impl Archive {
     /// The transcripts that have a page.
     pub fn listed_transcripts(&self) -> impl ExactSizeIterator<Item = TranscriptId> {
         self.listed.iter().copied()
+    }
+
+    /// The incidents and then the cases, each newest first.
+    pub fn listed_articles(&self) -> impl Iterator<Item = &Article> {
+        self.incidents.iter().chain(&self.cases).map(|id| &self[*id])
     }
 
     /// Every transcript, in order.

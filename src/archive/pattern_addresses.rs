@@ -25,7 +25,7 @@ impl Archive {
         for article in &self.articles {
             let document = &article.document;
             // An incident that has no file is named in its cases.
-            let file = &article.cases.first().filter(|_| document.source.path.is_empty());
+            let file = &article.cases.first().filter(|_| !document.has_file());
             let file = &file.map_or(document, |case| &self[*case].document).source.path;
             check(&document.slug, &article.address(), file, "rename the file, or set `slug`");
             for alias in &document.front.aliases {

@@ -23,7 +23,7 @@ impl Archive {
     /// its cases are unresolved until a fix is stated, and a case by itself is neither.
     pub fn unresolved(&self) -> BTreeSet<ArticleId> {
         let mut unresolved = BTreeSet::new();
-        for article in self.incidents.iter().chain(&self.cases).map(|id| &self[*id]) {
+        for article in self.listed_articles() {
             let is_unresolved = match (self.status(article), article.incident) {
                 (Some(status), _) => !says_resolved(status),
                 (None, Some(incident)) => unresolved.contains(&incident),

@@ -137,7 +137,7 @@ fn is_named_after_missing_parent(transcript: &LinkedTranscript) -> bool {
 }
 
 fn redirect_links(article: &mut Article, stand_ins: &BTreeMap<String, String>) {
-    for link in article.destinations.targets_mut() {
+    for link in article.destinations.values_mut() {
         if let Destination::Internal(address) = link
             && let Some(rest) = address.strip_prefix(route::TRANSCRIPTS)
             && let Some((name, _)) = rest.split_once('/')

@@ -218,6 +218,11 @@ impl Document {
         }
     }
 
+    /// An incident that is only named by its cases has none.
+    pub fn has_file(&self) -> bool {
+        !self.source.path.is_empty()
+    }
+
     /// The authored summary, or else the start of the text.
     pub fn summary(&self) -> &str {
         self.front.summary.as_deref().unwrap_or(&self.body.opening)

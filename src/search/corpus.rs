@@ -37,7 +37,7 @@ pub enum BatchSource {
 impl<'a> Corpus<'a> {
     pub fn new(archive: &'a Archive) -> Self {
         let mut corpus = Self { archive, catalogue: ItemCatalogue::default(), batches: Vec::new() };
-        let articles = || archive.incidents.iter().chain(&archive.cases).map(|id| &archive[*id]);
+        let articles = || archive.listed_articles();
         let mut article_ids = vec![None; archive.articles.len()];
         for article in articles() {
             article_ids[article.id.position()] = Some(corpus.catalogue.count);

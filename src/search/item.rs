@@ -149,7 +149,7 @@ fn fields(article: &Article) -> Vec<ItemSection<'static>> {
     for (label, value) in [("Status:", &document.front.status), ("Severity:", &document.front.severity)] {
         fields.push((label.to_owned(), Vec::from_iter(value.clone())));
     }
-    if document.source.path.is_empty() {
+    if !document.has_file() {
         fields.push(("Name:".to_owned(), vec![document.slug.clone()]));
     }
     fields.retain(|(_, texts)| !texts.is_empty());

@@ -92,7 +92,7 @@ impl NamedTranscript {
     }
 
     /// Whether a model started it, and so wrote what stands as the user's messages.
-    pub fn is_subagent(&self) -> bool {
+    pub fn is_prompted_by_model(&self) -> bool {
         self.outline.header.parent.is_some() && self.outline.header.relation != Some(Relation::EarlierPart)
     }
 

@@ -192,7 +192,7 @@ impl<'a> ClaimEvidence<'a> {
             transcript,
             pieces: message.pieces().into_iter().map(own).collect(),
             message,
-            is_of_subagent: stored.is_subagent(),
+            is_of_subagent: stored.is_prompted_by_model(),
             numbers: OnceCell::new(),
             stems: OnceCell::new(),
             lower_case: OnceCell::new(),

@@ -169,7 +169,7 @@ fn values(view: &View, list: Option<&str>, key: &str) -> Vec<Suggestion> {
             }
         }
         (None, "incident") => {
-            let has_file = |incident: &Article| !incident.document.source.path.is_empty();
+            let has_file = |incident: &Article| incident.document.has_file();
             values = slugs(archive, &archive.incidents, |incident| {
                 has_file(incident) || is_known(&incident.cases)
             });

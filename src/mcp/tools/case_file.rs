@@ -15,7 +15,7 @@ pub fn find(root: &Path, snapshot: &Snapshot, name: &str) -> Result<String> {
     let path = from_root(root, name);
     let articles = snapshot.site().map_or(&[][..], |site| &site.archive.articles);
     // Leave out the incidents that have no file.
-    let articles = || articles.iter().filter(|article| !article.document.source.path.is_empty());
+    let articles = || articles.iter().filter(|article| article.document.has_file());
     let files = || articles().map(|article| article.document.source.path.as_str());
     // A file that cannot be read has no article, but is known from its problem.
     if files().any(|file| file == path) || snapshot.problems().iter().any(|problem| problem.file == path) {

@@ -85,8 +85,7 @@ fn feed_item<'a>(archive: &Archive, article: &'a Article, escape: fn(&str) -> St
 /// takes that of the newest entry.
 pub fn feed(archive: &Archive, context: &mut Context) {
     const NEWEST: usize = 50;
-    let mut articles: Vec<_> =
-        archive.incidents.iter().chain(&archive.cases).map(|id| &archive[*id]).collect();
+    let mut articles: Vec<_> = archive.listed_articles().collect();
     articles.sort_by_key(|article| std::cmp::Reverse(article.date.map(|when| when.time)));
     let entries: Vec<_> =
         articles.into_iter().take(NEWEST).map(|article| feed_item(archive, article, str::to_owned)).collect();

@@ -189,8 +189,7 @@ impl Renderer<'_> {
             }
             Page::Hypotheses => self.hypotheses_page(&view, context)?,
             Page::Actions => {
-                let articles: Vec<_> =
-                    archive.incidents.iter().chain(&archive.cases).map(|id| &archive[*id]).collect();
+                let articles: Vec<_> = archive.listed_articles().collect();
                 context.insert("actions", &actions::rows(&view, &articles));
                 self.html(&view, "actions.html", "Actions", description, context)?
             }

@@ -84,7 +84,7 @@ impl Renderer<'_> {
             let file = &article.document.source.path;
             check(&article.address(), file, "file or its `slug`");
             if let Some(incident) = article.incident
-                && archive[incident].document.source.path.is_empty()
+                && !archive[incident].document.has_file()
             {
                 check(&archive[incident].address(), file, "incident");
             }

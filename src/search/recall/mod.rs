@@ -183,7 +183,7 @@ fn article(archive: &Archive, id: Id) -> Option<&Article> {
 /// An incident that has no file is known by that of the first case to name it.
 fn file<'a>(archive: &'a Archive, article: &'a Article) -> &'a str {
     match article.cases.first() {
-        Some(case) if article.document.source.path.is_empty() => &archive[*case].document.source.path,
+        Some(case) if !article.document.has_file() => &archive[*case].document.source.path,
         _ => &article.document.source.path,
     }
 }

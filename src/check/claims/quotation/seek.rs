@@ -98,7 +98,7 @@ fn sweep(
                 started += 1;
             }
             let mut reading = ReducedMessages::default();
-            reading.push(&message, transcript.is_subagent());
+            reading.push(&message, transcript.is_prompted_by_model());
             for (position, start) in search.take_found(&reading.reduced) {
                 let CitedRange { range, quotation, origin, .. } = group[position];
                 let speaker = sought[quotation].speaker;
@@ -150,7 +150,7 @@ fn across_messages(
         for ((transcript, _), messages) in cited.iter().zip(&messages) {
             range_starts.push(reading.reduced.len());
             for (_, message) in messages {
-                reading.push(message, context.transcript(*transcript).is_subagent());
+                reading.push(message, context.transcript(*transcript).is_prompted_by_model());
             }
         }
         let finder = QuotationFinder::new(group.iter().map(|&quotation| &wordings[quotation]));

@@ -1,0 +1,96 @@
+//! Which messages go out under `publish = "cited"`, and what the author should know of that.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use super::{Archive, Audience, Backlink, Destination, route};
+use crate::base::diagnostic::{Code, Diagnostic};
+use crate::base::display;
+use crate::config::Publish;
+use crate::content::Form;
+
+impl Archive {
+    /// Comes once every transcript has its backlinks.
+    pub(super) fn decide_what_is_published(&mut self, audience: Audience, problems: &mut Vec<Diagnostic>) {
+        self.limit_to_published(audience);
+        self.listed = self.transcript_ids().filter(|id| self[*id].is_listed()).collect();
+        self.note_prose_that_publishes(problems);
+        self.cut_links_to_withheld(problems);
+    }
+
+    fn limit_to_published(&mut self, audience: Audience) {
+        let publishes = |backlink: &Backlink| {
+            audience != Audience::Author || !self.articles[backlink.article.0].document.front.draft
+        };
+        for transcript in &mut self.transcripts {
+            transcript.limit_to_published(audience, publishes);
+        }
+    }
+
+    /// "Messages 1 to 150" may be about a queue, and was perhaps never meant to publish anything.
+    fn note_prose_that_publishes(&self, problems: &mut Vec<Diagnostic>) {
+        let is_draft = |backlink: &Backlink| self[backlink.article].document.front.draft;
+        let mention = |backlink: &Backlink| {
+            let citation = self[backlink.article].citation_at(backlink.origin)?;
+            if citation.form == Form::Prose { Some(citation) } else { None }
+        };
+        for transcript in &self.transcripts {
+            if transcript.exposure.publish != Publish::Cited {
+                continue;
+            }
+            let meant =
+                transcript.published_by(|backlink| !is_draft(backlink) && mention(backlink).is_none());
+            for backlink in transcript.backlinks.all() {
+                let Some(citation) = mention(backlink) else { continue };
+                let added = transcript.added_by(backlink.range, &meant);
+                if added == 0 || is_draft(backlink) {
+                    continue;
+                }
+                let messages = display::count(added, "message");
+                let message = format!(
+                    "this mention publishes {messages} of `{}` that no citation does",
+                    transcript.name
+                );
+                let source = &self[backlink.article].document.source;
+                let problem = source.diagnostic(Code::PublishedByProse, citation.span.clone(), message);
+                problems.push(problem.hint(format!(
+                    "if you mean to cite, write `[msg {}]`; if not, put a backslash before the words",
+                    backlink.range
+                )));
+            }
+        }
+    }
+
+    /// A link is not a citation and publishes nothing, so it may lead to a page that is left out.
+    fn cut_links_to_withheld(&mut self, problems: &mut Vec<Diagnostic>) {
+        let limited: BTreeMap<_, _> = self
+            .transcripts
+            .iter()
+            .filter(|transcript| transcript.len() < transcript.outline.messages.len())
+            .map(|transcript| (transcript.name.as_str(), transcript))
+            .collect();
+        if limited.is_empty() {
+            return;
+        }
+        for article in &mut self.articles {
+            let mut cut = BTreeSet::new();
+            for link in article.links() {
+                if let Some(Destination::Internal(address)) = link.destination
+                    && let Some((name, rest)) = route::split_transcript(address)
+                    && let Some(transcript) = limited.get(name)
+                    && !transcript.has_page(rest)
+                {
+                    cut.insert(link.id);
+                    let message = format!("`{}` is not published", link.written.url);
+                    let problem = article.document.source.diagnostic(
+                        Code::DeadLink,
+                        link.written.span.clone(),
+                        message,
+                    );
+                    let hint = "only cited messages go out, so cite the one that you mean";
+                    problems.push(problem.with_severity(link.written.severity()).hint(hint));
+                }
+            }
+            article.destinations.retain(|link, _| !cut.contains(link));
+        }
+    }
+}
