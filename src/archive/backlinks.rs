@@ -20,10 +20,10 @@ pub struct Backlinks {
     /// In order of article, and then of origin.
     all: Vec<Backlink>,
     /// Made when first asked for, since a save needs it for the transcripts of one page only.
-    index: OnceLock<Index>,
+    index: OnceLock<BacklinkIndex>,
 }
 
-struct Index {
+struct BacklinkIndex {
     /// The backlink that starts last comes first, and of two that start together, the narrower.
     nearest_first: Vec<Backlink>,
     /// By how much the last number of any backlink passes its first.
@@ -70,12 +70,12 @@ impl Backlinks {
         self.index().cited_revision
     }
 
-    fn index(&self) -> &Index {
-        self.index.get_or_init(|| Index::new(&self.all))
+    fn index(&self) -> &BacklinkIndex {
+        self.index.get_or_init(|| BacklinkIndex::new(&self.all))
     }
 }
 
-impl Index {
+impl BacklinkIndex {
     fn new(backlinks: &[Backlink]) -> Self {
         let mut nearest_first = backlinks.to_vec();
         nearest_first.sort_unstable_by_key(|backlink| (Reverse(backlink.range.first), *backlink));

@@ -28,7 +28,7 @@ pub enum Destination {
 }
 
 #[derive(Clone, Copy)]
-enum Target<'a> {
+enum LinkTarget<'a> {
     Document(&'a Document),
     Attachment(&'a SourceFile),
     Static(&'a SourceFile),
@@ -40,8 +40,8 @@ pub struct Targets<'a> {
     sources: &'a Sources,
     /// Made on first use, since few sites have wiki links.
     wiki_names: OnceLock<WikiNames<'a>>,
-    by_path: HashMap<String, Target<'a>>,
-    by_address: HashMap<String, Target<'a>>,
+    by_path: HashMap<String, LinkTarget<'a>>,
+    by_address: HashMap<String, LinkTarget<'a>>,
     /// The addresses of the published tags.
     tags: HashSet<String>,
 }
@@ -56,20 +56,24 @@ impl<'a> Targets<'a> {
             tags: HashSet::new(),
         };
         for document in documents {
-            targets.add(&document.source.path, Some(route::document(document)), Target::Document(document));
+            targets.add(
+                &document.source.path,
+                Some(route::document(document)),
+                LinkTarget::Document(document),
+            );
         }
         for transcript in sources.transcripts.all.iter().rev() {
             targets.add(
                 &transcript.path,
                 Some(route::transcript(&transcript.name)),
-                Target::Transcript(transcript),
+                LinkTarget::Transcript(transcript),
             );
         }
         for file in &sources.statics {
-            targets.add(&file.path, Some(file.path["static/".len()..].to_owned()), Target::Static(file));
+            targets.add(&file.path, Some(file.path["static/".len()..].to_owned()), LinkTarget::Static(file));
         }
         for file in &sources.attachments {
-            targets.add(&file.path, None, Target::Attachment(file));
+            targets.add(&file.path, None, LinkTarget::Attachment(file));
         }
         let published = sources
             .documents
@@ -81,7 +85,7 @@ impl<'a> Targets<'a> {
     }
 
     /// A path or an address also works in another letter case, unless another target is spelled that way.
-    fn add(&mut self, path: &str, address: Option<String>, target: Target<'a>) {
+    fn add(&mut self, path: &str, address: Option<String>, target: LinkTarget<'a>) {
         for (index, name) in [(&mut self.by_path, Some(path.to_owned())), (&mut self.by_address, address)] {
             let Some(name) = name else { continue };
             index.entry(slug::fold(&name)).or_insert(target);
@@ -112,14 +116,14 @@ impl<'a> Targets<'a> {
         let (written_name, written_heading) = name_and_heading(link.written_url.for_lookup());
         let (name, heading) = name_and_heading(&link.url);
         let (message, hint) = match self.named(from, written_name)[..] {
-            [Target::Document(to)] if to.front.draft && !from.front.draft => (
+            [LinkTarget::Document(to)] if to.front.draft && !from.front.draft => (
                 format!("`{name}` is a draft, so this link is text once published"),
                 "publish the draft, or remove the link".to_owned(),
             ),
-            [Target::Document(to)] if !link.is_picture => {
+            [LinkTarget::Document(to)] if !link.is_picture => {
                 return Some(place_in(to, [written_heading, heading], from, link, problems));
             }
-            [Target::Attachment(file)] => return Some(Destination::Picture(file.clone())),
+            [LinkTarget::Attachment(file)] => return Some(Destination::Picture(file.clone())),
             [_, _, ..] => (
                 format!("more than one file is named `{name}`, so this is shown as text"),
                 format!(
@@ -141,11 +145,11 @@ impl<'a> Targets<'a> {
     }
 
     /// The documents and pictures that a wiki link's name may mean. One beside `from` comes before any other.
-    fn named<'b>(&'b self, from: &'b Document, name: &str) -> Vec<Target<'b>> {
+    fn named<'b>(&'b self, from: &'b Document, name: &str) -> Vec<LinkTarget<'b>> {
         /// Enough to tell one from several, and a name that thousands of files have costs no more.
         const MOST: usize = 50;
         if name.is_empty() {
-            return vec![Target::Document(from)];
+            return vec![LinkTarget::Document(from)];
         }
         let folder = from.source.path.rsplit_once('/').map_or("", |(folder, _)| folder);
         let beside = join(folder, name).map_or(&[][..], |path| self.wiki_names().paths(&path));
@@ -154,7 +158,8 @@ impl<'a> Targets<'a> {
         let mut targets: Vec<_> =
             paths.iter().take(MOST).filter_map(|path| self.by_path.get(*path).copied()).collect();
         // Starting a draft must not break a published link.
-        let is_draft = |target: &Target| matches!(target, Target::Document(document) if document.front.draft);
+        let is_draft =
+            |target: &LinkTarget| matches!(target, LinkTarget::Document(document) if document.front.draft);
         if !targets.iter().all(is_draft) {
             targets.retain(|target| !is_draft(target));
         }
@@ -202,33 +207,33 @@ impl<'a> Targets<'a> {
         let (path, fragment) = path_and_fragment(&link.url);
         let suffix = &link.url[link.url.find(['?', '#']).unwrap_or(link.url.len())..];
         let target = if written_path.is_empty() {
-            Some(Target::Document(from))
+            Some(LinkTarget::Document(from))
         } else {
             self.find(from, &written_path)
         };
         match target {
-            Some(Target::Document(to)) if to.front.draft && !from.front.draft => {
+            Some(LinkTarget::Document(to)) if to.front.draft && !from.front.draft => {
                 warn(
                     format!("`{path}` is a draft, so this link leads nowhere once published"),
                     "publish the draft, or remove the link",
                 );
             }
-            Some(Target::Document(to)) if !link.is_picture => {
+            Some(LinkTarget::Document(to)) if !link.is_picture => {
                 return Some(place_in(to, [&written_fragment, &fragment], from, link, problems));
             }
-            Some(Target::Transcript(transcript)) if !link.is_picture => {
+            Some(LinkTarget::Transcript(transcript)) if !link.is_picture => {
                 return Some(Destination::Internal(route::transcript(&transcript.name)));
             }
-            Some(Target::Static(file)) => {
+            Some(LinkTarget::Static(file)) => {
                 return Some(Destination::Internal(route::encode(&file.path["static/".len()..]) + suffix));
             }
-            Some(Target::Attachment(file)) if file.path.starts_with(folder::FOLDER) => {
+            Some(LinkTarget::Attachment(file)) if file.path.starts_with(folder::FOLDER) => {
                 warn(
                     format!("`{path}` is among the transcripts, whose files are never copied"),
                     "copy it beside this file, or embed its message with `![msg N]`",
                 );
             }
-            Some(Target::Attachment(file)) if file.is_picture() => {
+            Some(LinkTarget::Attachment(file)) if file.is_picture() => {
                 return Some(Destination::Picture(file.clone()));
             }
             Some(_) => warn(
@@ -267,7 +272,7 @@ impl<'a> Targets<'a> {
     /// Whether an address such as `transcripts/a/100` exists, and has the message that `fragment` names.
     fn is_page_of_messages(&self, address: &str, fragment: &str) -> bool {
         let Some((front, page)) = address.rsplit_once('/') else { return false };
-        let Some(Target::Transcript(transcript)) = self.by_address.get(&format!("{front}/")) else {
+        let Some(LinkTarget::Transcript(transcript)) = self.by_address.get(&format!("{front}/")) else {
             return false;
         };
         let Ok(numbers) = page.parse().map(route::page_of) else { return false };
@@ -277,10 +282,10 @@ impl<'a> Targets<'a> {
     }
 
     /// Tries `path` as a file beside the document, then as an address beside its page.
-    fn find(&self, from: &Document, path: &str) -> Option<Target<'a>> {
+    fn find(&self, from: &Document, path: &str) -> Option<LinkTarget<'a>> {
         let path = path.replace('\\', "/");
         let folder = from.source.path.rsplit_once('/').map_or("", |(folder, _)| folder);
-        let get = |index: &HashMap<String, Target<'a>>, name: &str| {
+        let get = |index: &HashMap<String, LinkTarget<'a>>, name: &str| {
             index.get(name).or_else(|| index.get(&slug::fold(name))).copied()
         };
         // Zola writes `@/` for the content folder.

@@ -35,13 +35,13 @@ pub struct LinkedTranscript {
     published: Vec<Range>,
     /// The numbers that this archive shows: all of them to the author, and `published` to anyone else.
     shown: Vec<Range>,
-    summary: OnceLock<Summary>,
+    summary: OnceLock<ShownFacts>,
     /// Changes whenever its messages, or which of them go out, may have.
     pub revision: u64,
 }
 
 /// Facts about all the shown messages. Every page of the transcript needs them, so they are worked out once.
-struct Summary {
+struct ShownFacts {
     message_count: usize,
     started: Option<Timestamp>,
     pages: Vec<Number>,
@@ -267,8 +267,8 @@ impl LinkedTranscript {
         &self.summary().pages
     }
 
-    fn summary(&self) -> &Summary {
-        self.summary.get_or_init(|| Summary {
+    fn summary(&self) -> &ShownFacts {
+        self.summary.get_or_init(|| ShownFacts {
             message_count: self.count(Range::ALL),
             started: self.shown(Range::ALL).find_map(|message| message.time),
             pages: self.find_pages(),

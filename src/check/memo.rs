@@ -15,15 +15,15 @@ use crate::store::Cache;
 /// The results that checks remember. Two threads may share it; if both add to it at once, one's additions are
 /// lost and worked out again later.
 pub struct Memo {
-    pub(super) claim_results: Record<KnownResults>,
-    pub(super) holders: Record<QuotationHolders>,
+    pub(super) claim_results: Remembered<KnownResults>,
+    pub(super) holders: Remembered<QuotationHolders>,
 }
 
 impl Memo {
     pub fn new(cache: &Cache) -> Self {
         Self {
-            claim_results: Record::new(cache, "claim-results"),
-            holders: Record::new(cache, "quotation-holders"),
+            claim_results: Remembered::new(cache, "claim-results"),
+            holders: Remembered::new(cache, "quotation-holders"),
         }
     }
 
@@ -35,47 +35,47 @@ impl Memo {
 }
 
 /// A value that is read from the cache when it is first wanted.
-pub(super) struct Record<T> {
+pub(super) struct Remembered<T> {
     cache: Cache,
     name: &'static str,
-    state: Mutex<State<T>>,
+    state: Mutex<SaveState<T>>,
 }
 
-enum State<T> {
+enum SaveState<T> {
     Unread,
     Saved(Arc<T>),
     Unsaved(Arc<T>),
 }
 
-impl<T: Default + BorshSerialize + BorshDeserialize> Record<T> {
+impl<T: Default + BorshSerialize + BorshDeserialize> Remembered<T> {
     fn new(cache: &Cache, name: &'static str) -> Self {
-        Self { cache: cache.clone(), name, state: Mutex::new(State::Unread) }
+        Self { cache: cache.clone(), name, state: Mutex::new(SaveState::Unread) }
     }
 
     pub fn get(&self) -> Arc<T> {
         let mut state = self.lock();
-        if let State::Saved(value) | State::Unsaved(value) = &*state {
+        if let SaveState::Saved(value) | SaveState::Unsaved(value) = &*state {
             return Arc::clone(value);
         }
         let value = Arc::new(self.cache.get(self.name).unwrap_or_default());
-        *state = State::Saved(Arc::clone(&value));
+        *state = SaveState::Saved(Arc::clone(&value));
         value
     }
 
     pub fn set(&self, value: Arc<T>) {
-        *self.lock() = State::Unsaved(value);
+        *self.lock() = SaveState::Unsaved(value);
     }
 
     fn save(&self) {
         let mut state = self.lock();
-        let State::Unsaved(value) = &*state else { return };
+        let SaveState::Unsaved(value) = &*state else { return };
         let value = Arc::clone(value);
-        *state = State::Saved(Arc::clone(&value));
+        *state = SaveState::Saved(Arc::clone(&value));
         drop(state);
         self.cache.put(self.name, &*value);
     }
 
-    fn lock(&self) -> MutexGuard<'_, State<T>> {
+    fn lock(&self) -> MutexGuard<'_, SaveState<T>> {
         self.state.lock().expect("no thread panics with the lock")
     }
 }

@@ -23,11 +23,11 @@ use crate::redact::pasted::{self, Pasted};
 use crate::store::{NamedTranscript, Transcripts};
 use crate::transcript::{Kind, Message};
 
-type Check = fn(&Context, &mut Findings);
+type CheckFunction = fn(&Context, &mut Findings);
 
 /// Every check. They run in parallel, so their order means nothing.
 #[rustfmt::skip]
-const CHECKS: &[Check] = &[
+const CHECKS: &[CheckFunction] = &[
     claims::check,
     subject::check,
     compaction::check,
@@ -62,7 +62,7 @@ pub struct Findings {
 }
 
 pub fn run(context: &Context) -> Findings {
-    let run_one = |check: &Check| {
+    let run_one = |check: &CheckFunction| {
         let mut findings = Findings::default();
         check(context, &mut findings);
         findings

@@ -26,8 +26,8 @@ pub struct Args {
     #[arg(long)]
     strict: bool,
     /// How to print the problems
-    #[arg(long, value_enum, default_value_t = Format::Human)]
-    format: Format,
+    #[arg(long, value_enum, default_value_t = ReportFormat::Human)]
+    format: ReportFormat,
     /// Check as if this file of the site held what is on standard input, as for an unsaved buffer
     #[arg(long, value_name = "FILE")]
     stdin: Option<PathBuf>,
@@ -40,7 +40,7 @@ pub struct Args {
 }
 
 #[derive(Clone, Copy, clap::ValueEnum)]
-enum Format {
+enum ReportFormat {
     /// For reading, on standard error
     Human,
     /// An array of objects, on standard output
@@ -77,12 +77,12 @@ impl Args {
             )
         };
         let printed = terminal::results(|out| match self.format {
-            Format::Human => {
+            ReportFormat::Human => {
                 terminal::diagnostics(problems);
                 Ok(())
             }
-            Format::Json => writeln!(out, "{}", report::json(problems)),
-            Format::Github => problems
+            ReportFormat::Json => writeln!(out, "{}", report::json(problems)),
+            ReportFormat::Github => problems
                 .iter()
                 .try_for_each(|problem| writeln!(out, "{}", report::github(problem, &path(&problem.file)))),
         });

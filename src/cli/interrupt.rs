@@ -8,7 +8,7 @@ use anyhow::{Context, Result};
 const EXIT_STATUS: i32 = 130;
 
 #[derive(PartialEq, Eq)]
-enum State {
+enum InterruptState {
     Working,
     Interrupted,
     Finished,
@@ -18,22 +18,22 @@ enum State {
 /// temporary files. Removing those from the handler would race with the threads that write them.
 /// A process can call this once.
 pub fn deferred_during<T>(work: impl FnOnce() -> Result<T>) -> Result<T> {
-    let state = Arc::new(Mutex::new(State::Working));
+    let state = Arc::new(Mutex::new(InterruptState::Working));
     let shared = Arc::clone(&state);
     let on_interrupt = move || {
         let mut state = shared.lock().expect("no thread panics with the lock");
-        if *state == State::Finished {
+        if *state == InterruptState::Finished {
             std::process::exit(EXIT_STATUS);
         }
-        *state = State::Interrupted;
+        *state = InterruptState::Interrupted;
     };
     ctrlc::set_handler(on_interrupt).context("cannot listen for Ctrl-C")?;
 
     let result = work();
     let mut state = state.lock().expect("no thread panics with the lock");
-    if *state == State::Interrupted {
+    if *state == InterruptState::Interrupted {
         std::process::exit(EXIT_STATUS);
     }
-    *state = State::Finished;
+    *state = InterruptState::Finished;
     result
 }

@@ -9,7 +9,7 @@ use crate::base::terminal;
 use crate::cli::interrupt;
 use crate::output::audit::{Audit, News};
 use crate::output::git::{
-    self, BranchHistory, LastSources, MissingCause, MissingCommit, RemoteBranch, SourceComparison, Tree,
+    self, BranchHistory, GitTree, LastSources, MissingCause, MissingCommit, RemoteBranch, SourceComparison,
 };
 use crate::output::{Builder, Built};
 use crate::workspace::{Snapshot, Workspace};
@@ -136,7 +136,7 @@ impl Args {
         &self,
         branch: &RemoteBranch,
         sources: &SourceComparison,
-        tree: &Tree,
+        tree: &GitTree,
         news: &News,
     ) -> Vec<&'static str> {
         if !branch.has_been_published() {
@@ -185,7 +185,7 @@ impl Args {
         Ok(())
     }
 
-    fn push(&self, branch: &RemoteBranch, sources: &SourceComparison, tree: &Tree) -> Result<()> {
+    fn push(&self, branch: &RemoteBranch, sources: &SourceComparison, tree: &GitTree) -> Result<()> {
         let (place, files) = (self.place(), display::count(tree.changed, "file"));
         let (history, and_history) = if self.fresh {
             (BranchHistory::Replace, ", with one commit in place of its history")
@@ -269,7 +269,11 @@ fn commit_id(text: &str) -> Result<String, &'static str> {
 
 /// Builds the site, and gives the tree that the branch would get, or `None` if it has errors. `snapshot`
 /// gains the problems that the build finds.
-fn build_tree(workspace: &Workspace, snapshot: &mut Snapshot, branch: &RemoteBranch) -> Result<Option<Tree>> {
+fn build_tree(
+    workspace: &Workspace,
+    snapshot: &mut Snapshot,
+    branch: &RemoteBranch,
+) -> Result<Option<GitTree>> {
     // Build in a new folder, since `public/` may hold drafts or files that someone put there.
     let scratch = tempfile::tempdir().context("cannot make a folder to build in")?;
     let folder = scratch.path().join("site");

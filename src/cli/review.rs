@@ -24,12 +24,12 @@ pub struct Args {
     #[arg(long, value_name = "REF")]
     since: Option<String>,
     /// How to print the review
-    #[arg(long, value_enum, default_value_t = Format::Markdown)]
-    format: Format,
+    #[arg(long, value_enum, default_value_t = ReviewFormat::Markdown)]
+    format: ReviewFormat,
 }
 
 #[derive(Clone, Copy, clap::ValueEnum)]
-enum Format {
+enum ReviewFormat {
     /// As much as fits in a comment on GitHub
     Markdown,
     /// Everything, as an array of objects
@@ -48,8 +48,8 @@ impl Args {
         let Some(entries) = results else { return Ok(Outcome::SiteHasErrors) };
 
         terminal::results(|out| match self.format {
-            Format::Markdown => write!(out, "{}", markdown::render(&entries, markdown::COMMENT_BYTES)),
-            Format::Json => writeln!(out, "{:#}", serde_json::json!(entries)),
+            ReviewFormat::Markdown => write!(out, "{}", markdown::render(&entries, markdown::COMMENT_BYTES)),
+            ReviewFormat::Json => writeln!(out, "{:#}", serde_json::json!(entries)),
         })?;
         if obstacles.is_empty() {
             return Ok(Outcome::Success);

@@ -36,7 +36,7 @@ pub struct Config {
     pub timezone: TimeZone,
     pub citations: Citations,
     pub checks: Checks,
-    pub transcripts: Transcripts,
+    pub transcripts: TranscriptsTable,
     pub redact: Redact,
     pub extra: toml::Table,
 }
@@ -65,7 +65,7 @@ pub enum ClaimFindings {
 
 #[derive(Clone, Debug, Deserialize)]
 #[serde(default)]
-pub struct Transcripts {
+pub struct TranscriptsTable {
     publish: Publish,
     context: Number,
     images: bool,
@@ -114,7 +114,7 @@ impl Default for Citations {
     }
 }
 
-impl Default for Transcripts {
+impl Default for TranscriptsTable {
     fn default() -> Self {
         Self { publish: Publish::Cited, context: 3, images: false, named: BTreeMap::new() }
     }
@@ -144,7 +144,7 @@ impl Config {
             timezone: TimeZone::UTC,
             citations: Citations::default(),
             checks: Checks::default(),
-            transcripts: Transcripts::default(),
+            transcripts: TranscriptsTable::default(),
             redact: Redact::unchanged(),
             extra: toml::Table::new(),
         }
@@ -178,7 +178,7 @@ impl Config {
     }
 }
 
-impl Transcripts {
+impl TranscriptsTable {
     /// The settings written for exactly this transcript.
     pub fn named(&self, name: &str) -> Option<&TranscriptSettings> {
         let by_slug =
@@ -263,7 +263,7 @@ fn tables() -> [(&'static str, &'static [&'static str]); 6] {
         ("", serde_introspect::<Config>()),
         (".citations", serde_introspect::<Citations>()),
         (".checks", serde_introspect::<Checks>()),
-        (".transcripts", serde_introspect::<Transcripts>()),
+        (".transcripts", serde_introspect::<TranscriptsTable>()),
         (".transcripts.named.NAME", serde_introspect::<TranscriptSettings>()),
         (".redact", serde_introspect::<Redact>()),
     ]

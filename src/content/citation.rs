@@ -42,7 +42,7 @@ pub enum Form {
 
 /// Something in a run of text that is, or was meant to be, a citation.
 #[derive(Debug, PartialEq, Eq)]
-pub enum Found {
+pub enum Scanned {
     /// Each reference comes with the bytes that name it.
     Label {
         span: Span,
@@ -57,7 +57,7 @@ pub enum Found {
     },
 }
 
-impl Found {
+impl Scanned {
     pub fn span(&self) -> &Span {
         let (Self::Label { span, .. } | Self::Prose { span, .. } | Self::Malformed { span }) = self;
         span
@@ -140,7 +140,7 @@ pub fn name_removals(text: &str) -> Vec<Edit> {
     let names = LINK.captures_iter(text).filter_map(|link| link.get(1));
     let mut removals: Vec<_> = names.map(|name| Edit::removal(name.range())).collect();
     for found in scan(text, false) {
-        let Found::Label { references, .. } = found else { continue };
+        let Scanned::Label { references, .. } = found else { continue };
         for (_, span) in references {
             if let Some(colon) = text[span.clone()].rfind(':') {
                 removals.push(Edit::removal(span.start..span.start + colon + 1));
@@ -153,9 +153,9 @@ pub fn name_removals(text: &str) -> Vec<Edit> {
 }
 
 /// Every citation in `text`, in order and without overlap. With `prose_citations`, "message 12" is one.
-pub fn scan(text: &str, prose_citations: bool) -> Vec<Found> {
+pub fn scan(text: &str, prose_citations: bool) -> Vec<Scanned> {
     static KEYWORD: LazyLock<Regex> = LazyLock::new(|| regex(r"(?i-u)[\[<]msg|message"));
-    let mut found: Vec<Found> = Vec::new();
+    let mut found: Vec<Scanned> = Vec::new();
     for keyword in KEYWORD.find_iter(text) {
         let start = keyword.start();
         if found.last().is_some_and(|last| start < last.span().end) {
@@ -171,7 +171,7 @@ pub fn scan(text: &str, prose_citations: bool) -> Vec<Found> {
     found
 }
 
-fn bracket(text: &str, start: usize) -> Option<Found> {
+fn bracket(text: &str, start: usize) -> Option<Scanned> {
     static BRACKET: LazyLock<Regex> = LazyLock::new(|| regex(r"^\[(?i-u:msgs?)(?:\s+|:\s*)([^\[\]]+)\]"));
     let parts = BRACKET.captures(&text[start..])?;
     if let Some(label) = label(start, &parts) {
@@ -179,12 +179,12 @@ fn bracket(text: &str, start: usize) -> Option<Found> {
     }
     // Brackets that start with a number were meant as a citation, so report them.
     if parts[1].starts_with(|c: char| c.is_ascii_digit()) {
-        return Some(Found::Malformed { span: start..start + parts[0].len() });
+        return Some(Scanned::Malformed { span: start..start + parts[0].len() });
     }
     None
 }
 
-fn tag(text: &str, start: usize) -> Option<Found> {
+fn tag(text: &str, start: usize) -> Option<Scanned> {
     static TAG: LazyLock<Regex> = LazyLock::new(|| {
         regex(r#"^<(?i-u:msg\s+id)\s*=\s*["'“”]?([^"'“”<>/]+)["'“”]?\s*/?>(?:</(?i-u:msg)>)?"#)
     });
@@ -195,12 +195,12 @@ fn tag(text: &str, start: usize) -> Option<Found> {
         return Some(label);
     }
     let attempt = ATTEMPT.find(&text[start..])?;
-    Some(Found::Malformed { span: start..start + attempt.end() })
+    Some(Scanned::Malformed { span: start..start + attempt.end() })
 }
 
 /// Reads the list of references in the first group of `parts`. An item that names no transcript takes
 /// the transcript of the item before it.
-fn label(start: usize, parts: &Captures) -> Option<Found> {
+fn label(start: usize, parts: &Captures) -> Option<Scanned> {
     static SEPARATOR: LazyLock<Regex> =
         LazyLock::new(|| regex(r"(?:\s*[,;]\s*(?:and\s+)?|\s+and\s+)(?i:msg\s+)?|$"));
     let list = parts.get(1)?;
@@ -214,7 +214,7 @@ fn label(start: usize, parts: &Captures) -> Option<Found> {
         references.push((reference, start + list.start() + from..start + list.start() + separator.start()));
         from = separator.end();
     }
-    Some(Found::Label { span: start..start + parts[0].len(), references })
+    Some(Scanned::Label { span: start..start + parts[0].len(), references })
 }
 
 /// Words after which "message 404" is about some other kind of message.
@@ -264,7 +264,7 @@ fn is_among(word: &str, words: &[&str]) -> bool {
     words.iter().any(|other| word.eq_ignore_ascii_case(other))
 }
 
-fn mention(text: &str, start: usize, found: &mut Vec<Found>) {
+fn mention(text: &str, start: usize, found: &mut Vec<Scanned>) {
     static FIRST: LazyLock<Regex> = LazyLock::new(|| {
         regex(
             r"^(?i-u:message(?<plural>s)?)\s+(?<open>\()?(?:(?i-u:at\s+)?(?i-u:index|indices|indexes|number)\s+|#)?(?<number>[0-9]+)",
@@ -291,11 +291,11 @@ fn mention(text: &str, start: usize, found: &mut Vec<Found>) {
     }
 
     let reference = |range| Reference { transcript: None, target: Target::Numbers(range) };
-    found.push(Found::Prose { span: start..end, reference: reference(range) });
+    found.push(Scanned::Prose { span: start..end, reference: reference(range) });
     while is_plural && let Some(next) = NEXT.captures(&text[end..]) {
         let at = end + number_start(&next);
         let Some((range, next_end)) = numbers(text, at, true) else { return };
-        found.push(Found::Prose { span: at..next_end, reference: reference(range) });
+        found.push(Scanned::Prose { span: at..next_end, reference: reference(range) });
         end = next_end;
     }
 }
@@ -340,13 +340,13 @@ mod tests {
 
     /// What was matched, and what it names.
     fn cited(text: &str) -> Vec<String> {
-        let describe = |found: Found| {
+        let describe = |found: Scanned| {
             let names = match &found {
-                Found::Label { references, .. } => {
+                Scanned::Label { references, .. } => {
                     references.iter().map(|(reference, _)| reference.label()).collect::<Vec<_>>().join(" + ")
                 }
-                Found::Prose { reference, .. } => reference.label(),
-                Found::Malformed { .. } => "malformed".into(),
+                Scanned::Prose { reference, .. } => reference.label(),
+                Scanned::Malformed { .. } => "malformed".into(),
             };
             format!("{} = {names}", &text[found.span().clone()])
         };
@@ -425,7 +425,7 @@ mod tests {
                     "{text:?}"
                 );
                 from = span.end;
-                let Found::Label { references, .. } = &found else { continue };
+                let Scanned::Label { references, .. } = &found else { continue };
                 assert!(!references.is_empty(), "{text:?}");
                 for (reference, item) in references {
                     assert!(span.start < item.start && item.end < span.end, "{text:?}");

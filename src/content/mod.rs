@@ -24,7 +24,7 @@ use self::parsed::Parsed;
 use crate::base::diagnostic::{Code, Diagnostic, Source, Span};
 use crate::base::slug;
 use crate::config::Config;
-use crate::redact::piece::{APART, Piece, Role};
+use crate::redact::piece::{APART, AuthoredPiece, PieceRole};
 use crate::redact::{FoundSecrets, Redacted, Redactor};
 use crate::text::time::When;
 
@@ -189,9 +189,9 @@ impl Document {
     /// Comments are not among them.
     pub fn published_texts(&self) -> Vec<String> {
         let mut texts = vec![self.title.clone()];
-        let mut collect = |piece: Piece| {
+        let mut collect = |piece: AuthoredPiece| {
             match texts.last_mut() {
-                _ if piece.role == Role::Lookup => {}
+                _ if piece.role == PieceRole::Lookup => {}
                 Some(block) if !piece.lead.contains(APART) => block.extend([piece.lead, piece.text]),
                 _ => texts.push(piece.text.to_owned()),
             }

@@ -9,7 +9,7 @@ use crate::base::ansi;
 use crate::base::diagnostic::{Diagnostic, Source, Span};
 use crate::base::edit::{Edit, Offsets};
 use crate::config::Config;
-use crate::redact::piece::{APART, Authored, Visitor};
+use crate::redact::piece::{APART, Authored, PieceVisitor};
 
 /// A document that has been parsed and not yet redacted. Its spans, and those of the problems found in
 /// reading it, are into `cleaned`.
@@ -99,7 +99,7 @@ impl Authored for Parsed {
         spans
     }
 
-    fn visit_text(&mut self, visitor: &mut Visitor) {
+    fn visit_text(&mut self, visitor: &mut PieceVisitor) {
         self.front.visit_text(&self.cleaned.text, visitor);
         self.body.visit_text(&self.cleaned.text, visitor);
     }

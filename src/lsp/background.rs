@@ -4,25 +4,25 @@ use std::sync::mpsc::{self, Sender};
 
 use anyhow::Result;
 
-use super::Event;
+use super::ServerEvent;
 
 type Job = Box<dyn FnOnce() + Send>;
 
 #[derive(Clone)]
 pub struct Background {
     jobs: Sender<Job>,
-    events: Sender<Event>,
+    events: Sender<ServerEvent>,
 }
 
 impl Background {
-    pub fn start(events: Sender<Event>) -> Result<Self> {
+    pub fn start(events: Sender<ServerEvent>) -> Result<Self> {
         let (jobs, queue) = mpsc::channel::<Job>();
         let own_pool = rayon::ThreadPoolBuilder::new().num_threads(1).build()?;
         let background = Self { jobs, events: events.clone() };
         std::thread::spawn(move || {
             for job in queue {
                 own_pool.install(job);
-                let _ = events.send(Event::News);
+                let _ = events.send(ServerEvent::News);
             }
         });
         Ok(background)
@@ -34,6 +34,6 @@ impl Background {
     }
 
     pub fn wake_server(&self) {
-        let _ = self.events.send(Event::News);
+        let _ = self.events.send(ServerEvent::News);
     }
 }

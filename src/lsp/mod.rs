@@ -1,6 +1,6 @@
 //! The language server: evidence under an editor's cursor. `docs/editors.md` says what it offers.
 //!
-//! One thread takes [`Event`]s in turn and answers from a site's latest snapshot. Whatever has to read
+//! One thread takes [`ServerEvent`]s in turn and answers from a site's latest snapshot. Whatever has to read
 //! every transcript is left to the [`background`]. All text that goes to the editor is redacted.
 
 mod background;
@@ -27,11 +27,11 @@ use std::time::Instant;
 use anyhow::Result;
 use lsp_server::Message;
 
-use self::server::Server;
+use self::server::LanguageServer;
 use self::transport::Malformed;
 use crate::store::Cache;
 
-enum Event {
+enum ServerEvent {
     Message(Result<Message, Malformed>),
     InputClosed,
     /// A file has changed or a background job has ended, so the server must catch up.
@@ -48,37 +48,37 @@ pub enum Ending {
 pub fn serve(cache_of: fn(&Path) -> Cache) -> Result<Ending> {
     let (sender, events) = mpsc::channel();
     read_input(sender.clone());
-    let mut server = Server::new(cache_of, sender)?;
+    let mut server = LanguageServer::new(cache_of, sender)?;
     loop {
         // Take all waiting events before catching up, so that a burst of keystrokes costs one snapshot.
         for event in next_events(&events, server.next_deadline()) {
             match event {
-                Event::Message(Ok(Message::Request(request))) => server.answer(request)?,
-                Event::Message(Ok(Message::Notification(note))) if note.method == "exit" => {
+                ServerEvent::Message(Ok(Message::Request(request))) => server.answer(request)?,
+                ServerEvent::Message(Ok(Message::Notification(note))) if note.method == "exit" => {
                     return Ok(server.end());
                 }
-                Event::Message(Ok(Message::Notification(note))) => server.take(note)?,
-                Event::Message(Err(malformed)) => transport::refuse(malformed)?,
-                Event::Message(Ok(Message::Response(_))) | Event::News => {}
-                Event::InputClosed => return Ok(server.end()),
+                ServerEvent::Message(Ok(Message::Notification(note))) => server.take(note)?,
+                ServerEvent::Message(Err(malformed)) => transport::refuse(malformed)?,
+                ServerEvent::Message(Ok(Message::Response(_))) | ServerEvent::News => {}
+                ServerEvent::InputClosed => return Ok(server.end()),
             }
         }
         server.catch_up()?;
     }
 }
 
-fn read_input(sender: Sender<Event>) {
+fn read_input(sender: Sender<ServerEvent>) {
     std::thread::spawn(move || {
         let mut input = io::stdin().lock();
         while let Ok(Some(message)) = transport::read(&mut input) {
-            let _ = sender.send(Event::Message(message));
+            let _ = sender.send(ServerEvent::Message(message));
         }
-        let _ = sender.send(Event::InputClosed);
+        let _ = sender.send(ServerEvent::InputClosed);
     });
 }
 
 /// Waits for an event, and gives all that have come. There are none if `deadline` passes first.
-fn next_events(events: &Receiver<Event>, deadline: Option<Instant>) -> Vec<Event> {
+fn next_events(events: &Receiver<ServerEvent>, deadline: Option<Instant>) -> Vec<ServerEvent> {
     let first = match deadline {
         Some(deadline) => events.recv_timeout(deadline.saturating_duration_since(Instant::now())).ok(),
         None => events.recv().ok(),

@@ -21,11 +21,11 @@ use super::background::Background;
 use super::client::Client;
 use super::site::OpenSite;
 use super::view::View;
-use super::{Ending, Event, completion, hover, inlay, navigation, quick_fix, transport, uri};
+use super::{Ending, ServerEvent, completion, hover, inlay, navigation, quick_fix, transport, uri};
 use crate::store::Cache;
 use crate::workspace::Workspace;
 
-pub struct Server {
+pub struct LanguageServer {
     cache_of: fn(&Path) -> Cache,
     background: Background,
     /// `None` until `initialize`.
@@ -48,8 +48,8 @@ impl std::fmt::Display for Refusal {
     }
 }
 
-impl Server {
-    pub fn new(cache_of: fn(&Path) -> Cache, events: Sender<Event>) -> Result<Self> {
+impl LanguageServer {
+    pub fn new(cache_of: fn(&Path) -> Cache, events: Sender<ServerEvent>) -> Result<Self> {
         Ok(Self {
             cache_of,
             background: Background::start(events)?,

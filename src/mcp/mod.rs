@@ -34,7 +34,7 @@ const INSTRUCTIONS: &str = "casebook is this team's archive of debugging cases, 
 
 /// Answers until the client closes standard input.
 pub fn serve(workspace: Workspace) -> Result<()> {
-    let server = Server { root: workspace.root().to_owned(), workspace: Arc::new(Mutex::new(workspace)) };
+    let server = McpServer { root: workspace.root().to_owned(), workspace: Arc::new(Mutex::new(workspace)) };
     let runtime = tokio::runtime::Builder::new_current_thread().enable_time().build()?;
     let outcome = runtime.block_on(async {
         match server.serve(rmcp::transport::stdio()).await {
@@ -51,13 +51,13 @@ pub fn serve(workspace: Workspace) -> Result<()> {
     outcome
 }
 
-struct Server {
+struct McpServer {
     root: PathBuf,
     /// This lock is fair, so calls run in the order in which they came.
     workspace: Arc<Mutex<Workspace>>,
 }
 
-impl ServerHandler for Server {
+impl ServerHandler for McpServer {
     fn get_info(&self) -> ServerConfig {
         ServerConfig::new(ServerCapabilities::builder().enable_tools().enable_prompts().build())
             .with_server_info(Implementation::new("casebook", env!("CARGO_PKG_VERSION")))

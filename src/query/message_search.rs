@@ -10,10 +10,10 @@ use crate::workspace::Site;
 
 pub struct MessageSearch {
     transcripts: Arc<Transcripts>,
-    state: Mutex<State>,
+    state: Mutex<IndexState>,
 }
 
-enum State {
+enum IndexState {
     /// The site to make the index from.
     Wanted(Arc<Site>),
     Ready(SearchIndex),
@@ -23,7 +23,7 @@ impl MessageSearch {
     /// `site` is the author's, with no unsaved text: its articles are indexed too, into the cache that
     /// `search --all` uses.
     pub fn new(site: &Arc<Site>) -> Self {
-        let state = Mutex::new(State::Wanted(Arc::clone(site)));
+        let state = Mutex::new(IndexState::Wanted(Arc::clone(site)));
         Self { transcripts: Arc::clone(&site.transcripts), state }
     }
 
@@ -36,10 +36,10 @@ impl MessageSearch {
     /// read.
     pub fn prepare(&self) {
         let mut state = self.lock();
-        if let State::Wanted(site) = &*state
+        if let IndexState::Wanted(site) = &*state
             && let Ok(index) = index_of(site, &site.cache)
         {
-            *state = State::Ready(index);
+            *state = IndexState::Ready(index);
         }
     }
 
@@ -57,14 +57,14 @@ impl MessageSearch {
         self.prepare();
         let mut state = self.lock();
         let mut outcome = match &*state {
-            State::Ready(index) => index.find(&self.transcripts, query),
-            State::Wanted(_) => Err(SearchError::Damaged),
+            IndexState::Ready(index) => index.find(&self.transcripts, query),
+            IndexState::Wanted(_) => Err(SearchError::Damaged),
         };
         // Another command may have removed a segment. `site` may have unsaved text, so this index stays in memory.
         if matches!(outcome, Err(SearchError::Damaged)) {
             let index = index_of(site, &Cache::default())?;
             outcome = index.find(&site.transcripts, query);
-            *state = State::Ready(index);
+            *state = IndexState::Ready(index);
         }
         match outcome {
             Ok(found) => Ok(found.into_iter().filter(|found| !found.partial).collect()),
@@ -74,7 +74,7 @@ impl MessageSearch {
         }
     }
 
-    fn lock(&self) -> MutexGuard<'_, State> {
+    fn lock(&self) -> MutexGuard<'_, IndexState> {
         self.state.lock().expect("no thread panics with the lock")
     }
 }

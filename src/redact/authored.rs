@@ -7,7 +7,7 @@
 
 use std::collections::{BTreeMap, HashSet};
 
-use super::piece::{APART, Authored, Piece, Role};
+use super::piece::{APART, Authored, AuthoredPiece, PieceRole};
 use super::{Redacted, Redactor, Secret, placeholder};
 use crate::base::diagnostic::Span;
 use crate::base::edit::Edit;
@@ -48,7 +48,7 @@ impl Redactor {
 struct SearchedText {
     text: String,
     /// One for each piece, in the order of the visit.
-    places: Vec<Place>,
+    places: Vec<PiecePlace>,
     /// The stretches of `text` that are the author's own words.
     prose: Vec<Span>,
     /// The citations in the source that a page shows as written.
@@ -57,16 +57,16 @@ struct SearchedText {
 }
 
 /// Where one piece is, twice over, in [`SearchedText::text`].
-struct Place {
+struct PiecePlace {
     read: Span,
     written: Span,
     /// Whether the two hold the same bytes, so that offsets carry over.
     is_exact: bool,
-    role: Role,
+    role: PieceRole,
     is_apart: bool,
 }
 
-impl Place {
+impl PiecePlace {
     fn in_reading(&self, written: &Span) -> Span {
         shifted(written, self.written.start, self.read.start)
     }
@@ -87,7 +87,7 @@ impl SearchedText {
         Self { text, places: Vec::new(), prose: Vec::new(), labels, is_in_quotation: false }
     }
 
-    fn push(&mut self, piece: &Piece, source: &str) {
+    fn push(&mut self, piece: &AuthoredPiece, source: &str) {
         let mut written =
             source.floor_char_boundary(piece.span.start)..source.ceil_char_boundary(piece.span.end);
         let around = &source[written.clone()];
@@ -103,18 +103,18 @@ impl SearchedText {
             None => self.text.push_str(piece.text),
         }
         let is_apart = piece.lead.contains(APART);
-        let place = Place { read, written, is_exact: found.is_some(), role: piece.role, is_apart };
+        let place = PiecePlace { read, written, is_exact: found.is_some(), role: piece.role, is_apart };
         if is_apart {
             self.is_in_quotation = false;
         }
-        if matches!(piece.role, Role::Prose | Role::Address) {
+        if matches!(piece.role, PieceRole::Prose | PieceRole::Address) {
             self.mark_prose(piece.text, &place);
         }
         self.places.push(place);
     }
 
     /// Words in quotation marks are not the author's, and must be redacted as their message is.
-    fn mark_prose(&mut self, text: &str, place: &Place) {
+    fn mark_prose(&mut self, text: &str, place: &PiecePlace) {
         const MARKS: [char; 3] = ['"', '“', '”'];
         let mut start = place.read.start;
         for stretch in text.split_inclusive(MARKS) {
@@ -190,14 +190,14 @@ impl<'a> Replacer<'a> {
     }
 
     /// A secret that runs over several pieces leaves its placeholder in the first.
-    fn edits(&mut self, place: &Place) -> Vec<Edit> {
+    fn edits(&mut self, place: &PiecePlace) -> Vec<Edit> {
         if place.is_apart {
             self.placed = HashSet::new();
         }
         let mut edits: Vec<Edit> = Vec::new();
         for Hit { read, written, secret } in self.hits(place) {
             let placeholder = &self.secrets[secret].placeholder;
-            if place.role == Role::Address && placeholder::kind_of(placeholder) == "user" {
+            if place.role == PieceRole::Address && placeholder::kind_of(placeholder) == "user" {
                 continue;
             }
             let span = shifted(&read, place.read.start, 0);
@@ -210,7 +210,7 @@ impl<'a> Replacer<'a> {
             } else {
                 Edit::removal(span)
             });
-            if is_first_part && place.role != Role::Lookup {
+            if is_first_part && place.role != PieceRole::Lookup {
                 self.replaced.entry(secret).or_insert(written);
             }
         }
@@ -218,7 +218,7 @@ impl<'a> Replacer<'a> {
     }
 
     /// In order. Of two that start together, one that has begun in an earlier piece comes first.
-    fn hits(&mut self, place: &Place) -> Vec<Hit> {
+    fn hits(&mut self, place: &PiecePlace) -> Vec<Hit> {
         let mut hits = Vec::new();
         let in_reading = overlapping(self.secrets, |secret| &secret.span, &place.read);
         if place.is_exact {

@@ -17,21 +17,21 @@ pub trait Authored {
     fn references(&self) -> Vec<Span>;
 
     /// Shows every string that may go out to `visitor`, always in the same order.
-    fn visit_text(&mut self, visitor: &mut Visitor);
+    fn visit_text(&mut self, visitor: &mut PieceVisitor);
 }
 
 /// One string that may go out.
-pub struct Piece<'a> {
+pub struct AuthoredPiece<'a> {
     pub text: &'a str,
     /// Where it is written, perhaps with marks and escapes, or the nearest place that is known.
     pub span: Span,
-    pub role: Role,
+    pub role: PieceRole,
     /// What a reader sees between the piece before and this one. A blank line sets them apart.
     pub lead: &'a str,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Role {
+pub enum PieceRole {
     /// The author's own words, unless they are in quotation marks.
     Prose,
     /// Code, quoted material, or the value of a setting.
@@ -43,14 +43,14 @@ pub enum Role {
 }
 
 /// Is shown each piece in turn, and answers with the edits to make in it.
-pub type Visitor<'a> = dyn FnMut(Piece) -> Vec<Edit> + 'a;
+pub type PieceVisitor<'a> = dyn FnMut(AuthoredPiece) -> Vec<Edit> + 'a;
 
 /// The lead of a piece that has nothing to do with the one before it.
 pub const APART: &str = "\n\n";
 
 /// Shows `text` to `visitor`, and makes its edits.
-pub fn visit(text: &mut String, span: Span, role: Role, lead: &str, visitor: &mut Visitor) {
-    let edits = visitor(Piece { text, span, role, lead });
+pub fn visit(text: &mut String, span: Span, role: PieceRole, lead: &str, visitor: &mut PieceVisitor) {
+    let edits = visitor(AuthoredPiece { text, span, role, lead });
     if !edits.is_empty() {
         *text = edit::apply(text, &edits);
     }

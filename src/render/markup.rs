@@ -10,7 +10,7 @@ use super::code;
 use super::html::{self, Html};
 
 pub fn write<'a>(mut events: impl Iterator<Item = Event<'a>>) -> Html {
-    let mut table = Table::default();
+    let mut table = OpenTable::default();
     let events = std::iter::from_fn(|| {
         let markup = match events.next()? {
             Event::Start(Tag::CodeBlock(kind)) => code_block(&kind, &mut events),
@@ -69,13 +69,13 @@ fn alert_name(kind: BlockQuoteKind) -> &'static str {
 }
 
 #[derive(Default)]
-struct Table {
+struct OpenTable {
     alignments: Vec<Alignment>,
     column: usize,
     cell: &'static str,
 }
 
-impl Table {
+impl OpenTable {
     fn markup(&mut self, event: &Event) -> Option<String> {
         Some(match event {
             Event::Start(Tag::Table(alignments)) => {

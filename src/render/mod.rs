@@ -3,9 +3,9 @@
 //! Rust builds views, which are plain data; the markup around them lives in `templates/`.
 
 mod abridged;
+mod claim_mark;
 mod code;
 mod html;
-mod mark;
 mod markup;
 mod message;
 mod page;

@@ -5,8 +5,8 @@ use std::collections::{HashMap, HashSet};
 use pulldown_cmark::{Event, Tag, TagEnd};
 use serde::Serialize;
 
+use super::claim_mark::MarkWriter;
 use super::html::{Html, attribute, escape};
-use super::mark::MarkWriter;
 use super::message::MessageWriter;
 use super::view::CurrentPage;
 use super::{Rendered, markup};
@@ -14,7 +14,7 @@ use crate::archive::route;
 use crate::archive::{Article, Cited, Destination, LinkedCitation, ResolvedLink};
 use crate::base::slug;
 use crate::content::Form;
-use crate::content::body::{Link, LinkForm, Node, Picture};
+use crate::content::body::{Image, Link, LinkForm, Node};
 use crate::content::front_matter::RemarkKey;
 use crate::transcript::Kind;
 
@@ -258,7 +258,7 @@ impl<'a> Writer<'a> {
     }
 
     /// The width and the height that the author gave, with whichever is missing taken from the file.
-    fn dimensions(&self, picture: &Picture, link: ResolvedLink) -> (Option<String>, Option<String>) {
+    fn dimensions(&self, picture: &Image, link: ResolvedLink) -> (Option<String>, Option<String>) {
         let own = match link.destination {
             Some(Destination::Picture(file)) => self.view.archive.picture_sizes.get(&file.path).copied(),
             _ => None,
@@ -273,7 +273,7 @@ impl<'a> Writer<'a> {
         (Some(size.width.to_string()), Some(size.height.to_string()))
     }
 
-    fn picture(&self, picture: &Picture) -> String {
+    fn picture(&self, picture: &Image) -> String {
         let link = self.article.link(picture.link);
         let Some(source) = self.href(link) else {
             if matches!(link.written.form, LinkForm::Wiki { .. }) {
@@ -303,7 +303,7 @@ fn before_wiki_label(link: &Link) -> String {
     if has_label { format!("{opening}{}|", link.url) } else { opening.to_owned() }
 }
 
-fn wiki_picture_as_typed(link: &Link, picture: &Picture) -> String {
+fn wiki_picture_as_typed(link: &Link, picture: &Image) -> String {
     let label = match (&picture.width, &picture.height) {
         (Some(width), Some(height)) => format!("{width}x{height}"),
         (Some(width), None) => width.clone(),

@@ -32,7 +32,7 @@ pub struct CurrentPage<'a> {
 }
 
 #[derive(Serialize)]
-pub struct Link<'a> {
+pub struct LinkView<'a> {
     pub title: &'a str,
     pub url: String,
 }
@@ -54,15 +54,15 @@ impl ListedLink<'_> {
     }
 }
 
-impl<'a> From<Link<'a>> for ListedLink<'a> {
-    fn from(Link { title, url }: Link<'a>) -> Self {
+impl<'a> From<LinkView<'a>> for ListedLink<'a> {
+    fn from(LinkView { title, url }: LinkView<'a>) -> Self {
         Self { title: title.into(), url, is_more: false }
     }
 }
 
 /// Cited messages, outside any prose.
 #[derive(Serialize)]
-pub struct Reference {
+pub struct ReferenceView {
     pub label: String,
     pub url: Option<String>,
     pub preview: Option<String>,
@@ -108,7 +108,7 @@ pub struct Card<'a> {
     pub severity: Option<&'a str>,
     pub draft: bool,
     pub superseded: bool,
-    pub incident: Option<Link<'a>>,
+    pub incident: Option<LinkView<'a>>,
     pub case_count: usize,
 }
 
@@ -142,8 +142,8 @@ impl<'a> CurrentPage<'a> {
         self.archive.address(cited).map(|address| self.href(&address))
     }
 
-    pub fn reference(&self, cited: Cited, article: Option<&Article>) -> Reference {
-        Reference {
+    pub fn reference(&self, cited: Cited, article: Option<&Article>) -> ReferenceView {
+        ReferenceView {
             label: self.archive.label(cited, article),
             url: self.cited(cited),
             preview: self.preview_id(cited),
@@ -162,12 +162,12 @@ impl<'a> CurrentPage<'a> {
         self.previewed.borrow().clone()
     }
 
-    pub fn link(&self, article: &'a Article) -> Link<'a> {
-        Link { title: &article.document.title, url: self.href(&article.address()) }
+    pub fn link(&self, article: &'a Article) -> LinkView<'a> {
+        LinkView { title: &article.document.title, url: self.href(&article.address()) }
     }
 
     /// A link to the part of an article that refers to a message.
-    pub fn link_to_origin(&self, article: &'a Article, origin: Origin) -> Link<'a> {
+    pub fn link_to_origin(&self, article: &'a Article, origin: Origin) -> LinkView<'a> {
         let anchor = match origin {
             _ if article.document.purpose == Purpose::Introduction
                 && !matches!(origin, Origin::Citation(_)) =>
@@ -179,7 +179,10 @@ impl<'a> CurrentPage<'a> {
             Origin::Event(_) => "casebook-timeline",
             Origin::Hypothesis(..) => "casebook-hypotheses",
         };
-        Link { title: &article.document.title, url: self.href(&format!("{}#{anchor}", article.address())) }
+        LinkView {
+            title: &article.document.title,
+            url: self.href(&format!("{}#{anchor}", article.address())),
+        }
     }
 
     pub fn time(&self, time: Timestamp) -> Time {
@@ -192,7 +195,7 @@ impl<'a> CurrentPage<'a> {
     }
 
     pub fn tag(&self, name: &'a str) -> ListedLink<'a> {
-        Link { title: name, url: self.href(&route::tag(&slug::tag(name))) }.into()
+        LinkView { title: name, url: self.href(&route::tag(&slug::tag(name))) }.into()
     }
 
     pub fn card(&self, article: &'a Article) -> Card<'a> {

@@ -6,7 +6,7 @@ use std::sync::{Arc, Mutex, OnceLock};
 
 use foldhash::HashMap;
 
-use super::panel::State;
+use super::panel::PageState;
 use crate::archive::route;
 use crate::base::diagnostic::Diagnostic;
 use crate::base::fingerprint;
@@ -40,7 +40,7 @@ struct Routed {
     search: OnceLock<Rendered<HashMap<String, Vec<u8>>>>,
 }
 
-pub enum Answer {
+pub enum HttpAnswer {
     File(Vec<u8>),
     /// The address is that of a page without its final `/`, so the browser is redirected.
     AddSlash,
@@ -70,32 +70,32 @@ impl Served {
 
     /// The response for `address`, which is decoded and has no leading `/`. It is looked up among the site's
     /// pages, and never opened as a path.
-    pub fn answer(&self, address: &str) -> Answer {
-        let Some(good) = &self.good else { return Answer::Broken(self.decorate(None, &self.problems)) };
+    pub fn answer(&self, address: &str) -> HttpAnswer {
+        let Some(good) = &self.good else { return HttpAnswer::Broken(self.decorate(None, &self.problems)) };
         let path = route::file(address);
         match good.file(&path) {
             Ok(Some(html)) if path.ends_with(".html") => {
                 let shown = Shown { revision: good.revision(&path, &html), html };
                 self.remember(path, shown.clone());
-                Answer::File(self.decorate(Some(shown), &self.problems))
+                HttpAnswer::File(self.decorate(Some(shown), &self.problems))
             }
-            Ok(Some(file)) => Answer::File(file),
-            Ok(None) if good.pages.contains_key(&format!("{path}/index.html")) => Answer::AddSlash,
-            Ok(None) => Answer::Missing(self.decorate(Some(good.not_found()), &self.problems)),
+            Ok(Some(file)) => HttpAnswer::File(file),
+            Ok(None) if good.pages.contains_key(&format!("{path}/index.html")) => HttpAnswer::AddSlash,
+            Ok(None) => HttpAnswer::Missing(self.decorate(Some(good.not_found()), &self.problems)),
             Err(problem) => {
                 crate::base::terminal::diagnostics(std::slice::from_ref(&problem));
                 let problems = self.problems_with(problem);
                 match self.recall(&path) {
-                    Some(shown) => Answer::File(self.decorate(Some(shown), &problems)),
-                    None => Answer::Broken(self.decorate(None, &problems)),
+                    Some(shown) => HttpAnswer::File(self.decorate(Some(shown), &problems)),
+                    None => HttpAnswer::Broken(self.decorate(None, &problems)),
                 }
             }
         }
     }
 
     /// What the page at `address` would be like if it were loaded now.
-    pub fn state(&self, address: &str) -> State {
-        let state = |revision, problems: &[Diagnostic]| State::new(&self.version, revision, problems);
+    pub fn state(&self, address: &str) -> PageState {
+        let state = |revision, problems: &[Diagnostic]| PageState::new(&self.version, revision, problems);
         let Some(good) = &self.good else { return state(None, &self.problems) };
         let path = route::file(address);
         // The search page's revision does not depend on its content, so skip making the index.
@@ -120,7 +120,7 @@ impl Served {
     }
 
     fn decorate(&self, shown: Option<Shown>, problems: &[Diagnostic]) -> Vec<u8> {
-        let state = State::new(&self.version, shown.as_ref().map(|shown| shown.revision), problems);
+        let state = PageState::new(&self.version, shown.as_ref().map(|shown| shown.revision), problems);
         state.decorate(shown.map_or(BLANK.into(), |shown| shown.html))
     }
 

@@ -17,7 +17,7 @@ use axum::response::{IntoResponse, Redirect, Response};
 use axum::routing::get;
 use tokio::sync::watch;
 
-use self::live::{Answer, Served};
+use self::live::{HttpAnswer, Served};
 use crate::workspace::Snapshot;
 
 const DEFAULT_PORT: u16 = 4100;
@@ -138,15 +138,17 @@ async fn file(State(mut versions): State<watch::Receiver<Served>>, uri: Uri) -> 
         };
     }
     match tokio::task::spawn_blocking(move || served.answer(&address)).await {
-        Ok(Answer::File(content)) => typed(&path, content),
-        Ok(Answer::AddSlash) => Redirect::temporary(&format!(
+        Ok(HttpAnswer::File(content)) => typed(&path, content),
+        Ok(HttpAnswer::AddSlash) => Redirect::temporary(&format!(
             "{}/{}",
             uri.path(),
             uri.query().map(|query| format!("?{query}")).unwrap_or_default()
         ))
         .into_response(),
-        Ok(Answer::Missing(page)) => (StatusCode::NOT_FOUND, typed(".html", page)).into_response(),
-        Ok(Answer::Broken(page)) => (StatusCode::INTERNAL_SERVER_ERROR, typed(".html", page)).into_response(),
+        Ok(HttpAnswer::Missing(page)) => (StatusCode::NOT_FOUND, typed(".html", page)).into_response(),
+        Ok(HttpAnswer::Broken(page)) => {
+            (StatusCode::INTERNAL_SERVER_ERROR, typed(".html", page)).into_response()
+        }
         Err(_) => StatusCode::INTERNAL_SERVER_ERROR.into_response(),
     }
 }

@@ -8,7 +8,7 @@ use crate::render;
 
 /// All that an open page must know to keep up with the site.
 #[derive(Serialize)]
-pub struct State {
+pub struct PageState {
     version: String,
     /// Changes when the page should be loaded again. It is empty if there is no page to load.
     page: String,
@@ -18,7 +18,7 @@ pub struct State {
     errors: Vec<String>,
 }
 
-impl State {
+impl PageState {
     pub fn new(version: &str, page: Option<u64>, problems: &[Diagnostic]) -> Self {
         let identify = |error: &Diagnostic| format!("{:x}", fingerprint::of(&(&error.file, &error.message)));
         Self {

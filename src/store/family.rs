@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, HashMap};
 use std::sync::Arc;
 
-use super::lend::Lender;
+use super::lend::MessageSource;
 use super::{NamedTranscript, Outline};
 use crate::base::diagnostic::{Code, Diagnostic};
 use crate::base::file::SourceFile;
@@ -74,7 +74,7 @@ pub(super) fn of_logs(members: &[Member], count: usize) -> Vec<Vec<usize>> {
 /// Names each transcript, links it to its relatives, and sorts by name. `lenders` has one for each log.
 pub(super) fn name_all(
     members: &[Member],
-    lenders: &[Arc<Lender>],
+    lenders: &[Arc<MessageSource>],
     config: &Config,
     problems: &mut Vec<Diagnostic>,
 ) -> Vec<Arc<NamedTranscript>> {

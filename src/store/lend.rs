@@ -27,7 +27,7 @@ pub struct NamedTranscript {
     pub outline: Arc<Outline>,
     /// Changes whenever its header, its messages or their numbers do.
     pub revision: u64,
-    lender: Arc<Lender>,
+    lender: Arc<MessageSource>,
     /// Which of its log's transcripts it is.
     position: usize,
     /// The first number as it is stored and as the settings have it, if they differ.
@@ -40,7 +40,7 @@ pub(super) struct StoredLog {
 }
 
 /// A stored log, and all that is needed to read it again.
-pub(super) struct Lender {
+pub(super) struct MessageSource {
     pub log: Arc<StoredLog>,
     family: Arc<[SourceFile]>,
     /// Which of `family` the log is.
@@ -51,7 +51,12 @@ pub(super) struct Lender {
 
 impl NamedTranscript {
     /// With `first`, its messages are numbered from that.
-    pub(super) fn new(name: String, lender: &Arc<Lender>, position: usize, first: Option<Number>) -> Self {
+    pub(super) fn new(
+        name: String,
+        lender: &Arc<MessageSource>,
+        position: usize,
+        first: Option<Number>,
+    ) -> Self {
         let (outline, blocks) = &lender.log.summary.transcripts[position];
         let mut outline = Arc::clone(outline);
         let stored_first = outline.extent().map(|extent| extent.first);
@@ -116,7 +121,7 @@ fn checksum(blocks: &[Block]) -> u64 {
     blocks.iter().fold(0, |sum, block| sum.wrapping_add(block.checksum))
 }
 
-impl Lender {
+impl MessageSource {
     pub fn new(
         log: Arc<StoredLog>,
         family: &Arc<[SourceFile]>,

@@ -24,7 +24,7 @@ pub use self::cache::Cache;
 use self::family::Member;
 pub use self::family::subagent_name;
 pub use self::lend::NamedTranscript;
-use self::lend::{Lender, StoredLog};
+use self::lend::{MessageSource, StoredLog};
 pub use self::outline::{MessageOutline, Outline};
 use self::reader::{FreshLog, LogReader, Summary};
 use crate::base::diagnostic::Diagnostic;
@@ -110,7 +110,7 @@ impl Store {
         for (family, logs) in families.iter().zip(settled) {
             let family_files: Arc<[SourceFile]> = family.iter().map(|&log| files[log].clone()).collect();
             for (position, log) in logs.into_iter().enumerate() {
-                lenders.push(Arc::new(Lender::new(log, &family_files, position, &reader)));
+                lenders.push(Arc::new(MessageSource::new(log, &family_files, position, &reader)));
             }
         }
         lenders.sort_by(|a, b| a.file().path.cmp(&b.file().path));
@@ -223,7 +223,7 @@ impl Store {
     }
 
     /// Notes what this load found for the next one, and drops from the cache the logs that are gone.
-    fn remember(&mut self, lenders: &[Arc<Lender>]) {
+    fn remember(&mut self, lenders: &[Arc<MessageSource>]) {
         let mut confirmed = BTreeSet::new();
         let mut names = BTreeSet::new();
         self.logs.clear();

@@ -23,7 +23,7 @@ const SHARDS: u64 = 64;
 const CACHE_PREFIX: &str = "documents-";
 
 /// What one file turned out to be.
-enum Content {
+enum ContentFile {
     Document(Arc<Document>),
     Attachment,
     Unreadable,
@@ -37,7 +37,7 @@ type Parsing = (Document, Vec<Diagnostic>);
 pub(super) struct Documents {
     /// A fingerprint of the settings that the files were read with.
     settings: u64,
-    files: HashMap<SourceFile, (Content, Vec<Diagnostic>)>,
+    files: HashMap<SourceFile, (ContentFile, Vec<Diagnostic>)>,
 }
 
 impl Documents {
@@ -60,7 +60,7 @@ impl Documents {
         }
         // Only the first load uses the cache, so that a later save does not wait for it to be written.
         let cache = if self.files.is_empty() { cache } else { &Cache::default() };
-        let reader = Reader { config, settings, cache, redactor: OnceLock::new() };
+        let reader = DocumentLoader { config, settings, cache, redactor: OnceLock::new() };
         let mut shards = BTreeMap::<u64, Vec<&SourceFile>>::new();
         for file in changed {
             shards.entry(shard_of(&file.path)).or_default().push(file);
@@ -75,9 +75,9 @@ impl Documents {
             let (content, found) = &self.files[file];
             problems.extend(found.iter().cloned());
             match content {
-                Content::Document(document) => documents.push(Arc::clone(document)),
-                Content::Attachment => attachments.push(file.clone()),
-                Content::Unreadable => {}
+                ContentFile::Document(document) => documents.push(Arc::clone(document)),
+                ContentFile::Attachment => attachments.push(file.clone()),
+                ContentFile::Unreadable => {}
             }
         }
         (documents, attachments)
@@ -98,7 +98,7 @@ fn cache_name(shard: u64) -> String {
     format!("{CACHE_PREFIX}{shard}")
 }
 
-struct Reader<'a> {
+struct DocumentLoader<'a> {
     config: &'a Config,
     settings: u64,
     cache: &'a Cache,
@@ -106,9 +106,9 @@ struct Reader<'a> {
     redactor: OnceLock<Redactor>,
 }
 
-impl Reader<'_> {
+impl DocumentLoader<'_> {
     /// Reads every file of one shard, and parses those that the cache does not have.
-    fn shard(&self, shard: u64, files: &[&SourceFile]) -> Vec<(SourceFile, (Content, Vec<Diagnostic>))> {
+    fn shard(&self, shard: u64, files: &[&SourceFile]) -> Vec<(SourceFile, (ContentFile, Vec<Diagnostic>))> {
         let (settings, cached): (u64, Vec<Parsing>) = self.cache.get(&cache_name(shard)).unwrap_or_default();
         let mut earlier = HashMap::default();
         if settings == self.settings {
@@ -119,12 +119,15 @@ impl Reader<'_> {
         let (mut read, mut documents) = (Vec::new(), Vec::new());
         for &file in files {
             if Syntax::of(&file.path).is_none() {
-                read.push((file.clone(), (Content::Attachment, Vec::from_iter(attachment_problem(file)))));
+                read.push((
+                    file.clone(),
+                    (ContentFile::Attachment, Vec::from_iter(attachment_problem(file))),
+                ));
                 continue;
             }
             let mut problems = Vec::new();
             let Some(source) = read::source(file, &mut problems) else {
-                read.push((file.clone(), (Content::Unreadable, problems)));
+                read.push((file.clone(), (ContentFile::Unreadable, problems)));
                 continue;
             };
             let mut parsing = earlier.remove(&Document::revision_of(&source)).unwrap_or_else(|| {
@@ -143,7 +146,7 @@ impl Reader<'_> {
         }
         for (file, (document, found), mut problems) in documents {
             problems.extend(found);
-            read.push((file.clone(), (Content::Document(Arc::new(document)), problems)));
+            read.push((file.clone(), (ContentFile::Document(Arc::new(document)), problems)));
         }
         read
     }

@@ -92,7 +92,7 @@ fn real_cases() -> Vec<String> {
 
 /// Carries on past a failure, so that a long run reports them all.
 fn check_all(count: u64, make: impl Fn(&mut Rng) -> String) {
-    let mut site = Site::new();
+    let mut site = TrialSite::new();
     let mut failures = Vec::new();
     for mut random in arbitrary::seeds(count) {
         let text = make(&mut random);
@@ -105,13 +105,13 @@ fn check_all(count: u64, make: impl Fn(&mut Rng) -> String) {
 }
 
 /// A site with one transcript, into which one case at a time is put.
-struct Site {
+struct TrialSite {
     sources: Sources,
     redactor: Redactor,
     theme: Theme,
 }
 
-impl Site {
+impl TrialSite {
     fn new() -> Self {
         let folder = tempfile::tempdir().unwrap();
         let root = folder.path().canonicalize().unwrap();

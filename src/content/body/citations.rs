@@ -5,7 +5,7 @@ use pulldown_cmark::{Event, Tag, TagEnd};
 use super::run::Run;
 use super::{Body, Citation, Link, Node, Spanned, text};
 use crate::base::diagnostic::{Code, Diagnostic, Source, Span};
-use crate::content::citation::{self, Found};
+use crate::content::citation::{self, Scanned};
 use crate::content::{Form, Reference};
 use crate::markdown::{self, url};
 
@@ -21,7 +21,7 @@ pub fn labels(nodes: &[Spanned], source: &Source) -> Vec<Span> {
     let mut runs = Runs::new(source);
     let mut add = |run: Run| {
         for found in run.citations(false) {
-            if let Found::Label { span, .. } = found {
+            if let Scanned::Label { span, .. } = found {
                 spans.push(run.source_span(&span));
             }
         }
@@ -87,7 +87,7 @@ impl<'a> Runs<'a> {
 impl Run<'_> {
     /// The run's citations and bare URLs, in order. A URL comes with `None`. Of two that overlap, the first
     /// is kept.
-    fn finds(&self, prose_citations: bool) -> Vec<(Span, Option<Found>)> {
+    fn finds(&self, prose_citations: bool) -> Vec<(Span, Option<Scanned>)> {
         let mut finds: Vec<_> = url::find(&self.text).map(|span| (span, None)).collect();
         for found in citation::scan(&self.text, prose_citations) {
             if !self.is_escaped(found.span()) {
@@ -99,7 +99,7 @@ impl Run<'_> {
         finds
     }
 
-    fn citations(&self, prose_citations: bool) -> impl Iterator<Item = Found> {
+    fn citations(&self, prose_citations: bool) -> impl Iterator<Item = Scanned> {
         self.finds(prose_citations).into_iter().filter_map(|(_, found)| found)
     }
 }
@@ -123,7 +123,7 @@ impl Scanner<'_> {
         let mut embeds = Vec::new();
         let mut from = 0;
         for found in run.citations(false) {
-            let Found::Label { span, references } = found else { return false };
+            let Scanned::Label { span, references } = found else { return false };
             if run.text[from..span.start].trim_start() != "!" || run.is_escaped(&(span.start - 1..span.end)) {
                 return false;
             }
@@ -153,10 +153,10 @@ impl Scanner<'_> {
                     self.push_text(run, span);
                     self.output.push((Node::LinkEnd, place));
                 }
-                Some(Found::Prose { reference, .. }) => {
+                Some(Scanned::Prose { reference, .. }) => {
                     self.push_citation(reference, Form::Prose, place, written.to_owned());
                 }
-                Some(Found::Label { references, .. }) => {
+                Some(Scanned::Label { references, .. }) => {
                     let is_list = references.len() > 1;
                     for (position, (reference, item)) in references.into_iter().enumerate() {
                         let place = if is_list { run.source_span(&item) } else { place.clone() };
@@ -167,7 +167,7 @@ impl Scanner<'_> {
                         self.push_citation(reference, Form::Label, place, label);
                     }
                 }
-                Some(Found::Malformed { .. }) => {
+                Some(Scanned::Malformed { .. }) => {
                     let message = format!("`{written}` looks like a citation, but is not one");
                     let hint =
                         "write `[msg 12]`, `[msg 12-15]` or `[msg 3, 7]`, or put a backslash before it";

@@ -12,7 +12,7 @@ use crate::base::diagnostic::{Code, Diagnostic, Source, Span};
 use crate::base::edit::Edit;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-enum Kind {
+enum CommentMarkKind {
     Percents,
     Comment,
     EndComment,
@@ -23,7 +23,7 @@ enum Kind {
 }
 
 struct Mark {
-    kind: Kind,
+    kind: CommentMarkKind,
     span: Span,
     /// Whether a page would show it as ordinary text, and not as code.
     is_in_text: bool,
@@ -51,12 +51,12 @@ pub fn find(source: &Source, start: usize, syntax: Syntax, problems: &mut Vec<Di
         }
         let rest = &marks[next..];
         let closing = match opening.kind {
-            Kind::Percents if percents_may_close => {
+            CommentMarkKind::Percents if percents_may_close => {
                 let closing = closing_percents(opening, rest, text);
                 percents_may_close = closing.is_some();
                 closing.filter(|at| !is_lone(opening, &rest[*at]))
             }
-            Kind::Comment => {
+            CommentMarkKind::Comment => {
                 let Some(closing) = closing_tag(rest) else {
                     problems.push(unclosed(source, opening));
                     removals.push(Edit::removal(opening.span.start..text.len()));
@@ -64,13 +64,14 @@ pub fn find(source: &Source, start: usize, syntax: Syntax, problems: &mut Vec<Di
                 };
                 Some(closing)
             }
-            Kind::Html if html_may_close => {
-                let closing = rest.iter().position(|mark| mark.kind == Kind::EndHtml && mark.is_in_text);
+            CommentMarkKind::Html if html_may_close => {
+                let closing =
+                    rest.iter().position(|mark| mark.kind == CommentMarkKind::EndHtml && mark.is_in_text);
                 html_may_close = closing.is_some();
                 closing
             }
-            Kind::Raw if raw_may_close => {
-                let end = rest.iter().position(|mark| mark.kind == Kind::EndRaw);
+            CommentMarkKind::Raw if raw_may_close => {
+                let end = rest.iter().position(|mark| mark.kind == CommentMarkKind::EndRaw);
                 raw_may_close = end.is_some();
                 next += end.unwrap_or(0);
                 None
@@ -107,14 +108,14 @@ fn marks(source: &Source, start: usize, syntax: Syntax) -> Vec<Mark> {
     let mut marks = Vec::new();
     for found in MARK.captures_iter(&text[start..]) {
         let kind = match found.get(1).unwrap_or(found.get_match()).as_str() {
-            "%%" => Kind::Percents,
+            "%%" => CommentMarkKind::Percents,
             "<!--" | "-->" if matches!(syntax, Syntax::PlainText) => continue,
-            "<!--" => Kind::Html,
-            "-->" => Kind::EndHtml,
-            "comment" => Kind::Comment,
-            "endcomment" => Kind::EndComment,
-            "raw" => Kind::Raw,
-            _ => Kind::EndRaw,
+            "<!--" => CommentMarkKind::Html,
+            "-->" => CommentMarkKind::EndHtml,
+            "comment" => CommentMarkKind::Comment,
+            "endcomment" => CommentMarkKind::EndComment,
+            "raw" => CommentMarkKind::Raw,
+            _ => CommentMarkKind::EndRaw,
         };
         let span = start + found.get_match().start()..start + found.get_match().end();
         let before = &text[..span.start];
@@ -132,8 +133,10 @@ fn marks(source: &Source, start: usize, syntax: Syntax) -> Vec<Mark> {
     }
     let mut in_file = 0;
     for on_one_line in marks.chunk_by_mut(|a, b| a.line == b.line).rev() {
-        let percents =
-            on_one_line.iter_mut().rev().filter(|mark| mark.kind == Kind::Percents && mark.is_in_text);
+        let percents = on_one_line
+            .iter_mut()
+            .rev()
+            .filter(|mark| mark.kind == CommentMarkKind::Percents && mark.is_in_text);
         for (on_line, mark) in percents.enumerate() {
             (mark.later_on_line, mark.later_in_file) = (on_line, in_file);
             in_file += 1;
@@ -182,7 +185,7 @@ fn closing_percents(opening: &Mark, rest: &[Mark], text: &str) -> Option<usize> 
         let ends_line =
             text[mark.span.end..].trim_start_matches([' ', '\t']).chars().next().is_none_or(|c| c == '\n');
         let ends_block = opening.starts_line && ends_line && !mark.follows_digit;
-        mark.kind == Kind::Percents && (mark.is_in_text || ends_block)
+        mark.kind == CommentMarkKind::Percents && (mark.is_in_text || ends_block)
     })
 }
 
@@ -210,9 +213,9 @@ fn closing_tag(rest: &[Mark]) -> Option<usize> {
     let mut depth = 0_usize;
     for (position, mark) in rest.iter().enumerate() {
         match mark.kind {
-            Kind::Comment if mark.is_in_text => depth += 1,
-            Kind::EndComment if depth == 0 => return Some(position),
-            Kind::EndComment => depth -= 1,
+            CommentMarkKind::Comment if mark.is_in_text => depth += 1,
+            CommentMarkKind::EndComment if depth == 0 => return Some(position),
+            CommentMarkKind::EndComment => depth -= 1,
             _ => {}
         }
     }

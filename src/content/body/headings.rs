@@ -9,7 +9,7 @@ use regex::Regex;
 use super::run::Run;
 use super::{Heading, Node, Spanned};
 use crate::base::{edit, slug};
-use crate::content::citation::{self, Found};
+use crate::content::citation::{self, Scanned};
 
 /// Moves each `{#id}` from the end of a heading's text into its tag. The parser's own option would
 /// also take the braces of `GET /users/{id}`.
@@ -59,7 +59,7 @@ pub fn take_title(nodes: &mut Vec<Spanned>, given: Option<&str>) -> Option<Strin
         .iter()
         .any(|(node, _)| !matches!(node, Node::Event(_) | Node::Tag(_) | Node::Anchor(_)));
     let cites =
-        has_link || citation::scan(&text, false).iter().any(|found| matches!(found, Found::Label { .. }));
+        has_link || citation::scan(&text, false).iter().any(|found| matches!(found, Scanned::Label { .. }));
     let opens_document = nodes[..start].iter().all(|(node, _)| may_precede_title(node));
     if opens_document && is_title && !cites {
         let anchor = |(node, span): &Spanned| match node {

@@ -2,7 +2,7 @@
 
 use pulldown_cmark::{Event, LinkType, Tag, TagEnd};
 
-use super::{Body, Link, Node, Picture, Spanned, citations, text};
+use super::{Body, Image, Link, Node, Spanned, citations, text};
 use crate::base::diagnostic::{Code, Diagnostic, Source};
 use crate::content::{Form, Reference};
 use crate::markdown::url;
@@ -54,7 +54,7 @@ pub fn apply(
             Node::Event(Event::End(TagEnd::Link)) => end.clone(),
             Node::Event(Event::Start(Tag::Image { dest_url, title, .. })) => {
                 let link = link(dest_url.into_string(), &title, true);
-                Node::Picture(Box::new(Picture { link, alt: alt_text(&mut nodes), ..Picture::default() }))
+                Node::Picture(Box::new(Image { link, alt: alt_text(&mut nodes), ..Image::default() }))
             }
             other => other,
         };

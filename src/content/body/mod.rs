@@ -87,12 +87,12 @@ pub enum Node {
     Embed(usize),
     LinkStart(usize),
     LinkEnd,
-    Picture(Box<Picture>),
+    Picture(Box<Image>),
     ClaimEnd(usize),
 }
 
 #[derive(Clone, Debug, Default, PartialEq, BorshSerialize, BorshDeserialize)]
-pub struct Picture {
+pub struct Image {
     pub link: usize,
     pub alt: String,
     pub width: Option<String>,

@@ -12,7 +12,7 @@ use super::Node;
 
 #[derive(Debug, Default, BorshSerialize, BorshDeserialize)]
 pub struct Packed {
-    items: Box<[Item]>,
+    items: Box<[PackedNode]>,
     /// The text of the items that have some, end to end.
     text: Box<str>,
     others: Box<[Node]>,
@@ -20,7 +20,7 @@ pub struct Packed {
 
 /// Numbers are lengths of text, or indices. A file's size limit keeps them small.
 #[derive(Clone, Copy, Debug, BorshSerialize, BorshDeserialize)]
-enum Item {
+enum PackedNode {
     Text(u32),
     Code(u32),
     Anchor(u32),
@@ -45,22 +45,22 @@ impl Packed {
             piece.len() as u32
         };
         let mut item = |node| match node {
-            Node::Event(Event::Text(piece)) => Item::Text(store(&piece)),
-            Node::Event(Event::Code(piece)) => Item::Code(store(&piece)),
-            Node::Anchor(id) => Item::Anchor(store(&id)),
-            Node::Event(Event::Start(Tag::Paragraph)) => Item::ParagraphStart,
-            Node::Event(Event::End(TagEnd::Paragraph)) => Item::ParagraphEnd,
-            Node::CitationStart(index) => Item::CitationStart(index as u32),
-            Node::CitationEnd => Item::CitationEnd,
+            Node::Event(Event::Text(piece)) => PackedNode::Text(store(&piece)),
+            Node::Event(Event::Code(piece)) => PackedNode::Code(store(&piece)),
+            Node::Anchor(id) => PackedNode::Anchor(store(&id)),
+            Node::Event(Event::Start(Tag::Paragraph)) => PackedNode::ParagraphStart,
+            Node::Event(Event::End(TagEnd::Paragraph)) => PackedNode::ParagraphEnd,
+            Node::CitationStart(index) => PackedNode::CitationStart(index as u32),
+            Node::CitationEnd => PackedNode::CitationEnd,
             other => {
                 others.push(other);
-                Item::Other(others.len() as u32 - 1)
+                PackedNode::Other(others.len() as u32 - 1)
             }
         };
         let mut items = Vec::with_capacity(nodes.len());
         for node in nodes {
             match (items.last_mut(), item(node)) {
-                (Some(Item::Text(length)), Item::Text(more)) => *length += more,
+                (Some(PackedNode::Text(length)), PackedNode::Text(more)) => *length += more,
                 (_, next) => items.push(next),
             }
         }
@@ -76,15 +76,15 @@ impl Packed {
             (piece, rest) = rest.split_at(length as usize);
             piece.to_owned()
         };
-        let node = |item: &Item| match *item {
-            Item::Text(length) => Node::Event(Event::Text(take(length).into())),
-            Item::Code(length) => Node::Event(Event::Code(take(length).into())),
-            Item::Anchor(length) => Node::Anchor(take(length)),
-            Item::ParagraphStart => Node::Event(Event::Start(Tag::Paragraph)),
-            Item::ParagraphEnd => Node::Event(Event::End(TagEnd::Paragraph)),
-            Item::CitationStart(index) => Node::CitationStart(index as usize),
-            Item::CitationEnd => Node::CitationEnd,
-            Item::Other(index) => self.others[index as usize].clone(),
+        let node = |item: &PackedNode| match *item {
+            PackedNode::Text(length) => Node::Event(Event::Text(take(length).into())),
+            PackedNode::Code(length) => Node::Event(Event::Code(take(length).into())),
+            PackedNode::Anchor(length) => Node::Anchor(take(length)),
+            PackedNode::ParagraphStart => Node::Event(Event::Start(Tag::Paragraph)),
+            PackedNode::ParagraphEnd => Node::Event(Event::End(TagEnd::Paragraph)),
+            PackedNode::CitationStart(index) => Node::CitationStart(index as usize),
+            PackedNode::CitationEnd => Node::CitationEnd,
+            PackedNode::Other(index) => self.others[index as usize].clone(),
         };
         self.items.iter().map(node).collect()
     }

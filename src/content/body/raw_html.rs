@@ -10,7 +10,7 @@ use std::sync::LazyLock;
 use pulldown_cmark::{CowStr, Event, Tag, TagEnd};
 use regex::Regex;
 
-use super::{Link, LinkForm, Node, Picture, Spanned, text};
+use super::{Image, Link, LinkForm, Node, Spanned, text};
 use crate::base::diagnostic::Span;
 use crate::base::edit::{Edit, Offsets};
 use crate::markdown::url;
@@ -342,7 +342,7 @@ impl HtmlTag {
         match (self.name, self.is_close) {
             ("a", false) => Node::LinkStart(link("href", false)),
             ("a", true) => Node::LinkEnd,
-            ("img", _) => Node::Picture(Box::new(Picture {
+            ("img", _) => Node::Picture(Box::new(Image {
                 link: link("src", true),
                 alt: self.attribute("alt").unwrap_or_default(),
                 width: self.attribute("width"),

@@ -77,7 +77,7 @@ fn as_finding(problem: Diagnostic) -> Diagnostic {
 }
 
 fn read(written: &WrittenRemark, source: &str, body: &mut Body) -> Vec<Spanned> {
-    let mut reader = Reader { source, at: written.start, nodes: Vec::new() };
+    let mut reader = WordLocator { source, at: written.start, nodes: Vec::new() };
     let mut from = 0;
     if written.text.contains('`') || written.text.contains("](msg:") {
         for (event, span) in Parser::new_ext(written.text, Options::empty()).into_offset_iter() {
@@ -113,14 +113,14 @@ fn read(written: &WrittenRemark, source: &str, body: &mut Body) -> Vec<Spanned> 
 }
 
 /// Finds where each word of a value is written. YAML may have folded, quoted or escaped it.
-struct Reader<'a> {
+struct WordLocator<'a> {
     source: &'a str,
     /// The end of the last word that was found.
     at: usize,
     nodes: Vec<Spanned>,
 }
 
-impl Reader<'_> {
+impl WordLocator<'_> {
     fn words(&mut self, words: &str) {
         for word in words.split_inclusive(' ') {
             let bare = word.trim_end_matches(' ');

@@ -2,15 +2,15 @@
 
 use pulldown_cmark::{CodeBlockKind, CowStr, Event, Tag, TagEnd};
 
-use super::{Body, Link, Node, ParsedBody, Picture, Spanned, raw_html, span_of_part, text};
+use super::{Body, Image, Link, Node, ParsedBody, Spanned, raw_html, span_of_part, text};
 use crate::base::diagnostic::Span;
 use crate::base::edit::Edit;
 use crate::markdown::{self, url};
-use crate::redact::piece::{self, APART, Piece, Role, Visitor};
+use crate::redact::piece::{self, APART, AuthoredPiece, PieceRole, PieceVisitor};
 
 impl Body {
     /// Shows `visitor` a copy of every string that goes out.
-    pub(in crate::content) fn show_text(&self, visitor: &mut Visitor) {
+    pub(in crate::content) fn show_text(&self, visitor: &mut PieceVisitor) {
         let nodes = self.nodes().into_iter().map(|node| (node, 0..0)).collect();
         let body = Self { links: self.links.clone(), ..Self::default() };
         ParsedBody { nodes, body }.visit_text("", visitor);
@@ -20,20 +20,24 @@ impl Body {
 impl ParsedBody {
     /// Visits every string. The running text comes first and unbroken, so that a link cannot hide a secret by
     /// splitting it.
-    pub(in crate::content) fn visit_text(&mut self, source: &str, visitor: &mut Visitor) {
+    pub(in crate::content) fn visit_text(&mut self, source: &str, visitor: &mut PieceVisitor) {
         self.visit_running_text(source, visitor);
         for (node, span) in &mut self.nodes {
             visit_attributes(node, span, visitor);
         }
         for Link { url, title, span, written_url: _, is_picture: _, form: _ } in &mut self.body.links {
             // A link within the site is only looked up, unless it has a query, which goes out as written.
-            let role = if url::is_external(url) || url.contains('?') { Role::Verbatim } else { Role::Lookup };
+            let role = if url::is_external(url) || url.contains('?') {
+                PieceRole::Verbatim
+            } else {
+                PieceRole::Lookup
+            };
             piece::visit(url, span.clone(), role, APART, visitor);
-            piece::visit(title, span.clone(), Role::Prose, APART, visitor);
+            piece::visit(title, span.clone(), PieceRole::Prose, APART, visitor);
         }
     }
 
-    fn visit_running_text(&mut self, source: &str, visitor: &mut Visitor) {
+    fn visit_running_text(&mut self, source: &str, visitor: &mut PieceVisitor) {
         let mut output = Vec::with_capacity(self.nodes.len());
         let mut lead = APART.to_owned();
         let mut code_depth = 0_usize;
@@ -56,8 +60,8 @@ impl ParsedBody {
                         lead.clear();
                     }
                     let is_verbatim = is_inline_code || code_depth > 0 || quoting_depth > 0;
-                    let role = if is_verbatim { Role::Verbatim } else { Role::Prose };
-                    edits = visitor(Piece { text: words, span: span.clone(), role, lead: &lead });
+                    let role = if is_verbatim { PieceRole::Verbatim } else { PieceRole::Prose };
+                    edits = visitor(AuthoredPiece { text: words, span: span.clone(), role, lead: &lead });
                     ends_in_word = words.ends_with(is_word_character);
                     lead.clear();
                     if is_inline_code {
@@ -65,7 +69,7 @@ impl ParsedBody {
                     }
                 }
                 Node::Excerpt(words) => {
-                    piece::visit(words, span.clone(), Role::Verbatim, &(lead + APART), visitor);
+                    piece::visit(words, span.clone(), PieceRole::Verbatim, &(lead + APART), visitor);
                     lead = APART.to_owned();
                 }
                 Node::Event(Event::Start(Tag::BlockQuote(alert))) => {
@@ -144,29 +148,29 @@ fn push_edited((node, span): Spanned, edits: &[Edit], source: &str, output: &mut
 }
 
 /// Visits the strings of a node that are no part of the running text.
-fn visit_attributes(node: &mut Node, span: &Span, visitor: &mut Visitor) {
+fn visit_attributes(node: &mut Node, span: &Span, visitor: &mut PieceVisitor) {
     let mut visit = |text: &mut String, role| piece::visit(text, span.clone(), role, APART, visitor);
     match node {
         Node::Picture(picture) => {
-            let Picture { alt, width, height, link: _ } = &mut **picture;
-            visit(alt, Role::Prose);
+            let Image { alt, width, height, link: _ } = &mut **picture;
+            visit(alt, PieceRole::Prose);
             for size in [width, height].into_iter().flatten() {
-                visit(size, Role::Verbatim);
+                visit(size, PieceRole::Verbatim);
             }
         }
-        Node::Anchor(id) => visit(id, Role::Verbatim),
+        Node::Anchor(id) => visit(id, PieceRole::Verbatim),
         Node::Tag(tag) if tag.contains('"') => {
             // A value has no raw `"` in it, so the values are every second stretch between quotation marks.
             let mut stretches: Vec<_> = tag.split('"').map(str::to_owned).collect();
             for value in stretches.iter_mut().skip(1).step_by(2) {
-                visit(value, Role::Verbatim);
+                visit(value, PieceRole::Verbatim);
             }
             *tag = stretches.join("\"");
         }
         Node::Event(Event::Start(Tag::CodeBlock(CodeBlockKind::Fenced(label)))) => {
             let mut redacted = label.to_string();
             // The label gets an empty span, since its word may stand again in the block that `span` covers.
-            piece::visit(&mut redacted, span.start..span.start, Role::Verbatim, APART, visitor);
+            piece::visit(&mut redacted, span.start..span.start, PieceRole::Verbatim, APART, visitor);
             *label = CowStr::from(redacted);
         }
         // Of the other events, only footnotes have text: their labels, which pages show as numbers.

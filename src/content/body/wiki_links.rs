@@ -8,7 +8,7 @@ use std::sync::LazyLock;
 use regex::Regex;
 
 use super::run::Run;
-use super::{Link, LinkForm, Node, Picture, Spanned};
+use super::{Image, Link, LinkForm, Node, Spanned};
 use crate::base::diagnostic::Span;
 use crate::base::file;
 use crate::content::citation;
@@ -99,11 +99,11 @@ impl Written {
 }
 
 /// A picture's label is its size, as `300` or `300x200`, or else its description.
-fn picture(link: usize, label: &str) -> Picture {
+fn picture(link: usize, label: &str) -> Image {
     let sizes: Vec<_> = label.trim().splitn(2, 'x').map(str::to_owned).collect();
     if sizes.iter().all(|size| size.parse::<u32>().is_ok()) {
-        Picture { link, alt: String::new(), width: sizes.first().cloned(), height: sizes.get(1).cloned() }
+        Image { link, alt: String::new(), width: sizes.first().cloned(), height: sizes.get(1).cloned() }
     } else {
-        Picture { link, alt: label.to_owned(), ..Picture::default() }
+        Image { link, alt: label.to_owned(), ..Image::default() }
     }
 }

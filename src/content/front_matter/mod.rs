@@ -85,7 +85,7 @@ const KEYS: [&str; 20] = [
 
 /// Gives the front matter, as far as it can be read, and the offset at which the body starts.
 pub fn parse(source: &Source, zone: &TimeZone, problems: &mut Vec<Diagnostic>) -> (FrontMatter, usize) {
-    let block = Block::find(&source.text);
+    let block = FrontMatterBlock::find(&source.text);
     let known_problems = problems.len();
     let mut front = match &block {
         Some(block) => read(source, block, zone, problems),
@@ -106,7 +106,12 @@ pub fn faults(text: &str, zone: &TimeZone) -> usize {
     problems.len()
 }
 
-fn read(source: &Source, block: &Block, zone: &TimeZone, problems: &mut Vec<Diagnostic>) -> FrontMatter {
+fn read(
+    source: &Source,
+    block: &FrontMatterBlock,
+    zone: &TimeZone,
+    problems: &mut Vec<Diagnostic>,
+) -> FrontMatter {
     let mut front = FrontMatter { span: block.inside.clone(), ..FrontMatter::default() };
     match block.read(source) {
         Ok(Tree::Map(map)) => {
@@ -136,14 +141,14 @@ fn read(source: &Source, block: &Block, zone: &TimeZone, problems: &mut Vec<Diag
     front
 }
 
-struct Block {
+struct FrontMatterBlock {
     fence: &'static str,
     inside: Span,
     /// Just past the closing fence, if there is one.
     end: Option<usize>,
 }
 
-impl Block {
+impl FrontMatterBlock {
     fn find(text: &str) -> Option<Self> {
         let opening = text.trim_start().split_inclusive('\n').next()?;
         if opening.starts_with('{') {

@@ -4,7 +4,7 @@ use borsh::{BorshDeserialize, BorshSerialize};
 
 use super::FrontMatter;
 use crate::base::diagnostic::Span;
-use crate::content::citation::{self, Found};
+use crate::content::citation::{self, Scanned};
 use crate::content::{Origin, Stage};
 
 /// Each number is a position in `timeline` or in `hypotheses`.
@@ -82,7 +82,7 @@ impl FrontMatter {
         let remarks = self.remarks();
         let mut spans = Vec::new();
         for found in citation::scan(&source[self.span.clone()], false) {
-            let Found::Label { span, .. } = found else { continue };
+            let Scanned::Label { span, .. } = found else { continue };
             let span = self.span.start + span.start..self.span.start + span.end;
             let remark =
                 remarks.iter().filter(|remark| remark.start <= span.start).max_by_key(|remark| remark.start);

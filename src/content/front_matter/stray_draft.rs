@@ -8,12 +8,12 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
-use super::{Block, KEYS, field};
+use super::{FrontMatterBlock, KEYS, field};
 use crate::base::diagnostic::{self, Code, Diagnostic, Source, Span};
 use crate::markdown::Fence;
 
 /// Looks through a file that was not read as a draft. `block` is its front matter, if it has any.
-pub fn find(source: &Source, block: Option<&Block>) -> Option<Diagnostic> {
+pub fn find(source: &Source, block: Option<&FrontMatterBlock>) -> Option<Diagnostic> {
     let text = source.text.as_str();
     let in_block = block.and_then(|block| in_block(text, &block.inside));
     let (span, hint) = match in_block {
@@ -48,7 +48,7 @@ fn in_block(text: &str, inside: &Span) -> Option<Span> {
 
 /// Finds the line at the head of the text. The head ends with the first line of prose, except that in a
 /// file with no front matter a fence may follow a few such lines.
-fn at_head(text: &str, block: Option<&Block>) -> Option<Span> {
+fn at_head(text: &str, block: Option<&FrontMatterBlock>) -> Option<Span> {
     let most_prose_lines = if block.is_some() { 0 } else { 10 };
     let start = block.map_or(0, |block| block.end.unwrap_or(text.len()));
     let mut prose_lines = 0;

@@ -6,10 +6,10 @@ use serde_json::{Map, Value};
 use super::{AuthoredEvent, FrontMatter, Hypothesis};
 use crate::base::diagnostic::Span;
 use crate::content::{Located, Reference};
-use crate::redact::piece::{self, APART, Role, Visitor};
+use crate::redact::piece::{self, APART, PieceRole, PieceVisitor};
 
 impl FrontMatter {
-    pub(in crate::content) fn visit_text(&mut self, source: &str, visitor: &mut Visitor) {
+    pub(in crate::content) fn visit_text(&mut self, source: &str, visitor: &mut PieceVisitor) {
         let Self {
             title,
             slug,
@@ -34,13 +34,13 @@ impl FrontMatter {
             allow: _,
         } = self;
         for Located { value, span } in slug.iter_mut().chain(aliases) {
-            piece::visit(value, span.clone(), Role::Address, APART, visitor);
+            piece::visit(value, span.clone(), PieceRole::Address, APART, visitor);
         }
         for name in [transcript, superseded_by].into_iter().flatten() {
-            piece::visit(&mut name.redacted, name.span.clone(), Role::Lookup, APART, visitor);
+            piece::visit(&mut name.redacted, name.span.clone(), PieceRole::Lookup, APART, visitor);
         }
         if let Some(name) = incident {
-            piece::visit(&mut name.redacted, name.span.clone(), Role::Prose, APART, visitor);
+            piece::visit(&mut name.redacted, name.span.clone(), PieceRole::Prose, APART, visitor);
         }
 
         let mut values = Values { source, block: span.clone(), searches: 0, visitor };
@@ -90,14 +90,14 @@ struct Values<'a, 'visitor> {
     source: &'a str,
     block: Span,
     searches: usize,
-    visitor: &'a mut Visitor<'visitor>,
+    visitor: &'a mut PieceVisitor<'visitor>,
 }
 
 impl Values<'_, '_> {
     fn prose<'text>(&mut self, key: &str, texts: impl IntoIterator<Item = &'text mut String>) {
         for text in texts {
             let span = self.locate(key, text);
-            piece::visit(text, span, Role::Prose, APART, self.visitor);
+            piece::visit(text, span, PieceRole::Prose, APART, self.visitor);
         }
     }
 
@@ -109,7 +109,7 @@ impl Values<'_, '_> {
                 if depth == 0 && position == 0 { APART.into() } else { format!("\n{}", "  ".repeat(depth)) };
             let mut redacted_key = key.clone();
             let span = self.locate("", &key);
-            piece::visit(&mut redacted_key, span, Role::Verbatim, &lead, self.visitor);
+            piece::visit(&mut redacted_key, span, PieceRole::Verbatim, &lead, self.visitor);
             self.value(&key, &mut value, ": ", depth);
             table.insert(redacted_key, value);
         }
@@ -120,7 +120,7 @@ impl Values<'_, '_> {
             Value::Null | Value::Bool(_) => {}
             Value::String(text) => {
                 let span = self.locate(key, text);
-                piece::visit(text, span, Role::Verbatim, lead, self.visitor);
+                piece::visit(text, span, PieceRole::Verbatim, lead, self.visitor);
             }
             Value::Number(number) => {
                 let digits = Value::String(number.to_string());

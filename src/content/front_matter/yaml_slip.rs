@@ -16,7 +16,7 @@ pub fn find(source: &Source, block: Span, failure: usize) -> Option<Diagnostic> 
         let content = line.trim_start_matches([' ', '-']);
         if !content.trim().is_empty() && !content.starts_with('#') {
             let indent = line.len() - content.len();
-            lines.push(Line {
+            lines.push(YamlLine {
                 start: start + indent,
                 indent,
                 is_item: line[..indent].contains('-'),
@@ -70,7 +70,7 @@ fn first_bad_entry(text: &str, block: Span) -> Option<Span> {
 }
 
 /// A line less its indentation and list markers.
-struct Line<'a> {
+struct YamlLine<'a> {
     start: usize,
     indent: usize,
     is_item: bool,
@@ -83,7 +83,7 @@ struct Slip {
     hint: String,
 }
 
-impl Line<'_> {
+impl YamlLine<'_> {
     fn has_key(&self) -> bool {
         self.text.contains(": ") || self.text.contains(":\t") || self.text.ends_with(':')
     }
@@ -110,7 +110,7 @@ impl Line<'_> {
     }
 
     /// A quotation mark or a bracket that opens in the value, and that nothing goes on to close.
-    fn unclosed(&self, next: Option<&Line>) -> Option<Slip> {
+    fn unclosed(&self, next: Option<&YamlLine>) -> Option<Slip> {
         let value = self.value();
         if !value.starts_with(['"', '\'', '[', '{']) {
             return None;

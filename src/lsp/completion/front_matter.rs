@@ -11,7 +11,7 @@ use crate::lsp::view::View;
 const QUOTES: [char; 2] = ['"', '\''];
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-enum Language {
+enum FrontMatterSyntax {
     Yaml,
     Toml,
 }
@@ -29,8 +29,8 @@ pub fn at<'a>(view: &View<'a>, offset: usize) -> Result<Option<Offer<'a>>> {
     let (before, after) = view.file.text.as_str().split_at(offset);
     let Some((fence, inside)) = before.trim_start().split_once('\n') else { return Ok(None) };
     let language = match fence.trim_end() {
-        "---" => Language::Yaml,
-        "+++" => Language::Toml,
+        "---" => FrontMatterSyntax::Yaml,
+        "+++" => FrontMatterSyntax::Toml,
         _ => return Ok(None),
     };
     let is_inside = |line: &&str| !["---", "+++", "..."].contains(&line.trim_end());
@@ -64,7 +64,7 @@ pub fn at<'a>(view: &View<'a>, offset: usize) -> Result<Option<Offer<'a>>> {
     Ok(if offer.suggestions.is_empty() && !offer.is_searched { None } else { Some(offer) })
 }
 
-impl Language {
+impl FrontMatterSyntax {
     fn separator(self) -> char {
         if self == Self::Yaml { ':' } else { '=' }
     }

@@ -25,7 +25,7 @@ use crate::workspace::Workspace;
 pub static TOOLS: [Definition; 7] = [
     Definition::of::<recall::Recall>(),
     Definition::of::<search::Search>(),
-    Definition::of::<outline::Outline>(),
+    Definition::of::<outline::OutlineTool>(),
     Definition::of::<read::Read>(),
     Definition::of::<import::Import>(),
     Definition::of::<check::Check>(),

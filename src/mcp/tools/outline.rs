@@ -14,7 +14,7 @@ use crate::workspace::Workspace;
 
 #[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
-pub struct Outline {
+pub struct OutlineTool {
     /// A transcript's name, perhaps with a range: `pool` or `pool:400-900`. Leave it out to list the
     /// site's transcripts.
     messages: Option<String>,
@@ -23,7 +23,7 @@ pub struct Outline {
 /// The bytes that a story must leave for the rest of the answer, so that it makes one page.
 const BESIDE_STORY: usize = 700;
 
-impl Tool for Outline {
+impl Tool for OutlineTool {
     const NAME: &str = "outline";
     const DESCRIPTION: &str = "The story of a transcript in at most 12 kB, whatever its length: prompts, failures, \
         edits and conclusions, each with its citation. Start here, and then `read` the messages that matter.";

@@ -23,7 +23,7 @@ pub struct Read {
     messages: Option<String>,
     /// For `messages`. `whole` is everything. `brief` is the prose, and a line or two for each call.
     /// `draft` is the start of a case about them. By default, whole if that fits in one page.
-    form: Option<Form>,
+    form: Option<ReadForm>,
     /// Keep only the messages of this role. `user` is what a person sent.
     #[schemars(with = "Option<String>", extend("enum" = Role::ALL.map(Role::name)))]
     role: Option<Role>,
@@ -40,7 +40,7 @@ pub struct Read {
 #[derive(Clone, Copy, Deserialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
 #[schemars(inline)]
-enum Form {
+enum ReadForm {
     Whole,
     Brief,
     Draft,
@@ -86,12 +86,12 @@ impl Read {
             ..Reply::says(damage(&problems))
         };
         Ok(match self.form {
-            Some(Form::Draft) => reply(vec![draft(&selection, config)], DRAFT_ADVICE),
-            Some(Form::Brief) => reply(printed(&selection, Form::Brief)?, BRIEF_ADVICE),
-            Some(Form::Whole) => reply(printed(&selection, Form::Whole)?, ""),
-            None => match reply(printed(&selection, Form::Whole)?, "") {
+            Some(ReadForm::Draft) => reply(vec![draft(&selection, config)], DRAFT_ADVICE),
+            Some(ReadForm::Brief) => reply(printed(&selection, ReadForm::Brief)?, BRIEF_ADVICE),
+            Some(ReadForm::Whole) => reply(printed(&selection, ReadForm::Whole)?, ""),
+            None => match reply(printed(&selection, ReadForm::Whole)?, "") {
                 whole if whole.quoted.len() == 1 || whole.has_one_page() => whole,
-                _ => reply(printed(&selection, Form::Brief)?, BRIEF_ADVICE),
+                _ => reply(printed(&selection, ReadForm::Brief)?, BRIEF_ADVICE),
             },
         })
     }
@@ -108,14 +108,14 @@ pub fn damage(problems: &[Diagnostic]) -> &'static str {
 }
 
 /// A block for each message.
-fn printed(selection: &Selection, form: Form) -> Result<Vec<String>> {
+fn printed(selection: &Selection, form: ReadForm) -> Result<Vec<String>> {
     let mut blocks = Vec::new();
     for message in &selection.messages {
         let mut bytes = Vec::new();
         let mut printer = Printer { out: &mut bytes, selection, palette: Palette::default() };
         match form {
-            Form::Whole => printer.whole(message)?,
-            Form::Brief | Form::Draft => printer.brief(message)?,
+            ReadForm::Whole => printer.whole(message)?,
+            ReadForm::Brief | ReadForm::Draft => printer.brief(message)?,
         }
         blocks.push(String::from_utf8(bytes)?);
     }

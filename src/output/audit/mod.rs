@@ -76,7 +76,7 @@ struct DocumentAudit {
 /// Where a suspect or a redaction is.
 #[derive(Clone, PartialEq, Eq, Serialize)]
 #[serde(tag = "type", rename_all = "lowercase")]
-enum Place {
+enum AuditPlace {
     Message { transcript: String, number: Number },
     Title { transcript: String },
     File { file: String, line: Option<usize> },

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 
 use serde::Serialize;
 
-use super::{Place, suspects};
+use super::{AuditPlace, suspects};
 use crate::base::diagnostic::Diagnostic;
 use crate::redact::Redactor;
 use crate::redact::people::{NameKind, People};
@@ -19,7 +19,7 @@ pub struct Person {
     /// How many of the published messages this person wrote.
     pub messages: usize,
     /// The messages that this person wrote, and every other place that names them.
-    pub places: Vec<Place>,
+    pub places: Vec<AuditPlace>,
 }
 
 /// The people whom the site names, the most often named first.
@@ -30,7 +30,7 @@ pub fn find(site: &Site) -> Result<Vec<Person>, Diagnostic> {
         return Ok(Vec::new());
     }
     for text in [&archive.config.title, &archive.config.description] {
-        tally.add_text(text, |_| Place::File { file: config::FILE.into(), line: None });
+        tally.add_text(text, |_| AuditPlace::File { file: config::FILE.into(), line: None });
     }
     for document in archive.articles.iter().map(|article| &article.document) {
         for text in document.published_texts() {
@@ -39,11 +39,11 @@ pub fn find(site: &Site) -> Result<Vec<Person>, Diagnostic> {
     }
     for transcript in archive.listed_transcripts().map(|transcript| &archive[transcript]) {
         for text in [&transcript.title, &transcript.name] {
-            tally.add_text(text, |_| Place::Title { transcript: transcript.citation_name.clone() });
+            tally.add_text(text, |_| AuditPlace::Title { transcript: transcript.citation_name.clone() });
         }
         for message in transcript.read(Range::ALL)? {
             let place =
-                Place::Message { transcript: transcript.citation_name.clone(), number: message.number };
+                AuditPlace::Message { transcript: transcript.citation_name.clone(), number: message.number };
             if let Some(author) = message.author.as_ref().filter(|author| !author.is_bot) {
                 tally.add_author(&author.name, &place);
             }
@@ -80,14 +80,14 @@ struct Tally {
 }
 
 impl Tally {
-    fn add_author(&mut self, name: &str, place: &Place) {
+    fn add_author(&mut self, name: &str, place: &AuditPlace) {
         for bearer in self.people.bearers(name).into_iter().flatten() {
             note(&mut self.named, bearer, place.clone()).messages += 1;
         }
     }
 
     /// Counts the names in `text`. `place` says where each is, given the name as the text spells it.
-    fn add_text(&mut self, text: &str, place: impl Fn(&str) -> Place) {
+    fn add_text(&mut self, text: &str, place: impl Fn(&str) -> AuditPlace) {
         for naming in self.people.find(text) {
             let name = &text[naming.span];
             // Across a whole site, one word of a name in lower case is mostly just a word.
@@ -101,7 +101,7 @@ impl Tally {
     }
 }
 
-fn note<'a>(named: &'a mut BTreeMap<String, Person>, name: &str, place: Place) -> &'a mut Person {
+fn note<'a>(named: &'a mut BTreeMap<String, Person>, name: &str, place: AuditPlace) -> &'a mut Person {
     let unseen = || Person { name: name.to_owned(), messages: 0, places: Vec::new() };
     let person = named.entry(name.to_owned()).or_insert_with(unseen);
     if person.places.last() != Some(&place) {

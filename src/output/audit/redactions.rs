@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use serde::Serialize;
 
-use super::Place;
+use super::AuditPlace;
 use crate::archive::LinkedTranscript;
 use crate::content::Document;
 use crate::redact::placeholder;
@@ -17,7 +17,7 @@ pub type Kinds = BTreeMap<String, usize>;
 /// The redactions at one place.
 #[derive(Serialize)]
 pub struct Redactions {
-    pub place: Place,
+    pub place: AuditPlace,
     pub kinds: Kinds,
     pub published: bool,
 }
@@ -26,7 +26,7 @@ pub fn in_transcript(transcript: &LinkedTranscript, messages: &[Message]) -> Vec
     let mut found = Vec::new();
     let kinds = kinds_in(&casebook::header_line(&transcript.outline.header));
     if !kinds.is_empty() {
-        let place = Place::Title { transcript: transcript.citation_name.clone() };
+        let place = AuditPlace::Title { transcript: transcript.citation_name.clone() };
         let is_shown =
             transcript.is_listed() && transcript.outline.header.title.as_ref() == Some(&transcript.title);
         found.push(Redactions { place, kinds, published: is_shown });
@@ -35,7 +35,7 @@ pub fn in_transcript(transcript: &LinkedTranscript, messages: &[Message]) -> Vec
         let kinds = kinds_in(&casebook::message_line(message));
         if !kinds.is_empty() {
             let place =
-                Place::Message { transcript: transcript.citation_name.clone(), number: message.number };
+                AuditPlace::Message { transcript: transcript.citation_name.clone(), number: message.number };
             found.push(Redactions { place, kinds, published: transcript.is_published(message.number) });
         }
     }
@@ -49,7 +49,7 @@ pub fn in_document(document: &Document) -> Vec<Redactions> {
         for redaction in on_line {
             *kinds.entry(redaction.kind.clone()).or_default() += 1;
         }
-        let place = Place::File { file: document.source.path.clone(), line: Some(on_line[0].line) };
+        let place = AuditPlace::File { file: document.source.path.clone(), line: Some(on_line[0].line) };
         found.push(Redactions { place, kinds, published: true });
     }
     found

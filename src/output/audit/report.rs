@@ -5,7 +5,7 @@ use std::io::{self, Write};
 
 use super::redactions::{Kinds, Redactions};
 use super::suspects::{Group, Suspect};
-use super::{Audit, News, Place, TranscriptAudit};
+use super::{Audit, AuditPlace, News, TranscriptAudit};
 use crate::base::display::{self, count, thousands};
 use crate::base::terminal::{MARKED, QUIET, STRONG};
 use crate::redact::suspects::SuspectKind;
@@ -317,7 +317,7 @@ fn joined_or(items: &[String], otherwise: &str) -> String {
     if items.is_empty() { otherwise.to_owned() } else { items.join(", ") }
 }
 
-fn places_in_full(places: &[Place], detail: Detail) -> String {
+fn places_in_full(places: &[AuditPlace], detail: Detail) -> String {
     let (shown, left_out) = detail.cut(places, 1);
     let mut text = shown.iter().map(in_full).collect::<Vec<_>>().join(", ");
     if left_out > 0 {
@@ -327,20 +327,20 @@ fn places_in_full(places: &[Place], detail: Detail) -> String {
 }
 
 /// A place as `casebook show` or an editor takes it.
-fn in_full(place: &Place) -> String {
+fn in_full(place: &AuditPlace) -> String {
     match place {
-        Place::Message { transcript, number } => format!("{transcript}:{number}"),
-        Place::Title { transcript } => format!("the title of {transcript}"),
-        Place::File { file, line: Some(line) } => format!("{file}:{line}"),
-        Place::File { file, line: None } => file.clone(),
+        AuditPlace::Message { transcript, number } => format!("{transcript}:{number}"),
+        AuditPlace::Title { transcript } => format!("the title of {transcript}"),
+        AuditPlace::File { file, line: Some(line) } => format!("{file}:{line}"),
+        AuditPlace::File { file, line: None } => file.clone(),
     }
 }
 
-fn within_file(place: &Place) -> String {
+fn within_file(place: &AuditPlace) -> String {
     match place {
-        Place::Message { number, .. } => format!("msg {number}"),
-        Place::Title { .. } => "title".into(),
-        Place::File { line: Some(line), .. } => format!("line {line}"),
-        Place::File { file, line: None } => file.clone(),
+        AuditPlace::Message { number, .. } => format!("msg {number}"),
+        AuditPlace::Title { .. } => "title".into(),
+        AuditPlace::File { line: Some(line), .. } => format!("line {line}"),
+        AuditPlace::File { file, line: None } => file.clone(),
     }
 }

@@ -8,7 +8,7 @@ use rayon::prelude::*;
 use regex::Regex;
 use serde::{Serialize, Serializer};
 
-use super::{Place, mask};
+use super::{AuditPlace, mask};
 use crate::archive::{Archive, LinkedTranscript};
 use crate::base::diagnostic::Diagnostic;
 use crate::config;
@@ -37,7 +37,7 @@ pub struct Suspect {
     /// What stands just before it at its first place, which often says what it is.
     pub after: String,
     pub weight: u8,
-    pub places: Vec<Place>,
+    pub places: Vec<AuditPlace>,
 }
 
 /// A suspect at one place.
@@ -46,7 +46,7 @@ struct Occurrence {
     weight: u8,
     value: String,
     after: String,
-    place: Place,
+    place: AuditPlace,
 }
 
 /// The groups, the most worrying first. Of two that weigh the same, the smaller comes first: a
@@ -82,12 +82,12 @@ pub fn find(archive: &Archive) -> Result<Vec<Group>, Diagnostic> {
 fn occurrences(archive: &Archive) -> Result<Vec<Occurrence>, Diagnostic> {
     let mut occurrences = Vec::new();
     for text in [&archive.config.title, &archive.config.description] {
-        occurrences.extend(in_text(text, |_| Place::File { file: config::FILE.into(), line: None }));
+        occurrences.extend(in_text(text, |_| AuditPlace::File { file: config::FILE.into(), line: None }));
     }
     occurrences
         .par_extend(archive.articles.par_iter().flat_map_iter(|article| in_document(&article.document)));
     for transcript in archive.listed_transcripts().map(|transcript| &archive[transcript]) {
-        occurrences.extend(in_text(&transcript.title, |_| Place::Title {
+        occurrences.extend(in_text(&transcript.title, |_| AuditPlace::Title {
             transcript: transcript.citation_name.clone(),
         }));
         let messages = transcript.read(Range::ALL)?;
@@ -97,8 +97,10 @@ fn occurrences(archive: &Archive) -> Result<Vec<Occurrence>, Diagnostic> {
 }
 
 fn in_message(transcript: &LinkedTranscript, message: &Message) -> Vec<Occurrence> {
-    let place =
-        |_: &str| Place::Message { transcript: transcript.citation_name.clone(), number: message.number };
+    let place = |_: &str| AuditPlace::Message {
+        transcript: transcript.citation_name.clone(),
+        number: message.number,
+    };
     message.readable().iter().flat_map(|text| in_text(text, place)).collect()
 }
 
@@ -110,16 +112,16 @@ fn in_document(document: &Document) -> Vec<Occurrence> {
         .collect()
 }
 
-pub fn place_in(document: &Document, value: &str) -> Place {
+pub fn place_in(document: &Document, value: &str) -> AuditPlace {
     let source = &document.source;
     // An incident that has no file is known by its address.
     let file =
         if source.path.is_empty() { crate::archive::route::document(document) } else { source.path.clone() };
-    Place::File { file, line: source.line_with(value) }
+    AuditPlace::File { file, line: source.line_with(value) }
 }
 
 /// `place` is given each value.
-fn in_text(text: &str, place: impl Fn(&str) -> Place) -> Vec<Occurrence> {
+fn in_text(text: &str, place: impl Fn(&str) -> AuditPlace) -> Vec<Occurrence> {
     let mut occurrences = Vec::new();
     let mut previous_end = 0;
     for suspects::SuspectSpan { span, kind, weight } in suspects::find(text) {

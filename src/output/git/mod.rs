@@ -40,7 +40,7 @@ pub struct RemoteBranch {
 }
 
 /// A site's files as a git tree.
-pub struct Tree {
+pub struct GitTree {
     id: String,
     /// How many files differ from the branch's.
     pub changed: usize,
@@ -173,7 +173,7 @@ impl RemoteBranch {
 
     /// The tree to publish: the branch's files, with those of an earlier publish replaced by the output
     /// folder `built`. `index` is a free path for git's index.
-    pub fn tree(&self, built: &Path, index: &Path) -> Result<Tree> {
+    pub fn tree(&self, built: &Path, index: &Path) -> Result<GitTree> {
         // This index is never checked out, so settings for the real working tree do not apply.
         const SETTINGS: [&str; 4] = [
             "core.sparseCheckout=false",
@@ -206,7 +206,7 @@ impl RemoteBranch {
         let id = run(&mut on_index(&["write-tree"]))?;
         let differences =
             self.run(&["diff-tree", "-r", "-z", "--no-relative", "--name-only", &before, &id])?;
-        Ok(Tree { id, changed: differences.matches('\0').count() })
+        Ok(GitTree { id, changed: differences.matches('\0').count() })
     }
 
     /// Stores files byte for byte, and gives their IDs, one to a line. `git add` would apply the
@@ -221,7 +221,7 @@ impl RemoteBranch {
         run(git(&self.root, &["hash-object", "-w", "--no-filters", "--stdin-paths"]).stdin(input(&lines)?))
     }
 
-    pub fn push(&self, tree: &Tree, source: &SourceRecord, history: BranchHistory) -> Result<()> {
+    pub fn push(&self, tree: &GitTree, source: &SourceRecord, history: BranchHistory) -> Result<()> {
         let commit =
             self.commit(tree, source, history).context("cannot commit the site, so nothing was published")?;
         let mut push = git(&self.root, &["push", "--quiet", "--no-follow-tags"]);
@@ -242,7 +242,7 @@ impl RemoteBranch {
         Err(error.context(advice))
     }
 
-    fn commit(&self, tree: &Tree, source: &SourceRecord, history: BranchHistory) -> Result<String> {
+    fn commit(&self, tree: &GitTree, source: &SourceRecord, history: BranchHistory) -> Result<String> {
         let trailers = source.trailers();
         let mut arguments = vec!["commit-tree", &tree.id, "-m", SUBJECT, "-m", &trailers];
         if let Some(tip) = &self.tip

@@ -13,7 +13,7 @@ use serde::Serialize;
 use self::fold::FoldedText;
 use self::tool::ToolView;
 use super::html::{Html, Marked};
-use super::view::{CurrentPage, ListedLink, Reference, Time};
+use super::view::{CurrentPage, ListedLink, ReferenceView, Time};
 use super::{OutputFile, Rendered};
 use crate::archive::route;
 use crate::archive::{Cited, LinkedTranscript, PictureSize};
@@ -29,14 +29,14 @@ pub struct MessageView<'a> {
     author: Option<&'a str>,
     is_bot: bool,
     /// The start of its thread, or the place where its branch begins.
-    reply_to: Option<Reference>,
+    reply_to: Option<ReferenceView>,
     abandoned: bool,
     badges: &'a [String],
     kind: Option<Kind>,
     /// What that kind means.
     meaning: Option<Cow<'static, str>>,
     /// For a repeat, the message that it repeats.
-    original: Option<Reference>,
+    original: Option<ReferenceView>,
     is_prompt: bool,
     /// Whether a subagent's parent sent it.
     is_task: bool,
@@ -231,11 +231,11 @@ impl<'a> MessageWriter<'a> {
     }
 
     /// Another message of the same transcript. It has no link unless the site shows it.
-    fn reference(&self, number: Number) -> Reference {
+    fn reference(&self, number: Number) -> ReferenceView {
         let range = Range::single(number);
         let is_shown = self.transcript.count(range) > 0;
         let url = is_shown.then(|| self.view.href(&route::messages(&self.transcript.name, range)));
-        Reference { label: format!("message {number}"), url, preview: None }
+        ReferenceView { label: format!("message {number}"), url, preview: None }
     }
 
     fn block(&mut self, marked: &Marked) -> FoldedText {

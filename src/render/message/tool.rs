@@ -8,7 +8,7 @@ use super::fold::FoldedText;
 use crate::base::ansi;
 use crate::render::code::{self, diff};
 use crate::render::html::{Html, Marked};
-use crate::render::view::{Link, Reference};
+use crate::render::view::{LinkView, ReferenceView};
 use crate::text::excerpt;
 use crate::transcript::action::{CallAction, Question, Todo};
 use crate::transcript::{Message, Status, ToolCall};
@@ -36,16 +36,16 @@ pub struct ToolView<'a> {
     #[serde(skip_serializing_if = "Vec::is_empty")]
     questions: Vec<Question<'a>>,
     #[serde(skip_serializing_if = "Option::is_none")]
-    subagent: Option<Link<'a>>,
+    subagent: Option<LinkView<'a>>,
     /// A subagent's answer, which is prose.
     #[serde(skip_serializing_if = "Option::is_none")]
     report: Option<Html>,
     /// Where the command that this call waits on was started.
     #[serde(skip_serializing_if = "Option::is_none")]
-    started_in: Option<Reference>,
+    started_in: Option<ReferenceView>,
     /// Where the command that this call left running has the rest of its output.
     #[serde(skip_serializing_if = "Option::is_none")]
-    continued_in: Option<Reference>,
+    continued_in: Option<ReferenceView>,
     /// Whether `output` is only the start of what the tool gave.
     preview: bool,
 }
@@ -104,13 +104,13 @@ impl<'a> MessageWriter<'a> {
         }
     }
 
-    fn subagent(&self, id: &str) -> Option<Link<'a>> {
+    fn subagent(&self, id: &str) -> Option<LinkView<'a>> {
         let archive = self.view.archive;
         let transcript =
             self.transcript.subagents.iter().map(|transcript| &archive[*transcript]).find(|transcript| {
                 transcript.is_listed() && transcript.outline.header.id.as_deref() == Some(id)
             })?;
-        Some(Link { title: &transcript.title, url: self.view.href(&transcript.opening_address()) })
+        Some(LinkView { title: &transcript.title, url: self.view.href(&transcript.opening_address()) })
     }
 }
 

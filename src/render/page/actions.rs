@@ -6,7 +6,7 @@ use crate::archive::Article;
 use crate::base::slug;
 use crate::content::body::Action;
 use crate::render::html::{Html, escape};
-use crate::render::view::{CurrentPage, Date, Link};
+use crate::render::view::{CurrentPage, Date, LinkView};
 
 #[derive(Serialize)]
 pub struct ActionView<'a> {
@@ -19,7 +19,7 @@ pub struct ActionView<'a> {
     due: Option<Date>,
     url: String,
     /// The article that has it, unless that is the page's own.
-    source: Option<Link<'a>>,
+    source: Option<LinkView<'a>>,
     superseded: bool,
 }
 

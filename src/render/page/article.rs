@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use serde::Serialize;
 use tera::Context;
 
-use super::{actions, connections, drawing, findings, hypotheses, timeline};
+use super::{actions, conclusions, connections, drawing, hypotheses, timeline};
 use crate::archive::claim_result::Counts;
 use crate::archive::timeline::TimelineEntry;
 use crate::archive::{self, Article};
@@ -13,7 +13,7 @@ use crate::content::front_matter::RemarkKey;
 use crate::render::html::Html;
 use crate::render::message::MessageWriter;
 use crate::render::prose::Marks;
-use crate::render::view::{Card, CurrentPage, Link, ListedLink};
+use crate::render::view::{Card, CurrentPage, LinkView, ListedLink};
 use crate::render::{Rendered, abridged, prose};
 
 #[derive(Serialize)]
@@ -26,7 +26,7 @@ struct ArticleView<'a> {
     content: Html,
     claims: Counts,
     toc: Vec<TocItem<'a>>,
-    superseded_by: Option<Link<'a>>,
+    superseded_by: Option<LinkView<'a>>,
     extra: &'a serde_json::Map<String, serde_json::Value>,
 }
 
@@ -40,7 +40,7 @@ struct TocItem<'a> {
 #[derive(Serialize)]
 struct CoCitingView<'a> {
     #[serde(flatten)]
-    link: Link<'a>,
+    link: LinkView<'a>,
     shared: usize,
 }
 
@@ -106,7 +106,7 @@ pub fn case<'a>(view: &'a CurrentPage<'a>, case: &'a Article, context: &mut Cont
     let co_citing =
         co_citing.map(|other| CoCitingView { link: view.link(&archive[other.case]), shared: other.shared });
     context.insert("related", &co_citing.collect::<Vec<_>>());
-    context.insert("facts", &findings::facts(case));
+    context.insert("facts", &conclusions::facts(case));
     let entries = archive::timeline::entries(archive, case);
     let has_timeline = case.has_timeline();
     context.insert(
@@ -124,11 +124,11 @@ pub fn incident<'a>(view: &'a CurrentPage<'a>, incident: &'a Article, context: &
         "cases",
         &incident.cases.iter().map(|case| view.card(&view.archive[*case])).collect::<Vec<_>>(),
     );
-    let conclusions = view.archive.conclusions(incident);
-    context.insert("symptoms", &findings::lines(view, incident, &conclusions.symptoms));
-    context.insert("root_causes", &findings::lines(view, incident, &conclusions.root_causes));
-    context.insert("fixes", &findings::lines(view, incident, &conclusions.fixes));
-    context.insert("facts", &findings::facts_beside_boxes(incident));
+    let concluded = view.archive.conclusions(incident);
+    context.insert("symptoms", &conclusions::lines(view, incident, &concluded.symptoms));
+    context.insert("root_causes", &conclusions::lines(view, incident, &concluded.root_causes));
+    context.insert("fixes", &conclusions::lines(view, incident, &concluded.fixes));
+    context.insert("facts", &conclusions::facts_beside_boxes(incident));
     context.insert(
         "figures",
         &timeline::figures(view.archive, &entries, &archive::timeline::contributors(view.archive, incident)),

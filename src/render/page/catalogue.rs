@@ -16,7 +16,7 @@ pub const FACETS: &str = "catalogue/facets.js";
 pub const CARDS: &str = "catalogue/cards.js";
 
 #[derive(Serialize)]
-struct Item {
+struct CatalogueEntry {
     section: &'static str,
     #[serde(flatten)]
     facets: BTreeMap<&'static str, Vec<String>>,
@@ -63,7 +63,7 @@ pub fn cards(view: &CurrentPage) -> Rendered<Vec<u8>> {
         for article in ids.iter().map(|id| &archive[*id]) {
             let facets = values(archive, article)
                 .map(|(facet, labels)| (facet, labels.iter().map(|label| slug::fold(label)).collect()));
-            items.push(Item {
+            items.push(CatalogueEntry {
                 section,
                 facets: facets.into(),
                 own_tags: (!article.cases.is_empty())

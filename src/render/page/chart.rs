@@ -7,7 +7,7 @@ use serde::Serialize;
 use super::axis::rounded;
 use crate::base::display;
 use crate::content::front_matter::EventKind;
-use crate::render::view::Link;
+use crate::render::view::LinkView;
 use crate::text::excerpt;
 
 #[derive(Serialize)]
@@ -27,15 +27,15 @@ pub struct Row<'a> {
     pub label: String,
     pub url: Option<String>,
     /// Under the label.
-    pub links: Vec<Link<'a>>,
+    pub links: Vec<LinkView<'a>>,
     pub cells: Vec<String>,
 }
 
 #[derive(Default, Serialize)]
 pub struct Plot {
     height: u32,
-    bars: Vec<Bar>,
-    texts: Vec<Text>,
+    bars: Vec<ChartBar>,
+    texts: Vec<ChartText>,
     /// Where columns stand.
     baseline: Option<u32>,
     /// For the legend.
@@ -43,7 +43,7 @@ pub struct Plot {
 }
 
 #[derive(Serialize)]
-struct Bar {
+struct ChartBar {
     x: f64,
     y: u32,
     width: f64,
@@ -52,7 +52,7 @@ struct Bar {
 }
 
 #[derive(Serialize)]
-struct Text {
+struct ChartText {
     x: f64,
     y: u32,
     anchor: &'static str,
@@ -91,7 +91,7 @@ impl Plot {
                 let mut width = rounded(*amount as f64 / most as f64 * WIDEST);
                 if *amount > 0 {
                     width = width.max(THINNEST);
-                    plot.bars.push(Bar { x: 0.0, y: plot.height, width, height: 11, kind: *kind });
+                    plot.bars.push(ChartBar { x: 0.0, y: plot.height, width, height: 11, kind: *kind });
                 }
                 plot.text(rounded(width + 1.5), plot.height + 10, "start", text.clone(), true);
                 plot.height += 15;
@@ -115,7 +115,7 @@ impl Plot {
             if *count > 0 {
                 let height = ((count * TALLEST as usize / most) as u32).max(1);
                 let (x, width) = (rounded(left + slot * 0.15), rounded(slot * 0.7));
-                plot.bars.push(Bar { x, y: BASELINE - height, width, height, kind: None });
+                plot.bars.push(ChartBar { x, y: BASELINE - height, width, height, kind: None });
                 plot.text(middle, BASELINE - height - 5, "middle", display::thousands(*count), true);
             }
             if (columns.len() - 1 - position).is_multiple_of(columns.len().div_ceil(MOST_LABELS)) {
@@ -131,6 +131,6 @@ impl Plot {
     }
 
     fn text(&mut self, x: f64, y: u32, anchor: &'static str, text: String, is_value: bool) {
-        self.texts.push(Text { x, y, anchor, text, is_value });
+        self.texts.push(ChartText { x, y, anchor, text, is_value });
     }
 }

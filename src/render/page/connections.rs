@@ -7,12 +7,12 @@ use tera::Context;
 
 use crate::archive::{Archive, Article, RelatedCase};
 use crate::content::body::clues::ClueKind;
-use crate::render::view::{CurrentPage, Link};
+use crate::render::view::{CurrentPage, LinkView};
 
 #[derive(Serialize)]
 struct RelatedView<'a> {
     #[serde(flatten)]
-    link: Link<'a>,
+    link: LinkView<'a>,
     superseded: bool,
     #[serde(flatten)]
     reason: Reason<'a>,

@@ -20,8 +20,8 @@ struct Data<'a> {
     title: &'a str,
     cases: Vec<Case<'a>>,
     incidents: Vec<Incident<'a>>,
-    transcripts: Vec<Transcript<'a>>,
-    actions: Vec<Action<'a>>,
+    transcripts: Vec<TranscriptData<'a>>,
+    actions: Vec<ActionData<'a>>,
 }
 
 #[derive(Serialize)]
@@ -38,7 +38,7 @@ struct Common<'a> {
     claims: Counts,
     status: Option<&'a str>,
     severity: Option<&'a str>,
-    timeline: Vec<Event<'a>>,
+    timeline: Vec<EventData<'a>>,
     figures: Figures,
 }
 
@@ -56,7 +56,7 @@ struct Case<'a> {
     common: Common<'a>,
     incident: Option<&'a str>,
     superseded_by: Option<&'a str>,
-    citations: Vec<Place<'a>>,
+    citations: Vec<PlaceData<'a>>,
     related: Vec<&'a str>,
 }
 
@@ -68,7 +68,7 @@ struct Incident<'a> {
 }
 
 #[derive(Default, Serialize)]
-struct Place<'a> {
+struct PlaceData<'a> {
     transcript: Option<&'a str>,
     number: Option<Number>,
     last: Option<Number>,
@@ -76,9 +76,9 @@ struct Place<'a> {
 }
 
 #[derive(Serialize)]
-struct Event<'a> {
+struct EventData<'a> {
     #[serde(flatten)]
-    place: Place<'a>,
+    place: PlaceData<'a>,
     time: Option<Timestamp>,
     date: Option<jiff::civil::Date>,
     kind: Option<EventKind>,
@@ -93,12 +93,12 @@ struct HypothesisData<'a> {
     verdict: Verdict,
     retracted: bool,
     why: Option<&'a str>,
-    raised: Option<Place<'a>>,
-    settled: Option<Place<'a>>,
+    raised: Option<PlaceData<'a>>,
+    settled: Option<PlaceData<'a>>,
 }
 
 #[derive(Serialize)]
-struct Transcript<'a> {
+struct TranscriptData<'a> {
     name: &'a str,
     title: &'a str,
     url: String,
@@ -107,7 +107,7 @@ struct Transcript<'a> {
 }
 
 #[derive(Serialize)]
-struct Action<'a> {
+struct ActionData<'a> {
     text: &'a str,
     done: bool,
     owner: Option<&'a str>,
@@ -198,8 +198,8 @@ fn incident<'a>(archive: &'a Archive, incident: &'a Article) -> Incident<'a> {
     }
 }
 
-fn event<'a>(archive: &'a Archive, entry: &TimelineEntry<'a>) -> Event<'a> {
-    Event {
+fn event<'a>(archive: &'a Archive, entry: &TimelineEntry<'a>) -> EventData<'a> {
+    EventData {
         place: entry.cited.map(|cited| place(archive, cited)).unwrap_or_default(),
         time: entry.time,
         date: entry.date(archive),
@@ -210,8 +210,8 @@ fn event<'a>(archive: &'a Archive, entry: &TimelineEntry<'a>) -> Event<'a> {
     }
 }
 
-fn actions_of(article: &Article) -> impl Iterator<Item = Action<'_>> {
-    article.document.body.actions.iter().map(|action| Action {
+fn actions_of(article: &Article) -> impl Iterator<Item = ActionData<'_>> {
+    article.document.body.actions.iter().map(|action| ActionData {
         text: &action.text,
         done: action.is_done,
         owner: action.owner.as_deref(),
@@ -220,8 +220,8 @@ fn actions_of(article: &Article) -> impl Iterator<Item = Action<'_>> {
     })
 }
 
-fn place(archive: &Archive, cited: Cited) -> Place<'_> {
-    Place {
+fn place(archive: &Archive, cited: Cited) -> PlaceData<'_> {
+    PlaceData {
         transcript: cited.transcript.map(|transcript| archive[transcript].name.as_str()),
         number: Some(cited.range.first),
         last: cited.range.end(),
@@ -229,8 +229,8 @@ fn place(archive: &Archive, cited: Cited) -> Place<'_> {
     }
 }
 
-fn transcript<'a>(archive: &'a Archive, transcript: &'a LinkedTranscript) -> Transcript<'a> {
-    Transcript {
+fn transcript<'a>(archive: &'a Archive, transcript: &'a LinkedTranscript) -> TranscriptData<'a> {
+    TranscriptData {
         name: &transcript.name,
         title: &transcript.title,
         url: route::transcript(&transcript.name),

@@ -151,7 +151,7 @@ impl Track {
 
 /// One kind of one entry. An entry that is both the root cause and the fix has two markers.
 #[derive(Clone, Copy)]
-struct Member<'a> {
+struct MarkedEntry<'a> {
     entry: &'a TimelineEntry<'a>,
     /// In the timeline's list.
     position: usize,
@@ -159,20 +159,20 @@ struct Member<'a> {
     kind: Option<EventKind>,
 }
 
-fn members<'a>(points: &'a [TimelineEntry], axis: &Axis) -> Vec<Member<'a>> {
+fn members<'a>(points: &'a [TimelineEntry], axis: &Axis) -> Vec<MarkedEntry<'a>> {
     let listed = points.iter().zip(&axis.xs).filter(|(point, _)| !point.is_only_of_hypothesis());
     let mut members = Vec::new();
     for (position, (entry, &x)) in listed.enumerate() {
-        members.push(Member { entry, position, x, kind: entry.kind() });
+        members.push(MarkedEntry { entry, position, x, kind: entry.kind() });
         let further = entry.kinds().into_iter().skip(1);
-        members.extend(further.map(|kind| Member { entry, position, x, kind: Some(kind) }));
+        members.extend(further.map(|kind| MarkedEntry { entry, position, x, kind: Some(kind) }));
     }
     members
 }
 
 /// The members of each lane, with the lanes in order of first appearance.
-fn tracks<'a>(members: &[Member<'a>]) -> Vec<(Track, Vec<Member<'a>>)> {
-    let mut tracks: Vec<(Track, Vec<Member>)> = Vec::new();
+fn tracks<'a>(members: &[MarkedEntry<'a>]) -> Vec<(Track, Vec<MarkedEntry<'a>>)> {
+    let mut tracks: Vec<(Track, Vec<MarkedEntry>)> = Vec::new();
     for &member in members {
         let track = Track::of(member.entry);
         match tracks.iter_mut().find(|(known, _)| *known == track) {
@@ -184,7 +184,14 @@ fn tracks<'a>(members: &[Member<'a>]) -> Vec<(Track, Vec<Member<'a>>)> {
 }
 
 /// Markers that would overlap in a drawing of this `width` stack up below the lane's line.
-fn lane(view: &CurrentPage, name: &str, members: &[Member], is_dense: bool, width: f64, y: &mut u32) -> Lane {
+fn lane(
+    view: &CurrentPage,
+    name: &str,
+    members: &[MarkedEntry],
+    is_dense: bool,
+    width: f64,
+    y: &mut u32,
+) -> Lane {
     let size: u32 = if is_dense { 12 } else { 18 };
     let xs: Vec<_> = members.iter().map(|member| member.x).collect();
     let weights: Vec<_> = members.iter().map(Weight::of).collect();
@@ -211,7 +218,7 @@ fn lane(view: &CurrentPage, name: &str, members: &[Member], is_dense: bool, widt
     Lane { name: name.to_owned(), label_y, y: line_y, markers }
 }
 
-fn marker_title(view: &CurrentPage, &Member { entry, kind, .. }: &Member) -> String {
+fn marker_title(view: &CurrentPage, &MarkedEntry { entry, kind, .. }: &MarkedEntry) -> String {
     let label = entry.cited.map(|cited| view.archive.label(cited, None));
     let of_kind = entry.standing_marks().filter(|mark| mark.kind == kind).find_map(|mark| mark.note);
     let note = of_kind.or_else(|| entry.note()).map(|note| excerpt::clip(note, 140));
@@ -232,7 +239,7 @@ enum Weight {
 }
 
 impl Weight {
-    fn of(member: &Member) -> Self {
+    fn of(member: &MarkedEntry) -> Self {
         match member.kind {
             Some(EventKind::RootCause | EventKind::Fix) if !member.entry.is_retracted() => Self::Finding,
             Some(_) => Self::Marked,

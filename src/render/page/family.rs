@@ -14,11 +14,11 @@ pub struct Family<'a> {
     #[serde(flatten)]
     head: TranscriptView<'a>,
     /// Each is followed by its own.
-    subagents: Vec<Member<'a>>,
+    subagents: Vec<ListedTranscript<'a>>,
 }
 
 #[derive(Serialize)]
-struct Member<'a> {
+struct ListedTranscript<'a> {
     #[serde(flatten)]
     transcript: TranscriptView<'a>,
     /// 1 for a subagent of the head itself.
@@ -58,11 +58,11 @@ fn add_members<'a>(
     view: &CurrentPage<'a>,
     parent: &LinkedTranscript,
     depth: usize,
-    members: &mut Vec<Member<'a>>,
+    members: &mut Vec<ListedTranscript<'a>>,
 ) {
     for subagent in transcript::subagents(view.archive, parent) {
         if !is_head(view.archive, subagent) {
-            members.push(Member { transcript: transcript::describe(view, subagent), depth });
+            members.push(ListedTranscript { transcript: transcript::describe(view, subagent), depth });
             add_members(view, subagent, depth + 1, members);
         }
     }

@@ -3,7 +3,7 @@
 use serde::Serialize;
 use tera::Context;
 
-use super::findings::with_code;
+use super::conclusions::with_code;
 use crate::archive::conclusions::{self, DeadEnd};
 use crate::archive::hypotheses::{self, Merged};
 use crate::archive::{Article, Cited, timeline};
@@ -11,7 +11,7 @@ use crate::content::front_matter::{RemarkKey, Verdict};
 use crate::render::Rendered;
 use crate::render::html::Html;
 use crate::render::prose::{self, Marks};
-use crate::render::view::{CurrentPage, Link, Reference};
+use crate::render::view::{CurrentPage, LinkView, ReferenceView};
 use crate::text::excerpt;
 
 const LONGEST_DEAD_END: usize = 320;
@@ -31,10 +31,10 @@ pub struct HypothesisView<'a> {
     earlier: Vec<EarlierVerdict<'a>>,
     why: Option<&'a str>,
     why_html: Option<Html>,
-    raised: Option<Reference>,
-    settled: Option<Reference>,
+    raised: Option<ReferenceView>,
+    settled: Option<ReferenceView>,
     /// The article that states it, unless that is the page's own.
-    source: Option<Link<'a>>,
+    source: Option<LinkView<'a>>,
     /// On the page that lists them all: the tags of its incident, and the notes of the dead ends that settled it.
     tags: Vec<&'a str>,
     dead_ends: Vec<String>,
@@ -52,7 +52,7 @@ pub enum HypothesisStanding {
 #[derive(Serialize)]
 struct EarlierVerdict<'a> {
     verdict: Verdict,
-    source: Option<Link<'a>>,
+    source: Option<LinkView<'a>>,
 }
 
 impl HypothesisStanding {

@@ -5,16 +5,16 @@ mod article;
 mod axis;
 mod catalogue;
 mod chart;
+mod conclusions;
 mod connections;
 mod data;
 mod drawing;
 mod family;
-mod findings;
 mod hosting;
 mod hypotheses;
 mod inputs;
 mod list;
-mod lost;
+mod not_found;
 mod overview;
 mod paths;
 mod preview;
@@ -262,7 +262,7 @@ impl Renderer<'_> {
         root.clone_into(&mut view.root);
         let mut context = Context::new();
         if root == "./" && self.host == Host::Server {
-            lost::inline_assets(self.theme, &mut context);
+            not_found::inline_assets(self.theme, &mut context);
         }
         self.html(&view, "404.html", "Not found", "", context)
     }

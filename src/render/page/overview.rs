@@ -34,13 +34,13 @@ struct Overview {
     last: Number,
     /// How many bars wide each strip is.
     width: u64,
-    rows: Vec<Row>,
+    rows: Vec<OverviewRow>,
     /// The first number of each page, for scripts to find a message by.
     pages: String,
 }
 
 #[derive(Serialize)]
-struct Row {
+struct OverviewRow {
     name: &'static str,
     count: usize,
     /// SVG path data, in a box that is `width` by 10.
@@ -69,7 +69,7 @@ impl Renderer<'_> {
         }
         let script = Some(script_address(transcript));
         let make = || {
-            overview(transcript, |_| Row {
+            overview(transcript, |_| OverviewRow {
                 name: "cited",
                 count: 0,
                 path: String::new(),
@@ -94,7 +94,7 @@ fn script_address(transcript: &LinkedTranscript) -> String {
     route::transcript(&transcript.name) + "cited.js"
 }
 
-fn overview(transcript: &LinkedTranscript, citations: impl FnOnce(Strip) -> Row) -> tera::Value {
+fn overview(transcript: &LinkedTranscript, citations: impl FnOnce(Strip) -> OverviewRow) -> tera::Value {
     let Some(strip) = Strip::of(transcript) else { return tera::Value::none() };
     let messages = || transcript.shown(Range::ALL);
     let rows = vec![
@@ -150,11 +150,11 @@ impl Strip {
         self.span().min(MOST_BARS)
     }
 
-    fn citations(self, transcript: &LinkedTranscript) -> Row {
+    fn citations(self, transcript: &LinkedTranscript) -> OverviewRow {
         self.row("cited", transcript.backlinks.cited().iter().flat_map(|range| transcript.shown(*range)))
     }
 
-    fn row<'a>(self, name: &'static str, messages: impl Iterator<Item = &'a MessageOutline>) -> Row {
+    fn row<'a>(self, name: &'static str, messages: impl Iterator<Item = &'a MessageOutline>) -> OverviewRow {
         let mut bars = vec![0; self.width() as usize];
         let mut targets = Vec::new();
         for message in messages {
@@ -173,6 +173,6 @@ impl Strip {
                 let _ = write!(path, "M{x} {TALLEST}v-{height}h.8v{height}z");
             }
         }
-        Row { name, count: bars.iter().sum(), path, targets: targets.join(" "), script: None }
+        OverviewRow { name, count: bars.iter().sum(), path, targets: targets.join(" "), script: None }
     }
 }

@@ -4,14 +4,14 @@ use serde::Serialize;
 
 use crate::render::Rendered;
 use crate::render::message::gist::{Gist, Length};
-use crate::render::view::{CurrentPage, Reference, Time};
+use crate::render::view::{CurrentPage, ReferenceView, Time};
 
 const MOST_OF_A_RANGE: usize = 3;
 
 #[derive(Serialize)]
 pub struct Preview {
     #[serde(flatten)]
-    reference: Reference,
+    reference: ReferenceView,
     time: Option<Time>,
     /// The first few, for a range.
     messages: Vec<Gist>,

@@ -6,7 +6,7 @@ use serde::Serialize;
 
 use crate::archive::{LinkedTranscript, route};
 use crate::render::Rendered;
-use crate::render::view::{CurrentPage, Link, Time};
+use crate::render::view::{CurrentPage, LinkView, Time};
 use crate::skim::{Selection, Story, StoryEntry};
 use crate::transcript::Range;
 
@@ -30,7 +30,7 @@ struct StoryEntryView<'a> {
     url: String,
     text: String,
     detail: Option<String>,
-    subagent: Option<Link<'a>>,
+    subagent: Option<LinkView<'a>>,
 }
 
 pub fn episodes<'a>(view: &CurrentPage<'a>, transcript: &LinkedTranscript) -> Rendered<Vec<EpisodeView<'a>>> {
@@ -89,7 +89,7 @@ fn entry_view<'a>(
         && let Some(name) = detail.take()
         && let Some(started) = subagents.iter().find(|subagent| subagent.name == name)
     {
-        subagent = Some(Link { title: &started.title, url: view.href(&started.opening_address()) });
+        subagent = Some(LinkView { title: &started.title, url: view.href(&started.opening_address()) });
     }
     let spot = route::Spot { words: detail.as_deref().unwrap_or_default(), ..route::Spot::default() };
     let address = route::spot(&transcript.name, first, &spot);

@@ -13,14 +13,14 @@ use crate::render::html::{Html, escape};
 use crate::render::message::gist::{Gist, Length};
 use crate::render::prose::{self, Marks};
 use crate::render::spending::SpendingView;
-use crate::render::view::{CurrentPage, Link, Reference, Time};
+use crate::render::view::{CurrentPage, LinkView, ReferenceView, Time};
 
 #[derive(Serialize)]
 pub struct TimelineEntryView<'a> {
     id: String,
     /// Absent for a moment outside any transcript.
     #[serde(flatten)]
-    reference: Option<Reference>,
+    reference: Option<ReferenceView>,
     time: Option<Time>,
     /// Whether its date differs from that of the last entry with a time.
     starts_day: bool,
@@ -40,7 +40,7 @@ pub struct TimelineEntryView<'a> {
     retracted_notes_html: Vec<Html>,
     message: Option<Gist>,
     /// The articles that mark or cite it.
-    sources: Vec<Link<'a>>,
+    sources: Vec<LinkView<'a>>,
     /// How far it is from the entry before, if that is far: `212 messages, 3 h`.
     gap: Option<String>,
 }
@@ -127,7 +127,7 @@ pub fn list<'a>(
 }
 
 /// The articles that cite an entry, and then those, other than the page's own, that only mark it.
-fn sources<'a>(view: &CurrentPage<'a>, article: &Article, entry: &TimelineEntry<'a>) -> Vec<Link<'a>> {
+fn sources<'a>(view: &CurrentPage<'a>, article: &Article, entry: &TimelineEntry<'a>) -> Vec<LinkView<'a>> {
     let mut sources = Vec::new();
     let mut citing = BTreeSet::new();
     for mention in &entry.mentions {

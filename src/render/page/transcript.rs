@@ -6,7 +6,7 @@ use tera::Context;
 use crate::archive::{Archive, LinkedTranscript, TranscriptId, route};
 use crate::render::message::{BacklinkView, MessageWriter, NumberGap, gist};
 use crate::render::spending::SpendingView;
-use crate::render::view::{CurrentPage, Link, ListedLink, Pager, Time};
+use crate::render::view::{CurrentPage, LinkView, ListedLink, Pager, Time};
 use crate::render::{OutputFile, Rendered, abridged};
 use crate::transcript::{Number, Range, Relation};
 
@@ -28,13 +28,13 @@ pub struct TranscriptView<'a> {
     started: Option<Time>,
     spending: Option<SpendingView>,
     /// For a subagent, the call that started it.
-    parent: Option<Link<'a>>,
+    parent: Option<LinkView<'a>>,
     /// What it is to its parent, if it is no subagent.
     relation: Option<Relation>,
     /// Whether it was forked or reverted, and so begins in another transcript.
     is_continuation: bool,
     /// That transcript, if it is published.
-    earlier: Option<Link<'a>>,
+    earlier: Option<LinkView<'a>>,
 }
 
 /// A page of messages, as the front page lists it.
@@ -59,7 +59,7 @@ struct Neighbours {
 #[derive(Serialize)]
 struct Citer<'a> {
     #[serde(flatten)]
-    link: Link<'a>,
+    link: LinkView<'a>,
     /// The numbers that it cites, such as `4–9`.
     ranges: Vec<String>,
 }
@@ -72,7 +72,7 @@ pub fn describe<'a>(view: &CurrentPage<'a>, transcript: &'a LinkedTranscript) ->
             Some(call) => view.href(&route::messages(&parent.name, Range::single(call))),
             None => front_page(parent),
         };
-        Link { title: &parent.title, url }
+        LinkView { title: &parent.title, url }
     };
     let extent = transcript.shown_extent(Range::ALL);
     TranscriptView {
@@ -92,7 +92,7 @@ pub fn describe<'a>(view: &CurrentPage<'a>, transcript: &'a LinkedTranscript) ->
         relation: transcript.outline.header.relation,
         is_continuation: transcript.outline.header.earlier.is_some(),
         earlier: listed(transcript.earlier)
-            .map(|earlier| Link { title: &earlier.title, url: front_page(earlier) }),
+            .map(|earlier| LinkView { title: &earlier.title, url: front_page(earlier) }),
     }
 }
 

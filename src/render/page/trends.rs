@@ -13,7 +13,7 @@ use crate::archive::problems::{self, Problem};
 use crate::archive::{Article, figures, hypotheses, timeline};
 use crate::base::{display, slug};
 use crate::content::front_matter::{EventKind, Verdict};
-use crate::render::view::{CurrentPage, Link};
+use crate::render::view::{CurrentPage, LinkView};
 
 const MOST_MONTHS: i64 = 24;
 const MOST_RANKED: usize = 10;
@@ -198,7 +198,7 @@ fn longest<'a>(view: &CurrentPage<'a>, times: &[Times<'a>]) -> Chart<'a> {
     timed.sort_by_key(|(_, [root_cause, fix])| Reverse(root_cause.max(fix)));
     let (mut groups, mut rows) = (Vec::new(), Vec::new());
     for (incident, seconds) in timed.iter().take(MOST_RANKED) {
-        let Link { title, url } = view.link(incident);
+        let LinkView { title, url } = view.link(incident);
         let value = |(seconds, kind): (&Option<u64>, EventKind)| {
             seconds.map(|amount| Value { amount, text: display::duration(amount), kind: Some(kind) })
         };

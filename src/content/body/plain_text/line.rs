@@ -3,7 +3,7 @@
 use crate::base::diagnostic::Span;
 
 #[derive(Clone)]
-pub struct Line<'a> {
+pub struct PlainLine<'a> {
     /// The line without white space at either end.
     pub text: &'a str,
     pub span: Span,
@@ -14,25 +14,25 @@ pub struct Line<'a> {
 
 /// The start of a list item.
 #[derive(Clone, Copy)]
-pub struct Marker {
+pub struct ListMarker {
     pub number: Option<u64>,
     /// Bytes up to the item's text.
     pub length: usize,
 }
 
-pub fn split(text: &str, start: usize) -> Vec<Line<'_>> {
+pub fn split(text: &str, start: usize) -> Vec<PlainLine<'_>> {
     let mut next = start;
     let line = |raw: &str| {
         let whole = next..next + raw.len();
         next = whole.end;
         let span = super::table::trimmed(text, whole.clone());
         let indent = text[whole.start..span.start].chars().map(|c| if c == '\t' { 4 } else { 1 }).sum();
-        Line { text: &text[span.clone()], span, whole, indent }
+        PlainLine { text: &text[span.clone()], span, whole, indent }
     };
     text[start..].split_inclusive('\n').map(line).collect()
 }
 
-impl Line<'_> {
+impl PlainLine<'_> {
     pub fn is_blank(&self) -> bool {
         self.text.is_empty()
     }
@@ -42,7 +42,7 @@ impl Line<'_> {
         self.text.len() >= 3 && ['-', '=', '*', '_'].iter().any(|mark| self.text.chars().all(|c| c == *mark))
     }
 
-    pub fn marker(&self) -> Option<Marker> {
+    pub fn marker(&self) -> Option<ListMarker> {
         let digits = self.text.len() - self.text.trim_start_matches(|c: char| c.is_ascii_digit()).len();
         let rest = match digits {
             0 if let Some(rest) = self.text.strip_prefix(['•', '◦', '▪']) => rest,
@@ -50,7 +50,7 @@ impl Line<'_> {
             1..=3 => self.text[digits..].strip_prefix(['.', ')'])?.strip_prefix([' ', '\t'])?,
             _ => return None,
         };
-        Some(Marker {
+        Some(ListMarker {
             number: self.text[..digits].parse().ok(),
             length: self.text.len() - rest.trim_start().len(),
         })
@@ -72,8 +72,8 @@ impl Line<'_> {
         const LONGEST: usize = 90;
         const MOST_WORDS: usize = 14;
         let words = match self.marker() {
-            Some(Marker { number: None, .. }) => return false,
-            Some(Marker { length, .. }) => &self.text[length..],
+            Some(ListMarker { number: None, .. }) => return false,
+            Some(ListMarker { length, .. }) => &self.text[length..],
             None => self.text,
         };
         let first = words.split(' ').next().unwrap_or_default().trim_start_matches(['"', '“']);

@@ -11,7 +11,7 @@ use std::sync::LazyLock;
 use pulldown_cmark::{CodeBlockKind, Event, HeadingLevel, LinkType, Tag};
 use regex::Regex;
 
-use self::line::Line;
+use self::line::PlainLine;
 use super::{Node, Spanned, markdown, text};
 use crate::base::diagnostic::Span;
 use crate::markdown::{Fence, MaskedSpan};
@@ -19,7 +19,7 @@ use crate::markdown::{Fence, MaskedSpan};
 /// Reads `source` from byte `start` on. Its first line is its title, unless it has another.
 pub fn read(source: &str, start: usize, title: Option<&str>) -> Vec<Spanned> {
     let lines = line::split(source, start);
-    let mut reader = Reader { source, nodes: Vec::new() };
+    let mut reader = PlainTextParser { source, nodes: Vec::new() };
     let mut at = 0;
     while let Some(line) = lines.get(at)
         && (line.is_blank() || MaskedSpan::excerpt(source, line.span.start).is_some())
@@ -41,14 +41,14 @@ pub fn read(source: &str, start: usize, title: Option<&str>) -> Vec<Spanned> {
 
 /// Whether a line follows a blank one, and so may be a heading. A line after "The output was:" may not:
 /// it is that output, however short.
-fn is_set_off(lines: &[Line], at: usize) -> bool {
+fn is_set_off(lines: &[PlainLine], at: usize) -> bool {
     let is_announced = at >= 2 && lines[at - 2].text.ends_with(':');
     (at == 0 || lines[at - 1].is_blank()) && !is_announced
 }
 
 /// The positions, in order, of numbered lines that are headings because a sibling is one. "There
 /// were three causes:" may lead into the first, and it is no less a heading than the second.
-fn numbered_headings(lines: &[Line]) -> Vec<usize> {
+fn numbered_headings(lines: &[PlainLine]) -> Vec<usize> {
     let mut candidates = Vec::new();
     for (at, line) in lines.iter().enumerate() {
         let starts_block = at == 0 || lines[at - 1].is_blank() || lines[at - 1].text.ends_with(':');
@@ -68,14 +68,14 @@ fn numbered_headings(lines: &[Line]) -> Vec<usize> {
     headings
 }
 
-struct Reader<'a> {
+struct PlainTextParser<'a> {
     source: &'a str,
     nodes: Vec<Spanned>,
 }
 
 /// Each method that takes lines reads one block from their start, and says how many it used.
-impl Reader<'_> {
-    fn block(&mut self, lines: &[Line], may_head: bool) -> usize {
+impl PlainTextParser<'_> {
+    fn block(&mut self, lines: &[PlainLine], may_head: bool) -> usize {
         let first = &lines[0];
         if first.is_blank() {
             1
@@ -108,8 +108,8 @@ impl Reader<'_> {
         }
     }
 
-    fn paragraph_length(&self, lines: &[Line]) -> usize {
-        let interrupts = |line: &Line| {
+    fn paragraph_length(&self, lines: &[PlainLine]) -> usize {
+        let interrupts = |line: &PlainLine| {
             line.is_blank()
                 || line.marker().is_some()
                 || Fence::opening(line.text).is_some()
@@ -118,22 +118,22 @@ impl Reader<'_> {
         1 + lines[1..].iter().take_while(|line| !interrupts(line)).count()
     }
 
-    fn heading(&mut self, level: HeadingLevel, skip: usize, lines: &[Line]) -> usize {
+    fn heading(&mut self, level: HeadingLevel, skip: usize, lines: &[PlainLine]) -> usize {
         let span = lines[0].span.start + skip..lines[0].span.end;
         let tag = Tag::Heading { level, id: None, classes: Vec::new(), attrs: Vec::new() };
         self.wrap(tag, span.clone(), |reader| reader.inline(span));
-        let is_underlined = lines.get(1).is_some_and(Line::is_rule);
+        let is_underlined = lines.get(1).is_some_and(PlainLine::is_rule);
         if is_underlined { 2 } else { 1 }
     }
 
-    fn code(&mut self, language: &str, lines: &[Line]) {
+    fn code(&mut self, language: &str, lines: &[PlainLine]) {
         let span =
             lines.first().map_or(0, |line| line.whole.start)..lines.last().map_or(0, |line| line.whole.end);
         let tag = Tag::CodeBlock(CodeBlockKind::Fenced(language.to_owned().into()));
         self.wrap(tag, span.clone(), |reader| reader.text(span));
     }
 
-    fn list(&mut self, lines: &[Line], depth: usize) -> usize {
+    fn list(&mut self, lines: &[PlainLine], depth: usize) -> usize {
         const DEEPEST: usize = 8;
         let (indent, start) = (lines[0].indent, lines[0].marker().and_then(|marker| marker.number));
         let mut expected = start;
@@ -259,20 +259,20 @@ impl Reader<'_> {
 }
 
 /// Whether the first line stands alone, reads as a heading, and has something to head.
-fn is_heading(lines: &[Line]) -> bool {
+fn is_heading(lines: &[PlainLine]) -> bool {
     let stands_alone = lines.get(1).is_some_and(|next| next.is_blank() || next.is_rule());
     if !stands_alone {
         return false;
     }
     let Some(next) = lines[1..].iter().find(|line| !line.is_blank()) else { return false };
     // "1. Restart" before "2. Retry" is a list with blank lines between its items.
-    let number = |line: &Line| line.marker().and_then(|marker| marker.number);
+    let number = |line: &PlainLine| line.marker().and_then(|marker| marker.number);
     let is_item = number(&lines[0]).is_some_and(|own| number(next) == Some(own + 1));
     lines[0].reads_as_heading() && !is_item
 }
 
 /// An indented line is code, unless it is plainly the first line of a paragraph.
-fn reads_as_prose(line: &Line) -> bool {
+fn reads_as_prose(line: &PlainLine) -> bool {
     line.text.starts_with(char::is_uppercase) && line.text.ends_with('.') && line.text.split(' ').count() > 12
 }
 

@@ -8,7 +8,7 @@ use crate::archive::conclusions::{Conclusion, ConclusionOrigin, FIX, ROOT_CAUSE,
 use crate::content::front_matter::{EventKind, RemarkKey};
 use crate::render::html::{Html, escape};
 use crate::render::prose;
-use crate::render::view::{CurrentPage, Link, Reference};
+use crate::render::view::{CurrentPage, LinkView, ReferenceView};
 use crate::text::excerpt;
 
 const LONGEST_FROM_A_SECTION: usize = 420;
@@ -21,11 +21,11 @@ pub struct ConclusionView<'a> {
     note: Option<String>,
     note_html: Option<Html>,
     #[serde(flatten)]
-    reference: Option<Reference>,
+    reference: Option<ReferenceView>,
     /// The `id` of its entry, or of its section if that is on this page.
     id: String,
     /// Where it is written, if that is on another page and not on the timeline.
-    source: Option<Link<'a>>,
+    source: Option<LinkView<'a>>,
 }
 
 /// A key of the front matter.
@@ -49,7 +49,7 @@ pub fn lines<'a>(
 fn line<'a>(view: &CurrentPage<'a>, incident: &Article, conclusion: &Conclusion) -> ConclusionView<'a> {
     let article = &view.archive[conclusion.article];
     let is_own = article.id == incident.id;
-    let link = |address: String| Link { title: &article.document.title, url: view.href(&address) };
+    let link = |address: String| LinkView { title: &article.document.title, url: view.href(&address) };
     let mut note = conclusion.text.as_ref().map(|text| text.plain.clone());
     let (id, source) = match &conclusion.origin {
         ConclusionOrigin::Timeline { entry, .. } => (entry_id(*entry), None),
