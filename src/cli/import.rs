@@ -7,7 +7,9 @@ use super::Outcome;
 use crate::base::diagnostic::Diagnostic;
 use crate::base::{display, terminal};
 use crate::config::Config;
-use crate::import::{self, Catalogue, Filter, Project, Receipt, Report, Request, Thread};
+use crate::import::{
+    self, ImportReport, MessageFilter, Project, Receipt, Request, SessionCatalogue, ThreadLink,
+};
 use crate::logs::folder::FOLDER;
 use crate::redact::Redactor;
 use crate::transcript::Range;
@@ -54,7 +56,7 @@ pub struct Args {
     until: Option<String>,
     /// Keep only one Slack thread: a permalink to any message in it, or that message's timestamp
     #[arg(long, value_name = "LINK", conflicts_with = "latest")]
-    thread: Option<Thread>,
+    thread: Option<ThreadLink>,
 }
 
 impl Args {
@@ -67,10 +69,10 @@ impl Args {
             Err(error) => return Err(error),
         };
         let Some(config) = config else { return Ok(refuse(&problems)) };
-        let span = Filter::between(self.since.as_deref(), self.until.as_deref(), &config.timezone)?;
-        let filter = Filter { range: self.range, thread: self.thread.clone(), ..span };
+        let span = MessageFilter::between(self.since.as_deref(), self.until.as_deref(), &config.timezone)?;
+        let filter = MessageFilter { range: self.range, thread: self.thread.clone(), ..span };
         let redactor = Redactor::new(&config.redact);
-        let catalogue = Catalogue::open(self.source.as_deref(), &redactor)?;
+        let catalogue = SessionCatalogue::open(self.source.as_deref(), &redactor)?;
         if catalogue.offered().is_empty() && !catalogue.problems.is_empty() {
             return Ok(refuse(&catalogue.problems));
         }
@@ -181,7 +183,7 @@ fn warn_of_secret_in_name(shown_name: &str, has_subagents: bool) {
 }
 
 /// `shown_name` is printed in the place of `name`.
-fn tell(name: &str, shown_name: &str, reports: &[Report]) {
+fn tell(name: &str, shown_name: &str, reports: &[ImportReport]) {
     for report in reports {
         let extras = [
             (report.completed, "completed message"),

@@ -7,9 +7,9 @@ use std::path::{Path, PathBuf};
 use anyhow::{Result, bail};
 use rayon::prelude::*;
 
-use super::conversation::{Conversation, Gatherer};
+use super::conversation::{Conversation, ConversationLoader};
 use super::database::Database;
-use super::filter::Thread;
+use super::filter::ThreadLink;
 use super::project::Project;
 use super::session::Session;
 use super::{discover, export, log_file};
@@ -20,7 +20,7 @@ use crate::text::excerpt;
 use crate::transcript::Transcript;
 use crate::transcript::formats::{self, Reading};
 
-pub struct Catalogue<'a> {
+pub struct SessionCatalogue<'a> {
     redactor: &'a Redactor,
     /// Newest first.
     sessions: Vec<Session>,
@@ -29,8 +29,8 @@ pub struct Catalogue<'a> {
     pub problems: Vec<Diagnostic>,
 }
 
-/// What came of reading a session.
-pub struct Gathered {
+/// A session as it was read, with the problems that reading it met.
+pub struct LoadedConversation {
     /// Absent if any part of it could not be read.
     pub conversation: Option<Conversation>,
     pub problems: Vec<Diagnostic>,
@@ -38,7 +38,7 @@ pub struct Gathered {
     pub missing: Vec<String>,
 }
 
-impl<'a> Catalogue<'a> {
+impl<'a> SessionCatalogue<'a> {
     /// `source` is a path, `-` or a tool's name. With none, every tool's folder is looked in.
     pub fn open(source: Option<&Path>, redactor: &'a Redactor) -> Result<Self> {
         let Some(path) = source else { return Self::of_tools(None, redactor) };
@@ -216,7 +216,7 @@ impl<'a> Catalogue<'a> {
     }
 
     /// The channel that a thread is in.
-    pub fn with_thread(&self, thread: &Thread) -> Result<&Session> {
+    pub fn with_thread(&self, thread: &ThreadLink) -> Result<&Session> {
         let offered = self.offered();
         if let Some(named) = offered.iter().find(|session| Some(&session.id) == thread.channel.as_ref()) {
             return Ok(named);
@@ -231,25 +231,25 @@ impl<'a> Catalogue<'a> {
     }
 
     /// Reads a session with all that belongs to it.
-    pub fn read(self, session: &Session) -> Result<Gathered> {
+    pub fn read(self, session: &Session) -> Result<LoadedConversation> {
         let Self { redactor, sessions: mut subagents, single, mut problems } = self;
         // What is wrong with other logs is no reason to refuse this one, unless they lie beside it.
         if single.is_none() {
             problems.clear();
         }
         subagents.retain(|other| other.parent.is_some() && other.id != session.id);
-        let mut gatherer =
-            Gatherer { redactor, subagents, problems, missing: Vec::new(), visited: Vec::new() };
+        let mut loader =
+            ConversationLoader { redactor, subagents, problems, missing: Vec::new(), visited: Vec::new() };
         let reading = match single {
             Some(reading) if session.parent.is_none() => Some(reading),
-            _ => gatherer.read(session)?,
+            _ => loader.read(session)?,
         };
         let mut conversation =
-            reading.map(|reading| gatherer.gather(reading, &session.location)).transpose()?;
-        if gatherer.problems.iter().any(Diagnostic::is_error) {
+            reading.map(|reading| loader.gather(reading, &session.location)).transpose()?;
+        if loader.problems.iter().any(Diagnostic::is_error) {
             conversation = None;
         }
-        Ok(Gathered { conversation, problems: gatherer.problems, missing: gatherer.missing })
+        Ok(LoadedConversation { conversation, problems: loader.problems, missing: loader.missing })
     }
 }
 

@@ -23,7 +23,7 @@ pub struct Conversation {
 }
 
 /// Reads a conversation and those that belong to it.
-pub struct Gatherer<'a> {
+pub struct ConversationLoader<'a> {
     pub redactor: &'a Redactor,
     /// The subagents that no conversation has claimed yet.
     pub subagents: Vec<Session>,
@@ -34,7 +34,7 @@ pub struct Gatherer<'a> {
     pub visited: Vec<PathBuf>,
 }
 
-impl Gatherer<'_> {
+impl ConversationLoader<'_> {
     pub fn read(&mut self, session: &Session) -> Result<Option<Reading>> {
         match &session.location {
             Location::File(path) => Ok(log_file::read(path, None, self.redactor, &mut self.problems)),

@@ -13,24 +13,24 @@ use crate::transcript::{Message, Number, Range};
 
 /// A message is kept if it meets all that is given.
 #[derive(Clone, Default, PartialEq)]
-pub struct Filter {
+pub struct MessageFilter {
     pub range: Option<Range>,
     pub since: Option<Timestamp>,
     /// The first moment that is left out.
     pub before: Option<Timestamp>,
-    pub thread: Option<Thread>,
+    pub thread: Option<ThreadLink>,
 }
 
 /// A Slack thread, as a permalink or a `ts` names it.
 #[derive(Clone, PartialEq)]
-pub struct Thread {
+pub struct ThreadLink {
     /// The ID that a permalink gives.
     pub channel: Option<String>,
     /// The time of any message in it.
     pub sent: Timestamp,
 }
 
-impl Filter {
+impl MessageFilter {
     /// Keeps what was sent from one date or time up to and including another. Both are in `zone`
     /// unless they name an offset.
     pub fn between(since: Option<&str>, until: Option<&str>, zone: &TimeZone) -> Result<Self> {
@@ -110,7 +110,7 @@ fn check_range(messages: &[&Message], range: Range) -> Result<()> {
     Ok(())
 }
 
-impl Thread {
+impl ThreadLink {
     /// The number of the message that opens it.
     fn opener(&self, messages: &[&Message]) -> Result<Number> {
         match messages.iter().find(|message| message.time == Some(self.sent)) {
@@ -123,7 +123,7 @@ impl Thread {
     }
 }
 
-impl FromStr for Thread {
+impl FromStr for ThreadLink {
     type Err = &'static str;
 
     fn from_str(text: &str) -> Result<Self, Self::Err> {

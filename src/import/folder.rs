@@ -13,7 +13,7 @@ use crate::logs::folder::{FOLDER, is_side_file, name_of};
 use crate::transcript::{Range, json};
 use crate::workspace::listing;
 
-/// In the site's root. Like the next, it is hidden, so a build that runs meanwhile does not read it.
+/// The lock's file, in the site's root. It is hidden, so a build that runs meanwhile does not read it.
 const LOCK: &str = ".casebook-import-lock";
 /// Starts the name of a file that is being written.
 const TEMPORARY: &str = ".import";
@@ -25,11 +25,11 @@ pub struct Folder {
 }
 
 /// A transcript that an import wrote, as far as its header tells.
-pub struct Imported {
+pub struct ImportedHeader {
     pub name: String,
     pub id: Option<String>,
     pub numbers: String,
-    /// With none, it keeps every message.
+    /// The numbers that it keeps. With no ranges, it keeps every message.
     pub ranges: Vec<Range>,
 }
 
@@ -67,7 +67,7 @@ impl Folder {
     }
 
     /// The imported conversations that a person started.
-    pub fn imported(&self) -> Vec<Imported> {
+    pub fn imported(&self) -> Vec<ImportedHeader> {
         let mut imported = Vec::new();
         for file in self.logs().iter().filter(|file| file.extension() == "jsonl") {
             let Some(Ok(line)) =
@@ -79,7 +79,7 @@ impl Folder {
             if header["casebook"].exists() && !file.name().contains("--") {
                 let (id, numbers) = (header["id"].string(), header["numbers"].text().to_owned());
                 let ranges = serde_json::from_value(header["ranges"].to_value()).unwrap_or_default();
-                imported.push(Imported { name: name_of(file.name()), id, numbers, ranges });
+                imported.push(ImportedHeader { name: name_of(file.name()), id, numbers, ranges });
             }
         }
         imported

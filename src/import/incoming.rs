@@ -1,65 +1,71 @@
 //! A conversation on its way in: redacted, and with the keys by which its messages are known.
 
+use super::comparable::ComparableText;
 use super::conversation::Conversation;
-use super::ledger::{Content, Key};
-use super::wording::Wording;
+use super::ledger::{MessageKey, TextKey};
+use super::migration;
 use crate::redact::{Known, Redacted, Redactor};
 use crate::transcript::formats::Numbering;
 use crate::transcript::{Header, Message, Transcript};
 
-pub struct Incoming {
+pub struct IncomingTranscript {
     pub header: Header,
-    pub arrivals: Vec<Arrival>,
+    pub log: Vec<LoggedMessage>,
     pub numbering: Numbering,
     pub children: Vec<Self>,
 }
 
-/// One message of the log.
-pub struct Arrival {
+/// One message of the log, redacted.
+pub struct LoggedMessage {
     pub message: Message,
-    pub wording: Wording,
-    pub key: Key,
-    /// What an older header holds in place of the key's content. It is never written.
-    pub words: Content,
+    pub comparable: ComparableText,
+    pub key: MessageKey,
+    /// What a header of the first release has in place of `key.text`. It is never written.
+    pub old_key: TextKey,
 }
 
-/// A conversation with each transcript redacted alone.
-struct Alone {
+/// A conversation in which each transcript is redacted, but may still hold a secret that only another names.
+struct RedactedConversation {
     transcript: Redacted<Transcript>,
-    keys: Vec<Key>,
+    keys: Vec<MessageKey>,
     numbering: Numbering,
     children: Vec<Self>,
 }
 
-impl Incoming {
+impl IncomingTranscript {
     /// Also gives the secrets that were found. Each is taken out of every transcript.
     pub fn new(conversation: Conversation, redactor: &Redactor) -> (Self, Known) {
         let mut secrets = Known::default();
-        let alone = Alone::new(conversation, redactor, &mut secrets);
-        (alone.without(&secrets), secrets)
+        let redacted = RedactedConversation::new(conversation, redactor, &mut secrets);
+        (redacted.without(&secrets), secrets)
     }
 }
 
-impl Alone {
+impl RedactedConversation {
     fn new(conversation: Conversation, redactor: &Redactor, secrets: &mut Known) -> Self {
         let Conversation { transcript, numbering, children } = conversation;
-        let keys = transcript.messages.iter().map(Key::by_words).collect();
+        let keys = transcript.messages.iter().map(migration::key).collect();
         let (transcript, found) = redactor.transcript_and_secrets(transcript);
         secrets.extend(&found);
         let children = children.into_iter().map(|child| Self::new(child, redactor, secrets)).collect();
         Self { transcript, keys, numbering, children }
     }
 
-    fn without(mut self, secrets: &Known) -> Incoming {
+    fn without(mut self, secrets: &Known) -> IncomingTranscript {
         secrets.redact(&mut self.transcript);
         let Transcript { header, messages } = self.transcript.into_inner();
-        let mut arrivals = Vec::with_capacity(messages.len());
+        let mut log = Vec::with_capacity(messages.len());
         for (message, key) in messages.into_iter().zip(self.keys) {
-            let wording = Wording::of(&message);
-            let content = Content::size(&wording);
-            arrivals.push(Arrival { message, wording, key: Key { content, ..key }, words: key.content });
+            let comparable = ComparableText::of(&message);
+            let text = TextKey::of(&comparable);
+            log.push(LoggedMessage {
+                message,
+                comparable,
+                key: MessageKey { text, ..key },
+                old_key: key.text,
+            });
         }
         let children = self.children.into_iter().map(|child| child.without(secrets)).collect();
-        Incoming { header, arrivals, numbering: self.numbering, children }
+        IncomingTranscript { header, log, numbering: self.numbering, children }
     }
 }

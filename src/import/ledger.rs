@@ -12,43 +12,45 @@ use base64::Engine;
 use base64::engine::general_purpose::URL_SAFE_NO_PAD;
 use xxhash_rust::xxh3::xxh3_64;
 
-use super::wording::Wording;
-use crate::transcript::{Message, Number, Part, Role};
+use super::comparable::ComparableText;
+use super::migration::WordsKey;
+use crate::transcript::{Message, Number};
 
 #[derive(Clone, Debug, Default, PartialEq)]
-pub struct Ledger(pub BTreeMap<Number, Key>);
+pub struct Ledger(pub BTreeMap<Number, MessageKey>);
 
 /// Short hashes by which a message is known again. Zeros stand for no ID or no time.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub struct Key {
+pub struct MessageKey {
     pub id: [u8; 6],
     pub time: [u8; 3],
-    pub content: Content,
+    pub text: TextKey,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum Content {
-    /// The length of the redacted text, and one byte of its hash. That shows a change, but is too
-    /// little to confirm a guess at what its owner has since taken out.
+pub enum TextKey {
+    /// The length of the redacted text, and one byte of its hash. That shows nearly every change, but
+    /// is too little to confirm a guess at what its owner has since taken out.
     Size([u8; 4]),
-    /// A hash of the plain words of the first part, before redaction. Older headers hold these,
-    /// and each becomes a `Size` when an import meets its message again.
-    Words([u8; 3]),
+    /// What the first release wrote. Only [`super::migration`] looks inside it.
+    Words(WordsKey),
 }
 
-fn short<const N: usize>(text: &str) -> [u8; N] {
+pub fn short_hash<const N: usize>(text: &str) -> [u8; N] {
     let hash = xxh3_64(text.as_bytes()).to_le_bytes();
     std::array::from_fn(|index| hash[index])
 }
 
-impl Key {
-    /// The key that older headers hold. `message` is not redacted.
-    pub fn by_words(message: &Message) -> Self {
+impl MessageKey {
+    /// `message` is not redacted, so that its ID has the same hash under any settings.
+    pub fn new(message: &Message, text: TextKey) -> Self {
         let role = message.role.name();
         Self {
-            id: message.id.as_deref().map_or([0; 6], short),
-            time: message.time.map_or([0; 3], |time| short(&format!("{role} {}", time.as_millisecond()))),
-            content: Content::words(message.role, &opening(message)),
+            id: message.id.as_deref().map_or([0; 6], short_hash),
+            time: message
+                .time
+                .map_or([0; 3], |time| short_hash(&format!("{role} {}", time.as_millisecond()))),
+            text,
         }
     }
 
@@ -61,50 +63,24 @@ impl Key {
     }
 }
 
-impl Content {
-    pub fn size(wording: &Wording) -> Self {
-        let text = format!("{}\0{}", wording.role.name(), wording.pieces.join("\0"));
+impl TextKey {
+    pub fn of(comparable: &ComparableText) -> Self {
+        let text = format!("{}\0{}", comparable.role.name(), comparable.pieces.join("\0"));
         let [low, middle, high, ..] = (text.len() as u64).to_le_bytes();
-        let [check] = short(&text);
+        let [check] = short_hash(&text);
         Self::Size([low, middle, high, check])
     }
 
-    /// Only short words, small numbers and letters outside ASCII count.
-    pub fn words(role: Role, text: &str) -> Self {
-        let mut words = Vec::new();
-        for word in text.split_whitespace() {
-            let word = word.trim_end_matches(['.', ',', '?', '!', ':']);
-            let is_plain = (word.len() <= 12 && word.chars().all(char::is_alphabetic))
-                || (word.len() <= 4 && word.chars().all(|c| c.is_ascii_digit()));
-            let is_dropped = |c: char| !is_plain && (c.is_ascii() || !c.is_alphabetic());
-            words.push(word.replace(is_dropped, ""));
-        }
-        words.retain(|word| !word.is_empty());
-        Self::Words(short(&format!("{} {}", role.name(), words.join(" "))))
+    /// Whether this is the kind of key that an import writes today.
+    pub fn is_current(self) -> bool {
+        matches!(self, Self::Size(_))
     }
 
     fn bytes(&self) -> &[u8] {
         match self {
             Self::Size(bytes) => bytes,
-            Self::Words(bytes) => bytes,
+            Self::Words(key) => key.bytes(),
         }
-    }
-}
-
-/// The text of the first part that is the sender's own.
-fn opening(message: &Message) -> String {
-    let own =
-        message.parts.iter().find(|part| !matches!(part, Part::Injected { .. } | Part::Interjection { .. }));
-    match own.or(message.parts.last()) {
-        Some(
-            Part::Text { text }
-            | Part::Reasoning { text }
-            | Part::Injected { text, .. }
-            | Part::Interjection { text },
-        ) => text.clone(),
-        Some(Part::Tool(call)) if call.input.is_null() => call.output.clone(),
-        Some(Part::Tool(call)) => format!("{} {}", call.name, call.input).replace(['"', '{', '}'], " "),
-        Some(Part::File(_) | Part::Unknown { .. }) | None => String::new(),
     }
 }
 
@@ -123,7 +99,7 @@ impl fmt::Display for Ledger {
             if previous.is_none() || previous != number.checked_sub(1) {
                 write!(f, "{number}:")?;
             }
-            f.write_str(&URL_SAFE_NO_PAD.encode([&key.id, &key.time[..], key.content.bytes()].concat()))?;
+            f.write_str(&URL_SAFE_NO_PAD.encode([&key.id, &key.time[..], key.text.bytes()].concat()))?;
             previous = Some(number);
         }
         Ok(())
@@ -142,13 +118,12 @@ impl FromStr for Ledger {
             };
             let bytes = URL_SAFE_NO_PAD.decode(key).map_err(drop)?;
             let (&id, rest) = bytes.split_first_chunk().ok_or(())?;
-            let (&time, content) = rest.split_first_chunk().ok_or(())?;
-            let content = match *content {
-                [a, b, c] => Content::Words([a, b, c]),
-                [a, b, c, d] => Content::Size([a, b, c, d]),
-                _ => return Err(()),
+            let (&time, text) = rest.split_first_chunk().ok_or(())?;
+            let text = match text.try_into() {
+                Ok(bytes) => TextKey::Size(bytes),
+                Err(_) => TextKey::Words(WordsKey::from_bytes(text).ok_or(())?),
             };
-            ledger.0.insert(number.ok_or(())?, Key { id, time, content });
+            ledger.0.insert(number.ok_or(())?, MessageKey { id, time, text });
         }
         Ok(ledger)
     }
@@ -157,6 +132,8 @@ impl FromStr for Ledger {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::import::migration;
+    use crate::transcript::{Part, Role};
 
     #[test]
     fn the_stored_form_never_changes() {
@@ -166,8 +143,8 @@ mod tests {
             parts: Vec::from_iter(Part::text("It hangs.")),
             ..Message::new(Role::User)
         };
-        let by_words = Key::by_words(&message);
-        let by_size = Key { content: Content::size(&Wording::of(&message)), ..by_words };
+        let by_words = migration::key(&message);
+        let by_size = MessageKey { text: TextKey::of(&ComparableText::of(&message)), ..by_words };
         let ledger = Ledger([(0, by_words), (1, by_words), (7, by_size)].into());
         assert_eq!(ledger.to_string(), "0:bGrXpz7Dzd9K4ssh bGrXpz7Dzd9K4ssh 7:bGrXpz7Dzd9KDgAAdg");
         assert_eq!(ledger.to_string().parse(), Ok(ledger));

@@ -4,19 +4,20 @@ use std::collections::{HashMap, HashSet};
 
 use anyhow::{Context, Result, bail};
 
+use super::comparable::ComparableText;
 use super::fill::filled;
-use super::incoming::{Arrival, Incoming};
-use super::ledger::Content;
-use super::placeholders::Placeholders;
+use super::incoming::{IncomingTranscript, LoggedMessage};
+use super::ledger::TextKey;
+use super::migration::UnreadText;
+use super::placeholders::PlaceholderMap;
 use super::recognise::{Recognised, recognise};
-use super::stored::{Edited, Stored};
-use super::wording::Wording;
+use super::stored::{Edited, StoredTranscript};
 use crate::transcript::formats::{Numbering, SCRUBBED, casebook};
 use crate::transcript::{Header, Message, Number, Range, Started};
 
 /// What a merge did, by the messages' numbers.
 #[derive(Default)]
-pub struct Changes {
+pub struct MergeChanges {
     pub added: Vec<Number>,
     pub completed: Vec<Number>,
     /// Those that the log has more of than is stored, and that may have been cut on purpose.
@@ -27,7 +28,7 @@ pub struct Changes {
 
 /// Gives each message the number that it had, or else the next free one. On a first import, counted
 /// messages start at `first`.
-pub fn number(stored: &Stored, incoming: &mut Incoming, first: Number) -> Result<()> {
+pub fn number(stored: &StoredTranscript, incoming: &mut IncomingTranscript, first: Number) -> Result<()> {
     let Recognised { numbers, alike, possible } = recognise(stored, incoming);
     if !is_same_conversation(stored, incoming, alike, possible) {
         bail!("it holds a different conversation; choose another name with `--name`");
@@ -35,8 +36,8 @@ pub fn number(stored: &Stored, incoming: &mut Incoming, first: Number) -> Result
 
     let mut highest = stored.ledger.highest();
     let mut given = HashMap::new();
-    for (arrival, known) in incoming.arrivals.iter().zip(numbers) {
-        let own = arrival.message.number;
+    for (logged, known) in incoming.log.iter().zip(numbers) {
+        let own = logged.message.number;
         let number = match (known, highest) {
             (Some(number), _) => number,
             // A log that stores its numbers keeps them, as long as they are free.
@@ -49,13 +50,18 @@ pub fn number(stored: &Stored, incoming: &mut Incoming, first: Number) -> Result
         highest = highest.max(Some(number));
         given.insert(own, number);
     }
-    for arrival in &mut incoming.arrivals {
-        arrival.message.renumber(|number| given.get(&number).copied().unwrap_or(number));
+    for logged in &mut incoming.log {
+        logged.message.renumber(|number| given.get(&number).copied().unwrap_or(number));
     }
     Ok(())
 }
 
-fn is_same_conversation(stored: &Stored, incoming: &Incoming, matched: usize, possible: usize) -> bool {
+fn is_same_conversation(
+    stored: &StoredTranscript,
+    incoming: &IncomingTranscript,
+    matched: usize,
+    possible: usize,
+) -> bool {
     match (&stored.header.id, &incoming.header.id) {
         // A scrubber may have given both the same ID.
         (Some(old), Some(new)) => old == new && (matched > 0 || possible == 0 || old != SCRUBBED),
@@ -65,10 +71,15 @@ fn is_same_conversation(stored: &Stored, incoming: &Incoming, matched: usize, po
 }
 
 /// Stores the messages that are new or newly in `ranges`, and fills in those that were incomplete.
-pub fn store(stored: &mut Stored, mut header: Header, arrivals: Vec<Arrival>, ranges: &[Range]) -> Changes {
-    let mut placeholders = Placeholders::learn(stored, &arrivals);
+pub fn store(
+    stored: &mut StoredTranscript,
+    mut header: Header,
+    log: Vec<LoggedMessage>,
+    ranges: &[Range],
+) -> MergeChanges {
+    let mut placeholders = PlaceholderMap::learn(stored, &log);
     let mut adapt = |text: &mut String, _: &str| placeholders.adapt(text);
-    stored.note_unread(&arrivals);
+    let unread = UnreadText::find(stored, &log);
     // One that was kept before and is gone now was deleted on purpose.
     let is_deleted = |number: &Number| stored.record.keeps(*number) && !stored.lines.contains_key(number);
     let deleted: HashSet<_> = stored.ledger.0.keys().copied().filter(is_deleted).collect();
@@ -83,27 +94,27 @@ pub fn store(stored: &mut Stored, mut header: Header, arrivals: Vec<Arrival>, ra
         stored.header.earlier = header.earlier.or(stored.header.earlier.take());
     }
 
-    let mut changes = Changes::default();
-    let repeated: HashSet<_> = arrivals.iter().filter_map(|arrival| arrival.message.repeats).collect();
+    let mut changes = MergeChanges::default();
+    let repeated: HashSet<_> = log.iter().filter_map(|logged| logged.message.repeats).collect();
     let mut left_out = HashMap::new();
-    for arrival in arrivals {
-        let number = arrival.message.number;
+    for logged in log {
+        let number = logged.message.number;
         changes.outside += usize::from(!stored.record.keeps(number));
-        let mut key = arrival.key;
+        let mut key = logged.key;
         let mut update = None;
         if let Some(line) = stored.lines.get(&number) {
-            update = filled(stored, line, &arrival);
+            update = filled(stored, line, &logged, &unread);
             if update.is_none() && line.edited == Edited::No {
-                key.content = Content::size(&line.wording);
+                key.text = TextKey::of(&line.comparable);
             }
-            let now = update.as_ref().map_or(line.wording.clone(), Wording::of);
-            if line.edited == Edited::Unknown && !now.includes(&Wording::spoken(&arrival.message)) {
+            let now = update.as_ref().map_or(line.comparable.clone(), ComparableText::of);
+            if line.edited == Edited::Unknown && !now.includes(&ComparableText::spoken(&logged.message)) {
                 changes.differing.push(number);
             }
         } else if stored.record.keeps(number) && !deleted.contains(&number) {
-            update = Some(with_unambiguous_id(with_own_text(arrival.message, &left_out), &used_ids));
+            update = Some(with_unambiguous_id(with_own_text(logged.message, &left_out), &used_ids));
         } else if !stored.record.keeps(number) && repeated.contains(&number) {
-            left_out.insert(number, arrival.message);
+            left_out.insert(number, logged.message);
         }
         stored.ledger.0.insert(number, key);
 
@@ -130,7 +141,7 @@ pub fn store(stored: &mut Stored, mut header: Header, arrivals: Vec<Arrival>, ra
 }
 
 /// A later step names the command that it waits on, which must not bring back one that was cut.
-fn is_stored(stored: &Stored, started: &Started) -> bool {
+fn is_stored(stored: &StoredTranscript, started: &Started) -> bool {
     let Some(line) = stored.lines.get(&started.message) else { return false };
     // A script has its command somewhere inside it, and a reply may have it in a code block.
     line.message.calls().any(|call| call.subject() == started.command || call.input.is_string())

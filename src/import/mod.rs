@@ -3,6 +3,7 @@
 //! Every file is worked out before the first is written, so a refusal changes nothing.
 
 mod catalogue;
+mod comparable;
 mod conversation;
 mod database;
 mod discover;
@@ -15,6 +16,7 @@ mod ledger;
 mod list;
 mod log_file;
 mod merge;
+mod migration;
 mod naming;
 mod placeholders;
 mod plan;
@@ -23,12 +25,11 @@ mod recognise;
 mod request;
 mod session;
 mod stored;
-mod wording;
 
-pub use catalogue::Catalogue;
+pub use catalogue::SessionCatalogue;
 pub use discover::tool_names;
-pub use filter::{Filter, Thread};
+pub use filter::{MessageFilter, ThreadLink};
 pub use list::{from_home, rows};
-pub use plan::Report;
+pub use plan::ImportReport;
 pub use project::Project;
 pub use request::{Receipt, Request};

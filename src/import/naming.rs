@@ -3,7 +3,7 @@
 use anyhow::{Result, bail};
 use jiff::tz::TimeZone;
 
-use super::folder::{Folder, Imported};
+use super::folder::{Folder, ImportedHeader};
 use super::ledger::Ledger;
 use super::session::{Location, Session};
 use crate::base::slug;
@@ -67,13 +67,14 @@ pub fn raw_namesake(folder: &Folder, name: &str, session: &Session) -> Result<Op
 pub fn second_name(folder: &Folder, name: &str) -> Option<String> {
     let imported = folder.imported();
     let own = imported.iter().find(|own| own.name == name)?;
-    let is_twin =
-        |other: &&Imported| other.name != name && is_same_conversation(own, other) && overlap(own, other);
+    let is_twin = |other: &&ImportedHeader| {
+        other.name != name && is_same_conversation(own, other) && overlap(own, other)
+    };
     Some(imported.iter().find(is_twin)?.name.clone())
 }
 
 /// Two threads of one channel may well be two transcripts.
-fn overlap(one: &Imported, other: &Imported) -> bool {
+fn overlap(one: &ImportedHeader, other: &ImportedHeader) -> bool {
     let mut joined = [&one.ranges[..], &other.ranges].concat();
     joined.sort_unstable();
     one.ranges.is_empty()
@@ -81,7 +82,7 @@ fn overlap(one: &Imported, other: &Imported) -> bool {
         || joined.windows(2).any(|pair| pair[0].overlaps(pair[1]))
 }
 
-fn is_same_conversation(one: &Imported, other: &Imported) -> bool {
+fn is_same_conversation(one: &ImportedHeader, other: &ImportedHeader) -> bool {
     /// Two conversations may well share a system prompt and a greeting.
     const FEWEST_SHARED: usize = 3;
     if one.id != other.id {

@@ -3,19 +3,19 @@
 
 use std::collections::HashMap;
 
-use super::incoming::Arrival;
-use super::stored::Stored;
+use super::incoming::LoggedMessage;
+use super::stored::StoredTranscript;
 use crate::redact::placeholder::{self, Counters, Placeholder};
 
-pub struct Placeholders {
+pub struct PlaceholderMap {
     known: HashMap<Placeholder, Placeholder>,
     /// Absent on a first import, when there is nothing to fit in with.
     counters: Option<Counters>,
 }
 
-impl Placeholders {
+impl PlaceholderMap {
     /// A text that both have shows which placeholder stands for which.
-    pub fn learn(stored: &Stored, arrivals: &[Arrival]) -> Self {
+    pub fn learn(stored: &StoredTranscript, log: &[LoggedMessage]) -> Self {
         let mut counters = Counters::default();
         counters.observe(stored.header.title.as_deref().unwrap_or_default());
         for line in stored.lines.values() {
@@ -28,12 +28,12 @@ impl Placeholders {
                 known.entry(new).or_insert(old);
             }
         };
-        for Arrival { message, .. } in arrivals {
+        for LoggedMessage { message, .. } in log {
             let Some(line) = stored.lines.get(&message.number) else { continue };
             if let (Some(new), Some(old)) = (&message.author, &line.message.author) {
                 pair(&new.name, &old.name);
             }
-            if !line.wording.has_placeholder() {
+            if !line.comparable.has_placeholder() {
                 continue;
             }
             let fresh = message.readable();

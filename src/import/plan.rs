@@ -6,12 +6,12 @@ use std::{fs, io};
 use anyhow::{Context, Result, anyhow};
 
 use super::conversation::Conversation;
-use super::filter::Filter;
+use super::filter::MessageFilter;
 use super::folder::Folder;
-use super::incoming::Incoming;
+use super::incoming::IncomingTranscript;
 use super::merge;
 use super::request::Request;
-use super::stored::Stored;
+use super::stored::StoredTranscript;
 use crate::base::read;
 use crate::config::Config;
 use crate::logs::folder::FOLDER;
@@ -21,7 +21,7 @@ use crate::transcript::{Attachment, Message, Number, Part};
 
 /// What an import did to one transcript.
 #[derive(Default)]
-pub struct Report {
+pub struct ImportReport {
     pub path: String,
     pub messages: usize,
     pub added: usize,
@@ -47,9 +47,9 @@ pub fn import(
     name: &str,
     is_public: bool,
     conversation: Conversation,
-) -> Result<Vec<Report>> {
-    let (incoming, secrets) = Incoming::new(conversation, redactor);
-    let mut plan = Plan {
+) -> Result<Vec<ImportReport>> {
+    let (incoming, secrets) = IncomingTranscript::new(conversation, redactor);
+    let mut plan = ImportPlan {
         folder,
         config,
         redactor,
@@ -68,22 +68,22 @@ pub fn import(
     Ok(plan.reports)
 }
 
-struct Plan<'a> {
+struct ImportPlan<'a> {
     folder: &'a Folder,
     config: &'a Config,
     redactor: &'a Redactor,
     public_name: Option<&'a str>,
-    /// Those found anywhere in the conversation.
+    /// The secrets that were found anywhere in the conversation.
     secrets: Known,
     /// The IDs of the subagents that a stored message starts.
     called: HashSet<String>,
     /// Paths are relative to the site's root.
     files: Vec<(String, Vec<u8>)>,
-    reports: Vec<Report>,
+    reports: Vec<ImportReport>,
 }
 
 /// A picture in a message, and where it is to be kept, relative to the transcript.
-struct Picture {
+struct PendingPicture {
     message: Number,
     file: String,
     bytes: Vec<u8>,
@@ -93,26 +93,25 @@ fn path_of(name: &str) -> String {
     format!("{FOLDER}{name}.jsonl")
 }
 
-impl Plan<'_> {
-    fn add(&mut self, name: &str, mut incoming: Incoming, filter: &Filter) -> Result<()> {
+impl ImportPlan<'_> {
+    fn add(&mut self, name: &str, mut incoming: IncomingTranscript, filter: &MessageFilter) -> Result<()> {
         let path = path_of(name);
         let mut stored = self.stored(&path)?.unwrap_or_else(|| {
-            let mut new = Stored::default();
+            let mut new = StoredTranscript::default();
             new.record.public_name = self.public_name == Some(name);
             new
         });
         let scrubbed = stored.redact(self.redactor, &self.secrets);
         merge::number(&stored, &mut incoming, self.config.transcripts.first(name))
             .with_context(|| format!("cannot import into `{path}`"))?;
-        let ranges =
-            filter.ranges(&Vec::from_iter(incoming.arrivals.iter().map(|arrival| &arrival.message)))?;
+        let ranges = filter.ranges(&Vec::from_iter(incoming.log.iter().map(|logged| &logged.message)))?;
 
-        let Incoming { header, mut arrivals, children, .. } = incoming;
+        let IncomingTranscript { header, mut log, children, .. } = incoming;
         let pictures: Vec<_> =
-            arrivals.iter_mut().flat_map(|arrival| name_pictures(name, &mut arrival.message)).collect();
-        let changes = merge::store(&mut stored, header, arrivals, &ranges);
+            log.iter_mut().flat_map(|logged| name_pictures(name, &mut logged.message)).collect();
+        let changes = merge::store(&mut stored, header, log, &ranges);
         let written = [&changes.added[..], &changes.completed].concat();
-        let mut report = Report {
+        let mut report = ImportReport {
             path,
             messages: stored.lines.len(),
             added: changes.added.len(),
@@ -125,7 +124,7 @@ impl Plan<'_> {
                 .map(|number| placeholder::find(&stored.lines[number].text).count())
                 .sum(),
             hidden_name: self.secrets.hidden_in_name(name),
-            ..Report::default()
+            ..ImportReport::default()
         };
         self.add_pictures(name, &mut stored, pictures, &written, &mut report);
         self.add_children(name, &mut stored, children)?;
@@ -137,14 +136,14 @@ impl Plan<'_> {
     fn add_pictures(
         &mut self,
         name: &str,
-        stored: &mut Stored,
-        pictures: Vec<Picture>,
+        stored: &mut StoredTranscript,
+        pictures: Vec<PendingPicture>,
         written: &[Number],
-        report: &mut Report,
+        report: &mut ImportReport,
     ) {
         let (are_kept, were_kept) = (self.config.transcripts.exposure(name).images, stored.record.pictures);
         stored.record.pictures |= are_kept;
-        for Picture { message, file, bytes } in pictures {
+        for PendingPicture { message, file, bytes } in pictures {
             let path = format!("{FOLDER}{file}");
             let is_shown = stored.lines.get(&message).is_some_and(|line| line.text.contains(&file));
             // Once pictures are being stored, one that is missing was deleted on purpose.
@@ -162,12 +161,17 @@ impl Plan<'_> {
     }
 
     /// With ranges, only the subagents that a kept message starts are wanted, and theirs in turn.
-    fn add_children(&mut self, name: &str, parent: &mut Stored, mut children: Vec<Incoming>) -> Result<()> {
+    fn add_children(
+        &mut self,
+        name: &str,
+        parent: &mut StoredTranscript,
+        mut children: Vec<IncomingTranscript>,
+    ) -> Result<()> {
         let calls = parent.lines.values().flat_map(|line| line.message.calls());
         self.called.extend(calls.filter_map(|call| call.subagent.clone()));
         let mut untouched = parent.record.subagents.clone();
         loop {
-            let is_wanted = |child: &Incoming| {
+            let is_wanted = |child: &IncomingTranscript| {
                 child
                     .header
                     .id
@@ -186,7 +190,7 @@ impl Plan<'_> {
                 continue;
             }
             child.header.parent = Some(parent.header.id.clone().unwrap_or_default());
-            self.add(&child_name, child, &Filter::default())?;
+            self.add(&child_name, child, &MessageFilter::default())?;
         }
         for id in untouched {
             self.scrub(&subagent_name(name, &id))?;
@@ -203,31 +207,31 @@ impl Plan<'_> {
         }
         let scrubbed = stored.redact(self.redactor, &self.secrets);
         if scrubbed > 0 {
-            self.reports.push(Report {
+            self.reports.push(ImportReport {
                 path: path.clone(),
                 messages: stored.lines.len(),
                 scrubbed,
-                ..Report::default()
+                ..ImportReport::default()
             });
             self.files.push((path, stored.into_text().into_bytes()));
         }
         Ok(())
     }
 
-    fn stored(&self, path: &str) -> Result<Option<Stored>> {
+    fn stored(&self, path: &str) -> Result<Option<StoredTranscript>> {
         let bytes = match fs::read(self.folder.path(path)) {
             Err(error) if error.kind() == io::ErrorKind::NotFound => return Ok(None),
             read => read.with_context(|| format!("cannot read `{path}`"))?,
         };
         let text = read::decode(path, bytes, &mut Vec::new())
             .map_err(|problem| anyhow!("`{path}`: {}", problem.message))?;
-        Stored::parse(path, &text).map(Some)
+        StoredTranscript::parse(path, &text).map(Some)
     }
 }
 
 /// Gives each picture its place beside the transcript. The place is recorded even when pictures
 /// are off, so that turning them on and importing again needs no message to be rewritten.
-fn name_pictures(name: &str, message: &mut Message) -> Vec<Picture> {
+fn name_pictures(name: &str, message: &mut Message) -> Vec<PendingPicture> {
     let mut pictures = Vec::new();
     for part in &mut message.parts {
         if let Part::File(attachment) = part
@@ -236,7 +240,11 @@ fn name_pictures(name: &str, message: &mut Message) -> Vec<Picture> {
             let path =
                 format!("{name}.pictures/{}-{}.{}", message.number, pictures.len() + 1, picture.extension);
             *file = Some(path.clone());
-            pictures.push(Picture { message: message.number, file: path, bytes: picture.bytes.clone() });
+            pictures.push(PendingPicture {
+                message: message.number,
+                file: path,
+                bytes: picture.bytes.clone(),
+            });
         }
     }
     pictures

@@ -7,31 +7,32 @@
 use std::collections::{BTreeMap, HashMap, HashSet, VecDeque};
 use std::hash::Hash;
 
-use super::incoming::{Arrival, Incoming};
-use super::ledger::{Content, Key};
-use super::stored::{Edited, Line, Stored};
-use super::wording::Wording;
-use crate::transcript::formats::{chatgpt, cline, cursor, github, slack};
-use crate::transcript::{Message, Number, Part, Role};
+use super::comparable::ComparableText;
+use super::incoming::{IncomingTranscript, LoggedMessage};
+use super::ledger::MessageKey;
+use super::migration;
+use super::stored::{Edited, StoredMessage, StoredTranscript};
+use crate::transcript::formats::{chatgpt, cline, github, slack};
+use crate::transcript::{Message, Number, Role};
 
 pub struct Recognised {
-    /// For each arrival, the number that it had.
+    /// For each message of the log, the number that it had.
     pub numbers: Vec<Option<Number>>,
     /// How many are, or start like, a stored message. That shows whether this is the same conversation.
     pub alike: usize,
-    /// How many could have been.
+    /// The most that `alike` could be.
     pub possible: usize,
 }
 
-pub fn recognise(stored: &Stored, incoming: &Incoming) -> Recognised {
-    let arrivals = &incoming.arrivals;
+pub fn recognise(stored: &StoredTranscript, incoming: &IncomingTranscript) -> Recognised {
+    let log = &incoming.log;
     let candidates = candidates(stored, incoming);
     let mut matcher = Matcher {
         stored,
-        arrivals,
-        numbers: vec![None; arrivals.len()],
+        log,
+        numbers: vec![None; log.len()],
         unmatched: candidates.clone(),
-        own_ids: own_ids(stored, arrivals),
+        own_ids: own_ids(stored, log),
     };
     let source = incoming.header.source.as_deref();
     if stored.header.source.is_none() && source == Some(cline::NAME) {
@@ -42,32 +43,28 @@ pub fn recognise(stored: &Stored, incoming: &Incoming) -> Recognised {
     matcher.by_text();
     matcher.by_size();
     // Having no plain words says less about a message than its place does.
-    matcher.by_words(|arrival| arrival.words != Content::words(arrival.message.role, ""));
+    matcher.by_old_key(migration::has_plain_words);
     matcher.by_time();
     matcher.by_time_in_other_role();
     let guesses = matcher.by_place(&candidates);
-    matcher.by_words(|_| true);
+    matcher.by_old_key(|_| true);
     let alike = matcher.numbers.iter().flatten().count() - guesses + matcher.count_changed();
     matcher.release_changed(source);
-    Recognised { numbers: matcher.numbers, alike, possible: arrivals.len().min(candidates.len()) }
+    Recognised { numbers: matcher.numbers, alike, possible: log.len().min(candidates.len()) }
 }
 
-/// The numbers that an arrival may have had. The first release took Cursor's log for a `messages`
-/// array, and also numbered the lines that are no messages. Those keep their numbers, and match nothing.
-fn candidates(stored: &Stored, incoming: &Incoming) -> BTreeMap<Number, Key> {
+/// The numbers that a message of the log may have had.
+fn candidates(stored: &StoredTranscript, incoming: &IncomingTranscript) -> BTreeMap<Number, MessageKey> {
     let mut candidates = stored.ledger.0.clone();
-    if stored.header.source.is_none() && incoming.header.source.as_deref() == Some(cursor::NAME) {
-        let other_lines = [Role::System, Role::Tool].map(|role| Content::words(role, ""));
-        candidates.retain(|_, key| !other_lines.contains(&key.content));
-    }
+    candidates.retain(|_, key| !migration::is_no_message(*key, &stored.header, &incoming.header));
     candidates
 }
 
 /// The IDs that stand for one message. Scrubbed logs give many messages the same one.
-fn own_ids(stored: &Stored, arrivals: &[Arrival]) -> HashSet<[u8; 6]> {
+fn own_ids(stored: &StoredTranscript, log: &[LoggedMessage]) -> HashSet<[u8; 6]> {
     let mut uses: BTreeMap<[u8; 6], [usize; 2]> = BTreeMap::new();
-    for arrival in arrivals.iter().filter(|arrival| arrival.key.has_id()) {
-        uses.entry(arrival.key.id).or_default()[0] += 1;
+    for logged in log.iter().filter(|logged| logged.key.has_id()) {
+        uses.entry(logged.key.id).or_default()[0] += 1;
     }
     for key in stored.ledger.0.values().filter(|key| key.has_id()) {
         uses.entry(key.id).or_default()[1] += 1;
@@ -76,10 +73,10 @@ fn own_ids(stored: &Stored, arrivals: &[Arrival]) -> HashSet<[u8; 6]> {
 }
 
 struct Matcher<'a> {
-    stored: &'a Stored,
-    arrivals: &'a [Arrival],
+    stored: &'a StoredTranscript,
+    log: &'a [LoggedMessage],
     numbers: Vec<Option<Number>>,
-    unmatched: BTreeMap<Number, Key>,
+    unmatched: BTreeMap<Number, MessageKey>,
     own_ids: HashSet<[u8; 6]>,
 }
 
@@ -88,12 +85,12 @@ impl<'a> Matcher<'a> {
     /// roles and parts. Its prompts and results show how far it is still the same task.
     fn by_position(&mut self) {
         let stored = self.stored;
-        let agrees = |(arrival, number): (&Arrival, &Number)| {
+        let agrees = |(logged, number): (&LoggedMessage, &Number)| {
             let line = stored.lines.get(number).filter(|line| line.edited != Edited::Yes)?;
-            (arrival.message.role != Role::Assistant)
-                .then(|| line.wording.includes(&Wording::spoken(&arrival.message)))
+            (logged.message.role != Role::Assistant)
+                .then(|| line.comparable.includes(&ComparableText::spoken(&logged.message)))
         };
-        let agreement: Vec<_> = self.arrivals.iter().zip(stored.ledger.0.keys()).map(agrees).collect();
+        let agreement: Vec<_> = self.log.iter().zip(stored.ledger.0.keys()).map(agrees).collect();
         // A message that cannot be compared goes with the last one that can, or else with the first.
         let mut is_same = agreement.iter().flatten().next() != Some(&false);
         for (position, (agrees, number)) in agreement.iter().zip(stored.ledger.0.keys()).enumerate() {
@@ -106,62 +103,63 @@ impl<'a> Matcher<'a> {
 
     fn by_id(&mut self) {
         let own_ids = self.own_ids.clone();
-        let id = |key: Key| own_ids.contains(&key.id).then_some(key.id);
-        self.pair(|arrival| id(arrival.key), |key, _| id(key), |_, _| true);
+        let id = |key: MessageKey| own_ids.contains(&key.id).then_some(key.id);
+        self.pair(|logged| id(logged.key), |key, _| id(key), |_, _| true);
     }
 
     /// A repeat may have its original's ID, time and stored text, so only their order tells them apart.
     fn by_repeated_id(&mut self) {
-        let repeats = self.arrivals.iter().filter(|arrival| arrival.message.repeats.is_some());
+        let repeats = self.log.iter().filter(|logged| logged.message.repeats.is_some());
         let ids: HashSet<_> = repeats.map(|repeat| repeat.key.id).collect();
-        let sign = |key: Key| (key.has_id() && ids.contains(&key.id)).then_some((key.id, key.time));
-        self.pair(|arrival| sign(arrival.key), |key, _| sign(key), |_, _| true);
+        let sign = |key: MessageKey| (key.has_id() && ids.contains(&key.id)).then_some((key.id, key.time));
+        self.pair(|logged| sign(logged.key), |key, _| sign(key), |_, _| true);
     }
 
     fn by_text(&mut self) {
         self.pair(
-            |arrival| Some((arrival.key.time, &arrival.wording)),
-            |key, line| Some((key.time, &line?.wording)),
+            |logged| Some((logged.key.time, &logged.comparable)),
+            |key, line| Some((key.time, &line?.comparable)),
             |_, _| true,
         );
     }
 
     /// A message that was edited, deleted or left out is known by the key of what it said.
     fn by_size(&mut self) {
-        let content = |key: Key| Some((key.time, key.content));
-        self.pair(|arrival| content(arrival.key), |key, _| content(key), may_be);
+        let content = |key: MessageKey| Some((key.time, key.text));
+        self.pair(|logged| content(logged.key), |key, _| content(key), may_be);
     }
 
-    /// The same, for older keys.
-    fn by_words(&mut self, is_tried: impl Fn(&Arrival) -> bool) {
+    /// As [`Self::by_size`], for the keys of the first release.
+    fn by_old_key(&mut self, is_tried: impl Fn(&LoggedMessage) -> bool) {
         self.pair(
-            |arrival| is_tried(arrival).then_some((arrival.key.time, arrival.words)),
-            |key, _| Some((key.time, key.content)),
+            |logged| is_tried(logged).then_some((logged.key.time, logged.old_key)),
+            |key, _| Some((key.time, key.text)),
             may_be,
         );
     }
 
     fn by_time(&mut self) {
-        let time = |key: Key| key.has_time().then_some(key.time);
-        self.pair(|arrival| time(arrival.key), |key, _| time(key), |_, _| true);
+        let time = |key: MessageKey| key.has_time().then_some(key.time);
+        self.pair(|logged| time(logged.key), |key, _| time(key), |_, _| true);
     }
 
     /// The key of a time includes the role, which changes when a post's author is found to be a bot or a person.
     fn by_time_in_other_role(&mut self) {
-        let time = |arrival: &Arrival| {
-            let is_bot = arrival.message.author.as_ref()?.is_bot;
+        let time = |logged: &LoggedMessage| {
+            let is_bot = logged.message.author.as_ref()?.is_bot;
             let role = if is_bot { Role::User } else { Role::System };
-            Some(Key::by_words(&Message { time: Some(arrival.message.time?), ..Message::new(role) }).time)
+            let in_other_role = Message { time: Some(logged.message.time?), ..Message::new(role) };
+            Some(MessageKey::new(&in_other_role, logged.key.text).time)
         };
         self.pair(time, |key, _| Some(key.time), |_, _| true);
     }
 
-    /// Pairs, in order, the arrivals and numbers that are still unmatched and have the same sign.
+    /// Pairs, in order, the log's messages and the numbers that are still unmatched and have the same sign.
     fn pair<Sign: Eq + Hash>(
         &mut self,
-        of_arrival: impl Fn(&'a Arrival) -> Option<Sign>,
-        of_stored: impl Fn(Key, Option<&'a Line>) -> Option<Sign>,
-        accept: impl Fn(&Arrival, Option<&Line>) -> bool,
+        of_logged: impl Fn(&'a LoggedMessage) -> Option<Sign>,
+        of_stored: impl Fn(MessageKey, Option<&'a StoredMessage>) -> Option<Sign>,
+        accept: impl Fn(&LoggedMessage, Option<&StoredMessage>) -> bool,
     ) {
         /// How many look-alikes to try, which keeps a log of identical messages linear.
         const REACH: usize = 64;
@@ -172,13 +170,13 @@ impl<'a> Matcher<'a> {
                 waiting.entry(sign).or_default().push_back(*number);
             }
         }
-        for (position, arrival) in self.arrivals.iter().enumerate() {
+        for (position, logged) in self.log.iter().enumerate() {
             if self.numbers[position].is_some() {
                 continue;
             }
-            let Some(alike) = of_arrival(arrival).and_then(|sign| waiting.get_mut(&sign)) else { continue };
+            let Some(alike) = of_logged(logged).and_then(|sign| waiting.get_mut(&sign)) else { continue };
             let fits =
-                |number: &Number| !self.ids_differ(arrival, *number) && accept(arrival, lines.get(number));
+                |number: &Number| !self.ids_differ(logged, *number) && accept(logged, lines.get(number));
             if let Some(number) =
                 alike.iter().take(REACH).position(fits).and_then(|place| alike.remove(place))
             {
@@ -188,8 +186,8 @@ impl<'a> Matcher<'a> {
     }
 
     /// Two messages that each have an ID of their own are different, however alike they look.
-    fn ids_differ(&self, arrival: &Arrival, number: Number) -> bool {
-        let ids = [arrival.key.id, self.stored.ledger.0[&number].id];
+    fn ids_differ(&self, logged: &LoggedMessage, number: Number) -> bool {
+        let ids = [logged.key.id, self.stored.ledger.0[&number].id];
         ids[0] != ids[1] && ids.iter().all(|id| self.own_ids.contains(id))
     }
 
@@ -200,9 +198,9 @@ impl<'a> Matcher<'a> {
 
     /// With no ID and no time, a message that reads differently now is known by the one before it.
     /// Says how many of those are guesses, which no stored text bears out.
-    fn by_place(&mut self, ledger: &BTreeMap<Number, Key>) -> usize {
+    fn by_place(&mut self, ledger: &BTreeMap<Number, MessageKey>) -> usize {
         let mut guesses = 0;
-        for (position, arrival) in self.arrivals.iter().enumerate() {
+        for (position, logged) in self.log.iter().enumerate() {
             let next = match position.checked_sub(1).map(|before| self.numbers[before]) {
                 None => ledger.first_key_value(),
                 Some(Some(before)) => ledger.range(before..).nth(1),
@@ -210,20 +208,23 @@ impl<'a> Matcher<'a> {
             };
             let Some((&number, &key)) = next else { continue };
             let is_open = self.numbers[position].is_none() && self.unmatched.contains_key(&number);
-            if !is_open || key.has_time() || self.ids_differ(arrival, number) {
+            if !is_open || key.has_time() || self.ids_differ(logged, number) {
                 continue;
             }
             let line = self.stored.lines.get(&number);
             let was_unfinished = self.stored.record.unfinished.contains_key(&number);
             let is_sure = match line {
-                Some(line) if line.edited == Edited::Yes => is_blank(key, arrival),
-                Some(line) => was_unread(key, line, arrival) || has_grown(line, arrival, was_unfinished),
-                None => was_unfinished || is_blank(key, arrival),
+                Some(line) if line.edited == Edited::Yes => migration::is_blank(key, logged),
+                Some(line) => {
+                    migration::was_unread(key, line, logged) || has_grown(line, logged, was_unfinished)
+                }
+                None => was_unfinished || migration::is_blank(key, logged),
             };
             // The key of a message that is not here to compare may be from other redaction settings.
-            let is_hidden = line
-                .is_none_or(|line| line.edited == Edited::Yes && line.wording.role == arrival.wording.role);
-            let is_likely = is_hidden && (was_unfinished || arrival.wording.has_placeholder());
+            let is_hidden = line.is_none_or(|line| {
+                line.edited == Edited::Yes && line.comparable.role == logged.comparable.role
+            });
+            let is_likely = is_hidden && (was_unfinished || logged.comparable.has_placeholder());
             if is_sure || is_likely {
                 self.settle(position, number);
                 guesses += usize::from(!is_sure);
@@ -232,20 +233,19 @@ impl<'a> Matcher<'a> {
         guesses
     }
 
-    /// How many unmatched arrivals start like the unmatched message that is stored in their place.
+    /// How many unmatched messages of the log start like the unmatched message that is stored in their place.
     fn count_changed(&self) -> usize {
         const SHARED_START: usize = 8;
-        let start =
-            |wording: &Wording| wording.pieces.concat().chars().take(SHARED_START).collect::<String>();
+        let start = |comparable: &ComparableText| {
+            comparable.pieces.concat().chars().take(SHARED_START).collect::<String>()
+        };
         let mut count = 0;
-        for ((arrival, known), number) in
-            self.arrivals.iter().zip(&self.numbers).zip(self.stored.ledger.0.keys())
-        {
+        for ((logged, known), number) in self.log.iter().zip(&self.numbers).zip(self.stored.ledger.0.keys()) {
             if known.is_none()
                 && self.unmatched.contains_key(number)
                 && let Some(line) = self.stored.lines.get(number)
             {
-                count += usize::from(start(&line.wording) == start(&arrival.wording));
+                count += usize::from(start(&line.comparable) == start(&logged.comparable));
             }
         }
         count
@@ -253,15 +253,15 @@ impl<'a> Matcher<'a> {
 
     /// A message that says something else under an old ID or time is stored too, with a new number.
     fn release_changed(&mut self, source: Option<&str>) {
-        for (number, arrival) in self.numbers.iter_mut().zip(self.arrivals) {
+        for (number, logged) in self.numbers.iter_mut().zip(self.log) {
             let Some(line) = number.and_then(|number| self.stored.lines.get(&number)) else { continue };
-            if line.edited != Edited::No || line.wording == arrival.wording {
+            if line.edited != Edited::No || line.comparable == logged.comparable {
                 continue;
             }
-            if is_only_read_anew(source, line, &arrival.message) {
+            if is_only_read_anew(source, line, &logged.message) {
                 continue;
             }
-            let (old, new) = (Wording::spoken(&line.message), Wording::spoken(&arrival.message));
+            let (old, new) = (ComparableText::spoken(&line.message), ComparableText::spoken(&logged.message));
             if !new.may_continue(&old) && !new.includes(&old) && !old.includes(&new) {
                 *number = None;
             }
@@ -271,7 +271,7 @@ impl<'a> Matcher<'a> {
 
 /// Whether a message differs from its stored line because casebook now reads more of it, and not
 /// because it was edited at its source.
-fn is_only_read_anew(source: Option<&str>, line: &Line, message: &Message) -> bool {
+fn is_only_read_anew(source: Option<&str>, line: &StoredMessage, message: &Message) -> bool {
     let is_marked_edited = message.badges.iter().any(|badge| badge == "edited");
     match source {
         // An edit there is a new message, with an ID of its own.
@@ -280,36 +280,24 @@ fn is_only_read_anew(source: Option<&str>, line: &Line, message: &Message) -> bo
         // GitHub does not mark every edit, and only `<pre>` was ever stored in another way.
         Some(github::NAME) => !is_marked_edited && line.message.texts().any(|text| text.contains("</pre>")),
         // What the person answered may have been stored within a result.
-        Some(cline::NAME) => line.wording.includes(&Wording::spoken(message)),
+        Some(cline::NAME) => line.comparable.includes(&ComparableText::spoken(message)),
         _ => false,
     }
 }
 
-/// Whether an arrival whose key fits may be the message on this line, or one that is not stored.
-fn may_be(arrival: &Arrival, line: Option<&Line>) -> bool {
+/// Whether a message of the log whose key fits may be the message on this line, or one that is not stored.
+fn may_be(logged: &LoggedMessage, line: Option<&StoredMessage>) -> bool {
     line.is_none_or(|line| {
-        line.edited != Edited::No || arrival.wording.may_continue(&Wording::settled(&line.message))
+        line.edited != Edited::No || logged.comparable.may_continue(&ComparableText::settled(&line.message))
     })
 }
 
-/// Whether the arrival is the stored message with more to it, or with less of it redacted.
-fn has_grown(line: &Line, arrival: &Arrival, was_unfinished: bool) -> bool {
-    let old = Wording::settled(&line.message);
+/// Whether the log's message is the stored message with more to it, or with less of it redacted.
+fn has_grown(line: &StoredMessage, logged: &LoggedMessage, was_unfinished: bool) -> bool {
+    let old = ComparableText::settled(&line.message);
     // A finished message may gain a part, but a word more makes it another message.
     let is_whole = was_unfinished
         || old.has_placeholder()
-        || old.pieces.iter().all(|piece| arrival.wording.pieces.contains(piece));
-    is_whole && (was_unfinished || !old.pieces.is_empty()) && arrival.wording.may_continue(&old)
-}
-
-/// Whether the message was stored empty, or as JSON that was not understood.
-fn was_unread(key: Key, line: &Line, arrival: &Arrival) -> bool {
-    is_blank(key, arrival) && line.message.parts.iter().all(|part| matches!(part, Part::Unknown { .. }))
-}
-
-/// Whether an older key is that of a message with no words, in a role that this one may have had.
-fn is_blank(key: Key, arrival: &Arrival) -> bool {
-    let role = arrival.message.role;
-    let earlier_role = if role == Role::Tool { Role::User } else { role };
-    [role, earlier_role, Role::System].into_iter().any(|role| key.content == Content::words(role, ""))
+        || old.pieces.iter().all(|piece| logged.comparable.pieces.contains(piece));
+    is_whole && (was_unfinished || !old.pieces.is_empty()) && logged.comparable.may_continue(&old)
 }

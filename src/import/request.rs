@@ -4,11 +4,11 @@ use std::path::Path;
 
 use anyhow::{Result, bail};
 
-use super::catalogue::{Catalogue, Gathered};
-use super::filter::Filter;
+use super::catalogue::{LoadedConversation, SessionCatalogue};
+use super::filter::MessageFilter;
 use super::folder::Folder;
 use super::naming;
-use super::plan::{self, Report};
+use super::plan::{self, ImportReport};
 use super::session::{Location, Session};
 use crate::base::diagnostic::Diagnostic;
 use crate::base::{ansi, slug};
@@ -24,15 +24,15 @@ pub struct Request<'a> {
     pub redactor: &'a Redactor,
     /// What citations will call the transcript, if the caller has chosen.
     pub name: Option<&'a str>,
-    pub filter: Filter,
+    pub filter: MessageFilter,
 }
 
 /// What an import did, and what its owner should know.
 pub struct Receipt {
-    /// If it holds a secret, the first report has the form that may be printed.
+    /// The transcript's name. If that holds a secret, the first report has the form that may be printed.
     pub name: String,
-    /// For the conversation, and then for each transcript that belongs to it.
-    pub reports: Vec<Report>,
+    /// A report for the conversation, and then one for each transcript that belongs to it.
+    pub reports: Vec<ImportReport>,
     /// The redacted IDs of the earlier parts that could not be found.
     pub missing: Vec<String>,
     /// Another name under which the site has this conversation.
@@ -46,7 +46,7 @@ impl Request<'_> {
     /// another import has the site.
     pub fn run(
         &self,
-        catalogue: Catalogue,
+        catalogue: SessionCatalogue,
         session: &Session,
         problems: &mut Vec<Diagnostic>,
         on_wait: impl Fn(),
@@ -55,7 +55,7 @@ impl Request<'_> {
         if self.name.is_none() && session.location == Location::File("-".into()) {
             bail!("standard input has no name; give one with `--name`");
         }
-        let Gathered { conversation, problems: found, missing } = catalogue.read(session)?;
+        let LoadedConversation { conversation, problems: found, missing } = catalogue.read(session)?;
         problems.extend(found);
         let Some(conversation) = conversation else { return Ok(None) };
 

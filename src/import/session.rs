@@ -10,11 +10,11 @@ use crate::logs;
 use crate::transcript::formats::Reading;
 use crate::transcript::{Relation, Transcript};
 
-/// Its text is not redacted yet.
+/// What a list needs to know of one conversation in a source. Its text is not redacted yet.
 #[derive(Clone, Debug)]
 pub struct Session {
     pub id: String,
-    /// The one that its tool gave it.
+    /// The title that its tool gave it.
     pub title: Option<String>,
     pub first_request: Option<String>,
     pub parent: Option<String>,

@@ -1,34 +1,32 @@
 //! A transcript that an earlier import wrote, and that its owner may have edited since.
 
-use std::collections::{BTreeMap, HashSet};
+use std::collections::BTreeMap;
 
 use anyhow::{Result, anyhow, bail};
 use serde::{Deserialize, Serialize};
 use serde_json::value::RawValue;
 use serde_json::{Map, Value};
 
-use super::incoming::Arrival;
-use super::ledger::{Content, Key, Ledger};
-use super::wording::Wording;
+use super::comparable::ComparableText;
+use super::ledger::{Ledger, TextKey};
+use super::migration;
 use crate::redact::{Known, Redactor};
 use crate::transcript::formats::{self, Numbering, casebook};
 use crate::transcript::json::{self, Recovery};
-use crate::transcript::{Header, Message, Number, Range, Role, Transcript};
+use crate::transcript::{Header, Message, Number, Range, Transcript};
 
 #[derive(Default)]
-pub struct Stored {
+pub struct StoredTranscript {
     pub header: Header,
-    pub record: Record,
+    pub record: ImportRecord,
     pub ledger: Ledger,
-    pub lines: BTreeMap<Number, Line>,
-    /// The roles in which some message is known to have been stored empty though it was not.
-    pub unread_roles: HashSet<Role>,
+    pub lines: BTreeMap<Number, StoredMessage>,
 }
 
-pub struct Line {
+pub struct StoredMessage {
     pub message: Message,
-    pub wording: Wording,
-    /// Exactly as the file has it, with any fields that the owner added.
+    pub comparable: ComparableText,
+    /// The line exactly as the file has it, with any fields that the owner added.
     pub text: String,
     pub edited: Edited,
 }
@@ -38,14 +36,14 @@ pub struct Line {
 pub enum Edited {
     No,
     Yes,
-    /// An older key does not tell.
+    /// The first release wrote its key, which does not tell.
     Unknown,
 }
 
 /// What the header remembers for the next import.
 #[derive(Default, Serialize, Deserialize)]
 #[serde(default)]
-pub struct Record {
+pub struct ImportRecord {
     /// Whether the file's name takes nothing from the log, and so may go out with any of its messages.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub public_name: bool,
@@ -68,14 +66,14 @@ pub struct Record {
     numbers: String,
 }
 
-impl Record {
+impl ImportRecord {
     pub fn keeps(&self, number: Number) -> bool {
         let position = self.ranges.partition_point(|range| range.last < number);
         self.ranges.is_empty() || self.ranges.get(position).is_some_and(|range| range.contains(number))
     }
 }
 
-impl Stored {
+impl StoredTranscript {
     pub fn parse(path: &str, text: &str) -> Result<Self> {
         let damaged = || {
             anyhow!(
@@ -98,7 +96,7 @@ impl Stored {
         }
 
         let mut texts = texts.into_iter();
-        let mut record: Record = serde_json::from_str(&texts.next().unwrap_or_default())
+        let mut record: ImportRecord = serde_json::from_str(&texts.next().unwrap_or_default())
             .map_err(|error| anyhow!("the header of `{path}` is damaged: {error}"))?;
         Range::join(&mut record.ranges);
         record.others.retain(|key, _| !casebook::HEADER_FIELDS.contains(&key.as_str()));
@@ -114,31 +112,20 @@ impl Stored {
     }
 
     fn add_parsed(&mut self, message: Message, mut text: String) {
-        let (number, wording) = (message.number, Wording::of(&message));
-        // A file that no import wrote has no keys and no lengths.
-        let content = self.ledger.0.entry(number).or_insert_with(|| Key::by_words(&message)).content;
-        let edited = match content {
-            Content::Size(_) if content == Content::size(&wording) => Edited::No,
-            Content::Size(_) => Edited::Yes,
-            // The key has the words from before redaction, so a placeholder may explain a difference.
-            Content::Words(_) if !wording.has_placeholder() && content != Key::by_words(&message).content => {
-                Edited::Yes
-            }
-            Content::Words(_) if message.unfinished => {
-                let length = casebook::message_line(&message).len();
-                if *self.record.unfinished.entry(number).or_insert(length) == length {
-                    Edited::No
-                } else {
-                    Edited::Yes
-                }
-            }
-            Content::Words(_) => Edited::Unknown,
+        let (number, comparable) = (message.number, ComparableText::of(&message));
+        let key = self.ledger.0.entry(number).or_insert_with(|| migration::key(&message)).text;
+        let edited = if !key.is_current() {
+            migration::edited(key, &message, &comparable, &mut self.record)
+        } else if key == TextKey::of(&comparable) {
+            Edited::No
+        } else {
+            Edited::Yes
         };
         // A line with no number of its own would move if one were put in before it.
         if !json::opening(&text)["number"].exists() || casebook::has_hidden_part(&text) {
             text = line_text(&message, &text);
         }
-        self.lines.insert(number, Line { message, wording, text, edited });
+        self.lines.insert(number, StoredMessage { message, comparable, text, edited });
     }
 
     /// Takes out `secrets`, and whatever else the rules find that they did not when it was written.
@@ -159,28 +146,13 @@ impl Stored {
             let edited = old.edited;
             let line = self.put(message);
             line.edited = edited;
-            let content = Content::size(&line.wording);
+            let text = TextKey::of(&line.comparable);
             if edited == Edited::No {
-                self.ledger.0.entry(number).and_modify(|key| key.content = content);
+                self.ledger.0.entry(number).and_modify(|key| key.text = text);
             }
             changed += 1;
         }
         changed
-    }
-
-    /// Learns from the log whether the import that wrote this file failed to read whole messages.
-    pub fn note_unread(&mut self, arrivals: &[Arrival]) {
-        for arrival in arrivals {
-            let number = arrival.message.number;
-            let Some(line) = self.lines.get(&number).filter(|line| line.message.parts.is_empty()) else {
-                continue;
-            };
-            let role = line.message.role;
-            let blank = Content::words(role, "");
-            if self.ledger.0[&number].content == blank && arrival.words != blank {
-                self.unread_roles.insert(role);
-            }
-        }
     }
 
     /// Keeps the messages in `added` from now on, as well as those that are kept already.
@@ -197,7 +169,7 @@ impl Stored {
     }
 
     /// Adds or replaces a message.
-    pub fn put(&mut self, message: Message) -> &mut Line {
+    pub fn put(&mut self, message: Message) -> &mut StoredMessage {
         let number = message.number;
         self.record.unfinished.remove(&number);
         if message.unfinished {
@@ -207,8 +179,8 @@ impl Stored {
             Some(old) => line_text(&message, &old.text),
             None => casebook::message_line(&message),
         };
-        self.lines.entry(number).or_insert(Line {
-            wording: Wording::of(&message),
+        self.lines.entry(number).or_insert(StoredMessage {
+            comparable: ComparableText::of(&message),
             message,
             text,
             edited: Edited::No,
@@ -217,14 +189,14 @@ impl Stored {
 
     pub fn into_text(mut self) -> String {
         #[derive(Serialize)]
-        struct Both {
+        struct WholeHeader {
             #[serde(flatten)]
             header: Header,
             #[serde(flatten)]
-            record: Record,
+            record: ImportRecord,
         }
         self.record.numbers = self.ledger.to_string();
-        let mut text = casebook::header_line(Both { header: self.header, record: self.record }) + "\n";
+        let mut text = casebook::header_line(WholeHeader { header: self.header, record: self.record }) + "\n";
         for line in self.lines.into_values() {
             text.extend([&line.text, "\n"]);
         }

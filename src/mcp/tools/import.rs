@@ -5,7 +5,7 @@ use serde::Deserialize;
 use super::Tool;
 use crate::base::display;
 use crate::config::Config;
-use crate::import::{self, Catalogue, Filter, Project, Receipt, Request};
+use crate::import::{self, MessageFilter, Project, Receipt, Request, SessionCatalogue};
 use crate::mcp::reply::{self, Reply};
 use crate::redact::Redactor;
 use crate::transcript::Range;
@@ -45,7 +45,7 @@ impl Tool for Import {
         let redactor = Redactor::new(&config.redact);
         let project = Project::current()?;
         let is_listing = self.session.is_none() && !self.latest;
-        let catalogue = match Catalogue::of_tools(self.tool.as_deref(), &redactor) {
+        let catalogue = match SessionCatalogue::of_tools(self.tool.as_deref(), &redactor) {
             Ok(catalogue) => catalogue,
             Err(error) => {
                 let reason = redactor.text(&format!("{error:#}"));
@@ -88,7 +88,7 @@ impl Tool for Import {
             config,
             redactor: &redactor,
             name: self.name.as_deref(),
-            filter: Filter { range, ..Filter::default() },
+            filter: MessageFilter { range, ..MessageFilter::default() },
         };
         let mut problems = Vec::new();
         let Some(receipt) = request.run(catalogue, &session, &mut problems, || ())? else {

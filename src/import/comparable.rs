@@ -11,41 +11,41 @@ use crate::transcript::{Message, Part, Role, Status};
 
 /// Each piece of a message's text, without colours and without the counters of placeholders.
 #[derive(Clone, PartialEq, Eq, Hash)]
-pub struct Wording {
+pub struct ComparableText {
     pub role: Role,
     pub pieces: Vec<String>,
 }
 
-impl Wording {
+impl ComparableText {
     pub fn of(message: &Message) -> Self {
         Self::of_parts(message.role, &message.parts, message.error.as_deref())
     }
 
     pub fn of_parts<'a>(role: Role, parts: impl IntoIterator<Item = &'a Part>, error: Option<&str>) -> Self {
-        let mut wording = Self { role, pieces: Vec::new() };
+        let mut comparable = Self { role, pieces: Vec::new() };
         for part in parts {
             match part {
                 Part::Text { text }
                 | Part::Reasoning { text }
                 | Part::Injected { text, .. }
-                | Part::Interjection { text } => wording.push(text),
+                | Part::Interjection { text } => comparable.push(text),
                 Part::Tool(call) => {
                     if !call.input.is_null() {
-                        wording.push(&format!("{} {}", call.name, call.input));
+                        comparable.push(&format!("{} {}", call.name, call.input));
                     }
-                    wording.push(&call.output);
+                    comparable.push(&call.output);
                     for text in call.diff.iter().chain(call.answers.iter().flatten()) {
-                        wording.push(text);
+                        comparable.push(text);
                     }
                 }
                 Part::File(file) => {
-                    wording.push(&format!("file {}", file.name.as_deref().unwrap_or_default()))
+                    comparable.push(&format!("file {}", file.name.as_deref().unwrap_or_default()))
                 }
-                Part::Unknown { data, .. } => wording.push(&data.to_string()),
+                Part::Unknown { data, .. } => comparable.push(&data.to_string()),
             }
         }
-        wording.push(error.unwrap_or_default());
-        wording
+        comparable.push(error.unwrap_or_default());
+        comparable
     }
 
     /// All but what may yet be replaced: the output of a call that is running, and its input if
