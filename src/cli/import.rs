@@ -72,7 +72,7 @@ impl Args {
         let span = MessageFilter::between(self.since.as_deref(), self.until.as_deref(), &config.timezone)?;
         let filter = MessageFilter { range: self.range, thread: self.thread.clone(), ..span };
         let redactor = Redactor::new(&config.redact);
-        let catalogue = SessionCatalogue::open(self.source.as_deref(), &redactor)?;
+        let catalogue = SessionCatalogue::open(self.source.as_deref(), self.session.as_deref(), &redactor)?;
         if catalogue.offered().is_empty() && !catalogue.problems.is_empty() {
             return Ok(refuse(&catalogue.problems));
         }
@@ -188,6 +188,7 @@ fn tell(name: &str, shown_name: &str, reports: &[ImportReport]) {
         let extras = [
             (report.completed, "completed message"),
             (report.scrubbed, "newly redacted message"),
+            (report.restored, "restored message"),
             (report.redactions, "redaction"),
             (report.pictures_stored, "picture"),
         ];
@@ -196,15 +197,16 @@ fn tell(name: &str, shown_name: &str, reports: &[ImportReport]) {
             .filter(|(number, _)| *number > 0)
             .map(|(number, noun)| format!(", {}", display::count(*number, noun)))
             .collect();
-        terminal::status(
-            "Imported",
-            &format!(
-                "{}: {} ({} new{extras})",
-                report.path.replacen(&format!("{FOLDER}{name}"), &format!("{FOLDER}{shown_name}"), 1),
-                display::count(report.messages, "message"),
-                report.added
-            ),
-        );
+        let (folder, file) = report.path.rsplit_once('/').unwrap_or_default();
+        let path = format!("{folder}/{}", file.replacen(name, shown_name, 1));
+        if report.had_conflict {
+            terminal::status("Settled", &format!("the merge conflict in {path}"));
+        }
+        let messages = display::count(report.messages, "message");
+        terminal::status("Imported", &format!("{path}: {messages} ({} new{extras})", report.added));
+        for retired in &report.retired {
+            terminal::warning(&retired.to_string());
+        }
         if !report.differing.is_empty() {
             let numbers: Vec<_> = report.differing.iter().map(ToString::to_string).collect();
             terminal::warning(&format!(

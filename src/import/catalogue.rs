@@ -1,7 +1,7 @@
 //! The conversations that a source offers.
 
 use std::cmp::Reverse;
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, bail};
@@ -15,6 +15,7 @@ use super::session::Session;
 use super::{discover, export, log_file};
 use crate::base::diagnostic::{Code, Diagnostic};
 use crate::base::{display, slug};
+use crate::logs::folder::stem;
 use crate::redact::Redactor;
 use crate::text::excerpt;
 use crate::transcript::Transcript;
@@ -40,36 +41,70 @@ pub struct LoadedConversation {
 
 impl<'a> SessionCatalogue<'a> {
     /// `source` is a path, `-` or a tool's name. With none, every tool's folder is looked in.
-    pub fn open(source: Option<&Path>, redactor: &'a Redactor) -> Result<Self> {
-        let Some(path) = source else { return Self::of_tools(None, redactor) };
+    /// With `wanted`, as for [`Self::find`], other conversations may be left out.
+    pub fn open(source: Option<&Path>, wanted: Option<&str>, redactor: &'a Redactor) -> Result<Self> {
+        let Some(path) = source else { return Self::of_tools(None, wanted, redactor) };
         let tool = discover::TOOLS.iter().find(|tool| path.as_os_str() == tool.name);
         let mut catalogue = Self::empty(redactor);
         if tool.is_none_or(|tool| tool.yields_to_path && path.exists()) {
             catalogue.add_path(path)?;
         }
         match tool {
-            Some(tool) if catalogue.sessions.is_empty() => Self::of_tools(Some(tool.name), redactor),
+            Some(tool) if catalogue.sessions.is_empty() => Self::of_tools(Some(tool.name), wanted, redactor),
             _ => Ok(catalogue.sorted()),
         }
     }
 
     /// The conversations in the usual folders of the tool with this name, or of every tool.
-    pub fn of_tools(name: Option<&str>, redactor: &'a Redactor) -> Result<Self> {
-        let mut logs = Vec::new();
+    pub fn of_tools(name: Option<&str>, wanted: Option<&str>, redactor: &'a Redactor) -> Result<Self> {
+        let (mut logs, mut of_other_sessions) = (Vec::new(), Vec::new());
         let mut places = Vec::new();
         for tool in discover::TOOLS.iter().filter(|tool| name.is_none_or(|name| name == tool.name)) {
             for place in (tool.places)() {
-                logs.extend((tool.logs)(&place));
+                for log in (tool.logs)(&place) {
+                    let is_other =
+                        tool.name == "claude" && wanted.is_some_and(|id| is_of_other_session(&log, id));
+                    if is_other { &mut of_other_sessions } else { &mut logs }.push(log);
+                }
                 places.push(place.display().to_string());
             }
         }
         let mut catalogue = Self::empty(redactor);
         catalogue.add(&logs)?;
+        if wanted.is_some_and(|id| catalogue.has_one_with_id(id)) {
+            catalogue.add_called(of_other_sessions)?;
+        } else {
+            catalogue.add(&of_other_sessions)?;
+        }
         if catalogue.sessions.is_empty() {
             let places = display::list(places.iter().map(String::as_str));
             bail!("found no conversations in {places}; name a log file or a database");
         }
         Ok(catalogue.sorted())
+    }
+
+    /// Whether [`Self::find`] can choose by ID alone, and so needs no other conversation's title.
+    fn has_one_with_id(&self, wanted: &str) -> bool {
+        self.sessions.iter().any(|session| session.id == wanted)
+            || self.offered().iter().filter(|session| session.id.starts_with(wanted)).count() == 1
+    }
+
+    /// Adds those of `logs` that are named after a subagent which a session here calls. A resumed or
+    /// forked session calls subagents that were logged under another session's ID.
+    fn add_called(&mut self, mut logs: Vec<PathBuf>) -> Result<()> {
+        loop {
+            let called: HashSet<_> =
+                self.sessions.iter().flat_map(|session| &session.called).map(String::as_str).collect();
+            let is_called = |log: &mut PathBuf| {
+                let name = log.file_name().unwrap_or_default().to_string_lossy();
+                stem(&name).strip_prefix("agent-").is_some_and(|id| called.contains(id))
+            };
+            let next: Vec<_> = logs.extract_if(.., is_called).collect();
+            if next.is_empty() {
+                return Ok(());
+            }
+            self.add(&next)?;
+        }
     }
 
     fn empty(redactor: &'a Redactor) -> Self {
@@ -251,6 +286,13 @@ impl<'a> SessionCatalogue<'a> {
         }
         Ok(LoadedConversation { conversation, problems: loader.problems, missing: loader.missing })
     }
+}
+
+/// Whether a log of Claude Code's is plainly neither the session whose ID starts with `wanted`, nor
+/// part of it.
+fn is_of_other_session(log: &Path, wanted: &str) -> bool {
+    !log.file_name().unwrap_or_default().to_string_lossy().contains(wanted)
+        && log_file::claude_session(log).is_some_and(|id| !id.starts_with(wanted))
 }
 
 fn ids(sessions: &[&Session]) -> String {

@@ -5,6 +5,7 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
+use super::texts;
 use crate::base::ansi;
 use crate::redact::placeholder;
 use crate::transcript::{Message, Part, Role, Status};
@@ -23,26 +24,8 @@ impl ComparableText {
 
     pub fn of_parts<'a>(role: Role, parts: impl IntoIterator<Item = &'a Part>, error: Option<&str>) -> Self {
         let mut comparable = Self { role, pieces: Vec::new() };
-        for part in parts {
-            match part {
-                Part::Text { text }
-                | Part::Reasoning { text }
-                | Part::Injected { text, .. }
-                | Part::Interjection { text } => comparable.push(text),
-                Part::Tool(call) => {
-                    if !call.input.is_null() {
-                        comparable.push(&format!("{} {}", call.name, call.input));
-                    }
-                    comparable.push(&call.output);
-                    for text in call.diff.iter().chain(call.answers.iter().flatten()) {
-                        comparable.push(text);
-                    }
-                }
-                Part::File(file) => {
-                    comparable.push(&format!("file {}", file.name.as_deref().unwrap_or_default()))
-                }
-                Part::Unknown { data, .. } => comparable.push(&data.to_string()),
-            }
+        for text in parts.into_iter().flat_map(texts::of_part) {
+            comparable.push(&text);
         }
         comparable.push(error.unwrap_or_default());
         comparable
@@ -73,13 +56,27 @@ impl ComparableText {
 
     pub fn push(&mut self, text: &str) {
         if !text.trim().is_empty() {
-            self.pieces.push(placeholder::without_counters(&ansi::plain(text)));
+            self.pieces.push(normalised(text));
         }
     }
 
     /// Whether every piece of `other` is within one of these.
     pub fn includes(&self, other: &Self) -> bool {
-        other.pieces.iter().all(|piece| self.pieces.iter().any(|own| own.contains(piece.as_str())))
+        self.has_each(other, |own, piece| own.contains(piece))
+    }
+
+    /// Whether each piece of `other` has one here that `fits` it. Two versions of a message have their
+    /// pieces in much the same order, so each search starts where the last one ended.
+    pub fn has_each(&self, other: &Self, fits: impl Fn(&str, &str) -> bool) -> bool {
+        let mut last = 0;
+        for piece in &other.pieces {
+            let mut positions = (last..self.pieces.len()).chain(0..last);
+            match positions.find(|position| fits(&self.pieces[*position], piece)) {
+                Some(position) => last = position,
+                None => return false,
+            }
+        }
+        true
     }
 
     /// Whether the two have the same pieces, in any order and any number of times.
@@ -90,13 +87,26 @@ impl ComparableText {
     /// Whether this may be `stored` as it was before something was blanked out of it, or since it
     /// has grown.
     pub fn may_continue(&self, stored: &Self) -> bool {
-        let is_continued = |piece: &String| self.pieces.iter().any(|own| starts_like(own, piece));
-        self.role == stored.role && stored.pieces.iter().all(is_continued)
+        self.role == stored.role && self.has_each(stored, starts_like)
     }
 
     pub fn has_placeholder(&self) -> bool {
-        self.pieces.iter().any(|piece| piece.contains("‹redacted:"))
+        self.placeholders() > 0
     }
+
+    /// How many placeholders there are.
+    pub fn placeholders(&self) -> usize {
+        self.pieces.iter().map(|piece| piece.matches("‹redacted:").count()).sum()
+    }
+
+    pub fn words(&self) -> impl Iterator<Item = &str> {
+        self.pieces.iter().flat_map(|piece| piece.split_whitespace())
+    }
+}
+
+/// `text` as a terminal would show it, and without the counters of its placeholders.
+pub fn normalised(text: &str) -> String {
+    placeholder::without_counters(&ansi::plain(text))
 }
 
 /// Whether `text` starts with `start`, in which a placeholder or a mask stands for anything.

@@ -74,6 +74,7 @@ impl Database {
                     title: row.get(1)?,
                     first_request: None,
                     parent: row.get(2)?,
+                    called: Vec::new(),
                     is_approval_review: false,
                     is_continuation: false,
                     name_may_quote_log: false,

@@ -15,7 +15,7 @@ pub fn filled(
 ) -> Option<Message> {
     let (old, new) = (&line.message, &logged.message);
     // A log that has not finished what the stored message has is an older copy.
-    if line.edited == Edited::Yes
+    if matches!(line.edited, Edited::Yes | Edited::Likely)
         || (new.unfinished && !old.unfinished && line.comparable.includes(&logged.comparable))
     {
         return None;
@@ -23,8 +23,10 @@ pub fn filled(
     let is_replaceable = is_repeat(stored, line, new)
         || (line.edited == Edited::No && old.role == new.role && says_no_less(old, logged))
         || unread.explains(stored, line, logged);
-    // The first release stored no usage. From any other line, its owner took it out.
-    let usage = if line.edited == Edited::Unknown && old.usage.is_empty() { new.usage } else { old.usage };
+    // Usage that is missing was taken out by the owner, unless it came too late or the first release
+    // wrote the line.
+    let never_had_usage = line.edited == Edited::Unknown || stored.record.usage_pending == Some(old.number);
+    let usage = if never_had_usage && old.usage.is_empty() { new.usage } else { old.usage };
     if !is_replaceable {
         let corrected = Message { usage, ..with_true_statuses(old, new) };
         return (corrected != *old).then_some(corrected);
@@ -58,10 +60,11 @@ fn is_repeat(stored: &StoredTranscript, line: &StoredMessage, new: &Message) -> 
 fn with_true_statuses(old: &Message, new: &Message) -> Message {
     let mut corrected = old.clone();
     for (stored, logged) in corrected.calls_mut().zip(new.calls()) {
-        let is_same_call = stored.input == logged.input
-            && logged.output.lines().all(|line| stored.output.contains(line))
-            && ![stored.status, logged.status].contains(&Status::Running);
-        if is_same_call {
+        let is_corrected = stored.input == logged.input
+            && (stored.status, stored.exit) != (logged.status, logged.exit)
+            && ![stored.status, logged.status].contains(&Status::Running)
+            && logged.output.lines().all(|line| stored.output.contains(line));
+        if is_corrected {
             (stored.status, stored.exit) = (logged.status, logged.exit);
         }
     }

@@ -1,5 +1,6 @@
 //! The folder of transcripts, held by one import at a time.
 
+use std::collections::HashMap;
 use std::fs::{self, File, TryLockError};
 use std::io::{self, BufRead, Write};
 use std::path::{Path, PathBuf};
@@ -8,8 +9,10 @@ use anyhow::{Context, Result};
 use same_file::Handle;
 use walkdir::WalkDir;
 
+use super::log_file;
 use crate::base::file::SourceFile;
 use crate::logs::folder::{FOLDER, is_side_file, name_of};
+use crate::transcript::formats::casebook::{self, ConflictMarker};
 use crate::transcript::{Range, json};
 use crate::workspace::listing;
 
@@ -21,6 +24,8 @@ const RANDOM_LETTERS: usize = 6;
 
 pub struct Folder {
     root: PathBuf,
+    /// The paths of the `.jsonl` logs that were there when it was locked, by their transcripts' names.
+    paths: HashMap<String, Vec<String>>,
     _lock: File,
 }
 
@@ -38,14 +43,17 @@ impl Folder {
     pub fn lock(root: &Path, on_wait: impl Fn()) -> Result<Self> {
         let path = root.join(LOCK);
         let lock = acquire(&path, on_wait).with_context(|| format!("cannot write `{}`", path.display()))?;
-        let folder = Self { root: root.to_owned(), _lock: lock };
+        let mut folder = Self { root: root.to_owned(), paths: HashMap::new(), _lock: lock };
         folder.remove_leftovers();
+        for file in folder.logs().into_iter().filter(|file| file.extension() == "jsonl") {
+            folder.paths.entry(name_of(file.name())).or_default().push(file.path);
+        }
         Ok(folder)
     }
 
     /// Nobody else is writing, so a temporary file is that of an import that was killed.
     fn remove_leftovers(&self) {
-        for entry in WalkDir::new(self.root.join(FOLDER)).max_depth(2).into_iter().flatten() {
+        for entry in WalkDir::new(self.root.join(FOLDER)).into_iter().flatten() {
             let name = entry.file_name().to_string_lossy();
             let letters = name.strip_prefix(TEMPORARY).unwrap_or_default();
             if letters.len() == RANDOM_LETTERS && letters.bytes().all(|byte| byte.is_ascii_alphanumeric()) {
@@ -59,6 +67,17 @@ impl Folder {
         self.root.join(path)
     }
 
+    /// Where the transcript with this name is stored, if it is: in the usual place, or wherever below the
+    /// folder its owner has moved it.
+    pub fn stored_path(&self, name: &str) -> Option<String> {
+        let usual = format!("{FOLDER}{name}.jsonl");
+        if self.path(&usual).symlink_metadata().is_ok() {
+            return Some(usual);
+        }
+        let is_stored = |path: &&String| casebook::is_own_format(&log_file::start(&self.path(path)));
+        self.paths.get(name)?.iter().find(is_stored).cloned()
+    }
+
     /// The files that are transcripts, raw or imported.
     pub fn logs(&self) -> Vec<SourceFile> {
         let mut files = listing::files(&self.root, FOLDER, &mut Vec::new());
@@ -70,11 +89,9 @@ impl Folder {
     pub fn imported(&self) -> Vec<ImportedHeader> {
         let mut imported = Vec::new();
         for file in self.logs().iter().filter(|file| file.extension() == "jsonl") {
-            let Some(Ok(line)) =
-                File::open(&file.location).ok().and_then(|file| io::BufReader::new(file).lines().next())
-            else {
-                continue;
-            };
+            let Ok(opened) = File::open(&file.location) else { continue };
+            let mut lines = io::BufReader::new(opened).lines().map_while(Result::ok);
+            let Some(line) = lines.find(|line| ConflictMarker::of(line).is_none()) else { continue };
             let header = json::opening(&line);
             if header["casebook"].exists() && !file.name().contains("--") {
                 let (id, numbers) = (header["id"].string(), header["numbers"].text().to_owned());
@@ -87,7 +104,8 @@ impl Folder {
 
     /// Writes beside the target and renames, so that the file is either old or new, and never partial.
     pub fn write(&self, path: &str, content: &[u8]) -> Result<()> {
-        let target = self.path(path);
+        // A symbolic link stays, and the file that it leads to is replaced.
+        let target = self.path(path).canonicalize().unwrap_or_else(|_| self.path(path));
         if fs::read(&target).is_ok_and(|old| old == content) {
             return Ok(());
         }

@@ -24,6 +24,13 @@ pub struct LoggedMessage {
     pub old_key: TextKey,
 }
 
+impl LoggedMessage {
+    /// Whether its source says that its author has changed it.
+    pub fn is_edited_at_source(&self) -> bool {
+        self.message.badges.iter().any(|badge| badge == "edited")
+    }
+}
+
 /// A conversation in which each transcript is redacted, but may still hold a secret that only another names.
 struct RedactedConversation {
     transcript: Redacted<Transcript>,

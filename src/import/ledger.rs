@@ -42,6 +42,9 @@ pub fn short_hash<const N: usize>(text: &str) -> [u8; N] {
 }
 
 impl MessageKey {
+    /// The key of a number that two sides of a merge gave to different messages. No message has it.
+    pub const RETIRED: Self = Self { id: [0; 6], time: [0; 3], text: TextKey::NONE };
+
     /// `message` is not redacted, so that its ID has the same hash under any settings.
     pub fn new(message: &Message, text: TextKey) -> Self {
         let role = message.role.name();
@@ -64,6 +67,9 @@ impl MessageKey {
 }
 
 impl TextKey {
+    /// No text has this key, since even an empty message's length includes its role.
+    pub const NONE: Self = Self::Size([0; 4]);
+
     pub fn of(comparable: &ComparableText) -> Self {
         let text = format!("{}\0{}", comparable.role.name(), comparable.pieces.join("\0"));
         let [low, middle, high, ..] = (text.len() as u64).to_le_bytes();

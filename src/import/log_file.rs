@@ -1,7 +1,7 @@
 //! A log that is being imported, read from wherever it lies.
 
 use std::fs;
-use std::io::Read;
+use std::io::{BufRead, BufReader, Read};
 use std::path::Path;
 
 use crate::base::diagnostic::{Code, Diagnostic};
@@ -10,7 +10,7 @@ use crate::base::read;
 use crate::logs;
 use crate::logs::side_files::SideFiles;
 use crate::redact::Redactor;
-use crate::transcript::formats::{self, Reading};
+use crate::transcript::formats::{self, Reading, claude_code};
 
 /// `path` may be `-`, for standard input. With `end`, only the records before that ordinal are read.
 pub fn read(
@@ -85,6 +85,12 @@ pub fn start(path: &Path) -> String {
 
 pub fn is_database(path: &Path) -> bool {
     head(path, logs::SQLITE.len() as u64) == logs::SQLITE
+}
+
+/// The session that a log of Claude Code's belongs to, which its first lines tell.
+pub fn claude_session(path: &Path) -> Option<String> {
+    let start = BufReader::new(fs::File::open(path).ok()?.take(logs::ENOUGH_TO_DETECT));
+    start.lines().map_while(Result::ok).find_map(|line| claude_code::session_id(&line))
 }
 
 /// Whether a file is named after a conversation, or opens with its ID.

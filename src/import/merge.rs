@@ -5,22 +5,23 @@ use std::collections::{HashMap, HashSet};
 use anyhow::{Context, Result, bail};
 
 use super::comparable::ComparableText;
+use super::edits;
 use super::fill::filled;
 use super::incoming::{IncomingTranscript, LoggedMessage};
-use super::ledger::TextKey;
 use super::migration::UnreadText;
 use super::placeholders::PlaceholderMap;
 use super::recognise::{Recognised, recognise};
-use super::stored::{Edited, StoredTranscript};
+use super::stored::{Edited, StoredMessage, StoredTranscript};
+use crate::redact::placeholder;
 use crate::transcript::formats::{Numbering, SCRUBBED, casebook};
-use crate::transcript::{Header, Message, Number, Range, Started};
+use crate::transcript::{Header, Message, Number, Range, Role, Started};
 
 /// What a merge did, by the messages' numbers.
 #[derive(Default)]
 pub struct MergeChanges {
     pub added: Vec<Number>,
     pub completed: Vec<Number>,
-    /// Those that the log has more of than is stored, and that may have been cut on purpose.
+    /// The messages that the log has more of than is stored, and that may have been cut on purpose.
     pub differing: Vec<Number>,
     /// How many messages the ranges left out.
     pub outside: usize,
@@ -28,10 +29,14 @@ pub struct MergeChanges {
 
 /// Gives each message the number that it had, or else the next free one. On a first import, counted
 /// messages start at `first`.
-pub fn number(stored: &StoredTranscript, incoming: &mut IncomingTranscript, first: Number) -> Result<()> {
-    let Recognised { numbers, alike, possible } = recognise(stored, incoming);
+pub fn number(stored: &mut StoredTranscript, incoming: &mut IncomingTranscript, first: Number) -> Result<()> {
+    let Recognised { numbers, alike, possible, likely_edited } = recognise(stored, incoming);
     if !is_same_conversation(stored, incoming, alike, possible) {
         bail!("it holds a different conversation; choose another name with `--name`");
+    }
+
+    for number in likely_edited {
+        stored.lines.entry(number).and_modify(|line| line.edited = Edited::Likely);
     }
 
     let mut highest = stored.ledger.highest();
@@ -63,8 +68,12 @@ fn is_same_conversation(
     possible: usize,
 ) -> bool {
     match (&stored.header.id, &incoming.header.id) {
-        // A scrubber may have given both the same ID.
-        (Some(old), Some(new)) => old == new && (matched > 0 || possible == 0 || old != SCRUBBED),
+        // A scrubber may have given both the same ID, and one that was redacted tells nothing.
+        (Some(old), Some(new))
+            if old == new || !(placeholder::has_secret(old) || placeholder::has_secret(new)) =>
+        {
+            old == new && (matched > 0 || possible == 0 || old != SCRUBBED)
+        }
         // Two conversations may well share a system prompt or a greeting.
         _ => matched * 2 > possible || possible == 0,
     }
@@ -77,8 +86,7 @@ pub fn store(
     log: Vec<LoggedMessage>,
     ranges: &[Range],
 ) -> MergeChanges {
-    let mut placeholders = PlaceholderMap::learn(stored, &log);
-    let mut adapt = |text: &mut String, _: &str| placeholders.adapt(text);
+    let mut placeholders = PlaceholderMap::learn(stored, log.iter().map(|logged| &logged.message));
     let unread = UnreadText::find(stored, &log);
     // One that was kept before and is gone now was deleted on purpose.
     let is_deleted = |number: &Number| stored.record.keeps(*number) && !stored.lines.contains_key(number);
@@ -87,7 +95,7 @@ pub fn store(
     stored.widen(ranges);
 
     if stored.ledger.0.is_empty() {
-        header.visit_text(&mut adapt);
+        header.visit_text(&mut |text: &mut String, _: &str| placeholders.adapt(text));
         stored.header = header;
     } else {
         // The owner may have scrubbed or removed the title, and the ID is checked already.
@@ -96,19 +104,20 @@ pub fn store(
 
     let mut changes = MergeChanges::default();
     let repeated: HashSet<_> = log.iter().filter_map(|logged| logged.message.repeats).collect();
+    let last = log.last().map(|logged| logged.message.number);
     let mut left_out = HashMap::new();
     for logged in log {
-        let number = logged.message.number;
+        let (number, key) = (logged.message.number, logged.key);
         changes.outside += usize::from(!stored.record.keeps(number));
-        let mut key = logged.key;
+        let awaits_usage = last == Some(number) && lacks_usage(&logged.message);
+        let mut is_as_imported = false;
         let mut update = None;
         if let Some(line) = stored.lines.get(&number) {
             update = filled(stored, line, &logged, &unread);
-            if update.is_none() && line.edited == Edited::No {
-                key.text = TextKey::of(&line.comparable);
-            }
-            let now = update.as_ref().map_or(line.comparable.clone(), ComparableText::of);
-            if line.edited == Edited::Unknown && !now.includes(&ComparableText::spoken(&logged.message)) {
+            // Under a key of the first release, a placeholder may have been typed by hand.
+            is_as_imported = line.edited == Edited::No
+                && (stored.ledger.0[&number].text.is_current() || !line.comparable.has_placeholder());
+            if is_left_differing(line, update.as_ref(), &logged) {
                 changes.differing.push(number);
             }
         } else if stored.record.keeps(number) && !deleted.contains(&number) {
@@ -116,28 +125,58 @@ pub fn store(
         } else if !stored.record.keeps(number) && repeated.contains(&number) {
             left_out.insert(number, logged.message);
         }
-        stored.ledger.0.insert(number, key);
 
-        let Some(mut message) = update else { continue };
-        for call in message.calls_mut() {
-            call.stub = None;
+        stored.ledger.0.insert(number, key);
+        stored.record.usage_pending.take_if(|pending| *pending == number && !awaits_usage);
+        if let Some(message) = update.and_then(|message| fitted(stored, message, &mut placeholders)) {
+            let is_new = !stored.lines.contains_key(&number);
+            if is_new { &mut changes.added } else { &mut changes.completed }.push(number);
+            if awaits_usage {
+                stored.record.usage_pending = Some(number);
+            }
+            stored.put(message);
         }
-        // A finished message keeps its stored author, whose label needs no translating.
-        let is_finished = stored.lines.get(&number).is_some_and(|line| !line.message.unfinished);
-        let stored_author = message.author.take_if(|_| is_finished);
-        message.visit_text(&mut adapt);
-        message.author = stored_author.or(message.author);
-        for call in message.calls_mut() {
-            call.continues.take_if(|started| !is_stored(stored, started));
+        if is_as_imported {
+            stored.update_key(number);
         }
-        match stored.lines.get(&number) {
-            None => changes.added.push(number),
-            Some(old) if casebook::message_line(&old.message) == casebook::message_line(&message) => continue,
-            Some(_) => changes.completed.push(number),
-        }
-        stored.put(message);
     }
     changes
+}
+
+fn lacks_usage(message: &Message) -> bool {
+    message.role == Role::Assistant && !message.unfinished && message.usage.is_empty()
+}
+
+/// Whether the log says more than `line` will after `update`, and nothing shows for sure that it was edited.
+fn is_left_differing(line: &StoredMessage, update: Option<&Message>, logged: &LoggedMessage) -> bool {
+    match line.edited {
+        Edited::No | Edited::Yes => false,
+        Edited::Likely => true,
+        Edited::Unknown => !ComparableText::of(update.unwrap_or(&line.message))
+            .includes(&ComparableText::spoken(&logged.message)),
+    }
+}
+
+/// A message of the log as it is to be stored, unless it is stored so already.
+fn fitted(
+    stored: &StoredTranscript,
+    mut message: Message,
+    placeholders: &mut PlaceholderMap,
+) -> Option<Message> {
+    let old = stored.lines.get(&message.number).map(|line| &line.message);
+    // A finished message keeps its stored author, whose label needs no translating.
+    let stored_author = message.author.take_if(|_| old.is_some_and(|old| !old.unfinished));
+    for call in message.calls_mut() {
+        call.stub = None;
+    }
+    message.visit_text(&mut |text: &mut String, _: &str| placeholders.adapt(text));
+    message.author = stored_author.or(message.author);
+    for call in message.calls_mut() {
+        call.continues.take_if(|started| !is_stored(stored, started));
+    }
+    let Some(old) = old else { return Some(message) };
+    edits::keep_outside_key(old, &mut message);
+    (casebook::message_line(old) != casebook::message_line(&message)).then_some(message)
 }
 
 /// A later step names the command that it waits on, which must not bring back one that was cut.

@@ -4,9 +4,11 @@
 
 mod catalogue;
 mod comparable;
+mod conflict;
 mod conversation;
 mod database;
 mod discover;
+mod edits;
 mod export;
 mod fill;
 mod filter;
@@ -23,8 +25,10 @@ mod plan;
 mod project;
 mod recognise;
 mod request;
+mod restore;
 mod session;
 mod stored;
+mod texts;
 
 pub use catalogue::SessionCatalogue;
 pub use discover::tool_names;

@@ -7,7 +7,8 @@ use super::folder::{Folder, ImportedHeader};
 use super::ledger::Ledger;
 use super::session::{Location, Session};
 use crate::base::slug;
-use crate::logs::folder::{FOLDER, name_of};
+use crate::logs::folder::name_of;
+use crate::redact::placeholder;
 use crate::transcript::Transcript;
 use crate::transcript::formats::SCRUBBED;
 
@@ -25,7 +26,11 @@ pub fn from_session(folder: &Folder, session: &Session, transcript: &Transcript,
     let first_choice = slug::segment(&format!("{tool} {date} {}", short_id(&session.id)));
 
     // Some tools' IDs start with the time, so two conversations may share their first characters.
-    let is_taken = |name: &str| imported.iter().any(|other| other.name == name && other.id != header.id);
+    // An ID that was redacted tells nothing, so the merge has to judge by the messages.
+    let is_other = |other: &ImportedHeader| {
+        other.id != header.id && !other.id.as_deref().is_some_and(placeholder::has_secret)
+    };
+    let is_taken = |name: &str| imported.iter().any(|other| other.name == name && is_other(other));
     let (mut name, mut count) = (first_choice.clone(), 1);
     while is_taken(&name) {
         count += 1;
@@ -47,9 +52,10 @@ fn short_id(id: &str) -> String {
 
 /// Another file that would have the same name. It is allowed only if it is the log being imported.
 pub fn raw_namesake(folder: &Folder, name: &str, session: &Session) -> Result<Option<String>> {
-    let own = format!("{FOLDER}{name}.jsonl");
+    let own = folder.stored_path(name);
     let mut logs = folder.logs().into_iter();
-    let Some(file) = logs.find(|file| name_of(file.name()) == name && file.path != own) else {
+    let Some(file) = logs.find(|file| name_of(file.name()) == name && Some(&file.path) != own.as_ref())
+    else {
         return Ok(None);
     };
     match &session.location {

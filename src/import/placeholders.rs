@@ -1,11 +1,11 @@
 //! Translates the placeholders of a fresh redaction into those of the stored file, so that one
 //! value keeps one placeholder from import to import.
 
-use std::collections::HashMap;
+use std::collections::{BTreeMap, HashMap, VecDeque};
 
-use super::incoming::LoggedMessage;
 use super::stored::StoredTranscript;
 use crate::redact::placeholder::{self, Counters, Placeholder};
+use crate::transcript::Message;
 
 pub struct PlaceholderMap {
     known: HashMap<Placeholder, Placeholder>,
@@ -14,8 +14,8 @@ pub struct PlaceholderMap {
 }
 
 impl PlaceholderMap {
-    /// A text that both have shows which placeholder stands for which.
-    pub fn learn(stored: &StoredTranscript, log: &[LoggedMessage]) -> Self {
+    /// `fresh` have their frozen numbers. A text that is stored too shows which placeholder stands for which.
+    pub fn learn<'a>(stored: &StoredTranscript, fresh: impl Iterator<Item = &'a Message>) -> Self {
         let mut counters = Counters::default();
         counters.observe(stored.header.title.as_deref().unwrap_or_default());
         for line in stored.lines.values() {
@@ -28,7 +28,7 @@ impl PlaceholderMap {
                 known.entry(new).or_insert(old);
             }
         };
-        for LoggedMessage { message, .. } in log {
+        for message in fresh {
             let Some(line) = stored.lines.get(&message.number) else { continue };
             if let (Some(new), Some(old)) = (&message.author, &line.message.author) {
                 pair(&new.name, &old.name);
@@ -36,13 +36,17 @@ impl PlaceholderMap {
             if !line.comparable.has_placeholder() {
                 continue;
             }
-            let fresh = message.readable();
+            let mut unpaired: BTreeMap<String, VecDeque<_>> = BTreeMap::new();
+            for new in message.readable().into_iter().filter(|new| new.contains('‹')) {
+                unpaired.entry(placeholder::without_counters(&new)).or_default().push_back(new);
+            }
             for old in line.message.readable().iter().filter(|old| old.contains('‹')) {
+                // A text may have grown, and those that start with it follow it in the map.
                 let start = placeholder::without_counters(old);
-                if let Some(new) =
-                    fresh.iter().find(|new| placeholder::without_counters(new).starts_with(&start))
-                {
-                    pair(new, old);
+                let mut alike =
+                    unpaired.range_mut(start.clone()..).take_while(|(text, _)| text.starts_with(&start));
+                if let Some(new) = alike.find_map(|(_, texts)| texts.pop_front()) {
+                    pair(&new, old);
                 }
             }
         }

@@ -5,18 +5,21 @@ use std::{fs, io};
 
 use anyhow::{Context, Result, anyhow};
 
+use super::conflict::{self, RetiredNumber};
 use super::conversation::Conversation;
 use super::filter::MessageFilter;
 use super::folder::Folder;
 use super::incoming::IncomingTranscript;
 use super::merge;
 use super::request::Request;
+use super::restore::Restorer;
 use super::stored::StoredTranscript;
 use crate::base::read;
 use crate::config::Config;
 use crate::logs::folder::FOLDER;
 use crate::redact::{Known, Redactor, placeholder};
 use crate::store::subagent_name;
+use crate::transcript::formats::casebook;
 use crate::transcript::{Attachment, Message, Number, Part};
 
 /// What an import did to one transcript.
@@ -28,6 +31,11 @@ pub struct ImportReport {
     pub completed: usize,
     /// Stored messages from which a newly known secret was taken.
     pub scrubbed: usize,
+    /// Stored messages in which something that had been replaced needlessly was put back.
+    pub restored: usize,
+    /// Whether the file had a merge conflict, which is now settled.
+    pub had_conflict: bool,
+    pub retired: Vec<RetiredNumber>,
     /// Stored messages that were left as they are, though the log says something else.
     pub differing: Vec<Number>,
     pub outside_range: usize,
@@ -55,11 +63,13 @@ pub fn import(
         redactor,
         public_name: is_public.then_some(name),
         secrets,
+        restorer: Restorer::default(),
         called: HashSet::new(),
         files: Vec::new(),
         reports: Vec::new(),
     };
-    plan.add(name, incoming, filter)?;
+    let pairing = plan.pair(name, FOLDER, incoming)?;
+    plan.add(pairing, filter)?;
     // A parent is planned after its children, so it never refers to a file that is not there.
     for (path, content) in &plan.files {
         folder.write(path, content)?;
@@ -75,6 +85,7 @@ struct ImportPlan<'a> {
     public_name: Option<&'a str>,
     /// The secrets that were found anywhere in the conversation.
     secrets: Known,
+    restorer: Restorer,
     /// The IDs of the subagents that a stored message starts.
     called: HashSet<String>,
     /// Paths are relative to the site's root.
@@ -89,45 +100,70 @@ struct PendingPicture {
     bytes: Vec<u8>,
 }
 
-fn path_of(name: &str) -> String {
-    format!("{FOLDER}{name}.jsonl")
+/// A transcript of the log, under its frozen numbers, with what the site has of it.
+struct Pairing {
+    name: String,
+    stored: StoredTranscript,
+    is_new: bool,
+    /// Its children are in `children`.
+    incoming: IncomingTranscript,
+    children: Vec<Self>,
+    report: ImportReport,
+}
+
+/// The folder that a path is in, with a `/` at its end.
+fn folder_of(path: &str) -> &str {
+    path.trim_end_matches(|c| c != '/')
 }
 
 impl ImportPlan<'_> {
-    fn add(&mut self, name: &str, mut incoming: IncomingTranscript, filter: &MessageFilter) -> Result<()> {
-        let path = path_of(name);
-        let mut stored = self.stored(&path)?.unwrap_or_else(|| {
-            let mut new = StoredTranscript::default();
-            new.record.public_name = self.public_name == Some(name);
-            new
-        });
-        let scrubbed = stored.redact(self.redactor, &self.secrets);
-        merge::number(&stored, &mut incoming, self.config.transcripts.first(name))
-            .with_context(|| format!("cannot import into `{path}`"))?;
-        let ranges = filter.ranges(&Vec::from_iter(incoming.log.iter().map(|logged| &logged.message)))?;
+    /// Pairs `incoming` and its children with their files. A file that is new will be in `new_folder`.
+    fn pair(&mut self, name: &str, new_folder: &str, mut incoming: IncomingTranscript) -> Result<Pairing> {
+        let path = self.folder.stored_path(name).unwrap_or_else(|| format!("{new_folder}{name}.jsonl"));
+        let mut report =
+            ImportReport { path, hidden_name: self.secrets.hidden_in_name(name), ..ImportReport::default() };
+        let found = self.read(&mut report, incoming.header.title.as_deref())?;
+        let is_new = found.is_none();
+        let mut stored = found.unwrap_or_default();
+        if is_new {
+            stored.record.public_name = self.public_name == Some(name);
+        }
+        merge::number(&mut stored, &mut incoming, self.config.transcripts.first(name))
+            .with_context(|| format!("cannot import into `{}`", report.path))?;
+        self.restorer.survey(name, &stored, &incoming);
 
-        let IncomingTranscript { header, mut log, children, .. } = incoming;
+        let mut children = Vec::new();
+        for child in std::mem::take(&mut incoming.children) {
+            let Some(id) = &child.header.id else { continue };
+            children.push(self.pair(&subagent_name(name, id), folder_of(&report.path), child)?);
+        }
+        Ok(Pairing { name: name.to_owned(), stored, is_new, incoming, children, report })
+    }
+
+    fn add(&mut self, pairing: Pairing, filter: &MessageFilter) -> Result<()> {
+        let Pairing { name, mut stored, incoming, children, mut report, is_new: _ } = pairing;
+        let IncomingTranscript { header, mut log, .. } = incoming;
+        let ranges = filter.ranges(&Vec::from_iter(log.iter().map(|logged| &logged.message)))?;
+        report.restored = self.restorer.restore(&name, &mut stored, &log);
+
         let pictures: Vec<_> =
-            log.iter_mut().flat_map(|logged| name_pictures(name, &mut logged.message)).collect();
+            log.iter_mut().flat_map(|logged| name_pictures(&name, &mut logged.message)).collect();
         let changes = merge::store(&mut stored, header, log, &ranges);
         let written = [&changes.added[..], &changes.completed].concat();
         let mut report = ImportReport {
-            path,
             messages: stored.lines.len(),
             added: changes.added.len(),
             completed: changes.completed.len(),
-            scrubbed,
             differing: changes.differing,
             outside_range: changes.outside,
             redactions: written
                 .iter()
                 .map(|number| placeholder::find(&stored.lines[number].text).count())
                 .sum(),
-            hidden_name: self.secrets.hidden_in_name(name),
-            ..ImportReport::default()
+            ..report
         };
-        self.add_pictures(name, &mut stored, pictures, &written, &mut report);
-        self.add_children(name, &mut stored, children)?;
+        self.add_pictures(&name, &mut stored, pictures, &written, &mut report);
+        self.add_children(&name, &mut stored, children)?;
         self.files.push((report.path.clone(), stored.into_text().into_bytes()));
         self.reports.push(report);
         Ok(())
@@ -144,7 +180,7 @@ impl ImportPlan<'_> {
         let (are_kept, were_kept) = (self.config.transcripts.exposure(name).images, stored.record.pictures);
         stored.record.pictures |= are_kept;
         for PendingPicture { message, file, bytes } in pictures {
-            let path = format!("{FOLDER}{file}");
+            let path = format!("{}{file}", folder_of(&report.path));
             let is_shown = stored.lines.get(&message).is_some_and(|line| line.text.contains(&file));
             // Once pictures are being stored, one that is missing was deleted on purpose.
             let is_deleted = were_kept && !written.contains(&message);
@@ -165,32 +201,28 @@ impl ImportPlan<'_> {
         &mut self,
         name: &str,
         parent: &mut StoredTranscript,
-        mut children: Vec<IncomingTranscript>,
+        mut children: Vec<Pairing>,
     ) -> Result<()> {
         let calls = parent.lines.values().flat_map(|line| line.message.calls());
         self.called.extend(calls.filter_map(|call| call.subagent.clone()));
         let mut untouched = parent.record.subagents.clone();
         loop {
-            let is_wanted = |child: &IncomingTranscript| {
-                child
-                    .header
-                    .id
-                    .as_ref()
-                    .is_some_and(|id| parent.record.ranges.is_empty() || self.called.contains(id))
+            let is_wanted = |child: &Pairing| {
+                let is_called = child.incoming.header.id.as_ref().is_some_and(|id| self.called.contains(id));
+                parent.record.ranges.is_empty() || is_called
             };
             let Some(position) = children.iter().position(is_wanted) else { break };
             let mut child = children.remove(position);
-            let id = child.header.id.clone().unwrap_or_default();
-            let child_name = subagent_name(name, &id);
+            let id = child.incoming.header.id.clone().unwrap_or_default();
             untouched.retain(|other| *other != id);
             if !parent.record.subagents.contains(&id) {
                 parent.record.subagents.push(id);
-            } else if !self.folder.path(&path_of(&child_name)).exists() {
+            } else if child.is_new {
                 // Its owner deleted it.
                 continue;
             }
-            child.header.parent = Some(parent.header.id.clone().unwrap_or_default());
-            self.add(&child_name, child, &MessageFilter::default())?;
+            child.incoming.header.parent = Some(parent.header.id.clone().unwrap_or_default());
+            self.add(child, &MessageFilter::default())?;
         }
         for id in untouched {
             self.scrub(&subagent_name(name, &id))?;
@@ -200,32 +232,49 @@ impl ImportPlan<'_> {
 
     /// Takes the secrets that are known now out of a child that the source no longer has.
     fn scrub(&mut self, name: &str) -> Result<()> {
-        let path = path_of(name);
-        let Some(mut stored) = self.stored(&path)? else { return Ok(()) };
-        for id in stored.record.subagents.clone() {
-            self.scrub(&subagent_name(name, &id))?;
+        let Some(path) = self.folder.stored_path(name) else { return Ok(()) };
+        let mut report = ImportReport { path, ..ImportReport::default() };
+        let Some(stored) = self.read(&mut report, None)? else { return Ok(()) };
+        for id in &stored.record.subagents {
+            self.scrub(&subagent_name(name, id))?;
         }
-        let scrubbed = stored.redact(self.redactor, &self.secrets);
-        if scrubbed > 0 {
-            self.reports.push(ImportReport {
-                path: path.clone(),
-                messages: stored.lines.len(),
-                scrubbed,
-                ..ImportReport::default()
-            });
-            self.files.push((path, stored.into_text().into_bytes()));
+        if report.scrubbed > 0 || report.had_conflict {
+            report.messages = stored.lines.len();
+            self.files.push((report.path.clone(), stored.into_text().into_bytes()));
+            self.reports.push(report);
         }
         Ok(())
     }
 
-    fn stored(&self, path: &str) -> Result<Option<StoredTranscript>> {
-        let bytes = match fs::read(self.folder.path(path)) {
-            Err(error) if error.kind() == io::ErrorKind::NotFound => return Ok(None),
+    /// The file that `report` is about, if it exists, with any conflict settled and the known secrets
+    /// taken out.
+    fn read(
+        &self,
+        report: &mut ImportReport,
+        logged_title: Option<&str>,
+    ) -> Result<Option<StoredTranscript>> {
+        let path = &report.path;
+        let location = self.folder.path(path);
+        let bytes = match fs::read(&location) {
+            // A link that leads nowhere may still stand for frozen numbers.
+            Err(error) if error.kind() == io::ErrorKind::NotFound && !location.is_symlink() => {
+                return Ok(None);
+            }
             read => read.with_context(|| format!("cannot read `{path}`"))?,
         };
         let text = read::decode(path, bytes, &mut Vec::new())
             .map_err(|problem| anyhow!("`{path}`: {}", problem.message))?;
-        StoredTranscript::parse(path, &text).map(Some)
+        report.had_conflict =
+            casebook::is_own_format(&text) && casebook::first_conflict_marker(&text).is_some();
+        let mut stored;
+        if report.had_conflict {
+            (stored, report.retired) = conflict::settle(path, &text, logged_title)
+                .with_context(|| format!("cannot settle the merge conflict in `{path}`"))?;
+        } else {
+            stored = StoredTranscript::parse(path, &text)?;
+        }
+        report.scrubbed = stored.redact(self.redactor, &self.secrets);
+        Ok(Some(stored))
     }
 }
 

@@ -10,8 +10,8 @@ use std::hash::Hash;
 use super::comparable::ComparableText;
 use super::incoming::{IncomingTranscript, LoggedMessage};
 use super::ledger::MessageKey;
-use super::migration;
 use super::stored::{Edited, StoredMessage, StoredTranscript};
+use super::{edits, migration};
 use crate::transcript::formats::{chatgpt, cline, github, slack};
 use crate::transcript::{Message, Number, Role};
 
@@ -22,6 +22,8 @@ pub struct Recognised {
     pub alike: usize,
     /// The most that `alike` could be.
     pub possible: usize,
+    /// The stored messages that seem to have an edit which their keys do not show.
+    pub likely_edited: Vec<Number>,
 }
 
 pub fn recognise(stored: &StoredTranscript, incoming: &IncomingTranscript) -> Recognised {
@@ -49,14 +51,16 @@ pub fn recognise(stored: &StoredTranscript, incoming: &IncomingTranscript) -> Re
     let guesses = matcher.by_place(&candidates);
     matcher.by_old_key(|_| true);
     let alike = matcher.numbers.iter().flatten().count() - guesses + matcher.count_changed();
-    matcher.release_changed(source);
-    Recognised { numbers: matcher.numbers, alike, possible: log.len().min(candidates.len()) }
+    let likely_edited = matcher.release_changed(source);
+    Recognised { numbers: matcher.numbers, alike, possible: log.len().min(candidates.len()), likely_edited }
 }
 
 /// The numbers that a message of the log may have had.
 fn candidates(stored: &StoredTranscript, incoming: &IncomingTranscript) -> BTreeMap<Number, MessageKey> {
     let mut candidates = stored.ledger.0.clone();
-    candidates.retain(|_, key| !migration::is_no_message(*key, &stored.header, &incoming.header));
+    candidates.retain(|_, key| {
+        *key != MessageKey::RETIRED && !migration::is_no_message(*key, &stored.header, &incoming.header)
+    });
     candidates
 }
 
@@ -126,7 +130,7 @@ impl<'a> Matcher<'a> {
     /// A message that was edited, deleted or left out is known by the key of what it said.
     fn by_size(&mut self) {
         let content = |key: MessageKey| Some((key.time, key.text));
-        self.pair(|logged| content(logged.key), |key, _| content(key), may_be);
+        self.pair(|logged| content(logged.key), |key, _| content(key), |_, _| true);
     }
 
     /// As [`Self::by_size`], for the keys of the first release.
@@ -143,7 +147,8 @@ impl<'a> Matcher<'a> {
         self.pair(|logged| time(logged.key), |key, _| time(key), |_, _| true);
     }
 
-    /// The key of a time includes the role, which changes when a post's author is found to be a bot or a person.
+    /// The key of a time includes the role, which changes when a post's author is found to be a bot or
+    /// a person.
     fn by_time_in_other_role(&mut self) {
         let time = |logged: &LoggedMessage| {
             let is_bot = logged.message.author.as_ref()?.is_bot;
@@ -216,15 +221,21 @@ impl<'a> Matcher<'a> {
             let is_sure = match line {
                 Some(line) if line.edited == Edited::Yes => migration::is_blank(key, logged),
                 Some(line) => {
-                    migration::was_unread(key, line, logged) || has_grown(line, logged, was_unfinished)
+                    migration::was_unread(key, line, logged)
+                        || has_grown(line, &logged.comparable, was_unfinished)
                 }
                 None => was_unfinished || migration::is_blank(key, logged),
             };
-            // The key of a message that is not here to compare may be from other redaction settings.
+            // The key of a message that is not here to compare may be from other redaction rules.
             let is_hidden = line.is_none_or(|line| {
                 line.edited == Edited::Yes && line.comparable.role == logged.comparable.role
             });
-            let is_likely = is_hidden && (was_unfinished || logged.comparable.has_placeholder());
+            let may_have_other_key =
+                was_unfinished || key.text.is_current() || logged.comparable.has_placeholder();
+            let is_likely = (is_hidden && may_have_other_key)
+                || line.is_some_and(|line| {
+                    edits::is_unseen(key.text, line, logged) || edits::is_masked_by_redaction(line, logged)
+                });
             if is_sure || is_likely {
                 self.settle(position, number);
                 guesses += usize::from(!is_sure);
@@ -252,27 +263,41 @@ impl<'a> Matcher<'a> {
     }
 
     /// A message that says something else under an old ID or time is stored too, with a new number.
-    fn release_changed(&mut self, source: Option<&str>) {
-        for (number, logged) in self.numbers.iter_mut().zip(self.log) {
-            let Some(line) = number.and_then(|number| self.stored.lines.get(&number)) else { continue };
+    /// Gives the numbers of those that stay, since it may be their owner who changed them.
+    fn release_changed(&mut self, source: Option<&str>) -> Vec<Number> {
+        let mut likely_edited = Vec::new();
+        for (known, logged) in self.numbers.iter_mut().zip(self.log) {
+            let Some(line) = known.and_then(|number| self.stored.lines.get(&number)) else { continue };
             if line.edited != Edited::No || line.comparable == logged.comparable {
                 continue;
             }
-            if is_only_read_anew(source, line, &logged.message) {
+            let number = line.message.number;
+            if edits::is_unseen(self.stored.ledger.0[&number].text, line, logged) {
+                likely_edited.push(number);
                 continue;
             }
             let (old, new) = (ComparableText::spoken(&line.message), ComparableText::spoken(&logged.message));
-            if !new.may_continue(&old) && !new.includes(&old) && !old.includes(&new) {
-                *number = None;
+            if is_only_read_anew(source, line, logged)
+                || new.may_continue(&old)
+                || new.includes(&old)
+                || old.includes(&new)
+            {
+                continue;
+            }
+            if edits::is_masked_by_redaction(line, logged) && !logged.is_edited_at_source() {
+                likely_edited.push(number);
+            } else {
+                *known = None;
             }
         }
+        likely_edited
     }
 }
 
 /// Whether a message differs from its stored line because casebook now reads more of it, and not
 /// because it was edited at its source.
-fn is_only_read_anew(source: Option<&str>, line: &StoredMessage, message: &Message) -> bool {
-    let is_marked_edited = message.badges.iter().any(|badge| badge == "edited");
+fn is_only_read_anew(source: Option<&str>, line: &StoredMessage, logged: &LoggedMessage) -> bool {
+    let is_marked_edited = logged.is_edited_at_source();
     match source {
         // An edit there is a new message, with an ID of its own.
         Some(chatgpt::NAME) => true,
@@ -280,7 +305,7 @@ fn is_only_read_anew(source: Option<&str>, line: &StoredMessage, message: &Messa
         // GitHub does not mark every edit, and only `<pre>` was ever stored in another way.
         Some(github::NAME) => !is_marked_edited && line.message.texts().any(|text| text.contains("</pre>")),
         // What the person answered may have been stored within a result.
-        Some(cline::NAME) => line.comparable.includes(&ComparableText::spoken(message)),
+        Some(cline::NAME) => line.comparable.includes(&ComparableText::spoken(&logged.message)),
         _ => false,
     }
 }
@@ -292,12 +317,10 @@ fn may_be(logged: &LoggedMessage, line: Option<&StoredMessage>) -> bool {
     })
 }
 
-/// Whether the log's message is the stored message with more to it, or with less of it redacted.
-fn has_grown(line: &StoredMessage, logged: &LoggedMessage, was_unfinished: bool) -> bool {
+/// Whether `new` is the stored message with more to it, or with less of it redacted.
+pub fn has_grown(line: &StoredMessage, new: &ComparableText, was_unfinished: bool) -> bool {
     let old = ComparableText::settled(&line.message);
     // A finished message may gain a part, but a word more makes it another message.
-    let is_whole = was_unfinished
-        || old.has_placeholder()
-        || old.pieces.iter().all(|piece| logged.comparable.pieces.contains(piece));
-    is_whole && (was_unfinished || !old.pieces.is_empty()) && logged.comparable.may_continue(&old)
+    let is_whole = was_unfinished || old.has_placeholder() || new.has_each(&old, |own, piece| own == piece);
+    is_whole && (was_unfinished || !old.pieces.is_empty()) && new.may_continue(&old)
 }

@@ -18,6 +18,8 @@ pub struct Session {
     pub title: Option<String>,
     pub first_request: Option<String>,
     pub parent: Option<String>,
+    /// The IDs of the conversations that its calls started, where it has been read.
+    pub called: Vec<String>,
     pub is_approval_review: bool,
     /// Whether it begins in another log.
     pub is_continuation: bool,
@@ -75,6 +77,7 @@ impl Session {
             title: header.title.clone(),
             first_request: transcript.first_request().map(str::to_owned),
             parent: header.parent.clone(),
+            called: transcript.subagents().map(str::to_owned).collect(),
             is_approval_review: header.relation == Some(Relation::ApprovalReview),
             is_continuation: header.earlier.is_some(),
             started: times().next(),

@@ -10,7 +10,7 @@ use serde_json::{Map, Value};
 use super::comparable::ComparableText;
 use super::ledger::{Ledger, TextKey};
 use super::migration;
-use crate::redact::{Known, Redactor};
+use crate::redact::{Known, Redactor, placeholder};
 use crate::transcript::formats::{self, Numbering, casebook};
 use crate::transcript::json::{self, Recovery};
 use crate::transcript::{Header, Message, Number, Range, Transcript};
@@ -29,6 +29,8 @@ pub struct StoredMessage {
     /// The line exactly as the file has it, with any fields that the owner added.
     pub text: String,
     pub edited: Edited,
+    /// Whether this import has taken a secret out of it.
+    pub is_newly_redacted: bool,
 }
 
 /// Whether the owner has changed what a message says.
@@ -36,6 +38,8 @@ pub struct StoredMessage {
 pub enum Edited {
     No,
     Yes,
+    /// Its key fits, but the log suggests an edit that the key does not show.
+    Likely,
     /// The first release wrote its key, which does not tell.
     Unknown,
 }
@@ -59,9 +63,12 @@ pub struct ImportRecord {
     /// The length of each unfinished message's line as it was written.
     #[serde(skip_serializing_if = "BTreeMap::is_empty")]
     pub unfinished: BTreeMap<Number, usize>,
+    /// The step that ended the log and had no usage, which a tool may write after the step.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub usage_pending: Option<Number>,
     /// Fields that the owner added.
     #[serde(flatten)]
-    others: Map<String, Value>,
+    pub others: Map<String, Value>,
     /// The [`Ledger`]. It is long, so it comes last.
     numbers: String,
 }
@@ -125,7 +132,8 @@ impl StoredTranscript {
         if !json::opening(&text)["number"].exists() || casebook::has_hidden_part(&text) {
             text = line_text(&message, &text);
         }
-        self.lines.insert(number, StoredMessage { message, comparable, text, edited });
+        self.lines
+            .insert(number, StoredMessage { message, comparable, text, edited, is_newly_redacted: false });
     }
 
     /// Takes out `secrets`, and whatever else the rules find that they did not when it was written.
@@ -145,14 +153,19 @@ impl StoredTranscript {
             }
             let edited = old.edited;
             let line = self.put(message);
-            line.edited = edited;
-            let text = TextKey::of(&line.comparable);
-            if edited == Edited::No {
-                self.ledger.0.entry(number).and_modify(|key| key.text = text);
+            (line.edited, line.is_newly_redacted) = (edited, true);
+            if edited == Edited::No && self.ledger.0[&number].text.is_current() {
+                self.update_key(number);
             }
             changed += 1;
         }
         changed
+    }
+
+    /// Records that the line with this number is as an import left it.
+    pub fn update_key(&mut self, number: Number) {
+        let text = TextKey::of(&self.lines[&number].comparable);
+        self.ledger.0.entry(number).and_modify(|key| key.text = text);
     }
 
     /// Keeps the messages in `added` from now on, as well as those that are kept already.
@@ -184,6 +197,7 @@ impl StoredTranscript {
             message,
             text,
             edited: Edited::No,
+            is_newly_redacted: false,
         })
     }
 
@@ -201,6 +215,16 @@ impl StoredTranscript {
             text.extend([&line.text, "\n"]);
         }
         text
+    }
+}
+
+impl StoredMessage {
+    /// The line without what depends on the file that it is in: message numbers, and the counters of
+    /// placeholders.
+    pub fn portable_text(&self) -> String {
+        let mut message = self.message.clone();
+        message.renumber(|_| 0);
+        placeholder::without_counters(&line_text(&message, &self.text))
     }
 }
 

@@ -23,7 +23,12 @@ pub struct Placeholder {
 impl Placeholder {
     /// Whether it stands for a credential, and not for a person, an address or a site's own pattern.
     pub fn is_secret(&self) -> bool {
-        ![USER, PERSON, PRIVATE_ADDRESS, EMAIL, CUSTOM].contains(&self.kind.as_str())
+        self.kind != USER && !self.is_from_setting()
+    }
+
+    /// Whether a setting under `[redact]` decides if values of its kind are replaced.
+    pub fn is_from_setting(&self) -> bool {
+        [PERSON, PRIVATE_ADDRESS, EMAIL, CUSTOM].contains(&self.kind.as_str())
     }
 }
 

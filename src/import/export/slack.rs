@@ -40,6 +40,7 @@ pub fn sessions(bundle: &mut Bundle, redactor: &Redactor, problems: &mut Vec<Dia
             title: header.title,
             first_request: None,
             parent: None,
+            called: Vec::new(),
             is_approval_review: false,
             is_continuation: false,
             name_may_quote_log: false,

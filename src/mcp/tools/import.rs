@@ -45,15 +45,16 @@ impl Tool for Import {
         let redactor = Redactor::new(&config.redact);
         let project = Project::current()?;
         let is_listing = self.session.is_none() && !self.latest;
-        let catalogue = match SessionCatalogue::of_tools(self.tool.as_deref(), &redactor) {
-            Ok(catalogue) => catalogue,
-            Err(error) => {
-                let reason = redactor.text(&format!("{error:#}"));
-                let advice = "This tool takes no path, but `casebook import FILE` in a shell does.";
-                let reply = Reply::says(format!("No conversation is on offer: {reason}. {advice}"));
-                return Ok(Reply { is_error: !is_listing, ..reply });
-            }
-        };
+        let catalogue =
+            match SessionCatalogue::of_tools(self.tool.as_deref(), self.session.as_deref(), &redactor) {
+                Ok(catalogue) => catalogue,
+                Err(error) => {
+                    let reason = redactor.text(&format!("{error:#}"));
+                    let advice = "This tool takes no path, but `casebook import FILE` in a shell does.";
+                    let reply = Reply::says(format!("No conversation is on offer: {reason}. {advice}"));
+                    return Ok(Reply { is_error: !is_listing, ..reply });
+                }
+            };
         let offered = catalogue.offered();
         let mut own = project.sessions(&offered);
         own.retain(|session| session.messages > 0);
@@ -147,6 +148,19 @@ fn imported(Receipt { name, reports, missing, second_name, .. }: &Receipt) -> Re
     if !report.differing.is_empty() {
         let differing = display::count(report.differing.len(), "stored message");
         sentences.push(format!("Kept {differing} that the log has otherwise, in case a person edited them."));
+    }
+    for report in reports {
+        if report.restored > 0 {
+            let restored = display::count(report.restored, "message");
+            sentences.push(format!(
+                "In `{}`, put back what had been redacted needlessly in {restored}.",
+                report.path
+            ));
+        }
+        if report.had_conflict {
+            sentences.push(format!("Settled the merge conflict in `{}`.", report.path));
+        }
+        sentences.extend(report.retired.iter().map(|retired| format!("There, {retired}.")));
     }
     if !missing.is_empty() {
         sentences.push("The conversation begins in another log, which is missing.".to_owned());

@@ -24,9 +24,46 @@ pub(super) const FORMAT: Format = Format {
     name: "casebook's own format",
     numbering: Numbering::Stored,
     is_json: true,
-    detect: |text| json::opening(text)["casebook"].exists(),
+    detect: is_own_format,
     read,
 };
+
+/// A line that git writes around the versions in a merge conflict, named by what follows it.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum ConflictMarker {
+    Ours,
+    Base,
+    Theirs,
+    End,
+}
+
+impl ConflictMarker {
+    /// No line of JSON starts as a marker does.
+    pub fn of(line: &str) -> Option<Self> {
+        match line.get(..7)? {
+            "<<<<<<<" => Some(Self::Ours),
+            "|||||||" => Some(Self::Base),
+            "=======" => Some(Self::Theirs),
+            ">>>>>>>" => Some(Self::End),
+            _ => None,
+        }
+    }
+}
+
+/// Whether `text` starts with a header, even one that is inside a merge conflict.
+pub fn is_own_format(mut text: &str) -> bool {
+    if ConflictMarker::of(text) == Some(ConflictMarker::Ours) {
+        text = text.split_once('\n').unwrap_or_default().1;
+    }
+    json::opening(text)["casebook"].exists()
+}
+
+/// The offset of the first line that is a conflict marker.
+pub fn first_conflict_marker(text: &str) -> Option<usize> {
+    let mut line_starts =
+        std::iter::once(0).chain(memchr::memchr_iter(b'\n', text.as_bytes()).map(|end| end + 1));
+    line_starts.find(|start| ConflictMarker::of(&text[*start..]).is_some())
+}
 
 #[derive(Serialize)]
 struct HeaderLine<H> {
@@ -101,6 +138,12 @@ pub fn message_line(message: &Message) -> String {
 }
 
 fn read(text: &str) -> Result<Reading, Problem> {
+    if let Some(offset) = first_conflict_marker(text) {
+        let hint = "leave the markers, and run `casebook import` for this conversation again; if you keep one side by hand, the other side's citations may lead to the wrong messages";
+        return Err(Problem::new(Code::MergeConflict, "this transcript has a merge conflict")
+            .at(offset)
+            .hint(hint));
+    }
     let mut header = None;
     let mut name_source = NameSource::Unknown;
     let mut messages: Vec<Message> = Vec::new();

@@ -3,8 +3,8 @@
 use serde_json::json;
 
 use super::{STORED, delete, edit, import, letters, numbered, try_import};
-use crate::logs::opencode::{export, says};
-use crate::logs::{claude, lines, outline};
+use crate::logs::opencode::{entry, export, says};
+use crate::logs::{claude, codex, lines, messages, outline};
 use crate::site::{Site, has, lacks};
 
 /// Imports each log in turn.
@@ -53,6 +53,72 @@ fn a_finished_message_is_never_rewritten() {
     assert_eq!(numbered(&site), "1gone 2b 3changed");
     has(&site.read(STORED), "\"mine\": 1");
     lacks(&site.read(STORED), "A slow build");
+}
+
+#[test]
+fn every_edit_that_keeps_the_length_stays() {
+    // One in 256 of these edits leaves the key as it was.
+    let texts = || (0..1000).map(|n| (n, format!("Step {n}: Globex is slow.")));
+    let with_ids =
+        export("ses_1", &Vec::from_iter(texts().map(|(n, text)| says(&format!("m{n}"), n, &text))));
+    let without_ids: String = texts().map(|(_, text)| format!("[user] {text}\n")).collect();
+    for log in [with_ids, without_ids] {
+        let site = imported(&[&log]);
+        edit(&site, "Globex", "Vendor");
+        for _ in 0..2 {
+            import(&site, &log, &[]).says("(0 new)").says("in case you edited them");
+            lacks(&site.read(STORED), "Globex");
+        }
+    }
+}
+
+#[test]
+fn an_edit_that_keeps_the_length_stays_though_the_message_has_grown() {
+    let log = |ending: &str, time| {
+        let step = |n| {
+            let text = json!([{"type": "text", "text": format!("Step {n}: Globex{ending}")}]);
+            let mut step = entry(&format!("m{n}"), "assistant", n, text);
+            step["info"]["time"] = json!({"created": n, "completed": time});
+            step
+        };
+        export("ses_1", &Vec::from_iter((1000..1400).map(step)))
+    };
+    let site = imported(&[&log("", None)]);
+    has(&site.read(STORED), "\"unfinished\":true");
+    edit(&site, "Globex", "Vendor");
+    import(&site, &log(" is slow.", Some(2000)), &[]).says("(0 new)").says("in case you edited them");
+    lacks(&site.read(STORED), "Globex");
+}
+
+#[test]
+fn an_edit_to_text_that_a_terminal_would_draw_over_stays() {
+    let log = lines(&[
+        claude::calls("r1", "c", "Run"),
+        claude::result("c", "asking Globex\r\x1b[Kdone"),
+        claude::user("ok"),
+    ]);
+    let site = imported(&[&log]);
+    edit(&site, "asking Globex", "");
+    import(&site, &log, &[]);
+    lacks(&site.read(STORED), "Globex");
+}
+
+#[test]
+fn usage_that_comes_after_its_step_is_added_but_not_put_back() {
+    let counts = json!({"input_tokens": 90, "output_tokens": 5, "total_tokens": 95});
+    let info = json!({"total_token_usage": counts, "last_token_usage": counts});
+    let log = [
+        codex::meta("t"),
+        codex::says("user", "why?"),
+        codex::calls("c", "run"),
+        codex::output("c", "out"),
+        codex::record("event_msg", json!({"type": "token_count", "info": info})),
+    ];
+    let site = imported(&[&lines(&log[..4]), &lines(&log)]);
+    assert_eq!(site.read(STORED), imported(&[&lines(&log)]).read(STORED));
+    edit(&site, "\"usage\":{\"input\":90,\"output\":5},", "");
+    import(&site, &lines(&log), &[]);
+    assert!(messages(&site, "chat")[1]["usage"].is_null());
 }
 
 #[test]

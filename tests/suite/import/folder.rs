@@ -2,7 +2,8 @@
 
 use std::process::Stdio;
 
-use super::{STORED, import, letters, numbered, stored_files, try_import};
+use super::{STORED, import, letters, numbered, stored_files, try_import, with_subagent};
+use crate::logs::opencode::{export, says};
 use crate::site::{Site, files_in, lacks};
 
 #[test]
@@ -33,6 +34,37 @@ fn importing_again_keeps_the_files_mode() {
     std::fs::set_permissions(site.path(STORED), PermissionsExt::from_mode(0o600)).unwrap();
     import(&site, &letters("ab"), &[]);
     assert_eq!(site.path(STORED).metadata().unwrap().permissions().mode() & 0o777, 0o600);
+}
+
+#[test]
+fn a_transcript_that_was_moved_is_added_to_where_it_is() {
+    let site = Site::new();
+    import(&site, &export("ses_1", &[says("a", 1, "why?")]), &[]);
+    site.write("content/transcripts/2026/chat.jsonl", site.read(STORED).replace("\"public_name\":true,", ""));
+    std::fs::remove_file(site.path(STORED)).unwrap();
+    for _ in 0..2 {
+        import(&site, &with_subagent(&site), &[])
+            .says("2026/chat.jsonl: 2 messages")
+            .says("2026/chat--kid.jsonl");
+        assert_eq!(stored_files(&site), ["2026/chat--kid.jsonl", "2026/chat.jsonl"]);
+    }
+    lacks(&site.read("content/transcripts/2026/chat.jsonl"), "public_name");
+}
+
+#[cfg(unix)]
+#[test]
+fn a_symbolic_link_stays_and_its_target_is_added_to() {
+    let site = Site::new();
+    import(&site, &letters("a"), &[]);
+    site.write("logs/chat.jsonl", site.read(STORED));
+    std::fs::remove_file(site.path(STORED)).unwrap();
+    std::os::unix::fs::symlink("../../logs/chat.jsonl", site.path(STORED)).unwrap();
+    import(&site, &letters("ab"), &[]);
+    assert!(site.path(STORED).is_symlink());
+    assert_eq!(numbered(&site), "1a 2b");
+
+    std::fs::remove_file(site.path("logs/chat.jsonl")).unwrap();
+    try_import(&site, &letters("ab"), &[]).exits(2).says("cannot read");
 }
 
 #[test]

@@ -218,3 +218,23 @@ fn the_list_ends_each_row_with_its_project_redacted() {
     }
     lacks(&rows, &secret);
 }
+
+#[test]
+fn a_session_of_claude_code_is_found_by_its_id_or_title_with_the_subagents_that_it_calls() {
+    let site = Site::new();
+    let write = |path: &str, session: &str, records: &[serde_json::Value]| {
+        let records = records.iter().map(|record| with(record.clone(), json!({"sessionId": session})));
+        site.write(&format!("../home/.claude/projects/p/{path}.jsonl"), lines(&Vec::from_iter(records)));
+    };
+    let result = with(claude::result("c", "done"), json!({"toolUseResult": {"agentId": "far"}}));
+    write("renamed", "aa11", &[claude::user("why?"), claude::calls("r", "c", "Task"), result]);
+    write("aa11/subagents/agent-near", "aa11", &[claude::of_agent("near", claude::user("look"))]);
+    write("aa22", "aa22", &[claude::user("Another question")]);
+    write("aa22/subagents/agent-far", "aa22", &[claude::of_agent("far", claude::user("look"))]);
+
+    let import = |wanted, name| site.run(&["import", "claude", "--session", wanted, "--name", name]);
+    import("aa1", "chat").exits(0);
+    assert_eq!(super::stored_files(&site), ["chat--far.jsonl", "chat--near.jsonl", "chat.jsonl"]);
+    import("aa", "both").exits(2).says("several IDs");
+    import("another", "other").exits(0).says("other.jsonl: 1 message");
+}

@@ -2,10 +2,12 @@
 
 mod again;
 mod changed;
+mod conflict;
 mod exports;
 mod folder;
 mod latest;
 mod released;
+mod restore;
 mod sources;
 
 use serde_json::{Value, json};

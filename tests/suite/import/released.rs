@@ -1,5 +1,6 @@
-//! Importing onto what the first release wrote from logs that it misread. Users have such files:
-//! if a test here fails, change the code and never the fixtures.
+//! Importing onto what releases wrote: the first from logs that it misread, and in `size-keys-*` the
+//! second, whose keys are of today's kind. Users have such files: if a test here fails, change the code
+//! and never the fixtures.
 
 use serde_json::Value;
 
@@ -25,7 +26,8 @@ fn import_again(site: &Site) -> Run {
 
 #[test]
 fn no_number_moves_and_a_further_import_changes_nothing() {
-    for name in ["claude", "codex", "cursor", "early-result", "gemini", "opencode", "responses", "share"] {
+    let first = ["claude", "codex", "cursor", "early-result", "gemini", "opencode", "responses", "share"];
+    for name in first.into_iter().chain(["size-keys-claude", "size-keys-codex", "size-keys-text"]) {
         let site = site_with(name);
         let identities = || -> Vec<_> {
             messages(&site, "chat")
@@ -153,4 +155,47 @@ fn a_result_that_came_before_its_call_moves_to_that_call() {
         outline(&site, "chat")[1..3],
         ["2 assistant: I will look. | Look -> expired an hour ago", "3 assistant: It is stale."]
     );
+}
+
+#[test]
+fn what_the_second_release_replaced_needlessly_is_restored() {
+    let site = site_with("size-keys-claude");
+    edit(&site, "Globex", "the client");
+    import_again(&site).says("0 new, 1 completed message, 3 restored messages");
+    assert_eq!(
+        outline(&site, "chat")[1..],
+        [
+            "2 assistant: Bash -> privateKey: Uint8Array",
+            "3 assistant: It wants a Uint8Array, and gets a string.",
+            "4 user: So the client must send a ‹redacted:secret:1›.",
+            "5 assistant: Bash -> src/sign.ts"
+        ]
+    );
+}
+
+#[test]
+fn a_message_with_no_id_stays_edited_or_deleted_though_less_of_it_is_redacted_now() {
+    let site = site_with("size-keys-text");
+    edit(&site, "Globex", "The client");
+    delete(&site, 4);
+    import_again(&site).says("(0 new");
+    assert_eq!(
+        outline(&site, "chat"),
+        [
+            "2 user: privateKey: Uint8Array",
+            "3 assistant: The client sends no ‹redacted:secret:1›.",
+            "5 assistant: Convert it to a Uint8Array.",
+            "6 user: Thanks."
+        ]
+    );
+}
+
+#[test]
+fn a_placeholder_under_a_key_of_the_first_release_is_never_restored() {
+    let site = site_with("claude");
+    edit(&site, "@notes.txt", "‹redacted:secret:1›");
+    for _ in 0..2 {
+        import_again(&site);
+        has(&outline(&site, "chat")[0], "Read ‹redacted:secret:1› and test.");
+    }
 }

@@ -33,6 +33,11 @@ fn detect(text: &str) -> bool {
         && json::first_records(text, 100).any(|line| is_record(&line))
 }
 
+/// The ID of the session that a line of a log belongs to. A subagent's lines have their parent's.
+pub fn session_id(line: &str) -> Option<String> {
+    json::opening(line)["sessionId"].string()
+}
+
 /// A session that was only opened has nothing but bookkeeping.
 fn is_record(line: &Json) -> bool {
     (line["sessionId"].exists() && line["type"].exists())
