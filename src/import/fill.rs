@@ -1,5 +1,7 @@
 //! Fills in a stored message from the log, and never brings back what its owner took out.
 
+use std::collections::{HashMap, VecDeque};
+
 use super::comparable::ComparableText;
 use super::incoming::LoggedMessage;
 use super::migration::UnreadText;
@@ -59,9 +61,16 @@ fn is_repeat(stored: &StoredTranscript, line: &StoredMessage, new: &Message) -> 
 /// `old` with the log's word on how each call ended, where it is plainly the same call.
 fn with_true_statuses(old: &Message, new: &Message) -> Message {
     let mut corrected = old.clone();
-    for (stored, logged) in corrected.calls_mut().zip(new.calls()) {
-        let is_corrected = stored.input == logged.input
-            && (stored.status, stored.exit) != (logged.status, logged.exit)
+    // The log may have calls that were not read when `old` was stored, so position does not pair them.
+    let mut by_input: HashMap<String, VecDeque<_>> = HashMap::new();
+    for call in new.calls() {
+        by_input.entry(call.input.to_string()).or_default().push_back(call);
+    }
+    for stored in corrected.calls_mut() {
+        let Some(logged) = by_input.get_mut(&stored.input.to_string()).and_then(VecDeque::pop_front) else {
+            continue;
+        };
+        let is_corrected = (stored.status, stored.exit) != (logged.status, logged.exit)
             && ![stored.status, logged.status].contains(&Status::Running)
             && logged.output.lines().all(|line| stored.output.contains(line));
         if is_corrected {

@@ -12,7 +12,7 @@ use super::incoming::{IncomingTranscript, LoggedMessage};
 use super::ledger::MessageKey;
 use super::stored::{Edited, StoredMessage, StoredTranscript};
 use super::{edits, migration};
-use crate::transcript::formats::{chatgpt, cline, github, slack};
+use crate::transcript::formats::{chatgpt, cline, codex, github, slack};
 use crate::transcript::{Message, Number, Role};
 
 pub struct Recognised {
@@ -306,6 +306,8 @@ fn is_only_read_anew(source: Option<&str>, line: &StoredMessage, logged: &Logged
         Some(github::NAME) => !is_marked_edited && line.message.texts().any(|text| text.contains("</pre>")),
         // What the person answered may have been stored within a result.
         Some(cline::NAME) => line.comparable.includes(&ComparableText::spoken(&logged.message)),
+        // A goal was stored within the client's wrapper, which the message still has as inserted text.
+        Some(codex::NAME) => logged.comparable.includes(&ComparableText::spoken(&line.message)),
         _ => false,
     }
 }

@@ -199,3 +199,20 @@ fn a_placeholder_under_a_key_of_the_first_release_is_never_restored() {
         has(&outline(&site, "chat")[0], "Read ‹redacted:secret:1› and test.");
     }
 }
+
+#[test]
+fn a_goal_that_was_stored_within_its_wrapper_keeps_its_number() {
+    let site = site_with("codex-goal");
+    import_again(&site).says("(0 new");
+    let stored = outline(&site, "chat");
+    assert!(stored[0].starts_with("1 user: injected <") && stored[0].ends_with("| Make \"sync\" pass"));
+}
+
+#[test]
+fn calls_that_were_stored_without_their_endings_get_them() {
+    let site = site_with("vscode");
+    import_again(&site).says("(0 new");
+    let parts = &messages(&site, "chat")[1]["parts"];
+    assert_eq!(parts[1]["exit"], 2);
+    assert_eq!(parts[2]["status"], "declined");
+}
