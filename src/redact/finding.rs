@@ -14,6 +14,9 @@ pub const EMAIL: &str = "email";
 pub const PERSON: &str = "person";
 pub const CUSTOM: &str = "custom";
 
+/// The kinds that are known by a name or a place, and not by a form of their own, so that a rule may be wrong.
+pub const NAMED_KINDS: [&str; 3] = [AUTHORIZATION, PASSWORD, SECRET];
+
 /// Stands for each byte of a placeholder while the rules run, so that none of them matches its words.
 pub const MASK: char = '\x01';
 

@@ -10,6 +10,7 @@ mod finding;
 mod keywords;
 mod known;
 mod lines;
+mod made_up;
 mod ordinary;
 pub mod pasted;
 pub mod people;
@@ -30,8 +31,10 @@ use serde_json::Value;
 
 pub use self::authored::FoundSecrets;
 use self::finder::SecretFinder;
-use self::finding::{Certainty, SecretMatch};
+use self::finding::{Certainty, NAMED_KINDS, SecretMatch};
 pub use self::known::Known;
+use self::made_up::GuessableValues;
+pub use self::made_up::may_hide_kept_value;
 use self::ordinary::PossibleNames;
 use self::placeholder::{Counters, Placeholder};
 use self::rules::files::SecretOrigin;
@@ -101,8 +104,9 @@ impl Redactor {
                 file.redact_by_origin(&self.finder, call);
             }
         }
+        file.spared = file.guessable.made_up(&transcript.messages, &file.given);
         let known = file.settle(|mut read| transcript.read_text(&mut read));
-        if !known.is_empty() || !file.wrong_guesses.is_empty() {
+        if !known.is_empty() || !file.spared.is_empty() {
             transcript.visit_text(&mut |text: &mut String, lead: &str| {
                 file.revise(&self.finder, &known, text, lead)
             });
@@ -119,7 +123,7 @@ impl Redactor {
         findings.retain(|finding| finding.certainty == Certainty::Sure || !is_prose(&finding.span));
         file.learn(text, &mut findings);
         let known = file.settle(|read| read(text));
-        findings.retain(|finding| !file.wrong_guesses.contains(&finding.value));
+        findings.retain(|finding| !file.is_spared(finding));
         findings.extend(known.find(text));
         finding::joined(findings).into_iter().map(|finding| file.secret(finding)).collect()
     }
@@ -154,8 +158,9 @@ struct Pass {
     known: Known,
     homes: homes::HomeNames,
     possible_names: PossibleNames,
-    /// Values that were only guessed to be secrets, and that the file uses as ordinary names.
-    wrong_guesses: BTreeSet<String>,
+    guessable: GuessableValues,
+    /// Values that a rule found, and that the whole file shows to be ordinary names or made up.
+    spared: BTreeSet<String>,
 }
 
 impl Pass {
@@ -210,10 +215,12 @@ impl Pass {
         });
     }
 
+    fn is_spared(&self, finding: &SecretMatch) -> bool {
+        NAMED_KINDS.contains(&finding.kind) && self.spared.contains(&finding.value)
+    }
+
     fn learn(&mut self, text: &str, findings: &mut Vec<SecretMatch>) {
-        findings.retain(|finding| {
-            finding.certainty != Certainty::Guess || !self.wrong_guesses.contains(&finding.value)
-        });
+        findings.retain(|finding| !self.is_spared(finding));
         self.homes.correct(text, findings);
         for finding in findings.iter() {
             self.known.learn(finding);
@@ -226,14 +233,15 @@ impl Pass {
         let mut names = self.possible_names.used_in(read);
         self.known.forget(&names);
         names.retain(|name| self.possible_names.is_guess(name));
-        self.wrong_guesses = names;
+        self.spared.extend(names);
+        self.known.forget(&self.spared);
         std::mem::take(&mut self.known)
     }
 
-    /// Puts back the wrong guesses, and replaces the known secrets.
+    /// Puts back the spared values, and replaces the known secrets.
     fn revise(&mut self, finder: &SecretFinder, known: &Known, text: &mut String, lead: &str) {
         let mut is_changed = false;
-        for value in &self.wrong_guesses {
+        for value in &self.spared {
             let Some(placeholder) = self.given.get(value).map(Placeholder::to_string) else { continue };
             if text.contains(&placeholder) {
                 *text = text.replace(&placeholder, value);
@@ -260,6 +268,9 @@ impl Pass {
         }
         if findings.is_empty() && !is_hiding {
             return false;
+        }
+        for finding in &findings {
+            self.guessable.add(&screen.text, finding);
         }
         let secrets: Vec<_> = findings.into_iter().map(|finding| self.secret(finding)).collect();
         *text = replaced(&screen, &secrets);

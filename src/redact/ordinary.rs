@@ -6,7 +6,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use aho_corasick::{AhoCorasick, MatchKind};
 
-use super::finding::{AUTHORIZATION, Certainty, PASSWORD, SECRET, SecretMatch};
+use super::finding::{Certainty, NAMED_KINDS, SecretMatch};
 use super::{lines, shape};
 
 /// The values that were replaced and have the form of a name.
@@ -19,9 +19,7 @@ pub struct PossibleNames {
 impl PossibleNames {
     /// `finding` was made in `text`.
     pub fn add(&mut self, text: &str, SecretMatch { span, kind, value, certainty }: &SecretMatch) {
-        if [AUTHORIZATION, PASSWORD, SECRET].contains(kind)
-            && (shape::is_name_like(value) || may_be_id(value))
-        {
+        if NAMED_KINDS.contains(kind) && (shape::is_name_like(value) || may_be_id(value)) {
             // Only a value that stood as it is, with no encoding, can be put back.
             let is_guess = *certainty == Certainty::Guess && text[span.clone()] == *value;
             *self.is_guess.entry(value.clone()).or_insert(true) &= is_guess;

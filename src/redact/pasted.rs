@@ -65,12 +65,12 @@ fn bare(word: &str) -> &str {
 
 /// An author's text, ready to be compared with gaps.
 pub struct Words<'a> {
-    words: Vec<Word<'a>>,
+    words: Vec<AuthorWord<'a>>,
     /// The positions of the words that could hold a secret. Most words are only letters.
     candidates: Vec<usize>,
 }
 
-struct Word<'a> {
+struct AuthorWord<'a> {
     bare: &'a str,
     /// Whether a line or a quotation starts or ends here, so that what was copied may stop too.
     opens: bool,
@@ -95,7 +95,7 @@ impl<'a> Words<'a> {
                 let has_quote = |marks: &str| marks.contains(|c| QUOTES.contains(c));
                 let opens = span.start == 0 || has_quote(&written[..inner.start]);
                 let closes = span.end == line.len() || has_quote(&written[inner.end..]);
-                words.push(Word { bare, opens, closes });
+                words.push(AuthorWord { bare, opens, closes });
             }
         }
         Self { words, candidates }
@@ -120,7 +120,7 @@ impl<'a> Words<'a> {
 
     fn has_neighbours_of(&self, gap: &Gap, position: usize) -> bool {
         let word = &self.words[position];
-        let is_same = |(expected, word): &(&String, &Word)| *expected == word.bare;
+        let is_same = |(expected, word): &(&String, &AuthorWord)| *expected == word.bare;
         let before = gap.before.iter().zip(self.words[..position].iter().rev()).take_while(is_same).count();
         let after = gap.after.iter().zip(&self.words[position + 1..]).take_while(is_same).count();
 

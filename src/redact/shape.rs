@@ -102,7 +102,8 @@ fn is_random_run(run: &str) -> bool {
     let in_words: usize = words(run).filter(|word| is_pronounceable(word)).map(str::len).sum();
     let oddities = words(run).filter(|word| !is_pronounceable(word)).count();
     let is_scattered = oddities >= 3 && oddities * 7 >= run.len();
-    let is_unspeakable = run.len() >= 12 && in_words * 2 < run.len();
+    // Names that are run together, such as `transporthttp`, are hard to say too, but seldom long.
+    let is_unspeakable = run.len() >= if scraps == 1 { 16 } else { 12 } && in_words * 2 < run.len();
     // A time, such as `20260504T093000Z`, is a few long numbers.
     (is_scattered || is_unspeakable) && (scraps >= 5 || letters * 2 >= run.len())
 }
@@ -146,7 +147,8 @@ pub fn is_password_like(value: &str) -> bool {
     let is_code = value.contains(['(', '[', '{', '<', '=', '\\', '|'])
         || value.contains("::")
         || value.contains(">/")
-        || value.contains(">&");
+        || value.contains(">&")
+        || (value.contains('/') && value.contains('.') && is_label(value));
     let has_word = words(value).any(|word| word.len() >= 3 && !has_digit(word));
     has_word && !is_code && (has_symbol || (has_digit(value) && !is_snake_case && !is_technical(value)))
 }
@@ -213,7 +215,7 @@ pub fn is_stand_in(value: &str) -> bool {
 /// Whether the value shows that it is made up or cut short, as `test-api-key`, `ghp_xxxx` and `sk-4f...9a` do.
 fn is_sample(value: &str) -> bool {
     let has = |list| value.split(|c: char| !c.is_alphanumeric()).any(|part| is_among(part, list));
-    let is_blank = has("placeholder redacted xxx your") || value.contains("xxxx");
+    let is_blank = has("placeholder redacted xxx your") || value.to_ascii_lowercase().contains("xxxx");
     let is_called_fake = (has(FAKE) || has("here")) && has("key password secret token");
     let is_to_be_filled_in = is_constant_name(value) && has("change key password replace secret token");
     let is_prefix =
@@ -316,9 +318,14 @@ mod tests {
             !is_random(&(0..24).map(|_| random.alphanumeric()).collect::<String>())
         };
         assert!(arbitrary::seeds(1000).map(is_missed).filter(|is_missed| *is_missed).count() <= 10);
-        for name in
-            ["OAuth2Client", "x86_64-linux-gnu", "getUserByIdOrNull", "20260504T093000Z", "created_at_2024"]
-        {
+        for name in [
+            "OAuth2Client",
+            "x86_64-linux-gnu",
+            "getUserByIdOrNull",
+            "20260504T093000Z",
+            "created_at_2024",
+            "transporthttp",
+        ] {
             assert!(!is_random(name), "{name}");
         }
     }

@@ -45,7 +45,9 @@ fn find_in_url<'a>(url: &'a str, found: &mut SecretMatches<'a>) {
     } else {
         password
     };
-    if !shape::is_stand_in(password) {
+    // `user:password@host` only shows where the two belong.
+    let is_pattern = shape::is_among(user, "user username") && shape::is_among(password, "pass password");
+    if !is_pattern && !shape::is_stand_in(password) {
         found.sure(password, PASSWORD);
     }
     // A token may stand in the user's place.

@@ -2,6 +2,7 @@
 
 mod forms;
 mod known;
+mod made_up;
 mod properties;
 
 use serde_json::json;

@@ -16,7 +16,7 @@ use super::{ClaimCheck, Presence, contradiction};
 use crate::archive::claim_result::{Contradiction, Proof, Remedy};
 use crate::base::diagnostic::{Code, Span};
 use crate::content::body::claims::{BlockClaim, CitationScope};
-use crate::redact::placeholder;
+use crate::redact::{may_hide_kept_value, placeholder};
 use crate::text::excerpt;
 
 /// Longer blocks are not checked, since every line is compared with every line of the messages.
@@ -159,8 +159,12 @@ impl<'a> Alignment<'a> {
         numbered.filter(|(_, (_, line))| line.is_none()).map(|(position, (written, _))| (position, *written))
     }
 
-    /// Whether a line is there out of order, cut short or wrapped differently, or is the author's comment.
+    /// Whether a line is there out of order, cut short or wrapped differently, is the author's comment,
+    /// or may differ only by redaction.
     fn has_loosely(&self, written: &str) -> bool {
+        if may_hide_kept_value(written) {
+            return true;
+        }
         let line = without_margin(before_any(written, &["←", "⟵", "<--"]).trim());
         if !line.contains(char::is_alphanumeric) || elided_parts(line).all(|part| self.has_anywhere(part)) {
             return true;
@@ -192,7 +196,7 @@ impl<'a> Alignment<'a> {
             let between = &self.lines[before + 1..after];
             let is_cut_or_wrapped =
                 between.iter().any(|line| line.text.contains(without_margin(&squeezed(written))));
-            if between.len() == 1 && !is_cut_or_wrapped {
+            if between.len() == 1 && !is_cut_or_wrapped && !may_hide_kept_value(written) {
                 Some((written, self.original(position, between)?))
             } else {
                 None

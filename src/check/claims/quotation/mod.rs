@@ -23,7 +23,7 @@ use crate::archive::{Article, Cited, Origin, TranscriptId};
 use crate::base::diagnostic::{Code, Diagnostic};
 use crate::check::Context;
 use crate::content::body::claims::{Claim, ClaimKind, Quotation};
-use crate::redact::placeholder;
+use crate::redact::{may_hide_kept_value, placeholder};
 use crate::store::NamedTranscript;
 use crate::text::excerpt;
 use crate::transcript::Range;
@@ -72,6 +72,7 @@ pub fn judge(context: &Context, articles: &[&Article]) -> Result<Vec<Vec<Option<
                 Some(ClaimResult::Supported(Proof::Words, place))
             }
             _ if claim.is_tentative => None,
+            None if may_hide_kept_value(&sought.quotation.text) => None,
             found => contradict(context, articles[owner], sought, found)
                 .map(|found| ClaimResult::Contradicted(Box::new(found))),
         };

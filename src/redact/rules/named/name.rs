@@ -179,6 +179,15 @@ pub fn is_telling_word(word: &str) -> bool {
         .is_some_and(|(glued, _, tail)| tail.is_empty() && (glued.is_empty() || is_among(glued, OPENS)))
 }
 
+/// Whether the word is one that anyone would try in a password, as `admin` and `mypassword` are.
+pub fn is_stock_word(word: &str) -> bool {
+    let is_listed = |word| {
+        [OPENS, WHICH, shape::FAKE].iter().any(|list| is_among(word, list)) || shape::is_common_word(word)
+    };
+    let is_affix = |affix| str::len(affix) <= 2 || is_listed(affix);
+    is_listed(word) || split(word).is_some_and(|(glued, _, tail)| is_affix(glued) && is_affix(tail))
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
