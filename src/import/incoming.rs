@@ -4,7 +4,7 @@ use super::comparable::ComparableText;
 use super::conversation::Conversation;
 use super::ledger::{MessageKey, TextKey};
 use super::migration;
-use crate::redact::{Known, Redacted, Redactor};
+use crate::redact::{KnownSecrets, Redacted, Redactor};
 use crate::transcript::formats::Numbering;
 use crate::transcript::{Header, Message, Transcript};
 
@@ -41,15 +41,15 @@ struct RedactedConversation {
 
 impl IncomingTranscript {
     /// Also gives the secrets that were found. Each is taken out of every transcript.
-    pub fn new(conversation: Conversation, redactor: &Redactor) -> (Self, Known) {
-        let mut secrets = Known::default();
+    pub fn new(conversation: Conversation, redactor: &Redactor) -> (Self, KnownSecrets) {
+        let mut secrets = KnownSecrets::default();
         let redacted = RedactedConversation::new(conversation, redactor, &mut secrets);
         (redacted.without(&secrets), secrets)
     }
 }
 
 impl RedactedConversation {
-    fn new(conversation: Conversation, redactor: &Redactor, secrets: &mut Known) -> Self {
+    fn new(conversation: Conversation, redactor: &Redactor, secrets: &mut KnownSecrets) -> Self {
         let Conversation { transcript, numbering, children } = conversation;
         let keys = transcript.messages.iter().map(migration::key).collect();
         let (transcript, found) = redactor.transcript_and_secrets(transcript);
@@ -58,7 +58,7 @@ impl RedactedConversation {
         Self { transcript, keys, numbering, children }
     }
 
-    fn without(mut self, secrets: &Known) -> IncomingTranscript {
+    fn without(mut self, secrets: &KnownSecrets) -> IncomingTranscript {
         secrets.redact(&mut self.transcript);
         let Transcript { header, messages } = self.transcript.into_inner();
         let mut log = Vec::with_capacity(messages.len());

@@ -17,7 +17,7 @@ use super::stored::StoredTranscript;
 use crate::base::read;
 use crate::config::Config;
 use crate::logs::folder::FOLDER;
-use crate::redact::{Known, Redactor, placeholder};
+use crate::redact::{KnownSecrets, Redactor, placeholder};
 use crate::store::subagent_name;
 use crate::transcript::formats::casebook;
 use crate::transcript::{Attachment, Message, Number, Part};
@@ -84,7 +84,7 @@ struct ImportPlan<'a> {
     redactor: &'a Redactor,
     public_name: Option<&'a str>,
     /// The secrets that were found anywhere in the conversation.
-    secrets: Known,
+    secrets: KnownSecrets,
     restorer: Restorer,
     /// The IDs of the subagents that a stored message starts.
     called: HashSet<String>,

@@ -10,7 +10,7 @@ use serde_json::{Map, Value};
 use super::comparable::ComparableText;
 use super::ledger::{Ledger, TextKey};
 use super::migration;
-use crate::redact::{Known, Redactor, placeholder};
+use crate::redact::{KnownSecrets, Redactor, placeholder};
 use crate::transcript::formats::{self, Numbering, casebook};
 use crate::transcript::json::{self, Recovery};
 use crate::transcript::{Header, Message, Number, Range, Transcript};
@@ -138,7 +138,7 @@ impl StoredTranscript {
 
     /// Takes out `secrets`, and whatever else the rules find that they did not when it was written.
     /// Says how many messages changed.
-    pub fn redact(&mut self, redactor: &Redactor, secrets: &Known) -> usize {
+    pub fn redact(&mut self, redactor: &Redactor, secrets: &KnownSecrets) -> usize {
         let messages = self.lines.values().map(|line| line.message.clone()).collect();
         let mut redacted = redactor.transcript(Transcript { header: self.header.clone(), messages });
         secrets.redact(&mut redacted);

@@ -20,7 +20,7 @@ use crate::transcript::Transcript;
 
 /// The secrets that have been found. It lives in memory only, and cannot be printed or stored.
 #[derive(Clone, Default)]
-pub struct Known {
+pub struct KnownSecrets {
     /// By each way in which a secret may be written: the secret, and its kind.
     spellings: BTreeMap<String, (String, &'static str)>,
     /// Whether part of a private key was found, so that the rest may stand anywhere.
@@ -30,7 +30,7 @@ pub struct Known {
     pub(super) people: People,
 }
 
-impl Known {
+impl KnownSecrets {
     pub fn is_empty(&self) -> bool {
         self.spellings.is_empty() && !self.has_cut_key && self.people.is_empty()
     }
@@ -44,7 +44,7 @@ impl Known {
         self.searcher.take();
     }
 
-    /// Whether [`Known::redact`] would change the transcript.
+    /// Whether [`KnownSecrets::redact`] would change the transcript.
     pub fn is_in(&self, transcript: &Transcript) -> bool {
         let is_in_text = |text: &str| {
             let layers = ansi::hidden_layers(text);

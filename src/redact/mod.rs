@@ -32,7 +32,7 @@ use serde_json::Value;
 pub use self::authored::FoundSecrets;
 use self::finder::SecretFinder;
 use self::finding::{Certainty, NAMED_KINDS, SecretMatch};
-pub use self::known::Known;
+pub use self::known::KnownSecrets;
 use self::made_up::GuessableValues;
 pub use self::made_up::may_hide_kept_value;
 use self::ordinary::PossibleNames;
@@ -89,7 +89,7 @@ impl Redactor {
     }
 
     /// Also gives the values that were found, to be looked for in related transcripts.
-    pub fn transcript_and_secrets(&self, mut transcript: Transcript) -> (Redacted<Transcript>, Known) {
+    pub fn transcript_and_secrets(&self, mut transcript: Transcript) -> (Redacted<Transcript>, KnownSecrets) {
         let mut file = Pass::default();
         transcript.read_text(&mut |text| file.counters.observe(text));
         if self.finder.settings.people {
@@ -139,7 +139,7 @@ impl Redactor {
     }
 }
 
-impl Known {
+impl KnownSecrets {
     /// Replaces the values wherever they still stand. Counting continues above the placeholders there.
     pub fn redact(&self, Redacted(transcript): &mut Redacted<Transcript>) {
         let mut file = Pass::default();
@@ -155,7 +155,7 @@ impl Known {
 struct Pass {
     counters: Counters,
     given: HashMap<String, Placeholder>,
-    known: Known,
+    known: KnownSecrets,
     homes: homes::HomeNames,
     possible_names: PossibleNames,
     guessable: GuessableValues,
@@ -229,7 +229,7 @@ impl Pass {
     }
 
     /// Holds what was found against all the text that `read` gives, and returns the secrets to seek throughout.
-    fn settle(&mut self, read: impl FnOnce(&mut dyn FnMut(&str))) -> Known {
+    fn settle(&mut self, read: impl FnOnce(&mut dyn FnMut(&str))) -> KnownSecrets {
         let mut names = self.possible_names.used_in(read);
         self.known.forget(&names);
         names.retain(|name| self.possible_names.is_guess(name));
@@ -239,7 +239,7 @@ impl Pass {
     }
 
     /// Puts back the spared values, and replaces the known secrets.
-    fn revise(&mut self, finder: &SecretFinder, known: &Known, text: &mut String, lead: &str) {
+    fn revise(&mut self, finder: &SecretFinder, known: &KnownSecrets, text: &mut String, lead: &str) {
         let mut is_changed = false;
         for value in &self.spared {
             let Some(placeholder) = self.given.get(value).map(Placeholder::to_string) else { continue };
@@ -253,7 +253,7 @@ impl Pass {
         }
     }
 
-    fn redact_known(&mut self, known: &Known, text: &mut String) -> bool {
+    fn redact_known(&mut self, known: &KnownSecrets, text: &mut String) -> bool {
         self.replace(text, |_, text| known.find(text))
     }
 

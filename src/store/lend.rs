@@ -9,7 +9,7 @@ use crate::base::diagnostic::{Code, Diagnostic};
 use crate::base::file::SourceFile;
 use crate::base::fingerprint;
 use crate::logs::folder;
-use crate::redact::Known;
+use crate::redact::KnownSecrets;
 use crate::transcript::{Message, Number, Range, Relation};
 
 /// A transcript under the name that citations use.
@@ -155,10 +155,10 @@ impl MessageSource {
     /// Other threads block on `read_again` while this runs, so using rayon here could deadlock.
     fn read_log_again(&self) -> BlockFile {
         self.log.blocks.discard();
-        let mut secrets = Known::default();
+        let mut secrets = KnownSecrets::default();
         if self.family.len() > 1 {
             for file in self.family.iter() {
-                secrets.extend(&self.reader.read(file, &Known::default(), &Cache::default()).secrets);
+                secrets.extend(&self.reader.read(file, &KnownSecrets::default(), &Cache::default()).secrets);
             }
         }
         self.reader.read(self.file(), &secrets, &Cache::default()).blocks

@@ -33,7 +33,7 @@ use crate::base::progress::Progress;
 use crate::base::{fingerprint, limits, read};
 use crate::config::Config;
 use crate::logs::folder;
-use crate::redact::Known;
+use crate::redact::KnownSecrets;
 
 /// Starts the name of each log's file in the cache.
 const LOG_PREFIX: &str = "log-";
@@ -145,7 +145,7 @@ impl Store {
             let file = &files[position];
             let log = match self.find(file, reader) {
                 Some(log) => Loading::Unchanged(log),
-                None => Loading::Fresh(Box::new(reader.read(file, &Known::default(), &self.cache))),
+                None => Loading::Fresh(Box::new(reader.read(file, &KnownSecrets::default(), &self.cache))),
             };
             progress.step();
             (position, log)
@@ -191,11 +191,11 @@ impl Store {
 
         let read_again = |(file, log)| match log {
             Loading::Fresh(log) => (file, *log),
-            Loading::Unchanged(_) => (file, reader.read(file, &Known::default(), &self.cache)),
+            Loading::Unchanged(_) => (file, reader.read(file, &KnownSecrets::default(), &self.cache)),
         };
         let family: Vec<_> = family.into_par_iter().map(read_again).collect();
         let fingerprint = family_fingerprint(family.iter().map(|(_, log)| &log.summary));
-        let mut secrets = Known::default();
+        let mut secrets = KnownSecrets::default();
         if family.len() > 1 {
             for (_, log) in &family {
                 secrets.extend(&log.secrets);

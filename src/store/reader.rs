@@ -14,7 +14,7 @@ use crate::base::fingerprint;
 use crate::config::{self, Config};
 use crate::logs::side_files::SideFiles;
 use crate::logs::{self, folder};
-use crate::redact::{Known, Redacted, Redactor};
+use crate::redact::{KnownSecrets, Redacted, Redactor};
 use crate::transcript::Transcript;
 use crate::transcript::formats::Numbering;
 
@@ -46,7 +46,7 @@ pub(super) struct FreshLog {
     pub summary: Summary,
     pub blocks: BlockFile,
     /// The secrets that were found in it. They are never stored.
-    pub secrets: Known,
+    pub secrets: KnownSecrets,
 }
 
 pub(super) struct LogReader {
@@ -80,7 +80,7 @@ impl LogReader {
     }
 
     /// `family_secrets` are those of the logs that it is related to, which it may hold with no telltale name.
-    pub fn read(&self, log: &SourceFile, family_secrets: &Known, cache: &Cache) -> FreshLog {
+    pub fn read(&self, log: &SourceFile, family_secrets: &KnownSecrets, cache: &Cache) -> FreshLog {
         let redactor = self.redactor.get_or_init(|| Redactor::new(&self.redact));
         let mut problems = Vec::new();
         let (mut content, mut reading) = (None, None);
@@ -101,7 +101,7 @@ impl LogReader {
         let mut numbering = Numbering::default();
         let mut name_may_quote_log = false;
         let mut transcripts = Vec::new();
-        let mut secrets = Known::default();
+        let mut secrets = KnownSecrets::default();
         if let Some(mut reading) = reading {
             side_files.complete(&mut reading, &log.location, &self.root.join(folder::FOLDER));
             numbering = reading.numbering;
@@ -133,7 +133,7 @@ impl LogReader {
     }
 }
 
-fn take_out(secrets: &Known, transcripts: &mut [Redacted<Transcript>]) {
+fn take_out(secrets: &KnownSecrets, transcripts: &mut [Redacted<Transcript>]) {
     for transcript in transcripts {
         if secrets.is_in(transcript) {
             secrets.redact(transcript);
@@ -143,7 +143,7 @@ fn take_out(secrets: &Known, transcripts: &mut [Redacted<Transcript>]) {
 
 impl FreshLog {
     /// Whether any of these secrets may still stand in it.
-    pub fn may_hold(&self, secrets: &Known) -> bool {
+    pub fn may_hold(&self, secrets: &KnownSecrets) -> bool {
         if secrets.is_empty() {
             return false;
         }

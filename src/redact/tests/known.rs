@@ -4,7 +4,7 @@ use serde_json::json;
 
 use super::{random, redact};
 use crate::config;
-use crate::redact::{Known, Redactor, encoded};
+use crate::redact::{KnownSecrets, Redactor, encoded};
 use crate::transcript::{Message, Part, ToolCall, Transcript};
 
 fn redactor() -> Redactor {
@@ -28,7 +28,7 @@ fn texts(transcript: &Transcript) -> Vec<&str> {
 fn a_secret_of_one_transcript_is_taken_out_of_another() {
     let secret = random(14);
     let (_, found) = redactor().transcript_and_secrets(saying(&[&format!("DB_PASSWORD={secret}")]));
-    let mut known = Known::default();
+    let mut known = KnownSecrets::default();
     known.extend(&found);
     let mut other = redactor().transcript(saying(&[&format!("tried {secret}"), "and ‹redacted:password:4›"]));
     assert!(known.is_in(&other));
