@@ -1,6 +1,6 @@
 //! Tells which passwords and keys were made up for a test or an example. Their looks do not show it,
 //! since people do use `admin123`. So a value is made up only if anyone could guess it, and the
-//! conversation first has it from the model or from a test.
+//! conversation first has it in a call that the model wrote, or in a test.
 
 use std::collections::{BTreeSet, HashMap};
 
@@ -20,11 +20,11 @@ pub struct GuessableValues(HashMap<String, bool>);
 /// What a text says about a guessable value that stands in it.
 #[derive(Clone, Copy, PartialEq)]
 enum TextOrigin {
-    /// The model wrote it, or it is a test. A value that is new here is made up.
-    ModelOrTest,
+    /// The model wrote it in a call, or it is a test. A value that is new here is made up.
+    CallOrTest,
     /// A person gave it, or it is a settings file. The value is in use, whoever had it first.
     PersonOrSettings,
-    /// A program printed it, or it is another file. A value that is new here may be in use.
+    /// It is prose, output or another file. A value that is new here may be in use.
     Other,
 }
 
@@ -58,7 +58,7 @@ impl GuessableValues {
             read_with_origin(message, &mut |text, origin| {
                 for found in searcher.find_overlapping_iter(text) {
                     let (_, value) = spellings[found.pattern().as_usize()];
-                    let so_far = is_made_up.entry(value).or_insert(origin == TextOrigin::ModelOrTest);
+                    let so_far = is_made_up.entry(value).or_insert(origin == TextOrigin::CallOrTest);
                     *so_far &= origin != TextOrigin::PersonOrSettings;
                 }
             });
@@ -86,12 +86,10 @@ fn is_guessable(value: &str, kind: &str) -> bool {
 }
 
 fn read_with_origin(message: &Message, read: &mut impl FnMut(&str, TextOrigin)) {
-    let is_model = message.role == Role::Assistant && message.author.is_none() && message.kind.is_none();
-    let speaker = match message.role {
-        _ if is_model => TextOrigin::ModelOrTest,
-        Role::Tool => TextOrigin::Other,
-        _ => TextOrigin::PersonOrSettings,
-    };
+    // A model's prose may quote a file that the log leaves out.
+    let speaker = if message.role == Role::User { TextOrigin::PersonOrSettings } else { TextOrigin::Other };
+    // A person can run a command too.
+    let caller = if message.role == Role::Assistant { TextOrigin::CallOrTest } else { speaker };
     for part in &message.parts {
         match part {
             Part::Text { text } | Part::Reasoning { text } => read(text, speaker),
@@ -100,7 +98,7 @@ fn read_with_origin(message: &Message, read: &mut impl FnMut(&str, TextOrigin)) 
             }
             Part::Tool(call) => {
                 let files = origin_of_files(call);
-                read(&call.input.to_string(), files.unwrap_or(speaker));
+                read(&call.input.to_string(), files.unwrap_or(caller));
                 for text in [&call.output].into_iter().chain(&call.diff) {
                     read(text, files.unwrap_or(TextOrigin::Other));
                 }
@@ -120,7 +118,7 @@ fn origin_of_files(call: &ToolCall) -> Option<TextOrigin> {
         return Some(TextOrigin::PersonOrSettings);
     }
     // A command that runs a test may print anything.
-    (!call.runs_a_program() && paths.any(is_test_file)).then_some(TextOrigin::ModelOrTest)
+    (!call.runs_a_program() && paths.any(is_test_file)).then_some(TextOrigin::CallOrTest)
 }
 
 fn is_settings_file(path: &str) -> bool {

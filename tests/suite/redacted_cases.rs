@@ -223,9 +223,10 @@ fn the_authors_own_words_are_spared_where_code_is_not() {
 fn a_made_up_password_stays_in_its_message_and_can_be_quoted() {
     let site = Site::new();
     let lines = "connect the shop database with these settings\nexport DB_PASSWORD=admin123\nthen start the server again";
-    site.transcript("chat", [json!({"role": "assistant", "text": lines})]).write(
+    let call = json!({"type": "tool", "name": "bash", "input": {"command": lines}});
+    site.transcript("chat", [json!({"role": "assistant", "parts": [call]})]).write(
         "content/cases/a.md",
-        format!("It said \"export DB_PASSWORD=admin123\" [msg chat:1].\n\nIn full [msg chat:1]:\n\n```\n{lines}\n```\n"),
+        format!("It runs \"export DB_PASSWORD=admin123\" [msg chat:1].\n\nIn full [msg chat:1]:\n\n```\n{lines}\n```\n"),
     );
     has(&site.run(&["show", "chat"]).stdout, "DB_PASSWORD=admin123");
     assert_eq!(places(&site), ["redacted-text 1:29"]);

@@ -246,3 +246,11 @@ fn a_secret_is_found_amid_text_that_repeats() {
         format!("{noise}token=‹redacted:secret:1›&{noise}")
     );
 }
+
+#[test]
+fn a_key_with_a_telling_prefix_is_no_variable() {
+    assert_eq!(
+        redact("Secret key starts with: ab_secret_xeUb3rCDre"),
+        "Secret key starts with: ‹redacted:secret:1›"
+    );
+}

@@ -19,6 +19,10 @@ fn reads(path: &str, content: &str) -> Message {
     calls("Read", json!({"file_path": path}), content)
 }
 
+fn writes(path: &str, content: &str) -> Message {
+    calls("Write", json!({"file_path": path, "content": content}), "")
+}
+
 fn runs(command: &str, output: &str) -> Message {
     calls("Bash", json!({"command": command}), output)
 }
@@ -38,11 +42,11 @@ fn kept(value: &str, messages: impl Into<Vec<Message>>) -> usize {
 }
 
 #[test]
-fn a_guessable_value_from_the_model_or_a_test_stays_throughout() {
+fn a_guessable_value_from_a_call_or_a_test_stays_throughout() {
     for value in ["admin123", "s3cret", "Password123!", "mypassword"] {
         let line = format!("password = \"{value}\"");
         for first in [
-            says(Role::Assistant, &line),
+            writes("/shop/seed.py", &line),
             reads("/shop/login_test.py", &line),
             runs("cat tests/login.py", &line),
         ] {
@@ -56,7 +60,7 @@ fn a_guessable_value_from_the_model_or_a_test_stays_throughout() {
 fn a_value_that_is_hard_to_guess_goes_wherever_it_came_from() {
     for value in ["Otter2024!", "heronlake", "heron123", "heron_secret", "x9Kq2LmZ7pWd"] {
         let line = format!("password = \"{value}\"");
-        for message in [says(Role::Assistant, &line), reads("/shop/login_test.py", &line)] {
+        for message in [writes("/shop/seed.py", &line), reads("/shop/login_test.py", &line)] {
             assert_eq!(kept(value, [message]), 0, "{value}");
         }
     }
@@ -65,10 +69,14 @@ fn a_value_that_is_hard_to_guess_goes_wherever_it_came_from() {
 #[test]
 fn a_guessable_value_goes_if_the_model_had_it_from_elsewhere() {
     let line = "password = \"admin123\"";
-    for first in
-        [says(Role::User, "try admin123"), runs("./setup", "admin123"), reads("/test/shop/db.py", line)]
-    {
-        assert_eq!(kept("admin123", [first, says(Role::Assistant, line)]), 0);
+    for first in [
+        says(Role::User, "try admin123"),
+        Message { role: Role::User, ..runs("mysql -padmin123", "") },
+        says(Role::Assistant, line),
+        runs("./setup", "admin123"),
+        reads("/test/shop/db.py", line),
+    ] {
+        assert_eq!(kept("admin123", [first, writes("/shop/seed.py", line)]), 0);
     }
 }
 
@@ -76,6 +84,6 @@ fn a_guessable_value_goes_if_the_model_had_it_from_elsewhere() {
 fn a_guessable_value_goes_once_a_person_or_a_settings_file_has_it() {
     let line = "DB_PASSWORD=admin123";
     for later in [says(Role::User, line), reads("/shop/tests/.env", line), runs("cat .env.local", line)] {
-        assert_eq!(kept("admin123", [says(Role::Assistant, line), later]), 0);
+        assert_eq!(kept("admin123", [writes("/shop/seed.py", line), later]), 0);
     }
 }

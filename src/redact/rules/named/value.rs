@@ -130,9 +130,11 @@ pub fn is_call(word: &str, after: &str) -> bool {
     is_named && is_plain && (arguments.is_empty() || is_closed || after.contains([')', ']', '>']))
 }
 
-/// An abbreviation can make a name look random, as in `getM2MToken`, but a key holds no telling word.
+/// An abbreviation can make a name look random, as in `getM2MToken`, but a key holds no telling word
+/// after its prefix.
 fn is_generated_name(word: &str) -> bool {
-    shape::is_random(word) && !shape::words(word).any(|word| word.len() >= 5 && name::is_telling_word(word))
+    let is_telling = |word: &str| word.len() >= 5 && name::is_telling_word(word);
+    word.split('_').chain([word]).any(|part| shape::is_random(part) && !shape::words(part).any(is_telling))
 }
 
 fn is_path_of_names(word: &str) -> bool {
