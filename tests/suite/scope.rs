@@ -224,6 +224,7 @@ fn by_default_only_cited_messages_go_out_and_no_email_address() {
     site.only_settings("").chat("merger", 3).build();
     assert_eq!(published(&site), [47, 48, 49, 50, 51, 52, 53]);
     has(&text(&site.page("transcripts/chat/")), "7 of 250 messages");
+    has(&site.page("transcripts/chat/0/"), "Only part of this conversation is published");
     assert!(!everything(&site).contains("merger") && !everything(&site).contains("ops@"));
 }
 
