@@ -32,7 +32,7 @@ use std::process::ExitCode;
 use clap::Parser;
 
 use crate::base::terminal;
-use crate::cli::{Cli, Outcome};
+use crate::cli::{Cli, Exit};
 
 // Templates make millions of small allocations, and the system's allocator took an eighth of a build.
 #[global_allocator]
@@ -40,8 +40,8 @@ static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
 fn main() -> ExitCode {
     match Cli::parse().run() {
-        Ok(Outcome::Success) => ExitCode::SUCCESS,
-        Ok(Outcome::SiteHasErrors) => ExitCode::from(1),
+        Ok(Exit::Success) => ExitCode::SUCCESS,
+        Ok(Exit::SiteHasErrors) => ExitCode::from(1),
         Err(error) if terminal::is_closed_pipe(&error) => ExitCode::SUCCESS,
         Err(error) => {
             terminal::failure(&format!("{error:#}"));

@@ -1,6 +1,6 @@
 use anyhow::Result;
 
-use super::Outcome;
+use super::Exit;
 use crate::archive::Audience;
 use crate::base::terminal;
 use crate::output::audit::{Audit, Detail};
@@ -25,12 +25,12 @@ pub struct Args {
 }
 
 impl Args {
-    pub fn run(&self, mut workspace: Workspace) -> Result<Outcome> {
+    pub fn run(&self, mut workspace: Workspace) -> Result<Exit> {
         let snapshot = workspace.snapshot(&workspace.list(), Audience::Public);
         terminal::diagnostics(snapshot.problems());
         let Some(site) = snapshot.sound_site() else {
             terminal::failure("nothing would be published, since the site has errors");
-            return Ok(Outcome::SiteHasErrors);
+            return Ok(Exit::SiteHasErrors);
         };
         let audit = match Audit::new(site) {
             Ok(audit) => audit,
@@ -43,6 +43,6 @@ impl Args {
             let detail = if self.all { Detail::Everything } else { Detail::Brief };
             terminal::results(|out| audit.write(out, detail))?;
         }
-        Ok(Outcome::Success)
+        Ok(Exit::Success)
     }
 }

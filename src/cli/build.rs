@@ -3,7 +3,7 @@ use std::time::Instant;
 
 use anyhow::Result;
 
-use super::Outcome;
+use super::Exit;
 use crate::archive::Audience;
 use crate::base::diagnostic::report;
 use crate::base::{display, terminal};
@@ -48,7 +48,7 @@ pub struct Args {
 }
 
 impl Args {
-    pub fn run(&self, mut workspace: Workspace) -> Result<Outcome> {
+    pub fn run(&self, mut workspace: Workspace) -> Result<Exit> {
         workspace.host = if self.offline { Host::Disk } else { Host::Server };
         workspace.base_url.clone_from(&self.base_url);
         let folder = self.out.clone().unwrap_or_else(|| workspace.root().join("public"));
@@ -67,7 +67,7 @@ impl Args {
                 terminal::failure(&format!("{error:#}"));
             }
         });
-        Ok(Outcome::Success)
+        Ok(Exit::Success)
     }
 
     fn audience(&self) -> Audience {
@@ -80,7 +80,7 @@ impl Args {
         listing: &Listing,
         builder: &mut Builder,
         folder: &Path,
-    ) -> Result<Outcome> {
+    ) -> Result<Exit> {
         let started = Instant::now();
         let progress = workspace.progress();
         let is_rebuild = builder.has_written();
@@ -101,7 +101,7 @@ impl Args {
                 "nothing was written, because of {}",
                 super::causes(snapshot.problems())
             ));
-            return Ok(Outcome::SiteHasErrors);
+            return Ok(Exit::SiteHasErrors);
         };
 
         let (contents, seconds) = (super::contents(&site.archive), started.elapsed().as_secs_f64());
@@ -119,8 +119,8 @@ impl Args {
                 indexed.problems().iter().filter(|problem| !snapshot.problems().contains(problem)),
             );
             terminal::failure("the search index was not updated");
-            return Ok(Outcome::SiteHasErrors);
+            return Ok(Exit::SiteHasErrors);
         }
-        Ok(Outcome::Success)
+        Ok(Exit::Success)
     }
 }

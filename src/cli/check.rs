@@ -3,7 +3,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail};
 
-use super::Outcome;
+use super::Exit;
 use crate::archive::Article;
 use crate::archive::claim_result::Counts;
 use crate::base::diagnostic::{self, report};
@@ -50,7 +50,7 @@ enum ReportFormat {
 }
 
 impl Args {
-    pub fn run(&self, mut workspace: Workspace) -> Result<Outcome> {
+    pub fn run(&self, mut workspace: Workspace) -> Result<Exit> {
         let root = &workspace.root().to_owned();
         if let Some(path) = &self.stdin {
             let text = io::read_to_string(io::stdin()).context("cannot read standard input")?;
@@ -91,11 +91,11 @@ impl Args {
         let outcome = match snapshot.site() {
             Some(site) if !diagnostic::fail(problems, self.strict) => {
                 terminal::status("Checked", &format!("{}: {tally}", super::contents(&site.archive)));
-                printed.map(|()| Outcome::Success)
+                printed.map(|()| Exit::Success)
             }
             _ => {
                 terminal::failure(&format!("the site has {tally}"));
-                Ok(Outcome::SiteHasErrors)
+                Ok(Exit::SiteHasErrors)
             }
         };
         let articles = snapshot.site().into_iter().flat_map(|site| &site.archive.articles);

@@ -2,7 +2,7 @@ use anyhow::Result;
 use clap::CommandFactory;
 use clap_complete::Shell;
 
-use super::{Cli, Outcome};
+use super::{Cli, Exit};
 use crate::base::terminal;
 
 /// Print completions for a shell
@@ -17,11 +17,11 @@ pub struct Args {
 }
 
 impl Args {
-    pub fn run(&self) -> Result<Outcome> {
+    pub fn run(&self) -> Result<Exit> {
         // The generator panics if a write fails, so it writes to memory.
         let mut script = Vec::new();
         clap_complete::generate(self.shell, &mut Cli::command(), "casebook", &mut script);
         terminal::results(|out| out.write_all(&script))?;
-        Ok(Outcome::Success)
+        Ok(Exit::Success)
     }
 }

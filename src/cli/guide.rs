@@ -1,6 +1,6 @@
 use anyhow::Result;
 
-use super::Outcome;
+use super::Exit;
 use crate::base::terminal;
 use crate::guide::GUIDE;
 
@@ -12,8 +12,8 @@ Examples:
 pub struct Args {}
 
 impl Args {
-    pub fn run(&self) -> Result<Outcome> {
+    pub fn run(&self) -> Result<Exit> {
         terminal::results(|out| out.write_all(GUIDE.as_bytes()))?;
-        Ok(Outcome::Success)
+        Ok(Exit::Success)
     }
 }

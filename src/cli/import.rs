@@ -3,7 +3,7 @@ use std::path::PathBuf;
 
 use anyhow::{Context, Result, bail};
 
-use super::Outcome;
+use super::Exit;
 use crate::base::diagnostic::Diagnostic;
 use crate::base::{display, terminal};
 use crate::config::Config;
@@ -61,7 +61,7 @@ pub struct Args {
 
 impl Args {
     /// Listing needs no site.
-    pub fn run(&self, workspace: Result<Workspace>) -> Result<Outcome> {
+    pub fn run(&self, workspace: Result<Workspace>) -> Result<Exit> {
         let mut problems = Vec::new();
         let (root, config) = match workspace {
             Ok(workspace) => (workspace.root().to_owned(), workspace.config(&mut problems)),
@@ -80,7 +80,7 @@ impl Args {
         if self.list {
             terminal::diagnostics(&catalogue.problems);
             terminal::results(|out| rows().iter().try_for_each(|row| writeln!(out, "{row}")))?;
-            return Ok(Outcome::Success);
+            return Ok(Exit::Success);
         }
 
         let session = match (&self.session, &catalogue.offered()[..]) {
@@ -107,14 +107,14 @@ impl Args {
         terminal::diagnostics(&problems);
         let Some(receipt) = receipt? else { return Ok(refuse(&[])) };
         print(&receipt);
-        Ok(Outcome::Success)
+        Ok(Exit::Success)
     }
 }
 
-fn refuse(problems: &[Diagnostic]) -> Outcome {
+fn refuse(problems: &[Diagnostic]) -> Exit {
     terminal::diagnostics(problems);
     terminal::failure("nothing was imported");
-    Outcome::SiteHasErrors
+    Exit::SiteHasErrors
 }
 
 /// Asks which of several conversations is meant, and gives its position.

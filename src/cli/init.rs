@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, bail};
 use walkdir::WalkDir;
 
-use super::{Outcome, ci};
+use super::{Exit, ci};
 use crate::base::{file, terminal};
 use crate::{config, output};
 
@@ -34,13 +34,13 @@ pub struct Args {
 }
 
 impl Args {
-    pub fn run(&self, root: Option<&Path>) -> Result<Outcome> {
+    pub fn run(&self, root: Option<&Path>) -> Result<Exit> {
         let folder: PathBuf = root.into_iter().chain(self.dir.as_deref()).collect();
         let named = if folder.as_os_str().is_empty() { Path::new(".") } else { &folder };
         if folder.join(config::FILE).exists() {
             let Some(service) = self.workflow.ci else { bail!("`{}` is a site already", named.display()) };
             self.workflow.write(service, named)?;
-            return Ok(Outcome::Success);
+            return Ok(Exit::Success);
         }
         // Leave out the sample content if the folder has content already.
         let mut content = WalkDir::new(named.join("content")).min_depth(1).into_iter().flatten();
@@ -71,7 +71,7 @@ impl Args {
         if let Some(service) = self.workflow.ci {
             self.workflow.write(service, named)?;
         }
-        Ok(Outcome::Success)
+        Ok(Exit::Success)
     }
 }
 

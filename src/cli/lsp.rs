@@ -1,6 +1,6 @@
 use anyhow::Result;
 
-use super::Outcome;
+use super::Exit;
 use crate::lsp::{self, Ending};
 use crate::store::Cache;
 
@@ -19,12 +19,12 @@ pub struct Args {
 }
 
 impl Args {
-    pub fn run(&self, no_cache: bool) -> Result<Outcome> {
+    pub fn run(&self, no_cache: bool) -> Result<Exit> {
         match lsp::serve(if no_cache { |_| Cache::default() } else { Cache::of_site })? {
-            Ending::Orderly => Ok(Outcome::Success),
+            Ending::Orderly => Ok(Exit::Success),
             // The protocol asks for status 1 after an exit with no `shutdown`, and this outcome gives that
             // status.
-            Ending::Abrupt => Ok(Outcome::SiteHasErrors),
+            Ending::Abrupt => Ok(Exit::SiteHasErrors),
         }
     }
 }

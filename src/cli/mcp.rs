@@ -2,7 +2,7 @@ use std::io::{self, IsTerminal};
 
 use anyhow::Result;
 
-use super::Outcome;
+use super::Exit;
 use crate::base::terminal;
 use crate::mcp;
 use crate::workspace::Workspace;
@@ -18,13 +18,13 @@ Examples:
 pub struct Args {}
 
 impl Args {
-    pub fn run(&self, workspace: Workspace) -> Result<Outcome> {
+    pub fn run(&self, workspace: Workspace) -> Result<Exit> {
         if io::stdin().is_terminal() {
             terminal::note(
                 "Waiting for an agent's client. `casebook mcp --help` shows how to register with one.",
             );
         }
         mcp::serve(workspace)?;
-        Ok(Outcome::Success)
+        Ok(Exit::Success)
     }
 }

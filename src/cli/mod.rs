@@ -81,13 +81,13 @@ enum Command {
 
 /// How a command ended, when nothing outside the site went wrong.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Outcome {
+pub enum Exit {
     Success,
     SiteHasErrors,
 }
 
 impl Cli {
-    pub fn run(self) -> Result<Outcome> {
+    pub fn run(self) -> Result<Exit> {
         let mut cache = Cache::default();
         let mut workspace = || -> Result<Workspace> {
             let root = find_root(self.root.as_deref())?;
@@ -137,9 +137,9 @@ fn find_root(given: Option<&Path>) -> Result<PathBuf> {
 }
 
 /// Prints a problem that ends a command.
-fn stop_at(problem: &Diagnostic) -> Outcome {
+fn stop_at(problem: &Diagnostic) -> Exit {
     terminal::diagnostics([problem]);
-    Outcome::SiteHasErrors
+    Exit::SiteHasErrors
 }
 
 /// What an archive holds, in words: `5 cases, 3 incidents and 114 messages`.

@@ -1,7 +1,7 @@
 use anyhow::{Context, Result, bail};
 use jiff::Timestamp;
 
-use super::Outcome;
+use super::Exit;
 use crate::base::diagnostic::Span;
 use crate::base::edit::{self, Edit};
 use crate::base::{ansi, file, slug, terminal};
@@ -31,11 +31,11 @@ pub struct Args {
 }
 
 impl Args {
-    pub fn run(&self, mut workspace: Workspace) -> Result<Outcome> {
+    pub fn run(&self, mut workspace: Workspace) -> Result<Exit> {
         let mut problems = Vec::new();
         let Some(config) = workspace.config(&mut problems) else {
             terminal::diagnostics(&problems);
-            return Ok(Outcome::SiteHasErrors);
+            return Ok(Exit::SiteHasErrors);
         };
         let slug = slug_for(&self.title, &Redactor::new(&config.redact));
         if let Some(fault) = content::slug_fault(&slug) {
@@ -55,7 +55,7 @@ impl Args {
             }
             terminal::diagnostics(&problems);
             if selected.is_none() {
-                return Ok(Outcome::SiteHasErrors);
+                return Ok(Exit::SiteHasErrors);
             }
         }
         let today = config.timezone.to_datetime(Timestamp::now()).date();
@@ -74,7 +74,7 @@ impl Args {
             file::stage(&path, &text).with_context(|| format!("cannot write `{}`", path.display()))?;
         staged.persist_noclobber(&path).with_context(|| format!("cannot write `{}`", path.display()))?;
         terminal::results(|out| writeln!(out, "{}", super::shown(&path)))?;
-        Ok(Outcome::Success)
+        Ok(Exit::Success)
     }
 }
 

@@ -2,7 +2,7 @@ use std::io::{self, IsTerminal};
 
 use anyhow::{Context, Result, bail};
 
-use super::Outcome;
+use super::Exit;
 use crate::archive::Audience;
 use crate::base::display;
 use crate::base::terminal;
@@ -46,7 +46,7 @@ pub struct Args {
 }
 
 impl Args {
-    pub fn run(&self, mut workspace: Workspace) -> Result<Outcome> {
+    pub fn run(&self, mut workspace: Workspace) -> Result<Exit> {
         let branch = RemoteBranch::open(workspace.root(), &self.remote, &self.branch)?;
         let place = self.place();
         if self.fresh && branch.exists() && !branch.has_been_published() {
@@ -75,7 +75,7 @@ impl Args {
                 "nothing was published, because of {}",
                 super::causes(snapshot.problems())
             ));
-            return Ok(Outcome::SiteHasErrors);
+            return Ok(Exit::SiteHasErrors);
         };
         if site.archive.config.base_url.is_none() {
             terminal::warning(
@@ -91,12 +91,12 @@ impl Args {
         self.report(&audit, &news, &branch)?;
         if tree.changed == 0 && !self.fresh && !sources.is_record_outdated {
             terminal::status("Unchanged:", &format!("{place} has this site already"));
-            return Ok(Outcome::Success);
+            return Ok(Exit::Success);
         }
         note_risks(&branch, &sources);
         self.confirm(&self.reasons_to_ask(&branch, &sources, &tree, &news))?;
         self.push(&branch, &sources, &tree)?;
-        Ok(Outcome::Success)
+        Ok(Exit::Success)
     }
 
     fn place(&self) -> String {

@@ -2,7 +2,7 @@ use std::io::{self, Read};
 
 use anyhow::{Context, Result, bail};
 
-use super::Outcome;
+use super::Exit;
 use crate::base::{limits, terminal};
 use crate::query;
 use crate::search::Scope;
@@ -28,13 +28,13 @@ pub struct Args {
 }
 
 impl Args {
-    pub fn run(&self, mut workspace: Workspace) -> Result<Outcome> {
+    pub fn run(&self, mut workspace: Workspace) -> Result<Exit> {
         let text = if self.text == ["-"] { standard_input()? } else { self.text.join(" ") };
         let scope = if self.all { Scope::All } else { Scope::Published };
         let Answer { obstacles, results } = query::recall(&mut workspace, scope, &text)?;
         workspace.abandon();
         terminal::diagnostics(&obstacles);
-        let Some(recollection) = results else { return Ok(Outcome::SiteHasErrors) };
+        let Some(recollection) = results else { return Ok(Exit::SiteHasErrors) };
 
         if self.json {
             terminal::results(|out| writeln!(out, "{:#}", serde_json::json!(recollection.cases)))?;
@@ -47,7 +47,7 @@ impl Args {
         if recollection.cases.is_empty() && !self.all {
             terminal::note("`--all` looks in drafts and unpublished messages too.");
         }
-        Ok(if obstacles.is_empty() { Outcome::Success } else { Outcome::SiteHasErrors })
+        Ok(if obstacles.is_empty() { Exit::Success } else { Exit::SiteHasErrors })
     }
 }
 

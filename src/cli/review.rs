@@ -2,7 +2,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 
-use super::Outcome;
+use super::Exit;
 use crate::archive::Audience;
 use crate::base::{file, terminal};
 use crate::output::git;
@@ -37,7 +37,7 @@ enum ReviewFormat {
 }
 
 impl Args {
-    pub fn run(&self, mut workspace: Workspace) -> Result<Outcome> {
+    pub fn run(&self, mut workspace: Workspace) -> Result<Exit> {
         let root = workspace.root();
         let paths: Vec<_> = self.files.iter().map(|path| from_root(root, path)).collect();
         let changed = self.since.as_ref().map(|revision| git::changed_since(root, revision)).transpose()?;
@@ -45,17 +45,17 @@ impl Args {
         let Answer { obstacles, results } = review::review(&snapshot, &paths, changed.as_ref())?;
         workspace.abandon();
         terminal::diagnostics(&obstacles);
-        let Some(entries) = results else { return Ok(Outcome::SiteHasErrors) };
+        let Some(entries) = results else { return Ok(Exit::SiteHasErrors) };
 
         terminal::results(|out| match self.format {
             ReviewFormat::Markdown => write!(out, "{}", markdown::render(&entries, markdown::COMMENT_BYTES)),
             ReviewFormat::Json => writeln!(out, "{:#}", serde_json::json!(entries)),
         })?;
         if obstacles.is_empty() {
-            return Ok(Outcome::Success);
+            return Ok(Exit::Success);
         }
         terminal::failure("the site has errors, and a file that has one is not reviewed");
-        Ok(Outcome::SiteHasErrors)
+        Ok(Exit::SiteHasErrors)
     }
 }
 

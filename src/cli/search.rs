@@ -2,7 +2,7 @@ use std::io::{self, Write};
 
 use anyhow::Result;
 
-use super::Outcome;
+use super::Exit;
 use crate::base::terminal::{self, ACCENT, QUIET, STRONG};
 use crate::query;
 use crate::search::{self, Query, Scope, SearchFilter, SearchResult};
@@ -42,7 +42,7 @@ pub struct Args {
 }
 
 impl Args {
-    pub fn run(&self, mut workspace: Workspace) -> Result<Outcome> {
+    pub fn run(&self, mut workspace: Workspace) -> Result<Exit> {
         let scope = if self.all { Scope::All } else { Scope::Published };
         let filter = SearchFilter {
             r#type: self.r#type.as_deref(),
@@ -53,7 +53,7 @@ impl Args {
         let Answer { obstacles, results } = query::search(&mut workspace, scope, query)?;
         workspace.abandon();
         terminal::diagnostics(&obstacles);
-        let Some(results) = results else { return Ok(Outcome::SiteHasErrors) };
+        let Some(results) = results else { return Ok(Exit::SiteHasErrors) };
 
         let is_filtered = self.r#type.is_some() || self.tag.is_some() || self.transcript.is_some();
         let matches = if is_filtered { "matches with these filters" } else { "matches" };
@@ -73,7 +73,7 @@ impl Args {
             }
             results.iter().try_for_each(|found| print(out, found))
         })?;
-        Ok(if obstacles.is_empty() { Outcome::Success } else { Outcome::SiteHasErrors })
+        Ok(if obstacles.is_empty() { Exit::Success } else { Exit::SiteHasErrors })
     }
 }
 

@@ -6,7 +6,7 @@ use std::time::Instant;
 use anyhow::Result;
 use tokio::sync::watch;
 
-use super::Outcome;
+use super::Exit;
 use crate::base::diagnostic::{Diagnostic, report};
 use crate::base::terminal;
 use crate::check;
@@ -41,7 +41,7 @@ struct Serving {
 }
 
 impl Args {
-    pub fn run(&self, mut workspace: Workspace) -> Result<Outcome> {
+    pub fn run(&self, mut workspace: Workspace) -> Result<Exit> {
         let listener = Listener::bind(self.port)?;
         let watcher =
             Watcher::new(workspace.root(), if self.poll { Method::Polling } else { Method::Events })?;
@@ -88,7 +88,7 @@ impl Args {
             }
             awaiting_hints.send_replace(Some((serving.saves, snapshot)));
         });
-        Ok(Outcome::Success)
+        Ok(Exit::Success)
     }
 
     fn announce(&self, url: &str) {

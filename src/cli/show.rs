@@ -4,7 +4,7 @@ use anstyle::AnsiColor;
 use anyhow::Result;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 
-use super::Outcome;
+use super::Exit;
 use crate::base::{json, terminal};
 use crate::query;
 use crate::skim::print::{Palette, Printer};
@@ -54,14 +54,14 @@ pub struct Args {
 }
 
 impl Args {
-    pub fn run(&self, mut workspace: Workspace) -> Result<Outcome> {
+    pub fn run(&self, mut workspace: Workspace) -> Result<Exit> {
         let mut problems = Vec::new();
         let selection = match workspace.log_snapshot(&mut problems) {
             Some(logs) => query::select(&logs, &self.messages, &mut problems)?,
             None => None,
         };
         terminal::diagnostics(&problems);
-        let Some(mut selection) = selection else { return Ok(Outcome::SiteHasErrors) };
+        let Some(mut selection) = selection else { return Ok(Exit::SiteHasErrors) };
 
         if !self.role.is_empty() {
             selection.keep_roles(&self.role);
@@ -73,7 +73,7 @@ impl Args {
             terminal::note("No message there passes the filters.");
         }
         terminal::results(|out| self.print(out, &selection))?;
-        Ok(Outcome::Success)
+        Ok(Exit::Success)
     }
 
     fn print(&self, out: &mut dyn Write, selection: &Selection) -> io::Result<()> {

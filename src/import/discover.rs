@@ -9,7 +9,7 @@ use super::log_file;
 use crate::logs::side_files::CURSOR_LOGS;
 use crate::transcript::formats;
 
-pub struct Tool {
+pub struct LogWriter {
     /// What `import` calls it.
     pub name: &'static str,
     /// Whether a path of the same name is taken first, as it was before casebook knew the tool.
@@ -21,35 +21,35 @@ pub struct Tool {
     pub logs: fn(&Path) -> Vec<PathBuf>,
 }
 
-pub static TOOLS: [Tool; 7] = [
-    Tool { name: "opencode", yields_to_path: false, places: opencode_places, logs: opencode_databases },
-    Tool {
+pub static TOOLS: [LogWriter; 7] = [
+    LogWriter { name: "opencode", yields_to_path: false, places: opencode_places, logs: opencode_databases },
+    LogWriter {
         name: "claude",
         yields_to_path: false,
         places: || within(folder("CLAUDE_CONFIG_DIR", ".claude"), &["projects"]),
         logs: json_lines,
     },
-    Tool {
+    LogWriter {
         name: "codex",
         yields_to_path: false,
         places: || within(folder("CODEX_HOME", ".codex"), &CODEX_FOLDERS),
         logs: json_lines,
     },
-    Tool {
+    LogWriter {
         name: "gemini",
         yields_to_path: false,
         // The second is where it writes from inside the macOS sandbox.
         places: || within(folder("GEMINI_CLI_HOME", ""), &[".gemini/tmp", ".cache/.gemini/tmp"]),
         logs: |place| below(logs_in(place, usize::MAX), "chats"),
     },
-    Tool {
+    LogWriter {
         name: "cursor",
         yields_to_path: true,
         places: || within(env::home_dir(), &[".cursor/projects"]),
         logs: |place| below(json_lines(place), CURSOR_LOGS),
     },
-    Tool { name: "copilot", yields_to_path: true, places: copilot_places, logs: copilot_logs },
-    Tool { name: "pi", yields_to_path: true, places: pi_places, logs: json_lines },
+    LogWriter { name: "copilot", yields_to_path: true, places: copilot_places, logs: copilot_logs },
+    LogWriter { name: "pi", yields_to_path: true, places: pi_places, logs: json_lines },
 ];
 
 pub const CODEX_FOLDERS: [&str; 2] = ["sessions", "archived_sessions"];

@@ -13,7 +13,7 @@ use crate::base::file::SourceFile;
 use crate::base::limits::{self, LINE_BYTES, TRANSCRIPT_BYTES};
 use crate::base::read;
 use crate::redact::Redactor;
-use crate::transcript::Problem;
+use crate::transcript::LogProblem;
 use crate::transcript::formats::{self, Reading, codex};
 
 pub const SQLITE: &[u8] = b"SQLite format 3\0";
@@ -49,7 +49,7 @@ pub fn read_for_import(
 fn try_read(
     path: &str,
     bytes: Vec<u8>,
-    parse: impl Fn(&str) -> Result<Reading, Problem>,
+    parse: impl Fn(&str) -> Result<Reading, LogProblem>,
     redactor: &Redactor,
     problems: &mut Vec<Diagnostic>,
 ) -> Result<Reading, Diagnostic> {
@@ -171,7 +171,7 @@ pub fn bytes(file: &SourceFile) -> Result<Vec<u8>, Diagnostic> {
 }
 
 fn refusal_of_export(path: &str, bytes: &[u8]) -> Option<Diagnostic> {
-    let Problem { code, message, hint, .. } = formats::refusal(export_in(bytes)?);
+    let LogProblem { code, message, hint, .. } = formats::refusal(export_in(bytes)?);
     Some(Diagnostic { hint, ..Diagnostic::new(code, path, message) })
 }
 
@@ -184,7 +184,7 @@ pub fn database(path: &str) -> Diagnostic {
     .hint("move it out of the site, then run `casebook import PATH --list` to pick a conversation from it")
 }
 
-pub fn diagnostic(path: &str, text: &str, problem: Problem, redactor: &Redactor) -> Diagnostic {
+pub fn diagnostic(path: &str, text: &str, problem: LogProblem, redactor: &Redactor) -> Diagnostic {
     /// A longer line is not searched for secrets, and so is not shown.
     const LONGEST_QUOTED: usize = 16 * 1024;
     let place = problem.offset.map(|offset| {

@@ -28,7 +28,7 @@ pub use author::Author;
 pub use outcome::{ErrorText, Outcome};
 pub use part::{Attachment, Part, Started, Status, ToolCall};
 pub use picture::Picture;
-pub use problem::Problem;
+pub use problem::LogProblem;
 pub use range::Range;
 pub use text::{Piece, Voice};
 pub use usage::Usage;

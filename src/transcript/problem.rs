@@ -4,14 +4,14 @@ use crate::base::diagnostic::Code;
 
 /// The message may quote the log, so it is not yet fit to show.
 #[derive(Debug)]
-pub struct Problem {
+pub struct LogProblem {
     pub code: Code,
     pub message: String,
     pub hint: Option<String>,
     pub offset: Option<usize>,
 }
 
-impl Problem {
+impl LogProblem {
     pub fn new(code: Code, message: impl Into<String>) -> Self {
         Self { code, message: message.into(), hint: None, offset: None }
     }

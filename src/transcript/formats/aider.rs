@@ -14,7 +14,7 @@ use super::common::export;
 use super::common::sections::{self, CodeBlocks};
 use super::format::{Format, Numbering, Reading};
 use crate::base::diagnostic::Code;
-use crate::transcript::{Header, Kind, Message, Part, Problem, Role, Transcript};
+use crate::transcript::{Header, Kind, LogProblem, Message, Part, Role, Transcript};
 
 pub const NAME: &str = "aider";
 const OPENING: &str = "# aider chat started at ";
@@ -66,10 +66,10 @@ pub fn runs(history: &str) -> Vec<AiderRun<'_>> {
     runs
 }
 
-fn read(history: &str) -> Result<Reading, Problem> {
+fn read(history: &str) -> Result<Reading, LogProblem> {
     match &runs(history)[..] {
         [only] => Ok(only.read()),
-        [] => Err(Problem::new(Code::EmptyTranscript, "this is aider's history, but it has no prompt")
+        [] => Err(LogProblem::new(Code::EmptyTranscript, "this is aider's history, but it has no prompt")
             .hint("delete the file, or copy it again once it has a conversation")),
         several => {
             Err(export::refusal(&format!("aider's history, with {} conversations in it", several.len())))

@@ -11,7 +11,7 @@ use super::common::blocks;
 use super::format::{Format, NameSource, Numbering, Reading};
 use crate::base::diagnostic::Code;
 use crate::transcript::json::{self, Json, Recovery};
-use crate::transcript::{Author, Header, Kind, Message, Number, Part, Problem, Role, Transcript, Usage};
+use crate::transcript::{Author, Header, Kind, LogProblem, Message, Number, Part, Role, Transcript, Usage};
 
 const VERSION: u64 = 1;
 
@@ -137,10 +137,10 @@ pub fn message_line(message: &Message) -> String {
     serde_json::to_string(message).expect("a message has only string keys")
 }
 
-fn read(text: &str) -> Result<Reading, Problem> {
+fn read(text: &str) -> Result<Reading, LogProblem> {
     if let Some(offset) = first_conflict_marker(text) {
         let hint = "leave the markers, and run `casebook import` for this conversation again; if you keep one side by hand, the other side's citations may lead to the wrong messages";
-        return Err(Problem::new(Code::MergeConflict, "this transcript has a merge conflict")
+        return Err(LogProblem::new(Code::MergeConflict, "this transcript has a merge conflict")
             .at(offset)
             .hint(hint));
     }
@@ -184,31 +184,33 @@ fn is_hidden(part: &Value) -> bool {
     part["type"] == blocks::HIDDEN || (part["type"] == "unknown" && part["name"] == blocks::HIDDEN)
 }
 
-fn read_header(record: Value) -> Result<Header, Problem> {
+fn read_header(record: Value) -> Result<Header, LogProblem> {
     if record["casebook"] != VERSION {
         let message = format!(
             "the header gives version {}, and this casebook reads version {VERSION}",
             record["casebook"]
         );
-        return Err(Problem::new(Code::UnknownFormat, message)
+        return Err(LogProblem::new(Code::UnknownFormat, message)
             .hint("upgrade casebook, or start the file with `{\"casebook\":1}`"));
     }
     serde_json::from_value(record).map_err(|error| {
-        Problem::new(Code::DamagedTranscript, format!("invalid header: {error}"))
+        LogProblem::new(Code::DamagedTranscript, format!("invalid header: {error}"))
             .hint("a header looks like `{\"casebook\":1,\"title\":\"NCCL hang\"}`")
     })
 }
 
-fn read_message(record: Value, previous: Option<Number>) -> Result<Message, Problem> {
+fn read_message(record: Value, previous: Option<Number>) -> Result<Message, LogProblem> {
     let invalid = |error: serde_json::Error| {
-        Problem::new(Code::DamagedTranscript, format!("invalid message: {error}"))
+        LogProblem::new(Code::DamagedTranscript, format!("invalid message: {error}"))
             .hint("a message looks like `{\"number\":12,\"role\":\"user\",\"time\":\"2026-03-09T11:02:07Z\",\"text\":\"…\"}`")
     };
     let line: MessageLine = serde_json::from_value(record).map_err(invalid)?;
     let number = line.number.unwrap_or_else(|| previous.map_or(1, |previous| previous.saturating_add(1)));
     if let Some(previous) = previous.filter(|previous| number <= *previous) {
-        let problem =
-            Problem::new(Code::DamagedTranscript, format!("message {number} comes after message {previous}"));
+        let problem = LogProblem::new(
+            Code::DamagedTranscript,
+            format!("message {number} comes after message {previous}"),
+        );
         return Err(problem.hint("numbers must rise from line to line; gaps are fine"));
     }
 

@@ -11,7 +11,7 @@ use super::format::{Format, Numbering, Reading};
 use crate::base::diagnostic::Code;
 use crate::markdown::fenced;
 use crate::transcript::json::{self, Json};
-use crate::transcript::{Header, Message, Part, Problem, Role, Status, Transcript};
+use crate::transcript::{Header, LogProblem, Message, Part, Role, Status, Transcript};
 
 const NAME: &str = "Claude.ai";
 
@@ -23,13 +23,13 @@ pub(super) const FORMAT: Format = Format {
     read,
 };
 
-fn read(text: &str) -> Result<Reading, Problem> {
+fn read(text: &str) -> Result<Reading, LogProblem> {
     let conversation = export::only_conversation(text, NAME)?;
     let mut entries = Vec::new();
     for (index, entry) in conversation["chat_messages"].items().iter().enumerate() {
         let Some(time) = entry["created_at"].time() else {
             let message = format!("element {} of `chat_messages` has no valid `created_at`", index + 1);
-            return Err(Problem::new(Code::DamagedTranscript, message)
+            return Err(LogProblem::new(Code::DamagedTranscript, message)
                 .hint("export the conversation again; its messages are numbered by their times"));
         };
         entries.push((time, entry));

@@ -4,7 +4,7 @@
 use super::common::{Recorder, SCRUBBED};
 use super::format::{Format, Numbering, Reading, WorkingFolder};
 use crate::transcript::json::{self, Json, Recovery};
-use crate::transcript::{Header, Kind, Message, Part, Problem, Role, Status, ToolCall, Transcript};
+use crate::transcript::{Header, Kind, LogProblem, Message, Part, Role, Status, ToolCall, Transcript};
 
 const NAME: &str = "Copilot CLI";
 
@@ -30,7 +30,7 @@ fn detect(text: &str) -> bool {
     first["type"].text() == "session.start" && first["data"].exists()
 }
 
-fn read(text: &str) -> Result<Reading, Problem> {
+fn read(text: &str) -> Result<Reading, LogProblem> {
     let mut header = Header { source: Some(NAME.into()), ..Header::default() };
     let mut working_folder = None;
     let mut main = Agent::default();

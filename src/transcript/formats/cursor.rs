@@ -8,7 +8,7 @@ use super::common::{blocks, inside};
 use super::format::{Format, Numbering, Reading};
 use crate::text::time::When;
 use crate::transcript::json::{self, Json, Recovery};
-use crate::transcript::{Header, Message, Part, Problem, Role, Status, ToolCall, Transcript};
+use crate::transcript::{Header, LogProblem, Message, Part, Role, Status, ToolCall, Transcript};
 
 pub const NAME: &str = "Cursor";
 
@@ -36,7 +36,7 @@ fn detect(text: &str) -> bool {
     })
 }
 
-fn read(text: &str) -> Result<Reading, Problem> {
+fn read(text: &str) -> Result<Reading, LogProblem> {
     let mut messages = Vec::new();
     let mut warnings = Vec::new();
     if text.trim_start().starts_with('[') {
@@ -144,7 +144,7 @@ fn starts(lines: &[&str]) -> Vec<(usize, Role)> {
     starts
 }
 
-fn read_markdown(text: &str) -> Result<Reading, Problem> {
+fn read_markdown(text: &str) -> Result<Reading, LogProblem> {
     let lines: Vec<_> = text.trim_start().lines().collect();
     let starts = starts(&lines);
     let mut messages = Vec::new();

@@ -1,7 +1,7 @@
 //! What is true of every tool's log, applied once its reader is done.
 
 use crate::base::diagnostic::Code;
-use crate::transcript::{Kind, Message, Part, Problem, Role, Status, Transcript};
+use crate::transcript::{Kind, LogProblem, Message, Part, Role, Status, Transcript};
 
 /// How each tool starts the error of a call that the person did not allow.
 const REFUSALS: &[&str] = &[
@@ -50,7 +50,7 @@ pub fn finish(transcript: &mut Transcript) {
 }
 
 /// When a tool changes its format, its replies come out empty, or unknown, or not at all.
-pub fn newer_format(transcript: &Transcript) -> Option<Problem> {
+pub fn newer_format(transcript: &Transcript) -> Option<LogProblem> {
     /// Fewer prompts than this may really have gone unanswered.
     const UNANSWERED_PROMPTS: usize = 3;
     let (mut read, mut unread, mut prompts) = (0, 0, 0);
@@ -77,7 +77,7 @@ pub fn newer_format(transcript: &Transcript) -> Option<Problem> {
     };
     let message = format!("this log's format may be newer than this casebook: {sign}");
     let hint = "upgrade casebook, and import the log again if it was imported; that moves no number";
-    Some(Problem::new(Code::NewerFormat, message).hint(hint))
+    Some(LogProblem::new(Code::NewerFormat, message).hint(hint))
 }
 
 fn has_reason_to_be_empty(reply: &Message) -> bool {

@@ -2,7 +2,7 @@
 
 use borsh::{BorshDeserialize, BorshSerialize};
 
-use crate::transcript::{Problem, Transcript};
+use crate::transcript::{LogProblem, Transcript};
 
 pub struct Format {
     /// What users call it.
@@ -13,7 +13,7 @@ pub struct Format {
     /// Whether text starts like a log in this format.
     pub detect: fn(&str) -> bool,
     /// Gives the messages in order. Counted ones are numbered afterwards.
-    pub read: fn(&str) -> Result<Reading, Problem>,
+    pub read: fn(&str) -> Result<Reading, LogProblem>,
 }
 
 /// Where a format's message numbers come from.
@@ -35,7 +35,7 @@ pub struct Reading {
     pub numbering: Numbering,
     pub name_source: NameSource,
     /// Warnings and notes.
-    pub warnings: Vec<Problem>,
+    pub warnings: Vec<LogProblem>,
     /// Where the tool was started. It helps to choose a log, and is no part of the transcript.
     pub working_folder: Option<WorkingFolder>,
 }
@@ -60,7 +60,7 @@ pub enum WorkingFolder {
 }
 
 impl Reading {
-    pub fn new(transcript: Transcript, warnings: Vec<Problem>) -> Self {
+    pub fn new(transcript: Transcript, warnings: Vec<LogProblem>) -> Self {
         Self { transcript, warnings, ..Self::default() }
     }
 

@@ -9,7 +9,7 @@ use super::gemini;
 use crate::base::diagnostic::Code;
 use crate::transcript::json::{self, Json, Recovery};
 use crate::transcript::{
-    Author, Header, Kind, Message, Part, Problem, Role, Started, Status, ToolCall, Transcript, number_at,
+    Author, Header, Kind, LogProblem, Message, Part, Role, Started, Status, ToolCall, Transcript, number_at,
 };
 
 pub(super) const FORMAT: Format =
@@ -22,7 +22,7 @@ fn detect(text: &str) -> bool {
         .any(|message| message["role"].as_str().is_some())
 }
 
-fn read(text: &str) -> Result<Reading, Problem> {
+fn read(text: &str) -> Result<Reading, LogProblem> {
     let mut recorder = Recorder::default();
     let mut header = Header::default();
     let mut warnings = Vec::new();
@@ -44,8 +44,8 @@ fn read(text: &str) -> Result<Reading, Problem> {
 }
 
 /// The one conversation in a document.
-fn conversation(text: &str) -> Result<Json<'_>, Problem> {
-    let several = Problem::new(Code::UnknownFormat, "the file holds more than one conversation")
+fn conversation(text: &str) -> Result<Json<'_>, LogProblem> {
+    let several = LogProblem::new(Code::UnknownFormat, "the file holds more than one conversation")
         .hint("give each conversation a file of its own");
     match json::document(text, 0) {
         Err(_) if json::first_records(text, 2).count() == 2 => Err(several),

@@ -37,7 +37,7 @@ pub use self::common::SCRUBBED;
 pub use self::common::export::{IMPORT_INSTEAD, refusal};
 use self::format::Format;
 pub use self::format::{NameSource, Numbering, Reading, WorkingFolder};
-use super::Problem;
+use super::LogProblem;
 use super::json::{self, Recovery};
 use crate::base::diagnostic::Code;
 
@@ -119,7 +119,7 @@ fn detect(formats: &'static [Format], text: &str) -> Option<&'static Format> {
 }
 
 /// Reads a log of any known format that lies in a site, where its numbers may be cited already.
-pub fn read(text: &str) -> Result<Reading, Problem> {
+pub fn read(text: &str) -> Result<Reading, LogProblem> {
     let mut reading = read_as_one_of(FORMATS, text)?;
     // Of all the formats that such a text fits, only plain text names no source.
     if reading.transcript.header.source.is_none()
@@ -131,32 +131,32 @@ pub fn read(text: &str) -> Result<Reading, Problem> {
         );
         let hint = "to have it read in that format, with other numbers, move it out of the site and use `casebook import`";
         reading.warnings.push(
-            Problem::new(Code::AmbiguousFormat, message).at(plain_text::preamble(text).len()).hint(hint),
+            LogProblem::new(Code::AmbiguousFormat, message).at(plain_text::preamble(text).len()).hint(hint),
         );
     }
     Ok(reading)
 }
 
 /// Reads a log of any known format for `import`, which never takes a tool's Markdown for plain text.
-pub fn read_for_import(text: &str) -> Result<Reading, Problem> {
+pub fn read_for_import(text: &str) -> Result<Reading, LogProblem> {
     read_as_one_of(detect_markdown(text).map_or(FORMATS, std::slice::from_ref), text)
 }
 
 /// Reads one conversation of an account's export. Trying every format would parse it a dozen times.
-pub fn read_from_account(text: &str) -> Result<Reading, Problem> {
+pub fn read_from_account(text: &str) -> Result<Reading, LogProblem> {
     read_as_one_of(ACCOUNT_FORMATS, text)
 }
 
-fn read_as_one_of(formats: &'static [Format], text: &str) -> Result<Reading, Problem> {
+fn read_as_one_of(formats: &'static [Format], text: &str) -> Result<Reading, LogProblem> {
     if text.trim().is_empty() {
-        return Err(Problem::new(Code::EmptyTranscript, "the file is empty")
+        return Err(LogProblem::new(Code::EmptyTranscript, "the file is empty")
             .hint("export the conversation again, or delete the file"));
     }
     let mended = json::mend_surrogates(text);
     let format = detect(formats, &mended);
     let is_json = format.is_some_and(|format| format.is_json);
     if !is_json && text.bytes().take(4096).filter(|byte| *byte == 0).count() > 1 {
-        return Err(Problem::new(Code::NotText, "this is not a text file")
+        return Err(LogProblem::new(Code::NotText, "this is not a text file")
             .hint("save it as UTF-8 text, or move it out of the site"));
     }
     let Some(format) = format else { return Err(unknown(&mended)) };
@@ -177,7 +177,7 @@ fn read_as_one_of(formats: &'static [Format], text: &str) -> Result<Reading, Pro
 
 /// Explains a file that no format claims. Damage near the start hides a format, so broken JSON is
 /// reported as such.
-fn unknown(text: &str) -> Problem {
+fn unknown(text: &str) -> LogProblem {
     if let Some(problem) = unreadable::refusal(text) {
         return problem;
     }
@@ -194,6 +194,6 @@ fn unknown(text: &str) -> Problem {
     {
         return problem;
     }
-    Problem::new(Code::UnknownFormat, "this is not a transcript in a format that casebook reads")
+    LogProblem::new(Code::UnknownFormat, "this is not a transcript in a format that casebook reads")
         .hint(format!("move it out of `content/transcripts/`, or convert it to one of: {}", names()))
 }

@@ -8,7 +8,7 @@ use serde::Deserialize;
 use super::format::{Format, Numbering, Reading, WorkingFolder};
 use crate::transcript::json::{self, Json};
 use crate::transcript::usage::{Usage, microdollars, tokens};
-use crate::transcript::{Header, Kind, Message, Part, Problem, Role, Status, ToolCall, Transcript};
+use crate::transcript::{Header, Kind, LogProblem, Message, Part, Role, Status, ToolCall, Transcript};
 
 pub(super) const FORMAT: Format =
     Format { name: "opencode 1", numbering: Numbering::Counted, is_json: true, detect, read };
@@ -35,7 +35,7 @@ fn detect(text: &str) -> bool {
     first["info"]["role"].exists() || (!first.exists() && export["info"]["id"].text().starts_with("ses_"))
 }
 
-fn read(text: &str) -> Result<Reading, Problem> {
+fn read(text: &str) -> Result<Reading, LogProblem> {
     let export: Version1Export = json::document(text, export_start(text))?;
     let messages = export.messages.into_iter().map(|ExportedMessage(message)| message).collect();
     let transcript = Transcript { header: header(&export.info), messages };

@@ -7,7 +7,7 @@ use super::common::split_injected;
 use super::format::{Format, Numbering, Reading, WorkingFolder};
 use super::opencode1::{answers, export_start, header, usage, was_stopped};
 use crate::transcript::json::{self, Json};
-use crate::transcript::{Kind, Message, Part, Problem, Role, Status, ToolCall, Transcript};
+use crate::transcript::{Kind, LogProblem, Message, Part, Role, Status, ToolCall, Transcript};
 
 pub(super) const FORMAT: Format =
     Format { name: "opencode 2", numbering: Numbering::Counted, is_json: true, detect, read };
@@ -47,7 +47,7 @@ fn detect(text: &str) -> bool {
         && (first["time"]["created"].exists() || export["info"]["id"].text().starts_with("ses_"))
 }
 
-fn read(text: &str) -> Result<Reading, Problem> {
+fn read(text: &str) -> Result<Reading, LogProblem> {
     let export: Version2Export = json::document(text, export_start(text))?;
     let mut messages: Vec<Message> = Vec::new();
     for entry in export.messages {

@@ -10,7 +10,7 @@ use regex::Regex;
 use super::common::sections;
 use super::format::{Format, Numbering, Reading};
 use crate::base::diagnostic::Code;
-use crate::transcript::{Header, Message, Part, Problem, Role, Status, ToolCall, Transcript, json};
+use crate::transcript::{Header, LogProblem, Message, Part, Role, Status, ToolCall, Transcript, json};
 
 pub(super) const FORMAT: Format = Format {
     name: "opencode's exported Markdown",
@@ -35,7 +35,7 @@ static CALL: LazyLock<Regex> = LazyLock::new(|| {
         .expect("the pattern is valid")
 });
 
-fn read(text: &str) -> Result<Reading, Problem> {
+fn read(text: &str) -> Result<Reading, LogProblem> {
     let text = text.trim_end();
     let mut messages = Vec::new();
     for (heading, body) in sections::split(text.strip_suffix("\n---").unwrap_or(text), &HEADING).1 {
@@ -63,7 +63,7 @@ fn read(text: &str) -> Result<Reading, Problem> {
     Ok(Reading::new(Transcript { header, messages }, warnings))
 }
 
-fn missing_start(messages: &[Message]) -> Option<Problem> {
+fn missing_start(messages: &[Message]) -> Option<LogProblem> {
     /// opencode exports only the messages that its window has loaded.
     const MOST_EXPORTED: usize = 100;
     if messages.len() != MOST_EXPORTED && messages.first()?.role == Role::User {
@@ -72,7 +72,7 @@ fn missing_start(messages: &[Message]) -> Option<Problem> {
     let message = format!(
         "the conversation may begin earlier, since opencode exports only its last {MOST_EXPORTED} messages as Markdown"
     );
-    Some(Problem::new(Code::MissingHistory, message).hint("for all of it, run `casebook import opencode`"))
+    Some(LogProblem::new(Code::MissingHistory, message).hint("for all of it, run `casebook import opencode`"))
 }
 
 fn prose(text: &str) -> Option<Part> {

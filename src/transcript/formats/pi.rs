@@ -7,7 +7,7 @@ use super::common::{Recorder, blocks, branches, split_injected};
 use super::format::{Format, Numbering, Reading, WorkingFolder};
 use crate::transcript::json::{self, Json, Recovery};
 use crate::transcript::usage::{Usage, microdollars, tokens};
-use crate::transcript::{Header, Kind, Message, Part, Problem, Role, Status, ToolCall, Transcript};
+use crate::transcript::{Header, Kind, LogProblem, Message, Part, Role, Status, ToolCall, Transcript};
 
 const NAME: &str = "pi";
 
@@ -32,7 +32,7 @@ fn is_numbered(entry: &Json) -> bool {
     }
 }
 
-fn read(text: &str) -> Result<Reading, Problem> {
+fn read(text: &str) -> Result<Reading, LogProblem> {
     let mut header = Header { source: Some(NAME.into()), ..Header::default() };
     let mut working_folder = None;
     let mut recorder = Recorder::default();

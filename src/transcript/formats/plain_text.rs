@@ -2,7 +2,7 @@
 //! one message.
 
 use super::format::{Format, Numbering, Reading};
-use crate::transcript::{Header, Message, Part, Problem, Role, Transcript};
+use crate::transcript::{Header, LogProblem, Message, Part, Role, Transcript};
 
 pub(super) const FORMAT: Format = Format {
     name: "text with `[user]` and `[assistant]` lines",
@@ -26,7 +26,7 @@ fn marker(line: &str) -> Option<(Role, &str)> {
         .find_map(|role| Some((role, line.strip_prefix('[')?.strip_prefix(role.name())?.strip_prefix(']')?)))
 }
 
-fn read(text: &str) -> Result<Reading, Problem> {
+fn read(text: &str) -> Result<Reading, LogProblem> {
     let mut preamble = String::new();
     let mut turns: Vec<(Role, String)> = Vec::new();
     for line in text.split_inclusive('\n') {

@@ -4,7 +4,7 @@
 use super::common::sections;
 use super::{FORMATS, detect};
 use crate::base::diagnostic::Code;
-use crate::transcript::{Problem, json};
+use crate::transcript::{LogProblem, json};
 
 struct UnreadableKind {
     /// It follows "this is".
@@ -102,25 +102,25 @@ const KINDS: &[UnreadableKind] = &[
 ];
 
 /// Names a text that no format claims, if it is of a known kind.
-pub fn refusal(text: &str) -> Option<Problem> {
+pub fn refusal(text: &str) -> Option<LogProblem> {
     /// How many bytes tell a file's kind.
     const START: usize = 64 * 1024;
     let start = text[..text.floor_char_boundary(START)].trim_start();
     match KINDS.iter().find(|kind| (kind.detect)(start)) {
         Some(kind) => {
-            Some(Problem::new(Code::UnknownFormat, format!("this is {}", kind.what)).hint(kind.hint))
+            Some(LogProblem::new(Code::UnknownFormat, format!("this is {}", kind.what)).hint(kind.hint))
         }
         None => fenced_log(text),
     }
 }
 
 /// A log that was pasted into Markdown. Only the first code block is tried.
-fn fenced_log(text: &str) -> Option<Problem> {
+fn fenced_log(text: &str) -> Option<LogProblem> {
     let fence = sections::fences(text).next()?;
     let format = detect(FORMATS, &text[fence.span.end..])?;
     let message = format!("this is Markdown with a log ({}) inside a code fence", format.name);
     let hint = "save what is between the fences as a file of its own, and use that";
-    Some(Problem::new(Code::UnknownFormat, message).at(fence.span.start).hint(hint))
+    Some(LogProblem::new(Code::UnknownFormat, message).at(fence.span.start).hint(hint))
 }
 
 /// The screen starts with a banner, unless that has scrolled away. It draws a dot before each step and

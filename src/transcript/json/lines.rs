@@ -8,7 +8,7 @@ use serde::de::IgnoredAny;
 
 use super::{Json, REPAIR, damaged};
 use crate::base::diagnostic::Code;
-use crate::transcript::problem::Problem;
+use crate::transcript::problem::LogProblem;
 
 /// What a format knows about its records, by which one that was cut short may be skipped.
 pub struct Recovery {
@@ -30,8 +30,8 @@ impl Recovery {
 pub fn records<'a, T: Deserialize<'a>>(
     text: &'a str,
     recovery: &Recovery,
-    mut each: impl FnMut(T, usize) -> Result<(), Problem>,
-) -> Result<Vec<Problem>, Problem> {
+    mut each: impl FnMut(T, usize) -> Result<(), LogProblem>,
+) -> Result<Vec<LogProblem>, LogProblem> {
     let mut warnings = Vec::new();
     let mut start = 0;
     loop {
@@ -66,7 +66,7 @@ pub fn records<'a, T: Deserialize<'a>>(
         let fragment = unnumbered_fragment(line, rest, recovery);
         if is_last && stops_short(line) && fragment.is_none_or(|length| length == line.len()) {
             let problem =
-                Problem::new(Code::PartialLine, "the last line is only half written, and was left out");
+                LogProblem::new(Code::PartialLine, "the last line is only half written, and was left out");
             let hint = "if the tool is still running, the line will be read once it is complete";
             warnings.push(problem.at(start).hint(hint));
             return Ok(warnings);
@@ -78,7 +78,8 @@ pub fn records<'a, T: Deserialize<'a>>(
         }
         // A line that stops short runs on into the next one, where the parser would put the blame.
         if error.is_eof() || (line != "{" && stops_short(line)) {
-            let problem = Problem::new(Code::DamagedTranscript, "this line stops in the middle of a record");
+            let problem =
+                LogProblem::new(Code::DamagedTranscript, "this line stops in the middle of a record");
             return Err(problem.at(start + line.len()).hint(REPAIR));
         }
         return Err(damaged(text, start, &error));
@@ -90,9 +91,9 @@ pub fn first_records(text: &str, count: usize) -> impl Iterator<Item = Json<'_>>
     serde_json::Deserializer::from_str(text).into_iter().map_while(Result::ok).take(count)
 }
 
-fn skipped(message: &str, offset: usize) -> Problem {
+fn skipped(message: &str, offset: usize) -> LogProblem {
     let hint = "no message's number depends on it; import the log, or remove the damage from this line";
-    Problem::new(Code::SkippedDamage, message).at(offset).hint(hint)
+    LogProblem::new(Code::SkippedDamage, message).at(offset).hint(hint)
 }
 
 /// Whether text is valid JSON as far as it goes, and ends too soon.

@@ -14,18 +14,18 @@ pub use lines::{Recovery, first_records, records};
 pub use opening::{opening, opens_with_key};
 pub use value::Json;
 
-use super::problem::Problem;
+use super::problem::LogProblem;
 use crate::base::diagnostic::Code;
 use crate::base::limits;
 
 /// Parses the one JSON document that starts at byte `start` of `text`.
-pub fn document<'a, T: Deserialize<'a>>(text: &'a str, start: usize) -> Result<T, Problem> {
+pub fn document<'a, T: Deserialize<'a>>(text: &'a str, start: usize) -> Result<T, LogProblem> {
     // A shell may add a line break after the cut, which in a string would pass for other damage.
     serde_json::from_str(text[start..].trim_ascii_end()).map_err(|error| {
         if !error.is_eof() {
             return damaged(text, start, &error);
         }
-        Problem::new(Code::TruncatedExport, format!("the file is cut off after {} bytes", text.len()))
+        LogProblem::new(Code::TruncatedExport, format!("the file is cut off after {} bytes", text.len()))
             .at(text.len())
             .hint("export it again, and redirect the export to a file (`> session.json`); do not pipe it, since a pipe can cut it short")
     })
@@ -33,7 +33,7 @@ pub fn document<'a, T: Deserialize<'a>>(text: &'a str, start: usize) -> Result<T
 
 /// Parses documents that follow each other, as the pages of an API do. Unlike the last line of a
 /// log, one that is cut short is an error.
-pub fn documents(text: &str) -> Result<Vec<Json<'_>>, Problem> {
+pub fn documents(text: &str) -> Result<Vec<Json<'_>>, LogProblem> {
     let mut documents = Vec::new();
     let mut stream = serde_json::Deserializer::from_str(text).into_iter();
     loop {
@@ -56,18 +56,18 @@ pub fn embedded(text: &str) -> serde_json::Value {
 const REPAIR: &str =
     "repair the line or copy the log again; skipping it would shift every message number after it";
 
-fn damaged(text: &str, start: usize, error: &serde_json::Error) -> Problem {
+fn damaged(text: &str, start: usize, error: &serde_json::Error) -> LogProblem {
     let before: usize =
         text[start..].split_inclusive('\n').take(error.line().saturating_sub(1)).map(str::len).sum();
     let offset = start + before + error.column().saturating_sub(1);
     let cause = error.to_string();
     let cause = cause.rsplit_once(" at line ").map_or(cause.as_str(), |(cause, _)| cause);
     if cause.starts_with("recursion limit") {
-        let problem = Problem::new(Code::LimitExceeded, limits::too_deep("the JSON", limits::NESTING));
+        let problem = LogProblem::new(Code::LimitExceeded, limits::too_deep("the JSON", limits::NESTING));
         return problem.at(offset).hint("flatten or remove the nested value");
     }
     let what = if error.is_data() { "unexpected content" } else { "invalid JSON" };
-    Problem::new(Code::DamagedTranscript, format!("{what}: {cause}")).at(offset).hint(REPAIR)
+    LogProblem::new(Code::DamagedTranscript, format!("{what}: {cause}")).at(offset).hint(REPAIR)
 }
 
 /// Replaces the escape of each lone surrogate, which JavaScript writes when it cuts a string

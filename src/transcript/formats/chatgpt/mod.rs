@@ -15,7 +15,7 @@ use super::common::{branches, export};
 use super::format::{Format, Numbering, Reading};
 use crate::base::diagnostic::Code;
 use crate::transcript::json::{self, Json};
-use crate::transcript::{Header, Problem, Transcript};
+use crate::transcript::{Header, LogProblem, Transcript};
 
 pub const NAME: &str = "ChatGPT";
 
@@ -36,7 +36,7 @@ struct MappingNode<'a> {
     message: &'a Json<'a>,
 }
 
-fn read(text: &str) -> Result<Reading, Problem> {
+fn read(text: &str) -> Result<Reading, LogProblem> {
     let conversation = export::only_conversation(text, NAME)?;
     let mut messages = Vec::new();
     let mut parents = Vec::new();
@@ -64,7 +64,7 @@ fn read(text: &str) -> Result<Reading, Problem> {
 }
 
 /// Every node, in the order of numbering, which puts each after its parent.
-fn ordered<'a>(mapping: &'a Json<'a>) -> Result<Vec<MappingNode<'a>>, Problem> {
+fn ordered<'a>(mapping: &'a Json<'a>) -> Result<Vec<MappingNode<'a>>, LogProblem> {
     let mut children: HashMap<&str, Vec<_>> =
         mapping.fields().iter().map(|(id, _)| (id.as_ref(), Vec::new())).collect();
     let mut nodes = Vec::new();
@@ -82,8 +82,11 @@ fn ordered<'a>(mapping: &'a Json<'a>) -> Result<Vec<MappingNode<'a>>, Problem> {
         next += 1;
     }
     if nodes.len() < mapping.fields().len() {
-        return Err(Problem::new(Code::DamagedTranscript, "some nodes of `mapping` are their own ancestors")
-            .hint("export the conversation again"));
+        return Err(LogProblem::new(
+            Code::DamagedTranscript,
+            "some nodes of `mapping` are their own ancestors",
+        )
+        .hint("export the conversation again"));
     }
     nodes.sort_by_key(|node| (node.latest, node.depth, node.id));
     Ok(nodes)

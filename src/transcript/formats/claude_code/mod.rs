@@ -18,7 +18,7 @@ use super::common::blocks;
 use super::format::{Format, Numbering, Reading, WorkingFolder};
 use crate::base::diagnostic::Code;
 use crate::transcript::json::{self, Json, Recovery};
-use crate::transcript::{Header, Problem};
+use crate::transcript::{Header, LogProblem};
 
 pub const NAME: &str = "Claude Code";
 
@@ -55,7 +55,7 @@ fn is_unnumbered(start: &Json) -> bool {
     }
 }
 
-fn read(text: &str) -> Result<Reading, Problem> {
+fn read(text: &str) -> Result<Reading, LogProblem> {
     let mut main = Thread::default();
     let mut sidechains = Sidechains::default();
     let (mut custom_title, mut generated_title) = (None, None);
@@ -90,12 +90,12 @@ fn read(text: &str) -> Result<Reading, Problem> {
 
 /// A line that follows NUL bytes, and whose parent is not in the log, shows that they stand where
 /// records were. `uuids` are those of the lines in `before`.
-fn check_nothing_was_wiped(before: &str, line: &Json, uuids: &mut HashSet<String>) -> Result<(), Problem> {
+fn check_nothing_was_wiped(before: &str, line: &Json, uuids: &mut HashSet<String>) -> Result<(), LogProblem> {
     let before = before.trim_ascii_end();
     if before.ends_with('\0') && line["parentUuid"].as_str().is_some_and(|parent| !uuids.contains(parent)) {
         let message = "NUL bytes stand where there were records, and those may have been messages";
         let hint = "copy the log again, or delete the NUL bytes to number the messages without them";
-        return Err(Problem::new(Code::DamagedTranscript, message).at(before.len()).hint(hint));
+        return Err(LogProblem::new(Code::DamagedTranscript, message).at(before.len()).hint(hint));
     }
     uuids.extend(line["uuid"].string());
     Ok(())

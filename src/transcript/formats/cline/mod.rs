@@ -10,7 +10,7 @@ mod result;
 use super::common::{blocks, responses};
 use super::format::{Format, Numbering, Reading};
 use crate::transcript::json::{self, Json};
-use crate::transcript::{Header, Kind, Message, Part, Problem, Role, Status, ToolCall, Transcript};
+use crate::transcript::{Header, Kind, LogProblem, Message, Part, Role, Status, ToolCall, Transcript};
 
 pub const NAME: &str = "Cline or Roo Code";
 
@@ -26,7 +26,7 @@ fn detect(text: &str) -> bool {
         && first["content"].items().iter().any(|block| block["text"].text().starts_with(EDITOR_STATE))
 }
 
-fn read(text: &str) -> Result<Reading, Problem> {
+fn read(text: &str) -> Result<Reading, LogProblem> {
     let mut messages: Vec<Message> = Vec::new();
     for element in json::document::<Vec<Json>>(text, 0)? {
         let mut message = match element["role"].text() {

@@ -12,7 +12,7 @@ mod script;
 
 use self::rollout::Rollout;
 use super::format::{Format, Numbering, Reading, WorkingFolder};
-use crate::transcript::Problem;
+use crate::transcript::LogProblem;
 use crate::transcript::json::{self, Json, Recovery};
 
 pub const NAME: &str = "Codex";
@@ -40,7 +40,7 @@ fn detect(text: &str) -> bool {
             && ["session_meta", "response_item", "event_msg", "turn_context"].contains(&first["type"].text()))
 }
 
-fn read(text: &str) -> Result<Reading, Problem> {
+fn read(text: &str) -> Result<Reading, LogProblem> {
     let mut rollout = Rollout::default();
     let mut working_folder = None;
     let warnings = json::records(text, &RECOVERY, |line: Json, _| {

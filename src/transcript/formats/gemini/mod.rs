@@ -11,7 +11,7 @@ mod session;
 use self::session::GeminiSession;
 use super::format::{Format, Numbering, Reading, WorkingFolder};
 use crate::transcript::json::{self, Json, Recovery};
-use crate::transcript::{Problem, Role};
+use crate::transcript::{LogProblem, Role};
 
 const NAME: &str = "Gemini CLI";
 
@@ -39,7 +39,7 @@ fn detect(text: &str) -> bool {
         || (first["type"].exists() && first["timestamp"].exists() && !first["role"].exists())
 }
 
-fn read(text: &str) -> Result<Reading, Problem> {
+fn read(text: &str) -> Result<Reading, LogProblem> {
     let mut session = GeminiSession::default();
     let opening = json::opening(text);
     let working_folder = opening["projectHash"].string().map(WorkingFolder::Sha256);

@@ -13,7 +13,7 @@ use super::common::{SCRUBBED, export};
 use super::format::{Format, Numbering, Reading};
 use crate::base::diagnostic::Code;
 use crate::transcript::json::{self, Json};
-use crate::transcript::{Header, Message, Part, Problem, Role, Transcript, number_at};
+use crate::transcript::{Header, LogProblem, Message, Part, Role, Transcript, number_at};
 
 pub const NAME: &str = "GitHub";
 
@@ -37,7 +37,7 @@ enum PostKind {
     Review,
 }
 
-fn read(text: &str) -> Result<Reading, Problem> {
+fn read(text: &str) -> Result<Reading, LogProblem> {
     let answers = json::documents(text)?;
     let mut objects = Vec::new();
     for answer in &answers {
@@ -52,7 +52,9 @@ fn read(text: &str) -> Result<Reading, Problem> {
             posts.push((PostKind::Comment, object));
         } else if object["message"].exists() && object["documentation_url"].exists() {
             let message = format!("GitHub answered with an error: {}", object["message"].text());
-            return Err(Problem::new(Code::DamagedTranscript, message).hint("ask for the conversation again"));
+            return Err(
+                LogProblem::new(Code::DamagedTranscript, message).hint("ask for the conversation again")
+            );
         } else {
             issues.push(object);
             posts.extend(object["comments"].items().iter().map(|comment| (PostKind::Comment, comment)));
@@ -105,7 +107,7 @@ fn has_body(issue: &Json) -> bool {
 }
 
 /// An ID such as `shop#12`, if any address tells. Posts of several conversations are refused.
-fn conversation(issues: &[&Json], posts: &[(PostKind, &Json)]) -> Result<Option<String>, Problem> {
+fn conversation(issues: &[&Json], posts: &[(PostKind, &Json)]) -> Result<Option<String>, LogProblem> {
     let mut ids = BTreeSet::new();
     for post in issues.iter().chain(posts.iter().map(|(_, post)| post)) {
         let address = post["html_url"].as_str().unwrap_or(post["url"].text());
@@ -123,7 +125,7 @@ fn conversation(issues: &[&Json], posts: &[(PostKind, &Json)]) -> Result<Option<
 }
 
 /// The posts that have a number, in order. One that two answers hold is there once.
-fn ordered<'a>(posts: Vec<(PostKind, &'a Json<'a>)>) -> Result<Vec<&'a Json<'a>>, Problem> {
+fn ordered<'a>(posts: Vec<(PostKind, &'a Json<'a>)>) -> Result<Vec<&'a Json<'a>>, LogProblem> {
     let mut seen = HashSet::new();
     let mut timed = Vec::new();
     for (kind, post) in posts {
@@ -134,7 +136,7 @@ fn ordered<'a>(posts: Vec<(PostKind, &'a Json<'a>)>) -> Result<Vec<&'a Json<'a>>
         }
         let Some(time) = time else {
             let message = format!("the comment `{}` has no valid time", id(post).unwrap_or_default());
-            return Err(Problem::new(Code::DamagedTranscript, message)
+            return Err(LogProblem::new(Code::DamagedTranscript, message)
                 .hint("ask for the conversation again; its comments are numbered by their times"));
         };
         timed.push((time, kind, post));

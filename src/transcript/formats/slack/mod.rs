@@ -16,7 +16,7 @@ use super::common::export;
 use super::format::{Format, Numbering, Reading};
 use crate::base::diagnostic::Code;
 use crate::transcript::json::{self, Json};
-use crate::transcript::{Header, Message, Problem, Transcript, number_at};
+use crate::transcript::{Header, LogProblem, Message, Transcript, number_at};
 
 pub const NAME: &str = "Slack";
 
@@ -45,14 +45,14 @@ pub fn is_export_file(text: &str) -> bool {
 }
 
 /// Reads the API's answers, of which a long thread has several.
-fn read(text: &str) -> Result<Reading, Problem> {
+fn read(text: &str) -> Result<Reading, LogProblem> {
     // A day alone would be numbered from 1, and would name nobody.
     if text.trim_start().starts_with('[') {
         return Err(export::refusal("one file of a Slack export, which is read only as a whole"));
     }
     let answers: Vec<Json> = json::documents(text)?;
     if let Some(error) = answers.iter().find_map(|answer| answer["error"].as_str()) {
-        return Err(Problem::new(
+        return Err(LogProblem::new(
             Code::DamagedTranscript,
             format!("Slack answered with the error `{error}`"),
         )
@@ -66,7 +66,8 @@ fn read(text: &str) -> Result<Reading, Problem> {
     if answers.last().is_some_and(|last| last["has_more"].is_true()) {
         let hint = "ask for the next page with its `cursor`, and add the answer to the end of the file";
         warnings.push(
-            Problem::new(Code::MissingHistory, "Slack has more messages than this answer holds").hint(hint),
+            LogProblem::new(Code::MissingHistory, "Slack has more messages than this answer holds")
+                .hint(hint),
         );
     }
     let threads: BTreeSet<_> = records.iter().map(|record| record["thread_ts"].text()).collect();
@@ -84,7 +85,7 @@ pub fn time(ts: &str) -> Option<Timestamp> {
 }
 
 /// The times of the messages in one day of an export, for a list.
-pub fn times(day: &str) -> Result<Vec<Timestamp>, Problem> {
+pub fn times(day: &str) -> Result<Vec<Timestamp>, LogProblem> {
     let day = json::mend_surrogates(day);
     let records: Vec<Json> = json::document(&day, 0)?;
     records.iter().filter(|record| is_numbered(record)).map(time_of).collect()
@@ -94,11 +95,11 @@ fn is_numbered(record: &Json) -> bool {
     !["message_changed", "message_deleted"].contains(&record["subtype"].text())
 }
 
-fn time_of(record: &Json) -> Result<Timestamp, Problem> {
+fn time_of(record: &Json) -> Result<Timestamp, LogProblem> {
     time(record["ts"].text()).ok_or_else(|| {
         let message =
             format!("a message has {} as its `ts`, and not seconds in a string", record["ts"].to_value());
-        Problem::new(Code::DamagedTranscript, message)
+        LogProblem::new(Code::DamagedTranscript, message)
             .hint("export it again; messages are numbered by their `ts`")
     })
 }
@@ -115,13 +116,13 @@ impl Channel {
         Self { directory, messages: BTreeMap::new() }
     }
 
-    pub fn add_day(&mut self, day: &str) -> Result<(), Problem> {
+    pub fn add_day(&mut self, day: &str) -> Result<(), LogProblem> {
         let day = json::mend_surrogates(day);
         let records: Vec<Json> = json::document(&day, 0)?;
         self.add(&Vec::from_iter(&records))
     }
 
-    fn add(&mut self, records: &[&Json]) -> Result<(), Problem> {
+    fn add(&mut self, records: &[&Json]) -> Result<(), LogProblem> {
         // A message may mention someone whose name only a later one gives.
         for record in records {
             self.directory.learn_from(record);

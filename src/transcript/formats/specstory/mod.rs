@@ -10,7 +10,7 @@ use regex::{Captures, Regex};
 use super::claude_code;
 use super::common::sections;
 use super::format::{Format, Numbering, Reading};
-use crate::transcript::{Header, Kind, Message, Problem, Role, Transcript};
+use crate::transcript::{Header, Kind, LogProblem, Message, Role, Transcript};
 
 const NAME: &str = "SpecStory";
 
@@ -32,7 +32,7 @@ fn detect(text: &str) -> bool {
         && HEADING.is_match(text)
 }
 
-fn read(text: &str) -> Result<Reading, Problem> {
+fn read(text: &str) -> Result<Reading, LogProblem> {
     let (preamble, sections) = sections::split(text, &HEADING);
     let mut messages: Vec<_> = sections.iter().map(|(heading, body)| message(heading, body)).collect();
     // SpecStory writes the file again as the last step goes on.

@@ -14,7 +14,7 @@ use super::format::{Format, Numbering, Reading};
 use crate::base::diagnostic::Code;
 use crate::base::limits;
 use crate::transcript::json::{self, Json, Recovery};
-use crate::transcript::{Header, Problem, Transcript};
+use crate::transcript::{Header, LogProblem, Transcript};
 
 const NAME: &str = "Copilot in VS Code";
 
@@ -41,13 +41,13 @@ fn is_log(text: &str) -> bool {
         && json::opening(text)["kind"].integer() == Some(0)
 }
 
-fn read(text: &str) -> Result<Reading, Problem> {
+fn read(text: &str) -> Result<Reading, LogProblem> {
     let mut session = ChatHistory::default();
     let mut warnings = Vec::new();
     if is_log(text) {
         warnings = json::records(text, &RECOVERY, |change: Json, offset| {
             session.apply(&change).ok_or_else(|| {
-                Problem::new(
+                LogProblem::new(
                     Code::DamagedTranscript,
                     "this change does not fit the chat as the lines before it left it",
                 )
