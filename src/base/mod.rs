@@ -3,6 +3,8 @@
 pub mod ansi;
 #[cfg(test)]
 pub mod arbitrary;
+#[cfg(test)]
+pub mod benchmark;
 pub mod binary;
 pub mod diagnostic;
 pub mod display;

@@ -84,4 +84,18 @@ mod tests {
             }
         }
     }
+
+    #[test]
+    #[ignore = "needs a folder of logs in CASEBOOK_LOGS"]
+    fn benchmark() {
+        use aho_corasick::{AhoCorasick, AhoCorasickKind};
+
+        use crate::base::benchmark;
+
+        let mut builder = AhoCorasick::builder();
+        builder.ascii_case_insensitive(true).kind(Some(AhoCorasickKind::DFA));
+        let automaton = builder.build(rules::keywords().iter().map(|(keyword, _)| keyword)).unwrap();
+        let theirs = |text: &str| automaton.find_overlapping_iter(text).count();
+        benchmark::compare("Keywords", &benchmark::logs(), |text| find(text).len(), theirs);
+    }
 }

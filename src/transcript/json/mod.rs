@@ -1,7 +1,5 @@
 //! JSON and JSON Lines as logs really have them, for all the readers.
 
-#[cfg(test)]
-mod benchmark;
 mod lines;
 mod opening;
 mod value;

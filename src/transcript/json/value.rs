@@ -189,3 +189,32 @@ impl<'de> Visitor<'de> for JsonVisitor {
         Ok(Json::Object(fields))
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::Json;
+
+    #[test]
+    #[ignore = "needs a folder of logs in CASEBOOK_LOGS"]
+    fn benchmark() {
+        use std::hint::black_box;
+
+        use crate::base::benchmark;
+
+        let is_json = |text: &&str| serde_json::from_str::<serde_json::Value>(text).is_ok();
+        let mut records = Vec::new();
+        for log in benchmark::logs() {
+            if is_json(&log.as_str()) {
+                records.push(log);
+            } else {
+                records.extend(log.lines().filter(is_json).map(str::to_owned));
+            }
+        }
+        benchmark::compare(
+            "JSON",
+            &records,
+            |record| black_box(serde_json::from_str::<Json>(record)).iter().len(),
+            |record| black_box(serde_json::from_str::<serde_json::Value>(record)).iter().len(),
+        );
+    }
+}
