@@ -54,7 +54,7 @@ pub use transcript::LinkedTranscript;
 
 use crate::base::diagnostic::Diagnostic;
 use crate::base::file::SourceFile;
-use crate::config::Config;
+use crate::config::{Config, Publish};
 pub use crate::content::Origin;
 use crate::store::MessageOutline;
 use crate::transcript::{Message, Range};
@@ -183,11 +183,17 @@ impl Archive {
         }
     }
 
-    /// A citation's label as the author wrote it, but never with a name that does not go out.
+    /// A citation's label as the author wrote it. For a transcript that goes out in part, it has the public
+    /// name, since the author may have written another.
     pub fn written_label(&self, citation: LinkedCitation) -> String {
         let reference = &citation.written.reference;
         match citation.cited.and_then(|cited| Some(&self[cited.transcript?])) {
-            Some(transcript) if transcript.name == transcript.citation_name => reference.label(),
+            Some(transcript)
+                if transcript.exposure.publish == Publish::All
+                    && transcript.name == transcript.citation_name =>
+            {
+                reference.label()
+            }
             Some(transcript) if reference.transcript.is_some() => reference.target.label_in(&transcript.name),
             _ => reference.target.label(),
         }

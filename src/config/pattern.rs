@@ -14,6 +14,11 @@ impl TryFrom<String> for Pattern {
     type Error = String;
 
     fn try_from(written: String) -> Result<Self, String> {
+        if written.contains('\u{8}') {
+            return Err(
+                r"between double quotes, `\b` is a backspace; write the pattern between single quotes".into(),
+            );
+        }
         let explain = |error: regex::Error| {
             let error = error.to_string();
             let cause = error.lines().last().unwrap_or_default().trim_start_matches("error: ");

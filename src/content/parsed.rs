@@ -54,7 +54,8 @@ impl Parsed {
             cleaned = Source::new(&written.path, offsets.apply(&cleaned.text, &removals));
         }
         let mut found = Vec::new();
-        let (front, start) = front_matter::parse(&cleaned, &config.timezone, &mut found);
+        let (mut front, start) = front_matter::parse(&cleaned, &config.timezone, &mut found);
+        front.visit_text("", &mut |value| body::comments::in_value(value.text));
         found.extend(body::conflicts::find(&cleaned, start, syntax));
 
         let mut comments = String::new();

@@ -78,6 +78,7 @@ impl Database {
                     is_approval_review: false,
                     is_continuation: false,
                     name_may_quote_log: false,
+                    name_source: Default::default(),
                     started: None,
                     updated: jiff::Timestamp::from_millisecond(row.get(3)?).ok(),
                     messages: row.get::<_, u32>(4)? as usize,

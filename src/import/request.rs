@@ -16,6 +16,7 @@ use crate::config::Config;
 use crate::content;
 use crate::logs::folder::name_of;
 use crate::redact::Redactor;
+use crate::transcript::formats::NameSource;
 
 pub struct Request<'a> {
     /// The site's folder.
@@ -62,7 +63,7 @@ impl Request<'_> {
         let folder = Folder::lock(self.root, on_wait)?;
         let (name, is_public) = match (self.name, &session.location) {
             (Some(name), _) => (slug::segment(name), true),
-            (None, Location::File(path)) if is_single_log => (
+            (None, Location::File(path)) if is_single_log && session.name_source != NameSource::Tool => (
                 name_of(&path.file_name().unwrap_or_default().to_string_lossy()),
                 !session.name_may_quote_log,
             ),

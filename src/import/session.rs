@@ -7,7 +7,7 @@ use jiff::Timestamp;
 use super::export::ExportEntry;
 use super::project;
 use crate::logs;
-use crate::transcript::formats::Reading;
+use crate::transcript::formats::{NameSource, Reading};
 use crate::transcript::{Relation, Transcript};
 
 /// What a list needs to know of one conversation in a source. Its text is not redacted yet.
@@ -31,6 +31,7 @@ pub struct Session {
     pub location: Location,
     /// Whether its file is named with words from the log.
     pub name_may_quote_log: bool,
+    pub name_source: NameSource,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -61,7 +62,13 @@ impl Session {
         };
         let name = logs::folder::name_of(&path.file_name().unwrap_or_default().to_string_lossy());
         let name_may_quote_log = logs::name::may_quote_log(&name, reading);
-        Self { updated: session.updated.or_else(modified), project, name_may_quote_log, ..session }
+        Self {
+            updated: session.updated.or_else(modified),
+            project,
+            name_may_quote_log,
+            name_source: reading.name_source,
+            ..session
+        }
     }
 
     /// `other_id` serves if the transcript has no ID.
@@ -86,6 +93,7 @@ impl Session {
             project: None,
             location,
             name_may_quote_log: false,
+            name_source: Default::default(),
         }
     }
 

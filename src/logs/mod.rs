@@ -127,17 +127,12 @@ fn decompress(path: &str, mut compressed: &[u8]) -> Result<Vec<u8>, Diagnostic> 
     Ok(bytes)
 }
 
-/// The diagnostic for a log that lies among the cases, where it would otherwise be passed over in silence.
-pub fn misplaced(file: &SourceFile) -> Option<Diagnostic> {
-    let is_log = ["json", "jsonl", "zst"].contains(&file.extension().as_str()) && starts_like_log(file);
-    let problem = Diagnostic::new(
-        Code::MisplacedTranscript,
-        &file.path,
-        "this is a log, but is not among the transcripts, so it is not read",
-    );
-    is_log.then(|| {
-        problem.hint("move it to `content/transcripts/`, or out of the site and use `casebook import`")
-    })
+/// The diagnostic for a log that lies among the cases, where it would otherwise be passed over in silence or
+/// published whole.
+pub fn misplaced(path: &str) -> Diagnostic {
+    let message = "this is a log, but is not among the transcripts, so it is not read";
+    Diagnostic::new(Code::MisplacedTranscript, path, message)
+        .hint("move it to `content/transcripts/`, or out of the site and use `casebook import`")
 }
 
 pub fn starts_like_log(file: &SourceFile) -> bool {

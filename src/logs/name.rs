@@ -11,7 +11,7 @@ pub fn may_quote_log(name: &str, reading: &Reading) -> bool {
     match reading.name_source {
         NameSource::Declared => false,
         // The title or the prompt may have been edited since, so a comparison would prove nothing.
-        NameSource::Import => true,
+        NameSource::Import | NameSource::Tool => true,
         NameSource::Unknown => {
             let transcript = &reading.transcript;
             let prompts = transcript.messages.iter().filter(|message| message.is_prompt());

@@ -16,6 +16,7 @@ use crate::content::body::Syntax;
 use crate::logs;
 use crate::redact::Redactor;
 use crate::store::Cache;
+use crate::transcript::formats;
 
 /// The cache keeps documents in this many records. One for each would be slow to write, and one for
 /// all would be written whole after every edit.
@@ -130,6 +131,10 @@ impl DocumentLoader<'_> {
                 read.push((file.clone(), (ContentFile::Unreadable, problems)));
                 continue;
             };
+            if formats::is_markdown_log(&source.text) {
+                read.push((file.clone(), (ContentFile::Unreadable, vec![logs::misplaced(&file.path)])));
+                continue;
+            }
             let mut parsing = earlier.remove(&Document::revision_of(&source)).unwrap_or_else(|| {
                 let parsing = self.parse(source);
                 is_cache_stale |= may_be_cached(file, &parsing);
@@ -174,5 +179,6 @@ fn attachment_problem(file: &SourceFile) -> Option<Diagnostic> {
     if ["db", "sqlite", "sqlite3"].contains(&file.extension().as_str()) {
         return Some(logs::database(&file.path));
     }
-    logs::misplaced(file)
+    let is_log = ["json", "jsonl", "zst"].contains(&file.extension().as_str()) && logs::starts_like_log(file);
+    is_log.then(|| logs::misplaced(&file.path))
 }

@@ -252,7 +252,9 @@ fn a_subagent_whose_parent_is_gone_goes_out_only_where_it_is_cited() {
 fn other_words_for_a_draft_keep_a_case_back_and_a_slip_in_them_stops_the_build() {
     let site = cited(0, "Text.");
     let case = |front: &str| site.write("content/cases/chat/a.md", format!("---\n{front}\n---\n[msg 5]"));
-    for front in ["private: true", "Hidden: yes", "status: draft", "status: [open, Draft]"] {
+    for front in
+        ["private: true", "Hidden: yes", "status: draft - wait", "status: [open, Draft]", "public: no"]
+    {
         case(front).build();
         assert_eq!(published(&site), [0; 0], "{front}");
     }
@@ -354,4 +356,32 @@ fn an_accounts_memory_is_neither_stored_nor_published() {
     lacks(&everything(&site), "migraines");
     site.run(&import).exits(0).says("2 messages (0 new");
     lacks(&site.read(stored), "migraines");
+}
+
+#[test]
+fn a_comment_around_another_or_in_the_front_matter_stays_out() {
+    let front =
+        "summary: Shown <!-- mark1x [msg 2] --> `<!-- mark3x -->`\nroot_cause: Shown %%mark4x%% 5%% to 9%%";
+    let body = "<!--\nmark5x\n\n<!-- mark6x -->\n\nmark7x [msg 8]\n-->\n\nmark9x <!-- a <!-- b --> mark10x --> mark11x";
+    let site = cited(0, &format!("---\n{front}\n---\n{body}"));
+    site.build();
+    assert_eq!(published(&site), [3, 9, 11]);
+    has(&everything(&site), "Shown 5%% to 9%%");
+}
+
+#[test]
+fn a_log_in_markdown_among_the_cases_is_not_published() {
+    let site = cited(0, "Text.");
+    site.write("content/chat.md", "# aider chat started at 2026-03-09 11:00:00\n\n#### mark1x\n\nmark2x\n");
+    assert_eq!(site.build().codes(), ["misplaced-transcript"]);
+    assert_eq!(published(&site), [0; 0]);
+}
+
+#[test]
+fn a_word_boundary_that_toml_has_made_a_backspace_is_an_error() {
+    Site::new()
+        .settings("[redact]\npatterns = [\"\\bHeron\"]")
+        .run(&["check"])
+        .exits(1)
+        .says("single quotes");
 }

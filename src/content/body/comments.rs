@@ -88,6 +88,19 @@ pub fn find(source: &Source, start: usize, syntax: Syntax, problems: &mut Vec<Di
     removals
 }
 
+/// The edits that remove the comments from a value of the front matter, outside its code spans.
+pub fn in_value(value: &str) -> Vec<Edit> {
+    static CODE_OR_COMMENT: LazyLock<Regex> = LazyLock::new(|| {
+        Regex::new(r"(?s)`[^`]*`|\s*<!--.*?-->|(?:^|\s+)%%.*?%%").expect("the pattern is valid")
+    });
+    let comments = CODE_OR_COMMENT.find_iter(value).filter(|found| !found.as_str().starts_with('`'));
+    comments.map(|comment| Edit::removal(comment.range())).collect()
+}
+
+fn is_cut_short(comment: &str) -> bool {
+    comment.strip_prefix("<!--").is_some_and(|inside| inside.contains("<!--") && inside.ends_with("-->"))
+}
+
 fn unclosed(source: &Source, opening: &Mark) -> Diagnostic {
     let message = "a `{% comment %}` is never closed, so the rest of the file was left out";
     source
@@ -120,9 +133,14 @@ fn marks(source: &Source, start: usize, syntax: Syntax) -> Vec<Mark> {
         let span = start + found.get_match().start()..start + found.get_match().end();
         let before = &text[..span.start];
         let shield = shielded.get(shielded.partition_point(|shield| shield.end <= span.start));
+        let is_shielded = shield.is_some_and(|shield| {
+            // Markdown ends a comment at the first `-->`, even if that closes another comment inside it.
+            let opens_outer_comment = shield.start == span.start && is_cut_short(&text[shield.clone()]);
+            shield.contains(&span.start) && !opens_outer_comment
+        });
         marks.push(Mark {
             kind,
-            is_in_text: !before.ends_with('\\') && !shield.is_some_and(|shield| shield.contains(&span.start)),
+            is_in_text: !before.ends_with('\\') && !is_shielded,
             line: source.line_at(span.start),
             starts_line: before.trim_end_matches([' ', '\t']).chars().next_back().is_none_or(|c| c == '\n'),
             follows_digit: before.ends_with(|c: char| c.is_ascii_digit()),

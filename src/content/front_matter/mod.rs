@@ -92,7 +92,7 @@ pub fn parse(source: &Source, zone: &TimeZone, problems: &mut Vec<Diagnostic>) -
         None => FrontMatter::default(),
     };
     // Jekyll marks drafts by their folder.
-    front.draft |= source.path.contains("/_drafts/");
+    front.draft |= source.path.to_lowercase().contains("/_drafts/");
     if !front.draft && !problems[known_problems..].iter().any(Diagnostic::is_error) {
         problems.extend(stray_draft::find(source, block.as_ref()));
     }
@@ -286,7 +286,9 @@ impl FrontMatter {
 
     fn set_label(&mut self, field: &Field, text: String) {
         if field.name() == "status" {
-            self.draft |= text.split(", ").any(|status| status.trim().eq_ignore_ascii_case("draft"));
+            let mut first_words =
+                text.split(", ").filter_map(|status| status.split(|c: char| !c.is_alphabetic()).next());
+            self.draft |= first_words.any(|word| word.eq_ignore_ascii_case("draft"));
         }
         let label = if field.name() == "status" { &mut self.status } else { &mut self.severity };
         *label = if text.is_empty() { None } else { Some(text) };
@@ -300,7 +302,7 @@ impl FrontMatter {
                 self.extra.extend(table);
                 return;
             }
-            ("published" | "publish", _) => {
+            ("published" | "publish" | "public", _) => {
                 if let Tree::Scalar { text, .. } = field.value
                     && field::truth(text) == Some(false)
                 {

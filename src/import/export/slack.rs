@@ -44,6 +44,7 @@ pub fn sessions(bundle: &mut Bundle, redactor: &Redactor, problems: &mut Vec<Dia
             is_approval_review: false,
             is_continuation: false,
             name_may_quote_log: false,
+            name_source: Default::default(),
             started: times.first().copied(),
             updated: times.last().copied(),
             messages: times.len(),

@@ -56,6 +56,8 @@ struct TranscriptAudit {
     public_name: Option<String>,
     /// Whether it goes out without the title that its log has.
     title_withheld: bool,
+    /// The title from its log, if that goes out though some of the messages do not.
+    title_published: Option<String>,
     /// Whether only what is cited goes out.
     cited_only: bool,
     messages: usize,
@@ -138,6 +140,10 @@ impl TranscriptAudit {
             title_withheld: transcript.is_listed()
                 && transcript.title == transcript.name
                 && header_title.is_some_and(|title| *title != transcript.title),
+            title_published: header_title
+                .filter(|title| **title == transcript.title && transcript.is_listed())
+                .filter(|_| transcript.len() < transcript.outline.messages.len())
+                .cloned(),
             cited_only: transcript.exposure.publish == Publish::Cited,
             messages: transcript.len(),
             withheld_messages: transcript.outline.messages.len() - transcript.len(),

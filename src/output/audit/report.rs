@@ -280,6 +280,9 @@ fn scope(transcript: &TranscriptAudit, detail: Detail) -> String {
     if let Some(name) = &transcript.public_name {
         scope += &format!(", as `{name}`");
     }
+    if let Some(title) = &transcript.title_published {
+        scope += &format!(", under its log's title {title:?}");
+    }
     if transcript.title_withheld {
         scope += ", without its title";
     }

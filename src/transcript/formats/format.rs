@@ -41,12 +41,14 @@ pub struct Reading {
 }
 
 /// What a log says of its own file's name.
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum NameSource {
     #[default]
     Unknown,
     /// An import wrote the file, and may have made the name from the title or a prompt.
     Import,
+    /// The tool that wrote the file names it after the first prompt.
+    Tool,
     /// The header declares that the name may be published.
     Declared,
 }

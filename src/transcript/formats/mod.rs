@@ -88,6 +88,11 @@ pub fn is_unreadable(start: &str) -> bool {
     unreadable::refusal(start).is_some()
 }
 
+/// Whether text starts like a whole conversation that some tool wrote as Markdown.
+pub fn is_markdown_log(start: &str) -> bool {
+    detect(MARKDOWN_FORMATS, start).is_some() || (cursor::MARKDOWN.detect)(start)
+}
+
 /// The name of the tool's Markdown that text starts like, if any.
 pub fn markdown_format(start: &str) -> Option<&'static str> {
     detect_markdown(start).map(|format| format.name)

@@ -9,7 +9,7 @@ use regex::{Captures, Regex};
 
 use super::claude_code;
 use super::common::sections;
-use super::format::{Format, Numbering, Reading};
+use super::format::{Format, NameSource, Numbering, Reading};
 use crate::transcript::{Header, Kind, LogProblem, Message, Role, Transcript};
 
 const NAME: &str = "SpecStory";
@@ -39,7 +39,10 @@ fn read(text: &str) -> Result<Reading, LogProblem> {
     if let Some(last) = messages.last_mut() {
         last.unfinished = last.role == Role::Assistant;
     }
-    Ok(Reading::new(Transcript { header: header(preamble), messages }, Vec::new()))
+    Ok(Reading {
+        name_source: NameSource::Tool,
+        ..Reading::new(Transcript { header: header(preamble), messages }, Vec::new())
+    })
 }
 
 fn header(preamble: &str) -> Header {
