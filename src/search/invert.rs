@@ -1,8 +1,10 @@
 //! Turns items into a segment. A table is written whenever enough is pending, which bounds memory.
 
 use std::io::{self, Write};
+use std::ops::Range;
 
 use foldhash::HashMap;
+use xxhash_rust::xxh3::xxh3_64;
 
 use super::item::{ItemHead, SYMPTOM_PREFIX, SYMPTOMS_LABEL, SearchItem};
 use super::postings::{self, Impact, Postings};
@@ -35,9 +37,12 @@ pub struct Inverter<W> {
 /// The terms of the items that have been added since a table was last written.
 #[derive(Default)]
 struct PendingTable {
-    /// Each term's place in `terms`.
-    places: HashMap<Box<str>, u32>,
+    /// Each term's place in `terms`, by the hash of its text, which saves reading that text at each use.
+    /// One full table in two billion has two terms with one hash, and they would find each other's items.
+    places: HashMap<u64, u32>,
     terms: Vec<PendingTerm>,
+    /// The text of the terms, end to end.
+    texts: Vec<u8>,
     /// The places of the current item's terms, in order of first use.
     in_item: Vec<u32>,
     posting_count: usize,
@@ -46,6 +51,8 @@ struct PendingTable {
 /// A term's [`Postings`] so far.
 #[derive(Default)]
 struct PendingTerm {
+    /// Where its text is in [`PendingTable::texts`].
+    text: Range<usize>,
     first: u32,
     last: u32,
     rest: Vec<u8>,
@@ -132,11 +139,11 @@ impl<W: Write> Inverter<W> {
 
     fn write_table(&mut self) {
         let table = std::mem::take(&mut self.table);
-        let mut in_order = Vec::from_iter(table.places);
-        in_order.sort_unstable();
-        for (text, place) in in_order {
-            let PendingTerm { first, last, ref rest, .. } = table.terms[place as usize];
-            self.writer.add_term(text.as_bytes(), Postings { first, last, rest });
+        let mut in_order =
+            Vec::from_iter(table.terms.iter().map(|term| (&table.texts[term.text.clone()], term)));
+        in_order.sort_unstable_by_key(|(text, _)| *text);
+        for (text, term) in in_order {
+            self.writer.add_term(text, Postings { first: term.first, last: term.last, rest: &term.rest });
         }
         self.writer.end_table();
     }
@@ -144,11 +151,11 @@ impl<W: Write> Inverter<W> {
 
 impl PendingTable {
     fn count(&mut self, text: &str, weight: u32) {
-        let place = self.places.get(text).copied().unwrap_or_else(|| {
-            let place = self.terms.len() as u32;
-            self.terms.push(PendingTerm::default());
-            self.places.insert(text.into(), place);
-            place
+        let place = *self.places.entry(xxh3_64(text.as_bytes())).or_insert_with(|| {
+            let start = self.texts.len();
+            self.texts.extend_from_slice(text.as_bytes());
+            self.terms.push(PendingTerm { text: start..self.texts.len(), ..PendingTerm::default() });
+            self.terms.len() as u32 - 1
         });
         let term = &mut self.terms[place as usize];
         if term.uses == 0 {

@@ -5,7 +5,7 @@
 
 use std::sync::LazyLock;
 
-use regex::{Regex, RegexSet};
+use regex::{Regex, RegexSet, RegexSetBuilder};
 use serde::Serialize;
 
 use super::grammar::{SharedPattern, any_case, exact};
@@ -86,7 +86,9 @@ pub(super) const SHAPES: &[(LineKind, SharedPattern)] = &[
 
 static COMPILED_PREFIX: LazyLock<Regex> = LazyLock::new(|| PREFIX.compile());
 static COMPILED_SHAPES: LazyLock<RegexSet> = LazyLock::new(|| {
-    RegexSet::new(SHAPES.iter().map(|(_, shape)| shape.in_rust_syntax())).expect("the shapes are valid")
+    let shapes = SHAPES.iter().map(|(_, shape)| shape.in_rust_syntax());
+    // Varied output overflows the default cache of states again and again, which is over ten times slower.
+    RegexSetBuilder::new(shapes).dfa_size_limit(64 << 20).build().expect("the shapes are valid")
 });
 
 impl LineKind {
