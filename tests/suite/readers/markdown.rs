@@ -321,6 +321,6 @@ fn a_log_that_was_converted_to_plain_text_is_imported_as_that() {
 #[test]
 fn a_readme_that_starts_like_such_a_log_is_no_transcript() {
     let site = Site::new();
-    site.write("content/transcripts/readme-first.md", &specstory("_**User**_\n\nWhy?\n")).build();
+    site.write("content/transcripts/readme-first.md", specstory("_**User**_\n\nWhy?\n")).build();
     lacks(&Vec::from_iter(site.output().into_keys()).join(" "), "readme");
 }
