@@ -1,4 +1,4 @@
-//! Related cases: those that have the same errors, identifiers, files and rare words.
+//! Related cases: those that have the same errors, identifiers and files.
 //!
 //! No weight depends on how many cases there are, so a new case changes only the pages of those that it
 //! shares a clue with. A clue brings in a bounded number of cases, so the cost is linear.
@@ -10,17 +10,15 @@ use super::{Archive, Article, ArticleId};
 use crate::content::body::clues::{Clue, ClueKind};
 
 const MOST_SHOWN: usize = 5;
-/// A word that more cases have is not rare in this archive.
-const MOST_WITH_WORD: usize = 6;
-/// An identifier or a file that more cases have is not rare either. An error that more cases have
+/// An identifier or a file that more cases have is not rare in this archive. An error that more cases have
 /// still counts, but relates each case only to its neighbours.
 const MOST_WITH_NAME: usize = 12;
 /// How many cases on each side in the list of cases, which is by date, are a case's neighbours.
 const NEIGHBOURS: usize = 3;
 
-/// What two cases must share: an error, two names, or four words.
+/// What two cases must share: an error, or two names.
 const LEAST_WEIGHT: usize = 8;
-/// Long cases share a few words by chance, so without an error, they must share one part in this many.
+/// Long cases share a few names by chance, so without an error, they must share one part in this many.
 const LEAST_SHARE: usize = 12;
 
 fn weight(kind: ClueKind) -> usize {
@@ -28,8 +26,7 @@ fn weight(kind: ClueKind) -> usize {
         ClueKind::Error => 16,
         ClueKind::Identifier => 6,
         ClueKind::File => 4,
-        ClueKind::Word => 2,
-        ClueKind::Phrase | ClueKind::PassingWord => 0,
+        ClueKind::Phrase => 0,
     }
 }
 
@@ -81,7 +78,6 @@ impl ClueIndex {
             let reach = match strongest {
                 _ if group.len() == 1 => continue,
                 Some(ClueKind::Error) if group.len() > MOST_WITH_NAME => NEIGHBOURS,
-                Some(ClueKind::Word) if group.len() > MOST_WITH_WORD => continue,
                 _ if group.len() > MOST_WITH_NAME => continue,
                 _ => group.len(),
             };
@@ -138,7 +134,7 @@ impl Archive {
 fn shared_kind(own: ClueKind, other: ClueKind) -> Option<ClueKind> {
     match own.min(other) {
         ClueKind::Error => Some(ClueKind::Error),
-        ClueKind::Phrase | ClueKind::PassingWord => None,
-        _ => Some(own.max(other).min(ClueKind::Word)),
+        ClueKind::Phrase => None,
+        name => Some(name),
     }
 }

@@ -46,17 +46,10 @@ fn one_error_relates_two_cases_whatever_its_details() {
 }
 
 #[test]
-fn names_and_rare_words_relate_cases_when_there_are_enough() {
+fn names_relate_cases_when_there_are_enough() {
     let names =
         reason("`busy_timeout` is set in src/db/pool.rs:12.", "We changed `pool.rs` and its busy_timeout.");
     assert_eq!(names.unwrap(), "Both mention busy_timeout, pool.rs");
-    let words = reason(
-        "The conntrack table of kube-proxy broke CoreDNS.",
-        "CoreDNS, conntrack, iptables and a proxy.",
-    );
-    assert_eq!(words, None);
-    let words = reason("NCCL hung, since the IOMMU broke NVLink on EPYC.", "EPYC: NCCL, NVLink, IOMMU.");
-    assert_eq!(words.unwrap(), "Both mention NCCL, IOMMU, NVLink, EPYC");
 }
 
 #[test]
@@ -67,21 +60,11 @@ fn what_any_two_cases_might_share_relates_none() {
         "See `README.md`, `package.json`, `src/main.rs` and `user_id`, then run `cargo test --release`.",
         "```\nTraceback (most recent call last):\nError: connection refused\nProcess exited with code 1\n```",
         "Only `max_connections` is the same, at https://wiki.example/postgres/vacuum_settings/autovacuum.py.",
-        "Der Dienst wurde heute wieder gestartet, nachdem mehrere Kunden einen Fehler gemeldet hatten. Danach \
-         haben unsere Kollegen lange gesucht, konnten jedoch keine Ursache finden, deshalb bleibt alles offen.",
+        "Fill in the SLO, MTTR and RCA for PagerDuty, and tell the scribe, the liaison and the stakeholders.",
     ] {
         assert_eq!(reason(shared, shared), None, "{shared}");
     }
     assert_eq!(reason("`KeyError: 'price'`", "`KeyError: 'weight'`"), None);
-}
-
-#[test]
-fn long_cases_are_not_related_by_words_that_both_use_in_passing() {
-    let (words, filler) =
-        ("Kafka, Zookeeper, Grafana and Ansible. ", "Nothing unusual happened there. ".repeat(30));
-    let in_passing = format!("{words}{filler}");
-    assert_eq!(reason(&in_passing, &in_passing), None);
-    assert!(reason(&in_passing, &format!("{words}{in_passing}")).is_some());
 }
 
 #[test]

@@ -24,7 +24,6 @@ struct Reason<'a> {
     error: Option<&'a str>,
     /// Identifiers and files.
     names: Vec<&'a str>,
-    words: Vec<&'a str>,
 }
 
 impl<'a> Reason<'a> {
@@ -33,12 +32,10 @@ impl<'a> Reason<'a> {
         let mut reason = Self::default();
         for &(kind, text) in &related.shared {
             let is_in_error = reason.error.is_some_and(|error| error.contains(text));
-            let has_room = !is_in_error && reason.names.len() + reason.words.len() < MOST_GIVEN;
+            let has_room = !is_in_error && reason.names.len() < MOST_GIVEN;
             match kind {
                 ClueKind::Error => reason.error = reason.error.or(Some(text)),
                 ClueKind::Identifier | ClueKind::File if has_room => reason.names.push(text),
-                // Beside an error, a word or two would add nothing.
-                ClueKind::Word if has_room && reason.error.is_none() => reason.words.push(text),
                 _ => {}
             }
         }

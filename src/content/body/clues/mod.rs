@@ -1,4 +1,4 @@
-//! What a document has that few others would: its errors, identifiers, files and rare words.
+//! What a document has that few others would: its errors, identifiers and files.
 //!
 //! A document keeps a bounded number of each, so that comparing documents costs their number.
 
@@ -32,9 +32,6 @@ pub enum ClueKind {
     Phrase,
     Identifier,
     File,
-    Word,
-    /// A word that a long text uses once, which counts only if another document is about it.
-    PassingWord,
 }
 
 impl ClueKind {
@@ -42,7 +39,7 @@ impl ClueKind {
     fn most(self) -> usize {
         match self {
             Self::Error | Self::Phrase | Self::File => 16,
-            Self::Identifier | Self::Word | Self::PassingWord => 32,
+            Self::Identifier => 32,
         }
     }
 }
@@ -51,36 +48,34 @@ impl ClueKind {
 pub fn find(title: &str, front: &FrontMatter, passages: &[Passage]) -> Vec<Clue> {
     let mut tally = ClueTally::default();
     let mut errors = errors::ErrorClues::default();
-    let mut names = names::NameCollector::default();
     for symptom in front.extra_texts(FrontMatter::SYMPTOM_KEYS) {
         errors.symptom(&symptom, &mut tally);
-        names.code(&symptom, &mut tally);
+        names::in_code(&symptom, &mut tally);
     }
-    // A word of the title is what the document is about, and so counts twice.
+    // A name in the title is what the document is about, and so counts twice.
     for text in [title, title, front.summary.as_deref().unwrap_or_default()] {
-        names.prose(text, &mut tally);
+        names::in_prose(text, &mut tally);
     }
     for passage in passages {
         if passage.is_code {
             errors.block(&passage.text, &mut tally);
-            names.block(&passage.text, &mut tally);
+            names::in_block(&passage.text, &mut tally);
             continue;
         }
         // Skip headings, since cases that were started from one template share them.
         if passage.heading.is_none() {
             let prose = own_words(passage);
             errors.prose(&prose, &mut tally);
-            names.prose(&prose, &mut tally);
+            names::in_prose(&prose, &mut tally);
         }
         for span in passage.quoted() {
             errors.quotation(&passage.text[span], &mut tally);
         }
         for span in &passage.code_spans {
             errors.code(&passage.text[span.clone()], &mut tally);
-            names.code(&passage.text[span.clone()], &mut tally);
+            names::in_code(&passage.text[span.clone()], &mut tally);
         }
     }
-    names.finish(&mut tally);
     tally.most_used()
 }
 

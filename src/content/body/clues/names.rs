@@ -1,15 +1,12 @@
-//! The identifiers, files and rare words in a document.
-
-use std::collections::HashSet;
-use std::sync::LazyLock;
+//! The identifiers and files in a document.
+//!
+//! Ordinary words are no clue, however rare: cases that were started from one template share them.
 
 use super::{ClueKind, ClueTally};
-use crate::text::{english, word};
+use crate::text::word;
 
 /// Shorter identifiers, such as `user_id` and `created_at`, are in every program.
 const SHORTEST_RARE_IDENTIFIER: usize = 11;
-const SHORTEST_WORD: usize = 5;
-const SHORTEST_ACRONYM: usize = 3;
 /// Anything longer is a hash, or a sentence in a script that has no spaces.
 const LONGEST_NAME: usize = 80;
 
@@ -27,96 +24,51 @@ const STOCK_FILES: &[&str] = &[
     "test", "tsconfig", "types", "util", "utils", "vue",
 ];
 
-#[derive(Default)]
-pub struct NameCollector {
-    /// How many words of the prose are long enough to be rare, and how many of those are common.
-    long_words: usize,
-    common_words: usize,
-}
-
-impl NameCollector {
-    pub fn prose(&mut self, text: &str, tally: &mut ClueTally) {
-        for token in tokens(text) {
-            if add_file(token, tally) {
-                continue;
-            }
-            if token.contains('_') || token.contains("::") || is_error_code(token) {
-                add_identifier(token, tally);
-            } else {
-                for word in token.split(['.', '/', '-', ':']) {
-                    self.word(word, tally);
-                }
-            }
-        }
-    }
-
-    /// What an author puts in backticks.
-    pub fn code(&mut self, text: &str, tally: &mut ClueTally) {
-        for token in tokens(text) {
-            if add_file(token, tally) {
-                continue;
-            }
-            let has_hump = token
-                .as_bytes()
-                .windows(2)
-                .any(|pair| pair[0].is_ascii_lowercase() && pair[1].is_ascii_uppercase());
-            let is_whole_name = token == text && token.contains(['-', '/']);
-            if token.contains(['_', '.', ':']) || has_hump || is_whole_name || is_error_code(token) {
-                add_identifier(token, tally);
-            } else {
-                self.word(token, tally);
-            }
-        }
-    }
-
-    /// Most names in a block are its language's and its libraries', so only constants and codes count.
-    pub fn block(&mut self, text: &str, tally: &mut ClueTally) {
-        for token in tokens(text) {
-            let is_constant = token.contains('_') && !token.contains(char::is_lowercase);
-            if is_constant || is_error_code(token) {
-                add_identifier(token, tally);
-            }
-        }
-    }
-
-    fn word(&mut self, word: &str, tally: &mut ClueTally) {
-        let shortest = if is_acronym(word) { SHORTEST_ACRONYM } else { SHORTEST_WORD };
-        if word.len() < shortest || !word.starts_with(char::is_alphabetic) {
-            return;
-        }
-        let lower = word.to_lowercase();
-        self.long_words += 1;
-        if english::is_function_word(&lower) || is_common(&lower) {
-            self.common_words += 1;
-        } else {
-            tally.add(ClueKind::Word, &english::stem(&lower), word);
-        }
-    }
-
-    /// Weighs the words against the whole text. In another language than English, all would pass for rare.
-    pub fn finish(self, tally: &mut ClueTally) {
-        const FEWEST_TO_TELL_LANGUAGE: usize = 20;
-        const MOST_IN_SHORT_TEXT: usize = 100;
-        let is_english =
-            self.long_words < FEWEST_TO_TELL_LANGUAGE || self.common_words * 3 >= self.long_words;
-        tally.clues.retain(|(clue, _)| is_english || clue.kind != ClueKind::Word || is_acronym(&clue.text));
-        for (clue, uses) in &mut tally.clues {
-            if self.long_words > MOST_IN_SHORT_TEXT
-                && clue.kind == ClueKind::Word
-                && *uses == 1
-                && !is_acronym(&clue.text)
-            {
-                clue.kind = ClueKind::PassingWord;
-            }
+pub fn in_prose(text: &str, tally: &mut ClueTally) {
+    for token in tokens(text) {
+        if !add_file(token, tally) && (token.contains('_') || token.contains("::") || is_error_code(token)) {
+            add_identifier(token, tally);
         }
     }
 }
 
-/// The names and words in a text, without its addresses and its redacted parts.
+/// Reads what an author puts in backticks.
+pub fn in_code(text: &str, tally: &mut ClueTally) {
+    for token in tokens(text) {
+        if add_file(token, tally) {
+            continue;
+        }
+        let has_hump = token
+            .as_bytes()
+            .windows(2)
+            .any(|pair| pair[0].is_ascii_lowercase() && pair[1].is_ascii_uppercase());
+        let is_whole_name = token == text && token.contains(['-', '/']);
+        if token.contains(['_', '.', ':']) || has_hump || is_whole_name || is_error_code(token) {
+            add_identifier(token, tally);
+        }
+    }
+}
+
+/// Most names in a block are its language's and its libraries', so only constants and codes count.
+pub fn in_block(text: &str, tally: &mut ClueTally) {
+    for token in tokens(text) {
+        let is_constant = token.contains('_') && !token.contains(char::is_lowercase);
+        if is_constant || is_error_code(token) {
+            add_identifier(token, tally);
+        }
+    }
+}
+
+/// What may be a name in a text, without its addresses and its redacted parts.
 fn tokens(text: &str) -> impl Iterator<Item = &str> {
     let is_inside = |c: char| word::is_spaced(c) || "_./:-".contains(c);
-    let stretches =
-        text.split_whitespace().filter(|stretch| !stretch.contains("://") && !stretch.contains('‹'));
+    // Most of a text is words in lower case, so those are passed over first.
+    let may_have_name = |stretch: &&str| {
+        !stretch.bytes().all(|byte| byte.is_ascii_lowercase())
+            && !stretch.contains("://")
+            && !stretch.contains('‹')
+    };
+    let stretches = text.split_whitespace().filter(may_have_name);
     let tokens = stretches.flat_map(move |stretch| stretch.split(move |c| !is_inside(c)));
     tokens
         .map(|token| token.trim_matches(['.', '/', ':', '-']))
@@ -146,9 +98,9 @@ fn add_identifier(token: &str, tally: &mut ClueTally) {
         return;
     }
     let is_exception = token.ends_with("Error") || token.ends_with("Exception");
-    let is_rare = is_error_code(token) || (token.len() >= SHORTEST_RARE_IDENTIFIER && !is_exception);
-    let kind = if is_rare { ClueKind::Identifier } else { ClueKind::Word };
-    tally.add(kind, &english::stem(&token.to_lowercase()), token);
+    if is_error_code(token) || (token.len() >= SHORTEST_RARE_IDENTIFIER && !is_exception) {
+        tally.add(ClueKind::Identifier, &token.to_lowercase(), token);
+    }
 }
 
 /// `E0308`, `ORA-00942` or `CVE-2024-3094`.
@@ -158,25 +110,4 @@ fn is_error_code(token: &str) -> bool {
     number.len() < token.len()
         && number.chars().all(|c| c.is_ascii_digit() || c == '-')
         && number.matches(|c: char| c.is_ascii_digit()).count() >= FEWEST_DIGITS
-}
-
-fn is_acronym(word: &str) -> bool {
-    word.chars().all(|c| c.is_ascii_uppercase() || c.is_ascii_digit())
-}
-
-/// Whether a word in lower case is a form of one in `common_words.txt`.
-fn is_common(word: &str) -> bool {
-    static STEMS: LazyLock<HashSet<String>> =
-        LazyLock::new(|| include_str!("common_words.txt").split_whitespace().map(english::stem).collect());
-    let is_known = |form: &str| STEMS.contains(&english::stem(form));
-    // The stemmer leaves these endings on a short word, so "runner" is looked up as "runned".
-    let is_form = |word: &str| {
-        let mut roots =
-            ["er", "ers", "est", "able", "ment", "al"].iter().filter_map(|end| word.strip_suffix(end));
-        is_known(word) || roots.any(|root| is_known(&format!("{root}ed")))
-    };
-    is_form(word)
-        || ["re", "un", "mis", "pre", "over"]
-            .iter()
-            .any(|start| word.strip_prefix(start).is_some_and(is_form))
 }
