@@ -8,7 +8,7 @@ use aho_corasick::{AhoCorasick, MatchKind};
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 
 use super::finding::{
-    Certainty, EMAIL, PASSWORD, PERSON, PRIVATE_ADDRESS, PRIVATE_KEY, SecretMatch, SecretMatches, USER,
+    Certainty, EMAIL, MASK, PASSWORD, PERSON, PRIVATE_ADDRESS, PRIVATE_KEY, SecretMatch, SecretMatches, USER,
 };
 use super::people::{Naming, People};
 use super::rules::key_blocks;
@@ -94,7 +94,7 @@ impl KnownSecrets {
             // `echo` adds a line break.
             encoded::encode(&format!("{value}\n")),
         ];
-        for spelling in spellings {
+        for spelling in spellings.into_iter().chain(with_start_replaced(value)) {
             self.spellings.entry(spelling).or_insert_with(|| (value.clone(), kind));
         }
         self.searcher.take();
@@ -119,8 +119,12 @@ impl KnownSecrets {
                 AhoCorasick::builder().match_kind(MatchKind::LeftmostLongest).build(self.spellings.keys());
             built.expect("the secrets of one conversation fit in an automaton")
         });
-        for span in searcher.find_iter(text.as_ref()).map(|matched| matched.range()) {
+        for mut span in searcher.find_iter(text.as_ref()).map(|matched| matched.range()) {
             let (value, kind) = &self.spellings[&text[span.clone()]];
+            if text[span.clone()].starts_with(MASK) {
+                // The placeholder stays, and so does the separator after it.
+                span.start += 2;
+            }
             if !is_part_of_other(lines::behind(&text, span.start, 4), &text[span.clone()], &text[span.end..])
             {
                 found.list.push(SecretMatch { span, kind, value: value.clone(), certainty: Certainty::Sure });
@@ -131,6 +135,20 @@ impl KnownSecrets {
         }
         found.list
     }
+}
+
+/// How a secret with separators in it stands once a rule has taken its start for the whole, as happens
+/// to `--password heron lake otter` in a list of processes.
+fn with_start_replaced(value: &str) -> Vec<String> {
+    const MOST_SEPARATORS: usize = 4;
+    const SHORTEST_REST: usize = 5;
+    let mut spellings = Vec::new();
+    for (at, _) in value.match_indices([' ', ';', ',', '&', '"', '\'']).take(MOST_SEPARATORS) {
+        if value.len() - at > SHORTEST_REST {
+            spellings.push(format!("{MASK}{}", &value[at..]));
+        }
+    }
+    spellings
 }
 
 /// A name that several people share gets a label of its own, which says nothing false.

@@ -44,6 +44,18 @@ fn a_known_secret_is_found_however_it_is_written() {
 }
 
 #[test]
+fn the_rest_of_a_known_secret_goes_where_a_rule_took_only_its_start() {
+    let redacted = redactor().transcript(saying(&[
+        "mailer -smtp-password \"qwfp arst zxcv neio\" -v",
+        "812 mailer -smtp-password qwfp arst zxcv neio -v",
+    ]));
+    assert_eq!(
+        texts(&redacted)[1],
+        "812 mailer -smtp-password ‹redacted:password:2› ‹redacted:password:1› -v"
+    );
+}
+
+#[test]
 fn an_everyday_word_or_a_longer_hash_is_not_a_known_secret() {
     assert_eq!(redact("PASSWORD=postgres\nstart postgres"), "PASSWORD=‹redacted:password:1›\nstart postgres");
     assert!(redact("NPM_TOKEN: Step 6.3\nsee Step 6.3").ends_with("see Step 6.3"));
