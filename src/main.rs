@@ -25,6 +25,7 @@ mod skim;
 mod store;
 mod text;
 mod transcript;
+mod verify;
 mod workspace;
 
 use std::process::ExitCode;

@@ -114,7 +114,9 @@
       mark.matches(".mark") && pageOf(mark, 0) === pageOf(link, 0) && numberOf(mark.hash) >= first && numberOf(mark.hash) <= last && [block, ...following].some((near) => near?.contains(mark));
     // A tick that has words is the better guide, and a claim mostly comes before its citation.
     const distance = (/** @type {HTMLAnchorElement} */ mark) => Math.abs(links.indexOf(mark) - links.indexOf(link) + 0.1) + (new URLSearchParams(mark.search).has("q") ? 0 : links.length);
-    return links.filter(isSupport).sort((a, b) => distance(a) - distance(b))[0] ?? link;
+    // The mark of a whole sentence comes after that sentence's citations.
+    const isOfEarlierSentence = (/** @type {HTMLAnchorElement} */ mark) => mark.matches(".sentence") && links.indexOf(mark) < links.indexOf(link);
+    return links.filter((mark) => isSupport(mark) && !isOfEarlierSentence(mark)).sort((a, b) => distance(a) - distance(b))[0] ?? link;
   }
 
   /**

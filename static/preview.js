@@ -1,5 +1,5 @@
 // Shows a cited message beside its citation, on hover or focus. On a page that has no evidence
-// panel, so does a first tap.
+// panel, so does a first tap. It always does on a sentence's mark, since only the preview names the reader.
 "use strict";
 
 (() => {
@@ -80,7 +80,8 @@
   });
   document.addEventListener("pointerdown", (event) => {
     const citation = citationOf(event);
-    firstTap = event.pointerType === "touch" && citation !== shownFor && !document.getElementById("casebook-evidence") ? citation : null;
+    const opensPanel = document.getElementById("casebook-evidence") && !citation?.matches(".sentence");
+    firstTap = event.pointerType === "touch" && citation !== shownFor && !opensPanel ? citation : null;
     if (!citation && !isInCard(event)) hide();
   });
   document.addEventListener("click", (event) => {

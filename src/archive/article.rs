@@ -10,6 +10,7 @@ use std::sync::{Arc, OnceLock};
 use super::claim_result::{ClaimResult, ClaimResults, MessagePlace};
 use super::conclusions::Conclusions;
 use super::overruled::Overruled;
+use super::sentences::LinkedVerdict;
 use super::timeline::rows::Fault;
 use super::{ArticleId, Cited, Destination, TranscriptId, route};
 use crate::content::body::claims::Claim;
@@ -38,6 +39,8 @@ pub struct Article {
     pub(super) destinations: BTreeMap<LinkId, Destination>,
     /// Empty until the claims have been checked.
     pub claim_results: Arc<ClaimResults>,
+    /// In order of statement. Empty until the verdicts have been checked.
+    pub verdicts: Vec<LinkedVerdict>,
     /// The references in order of message, with those that overlap made one.
     pub(super) coverage: OnceLock<Vec<Cited>>,
     /// Made on first use, which is after transcripts have their stand-ins.
@@ -85,7 +88,7 @@ pub struct ResolvedLink<'a> {
 #[derive(Clone, Copy)]
 pub struct LinkedClaim<'a> {
     pub written: &'a Claim,
-    /// `None` if the claim is not checkable.
+    /// `None` if the rules have nothing to say of it.
     pub result: Option<&'a ClaimResult>,
 }
 
@@ -179,7 +182,7 @@ impl Article {
 
     /// All that was found for the document's references, links and claims.
     pub fn resolution(&self) -> impl Hash {
-        (&self.references, &self.destinations, &self.claim_results, self.standing())
+        (&self.references, &self.destinations, &self.claim_results, &self.verdicts, self.standing())
     }
 
     /// All that decides, beyond its own text, which of its marks and verdicts count.

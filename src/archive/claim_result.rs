@@ -8,43 +8,19 @@ use serde::Serialize;
 
 use super::Article;
 use crate::base::diagnostic::{Code, Span};
-use crate::base::display;
 use crate::content::Origin;
-use crate::content::body::claims::Party;
 use crate::text::excerpt::{self, Stretch};
 use crate::transcript::Number;
 
-/// The result of each claim with its position, in order. A claim that is not checkable has no result.
+/// The result of each claim with its position, in order. Most claims have none.
 #[derive(Clone, Debug, Default, Hash, BorshSerialize, BorshDeserialize)]
 pub struct ClaimResults(Vec<(usize, ClaimResult)>);
 
 #[derive(Clone, Debug, Hash, BorshSerialize, BorshDeserialize)]
 pub enum ClaimResult {
-    Supported(Proof, MessagePlace),
+    /// A quotation or a block is there word for word. No other kind of claim can be proved by a rule.
+    Found(MessagePlace),
     Contradicted(Box<Contradiction>),
-}
-
-/// Exactly what was verified about the text at a [`MessagePlace`].
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, BorshSerialize, BorshDeserialize)]
-pub enum Proof {
-    Words,
-    Lines,
-    Name,
-    /// The claim is a command that was run, and not only mentioned.
-    Run,
-    Figure,
-    /// The claim rounds a figure in the message, or puts a bound on it.
-    NearFigure,
-    /// This many seconds lie between the cited message and another.
-    Interval {
-        other: Number,
-        seconds: u64,
-    },
-    /// The claim is the exit status of a command.
-    Status,
-    Sender(Party),
-    Passed,
-    Failed,
 }
 
 /// Some text in one message.
@@ -80,8 +56,9 @@ pub enum Remedy {
     Write(String),
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
+#[derive(Serialize)]
 pub struct Counts {
+    /// The quotations and blocks that were found.
     pub supported: usize,
     pub contradicted: usize,
     pub not_checkable: usize,
@@ -103,7 +80,7 @@ impl ClaimResults {
     pub fn contradictions(&self) -> impl Iterator<Item = (usize, &Contradiction)> {
         self.0.iter().filter_map(|(position, result)| match result {
             ClaimResult::Contradicted(contradiction) => Some((*position, &**contradiction)),
-            ClaimResult::Supported(..) => None,
+            ClaimResult::Found(_) => None,
         })
     }
 }
@@ -111,44 +88,19 @@ impl ClaimResults {
 impl ClaimResult {
     pub fn place(&self) -> Option<&MessagePlace> {
         match self {
-            Self::Supported(_, place) => Some(place),
+            Self::Found(place) => Some(place),
             Self::Contradicted(contradiction) => contradiction.place.as_ref(),
         }
     }
 }
 
-impl Proof {
-    /// What was verified, as a clause. `label` names the message.
-    pub fn describe(self, label: &str) -> String {
-        match self {
-            Self::Words => format!("these words are in {label}"),
-            Self::Lines => format!("these lines are in {label}, in this order"),
-            Self::Name => format!("this text is in {label}"),
-            Self::Run => format!("this command was run in {label}"),
-            Self::Figure => format!("this figure is in {label}"),
-            Self::NearFigure => format!("a figure in {label} agrees with this one"),
-            Self::Interval { other, seconds } => {
-                format!("{} lie between {label} and msg {other}", display::duration(seconds))
-            }
-            Self::Status => format!("the command in {label} ended with this status"),
-            Self::Sender(party) => format!("{label} is from {}", party.name()),
-            Self::Passed => format!("the run in {label} passed"),
-            Self::Failed => format!("the run in {label} failed"),
-        }
+impl From<Contradiction> for ClaimResult {
+    fn from(contradiction: Contradiction) -> Self {
+        Self::Contradicted(Box::new(contradiction))
     }
 }
 
 impl MessagePlace {
-    /// Adds the spans that overlap none that the place has already.
-    pub fn add_spans(&mut self, spans: &[Span]) {
-        for span in spans {
-            if self.spans.iter().all(|own| own.end <= span.start || span.end <= own.start) {
-                self.spans.push(span.clone());
-            }
-        }
-        self.spans.sort_by_key(|span| span.start);
-    }
-
     /// The matches in `text`, which is its piece, with the words around them. With no match, the start.
     pub fn excerpt<'a>(&self, text: &'a str) -> Vec<Stretch<'a>> {
         excerpt::around(text, &self.spans)
@@ -164,23 +116,5 @@ impl Article {
             contradicted,
             not_checkable: self.document.body.claims.list.len() - supported - contradicted,
         }
-    }
-}
-
-impl std::fmt::Display for Counts {
-    fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
-        let [supported, contradicted, not_checkable] =
-            [self.supported, self.contradicted, self.not_checkable].map(display::thousands);
-        write!(f, "{supported} supported, {contradicted} contradicted, {not_checkable} not checkable")
-    }
-}
-
-impl std::iter::Sum for Counts {
-    fn sum<I: Iterator<Item = Self>>(all: I) -> Self {
-        all.fold(Self::default(), |sum, next| Self {
-            supported: sum.supported + next.supported,
-            contradicted: sum.contradicted + next.contradicted,
-            not_checkable: sum.not_checkable + next.not_checkable,
-        })
     }
 }

@@ -195,6 +195,7 @@ impl<'a> Linker<'a> {
             coverage: OnceLock::new(),
             conclusions: OnceLock::new(),
             claim_results: Arc::clone(&self.no_claim_results),
+            verdicts: Vec::new(),
             incident: incident_slugs(document)
                 .find_map(|slug| self.ids.get(&(Purpose::Incident, slug.as_str())).copied()),
             cases: Vec::new(),

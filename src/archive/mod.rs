@@ -26,6 +26,7 @@ mod references;
 mod related;
 mod resolve;
 pub mod route;
+pub mod sentences;
 mod sources;
 mod spending;
 mod stand_in;

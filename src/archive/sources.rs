@@ -8,6 +8,7 @@ use crate::base::diagnostic::{Diagnostic, Severity};
 use crate::base::file::SourceFile;
 use crate::config::{ClaimFindings, Config};
 use crate::content::Document;
+use crate::content::verdicts::Verdicts;
 use crate::store::Transcripts;
 
 /// A site as its files give it, before anything is linked.
@@ -15,6 +16,7 @@ pub struct Sources {
     pub config: Arc<Config>,
     /// In order of path.
     pub documents: Vec<Arc<Document>>,
+    pub verdicts: Arc<Verdicts>,
     pub transcripts: Arc<Transcripts>,
     /// Everything else under `content/`.
     pub attachments: Vec<SourceFile>,

@@ -121,6 +121,11 @@ pub fn relative(root: &Path, path: &Path) -> String {
     segments.join("/")
 }
 
+/// Whether `file` is one of `paths` or is in one. No paths stand for the whole site.
+pub fn is_among(file: &str, paths: &[String]) -> bool {
+    paths.is_empty() || paths.iter().any(|path| Path::new(file).starts_with(path))
+}
+
 /// Whether a path is, or is inside, something that a system or an editor left behind.
 pub fn is_ignored(path: &str) -> bool {
     const LEFTOVERS: [&str; 11] = [

@@ -60,6 +60,11 @@ pub fn limited(path: &str, reader: impl Read, expected: usize, limit: usize) -> 
     Ok(bytes)
 }
 
+/// Reads text that is no file of the site, such as standard input. `name` is what a problem calls it.
+pub fn stream(name: &str, reader: impl Read, limit: usize) -> Result<String, Diagnostic> {
+    decode(name, limited(name, reader, 0, limit)?, &mut Vec::new())
+}
+
 pub fn too_large(path: &str, limit: usize) -> Diagnostic {
     Diagnostic::new(
         Code::LimitExceeded,

@@ -10,6 +10,7 @@ use borsh::{BorshDeserialize, BorshSerialize};
 use foldhash::{HashMap, HashSet};
 
 use super::claims::{KnownResults, QuotationHolders};
+use super::verdicts::KnownVerdicts;
 use crate::store::Cache;
 
 /// The results that checks remember. Two threads may share it; if both add to it at once, one's additions are
@@ -17,6 +18,7 @@ use crate::store::Cache;
 pub struct Memo {
     pub(super) claim_results: Remembered<KnownResults>,
     pub(super) holders: Remembered<QuotationHolders>,
+    pub(super) verdicts: Remembered<KnownVerdicts>,
 }
 
 impl Memo {
@@ -24,6 +26,7 @@ impl Memo {
         Self {
             claim_results: Remembered::new(cache, "claim-results"),
             holders: Remembered::new(cache, "quotation-holders"),
+            verdicts: Remembered::new(cache, "verdicts"),
         }
     }
 
@@ -31,6 +34,7 @@ impl Memo {
     pub(super) fn save(&self) {
         self.claim_results.save();
         self.holders.save();
+        self.verdicts.save();
     }
 }
 

@@ -9,6 +9,7 @@ mod hypotheses;
 mod memo;
 mod pasted_secrets;
 mod subject;
+mod verdicts;
 
 use std::sync::Arc;
 
@@ -16,9 +17,12 @@ use rayon::prelude::*;
 
 pub use self::claims::{Meant, meant_message, problem_of, wrong_span};
 pub use self::memo::Memo;
+pub use self::verdicts::{FoundQuote, SentenceIds, find_quote};
 use crate::archive::claim_result::ClaimResults;
+use crate::archive::sentences::LinkedVerdict;
 use crate::archive::{Archive, Cited, TranscriptId};
 use crate::base::diagnostic::{Code, Diagnostic};
+use crate::content::verdicts::Verdicts;
 use crate::redact::pasted::{self, Pasted};
 use crate::store::{NamedTranscript, Transcripts};
 use crate::transcript::{Kind, Message};
@@ -29,6 +33,7 @@ type CheckFunction = fn(&Context, &mut Findings);
 #[rustfmt::skip]
 const CHECKS: &[CheckFunction] = &[
     claims::check,
+    verdicts::check,
     subject::check,
     compaction::check,
     hypotheses::check,
@@ -40,6 +45,7 @@ pub struct Context<'a> {
     pub archive: &'a Archive,
     /// The transcripts that the archive was linked from, with their unpublished messages too.
     pub transcripts: &'a Transcripts,
+    pub verdicts: &'a Verdicts,
     pub memo: &'a Memo,
     pub hints: Hints,
 }
@@ -57,6 +63,8 @@ pub struct Findings {
     pub problems: Vec<Diagnostic>,
     /// The results of each article's claims, in the archive's order. Only the check of claims fills this.
     claim_results: Vec<Arc<ClaimResults>>,
+    /// The verdicts that hold in each article, likewise. Empty for a site that has none.
+    verdicts: Vec<Vec<LinkedVerdict>>,
     /// The secrets that articles spell out, which no problem may show.
     pub pasted: Vec<Pasted>,
 }
@@ -71,6 +79,7 @@ pub fn run(context: &Context) -> Findings {
     for findings in CHECKS.par_iter().map(run_one).collect::<Vec<_>>() {
         all.problems.extend(findings.problems);
         all.claim_results.extend(findings.claim_results);
+        all.verdicts.extend(findings.verdicts);
         all.pasted.extend(findings.pasted);
     }
     pasted::hide(&all.pasted, &mut all.problems);
@@ -90,10 +99,13 @@ pub fn has_slow_hint(problem: &Diagnostic) -> bool {
 }
 
 impl Findings {
-    /// Records what was verified in the archive, so that its pages show the marks.
+    /// Records the results and the verdicts in the archive, so that its pages show the marks.
     pub fn mark(&self, archive: &mut Archive) {
         for (article, claim_results) in archive.articles.iter_mut().zip(&self.claim_results) {
             article.claim_results = Arc::clone(claim_results);
+        }
+        for (article, verdicts) in archive.articles.iter_mut().zip(&self.verdicts) {
+            article.verdicts.clone_from(verdicts);
         }
     }
 }

@@ -1,14 +1,12 @@
 use std::io;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Result, bail};
 
 use super::Exit;
-use crate::archive::Article;
-use crate::archive::claim_result::Counts;
+use crate::archive::sentences::SentenceCounts;
 use crate::base::diagnostic::{self, report};
-use crate::base::file;
-use crate::base::terminal;
+use crate::base::{display, file, limits, read, terminal};
 use crate::fix::{self, AppliedFix};
 use crate::output::{self, CheckDepth};
 use crate::workspace::{Listing, Workspace};
@@ -18,10 +16,14 @@ use crate::workspace::{Listing, Workspace};
 #[command(after_help = "\
 Examples:
   casebook check
+  casebook check content/cases/pool.md
   casebook check --fix
   casebook check --strict --format github
   casebook check --format json | jq '.[].code'")]
 pub struct Args {
+    /// Report on these files or folders only [default: the whole site]
+    #[arg(value_name = "FILE")]
+    files: Vec<PathBuf>,
     /// Fail on warnings too, and on whatever else in the site would fail `build --strict`
     #[arg(long)]
     strict: bool,
@@ -31,7 +33,7 @@ pub struct Args {
     /// Check as if this file of the site held what is on standard input, as for an unsaved buffer
     #[arg(long, value_name = "FILE")]
     stdin: Option<PathBuf>,
-    /// First make the fixes that have one sure answer, and print them. No quotation's words are changed
+    /// First move each citation that surely names the wrong message, and print it. No word is changed
     #[arg(long, conflicts_with = "stdin")]
     fix: bool,
     /// Print the time that each stage took
@@ -53,11 +55,16 @@ impl Args {
     pub fn run(&self, mut workspace: Workspace) -> Result<Exit> {
         let root = &workspace.root().to_owned();
         if let Some(path) = &self.stdin {
-            let text = io::read_to_string(io::stdin()).context("cannot read standard input")?;
-            workspace.set_buffer(&path_in_site(root, path)?, Some(&text));
+            let path = path_in_site(root, path)?;
+            match read::stream(&path, io::stdin(), limits::DOCUMENT_BYTES) {
+                Ok(text) => workspace.set_buffer(&path, Some(&text)),
+                Err(problem) => return Ok(super::stop_at(&problem)),
+            }
         }
+        let paths = self.paths(&workspace)?;
+        let is_named = |path: &str| file::is_among(path, &paths);
         if self.fix {
-            fix::apply_sure(&mut workspace, |AppliedFix { file, line, column, title }| {
+            fix::apply_sure(&mut workspace, is_named, |AppliedFix { file, line, column, title }| {
                 terminal::status("Fixed", &format!("{file}:{line}:{column}: {title}"));
             })?;
         }
@@ -67,7 +74,9 @@ impl Args {
             terminal::note(&workspace.progress().timings());
         }
         workspace.abandon();
-        let problems = snapshot.problems();
+        let (problems, others): (Vec<_>, Vec<_>) =
+            snapshot.problems().iter().cloned().partition(|problem| snapshot.bears_on(problem, &paths));
+        let problems = problems.as_slice();
         // GitHub wants paths from the root of the repository.
         let repository = root.ancestors().find(|folder| folder.join(".git").exists());
         let path = |file: &str| {
@@ -88,10 +97,16 @@ impl Args {
         });
 
         let tally = report::tally(problems).unwrap_or_else(|| "no problems".into());
+        let named = || display::list(paths.iter().map(String::as_str));
         let outcome = match snapshot.site() {
             Some(site) if !diagnostic::fail(problems, self.strict) => {
-                terminal::status("Checked", &format!("{}: {tally}", super::contents(&site.archive)));
+                let checked = if paths.is_empty() { super::contents(&site.archive) } else { named() };
+                terminal::status("Checked", &format!("{checked}: {tally}"));
                 printed.map(|()| Exit::Success)
+            }
+            Some(_) if !paths.is_empty() => {
+                terminal::failure(&format!("{tally} in {}", named()));
+                Ok(Exit::SiteHasErrors)
             }
             _ => {
                 terminal::failure(&format!("the site has {tally}"));
@@ -99,20 +114,41 @@ impl Args {
             }
         };
         let articles = snapshot.site().into_iter().flat_map(|site| &site.archive.articles);
-        let counts: Counts = articles.map(Article::claim_counts).sum();
-        if counts != Counts::default() {
-            terminal::note(&format!("Claims: {counts}"));
+        let counts = SentenceCounts::of(articles.filter(|article| is_named(&article.document.source.path)));
+        if counts != SentenceCounts::default() {
+            terminal::note(&format!("Sentences: {counts}"));
+        }
+        if diagnostic::fail(&others, false) {
+            terminal::note("The rest of the site has errors. Run `casebook check` with no file to see them.");
         }
         outcome
     }
+
+    /// The files and folders to report on, from the site's root. There are none for the whole site.
+    fn paths(&self, workspace: &Workspace) -> Result<Vec<String>> {
+        let paths = super::paths_from_root(workspace.root(), &self.files);
+        if paths.is_empty() {
+            return Ok(paths);
+        }
+        let listing = workspace.list();
+        for (path, given) in paths.iter().zip(&self.files) {
+            if !listing.has_any_in(path) {
+                bail!("the site has no file at `{}`", given.display());
+            }
+        }
+        // The root itself is the whole site.
+        Ok(if paths.iter().any(String::is_empty) { Vec::new() } else { paths })
+    }
 }
 
-/// A file's path from the site's root. The file need not exist, but its folder must.
+/// A file's path from the site's root. Neither the file nor its folder need exist.
 fn path_in_site(root: &Path, path: &Path) -> Result<String> {
     let absolute = std::path::absolute(path)?;
-    let folder = absolute.parent().unwrap_or(&absolute);
-    let folder = folder.canonicalize().with_context(|| format!("cannot open `{}`", folder.display()))?;
-    let relative = file::relative(root, &folder.join(absolute.file_name().unwrap_or_default()));
+    let resolved = absolute
+        .ancestors()
+        .skip(1)
+        .find_map(|folder| Some(folder.canonicalize().ok()?.join(absolute.strip_prefix(folder).ok()?)));
+    let relative = file::relative(root, &resolved.unwrap_or(absolute));
     if !Listing::takes(&relative) {
         bail!("`{}` is no part of the site; name `site.toml` or a file under `content/`", path.display());
     }

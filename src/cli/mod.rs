@@ -18,6 +18,7 @@ mod review;
 mod search;
 mod serve;
 mod show;
+mod verify;
 
 use std::path::{Path, PathBuf};
 
@@ -65,6 +66,7 @@ enum Command {
     Build(build::Args),
     Serve(serve::Args),
     Check(check::Args),
+    Verify(verify::Args),
     Review(review::Args),
     Import(import::Args),
     Guide(guide::Args),
@@ -100,6 +102,7 @@ impl Cli {
             Command::Init(args) => args.run(self.root.as_deref()),
             Command::Build(args) => args.run(workspace()?),
             Command::Check(args) => args.run(workspace()?),
+            Command::Verify(args) => args.run(workspace()?),
             Command::Review(args) => args.run(workspace()?),
             Command::Import(args) => args.run(workspace()),
             Command::Serve(args) => args.run(workspace()?),
@@ -158,6 +161,13 @@ fn causes(problems: &[Diagnostic]) -> String {
     let mut causes = problems.to_vec();
     causes.retain(|problem| problem.severity != Severity::Note);
     report::tally(&causes).unwrap_or_default()
+}
+
+/// Paths from the site's root. Each may be written from the current folder, or from the root as diagnostics
+/// write it.
+fn paths_from_root(root: &Path, paths: &[PathBuf]) -> Vec<String> {
+    let absolute = |path: &PathBuf| path.canonicalize().unwrap_or_else(|_| root.join(path));
+    paths.iter().map(|path| crate::base::file::relative(root, &absolute(path))).collect()
 }
 
 /// A path as short as it can be written from the current folder.

@@ -1,10 +1,10 @@
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use anyhow::Result;
 
 use super::Exit;
 use crate::archive::Audience;
-use crate::base::{file, terminal};
+use crate::base::terminal;
 use crate::output::git;
 use crate::review::{self, markdown};
 use crate::workspace::{Answer, Workspace};
@@ -39,17 +39,17 @@ enum ReviewFormat {
 impl Args {
     pub fn run(&self, mut workspace: Workspace) -> Result<Exit> {
         let root = workspace.root();
-        let paths: Vec<_> = self.files.iter().map(|path| from_root(root, path)).collect();
+        let paths = super::paths_from_root(root, &self.files);
         let changed = self.since.as_ref().map(|revision| git::changed_since(root, revision)).transpose()?;
         let snapshot = workspace.snapshot(&workspace.list(), Audience::Reviewer);
         let Answer { obstacles, results } = review::review(&snapshot, &paths, changed.as_ref())?;
         workspace.abandon();
         terminal::diagnostics(&obstacles);
-        let Some(entries) = results else { return Ok(Exit::SiteHasErrors) };
+        let Some(reviewed) = results else { return Ok(Exit::SiteHasErrors) };
 
         terminal::results(|out| match self.format {
-            ReviewFormat::Markdown => write!(out, "{}", markdown::render(&entries, markdown::COMMENT_BYTES)),
-            ReviewFormat::Json => writeln!(out, "{:#}", serde_json::json!(entries)),
+            ReviewFormat::Markdown => write!(out, "{}", markdown::render(&reviewed, markdown::COMMENT_BYTES)),
+            ReviewFormat::Json => writeln!(out, "{:#}", review::json::render(&reviewed.entries)),
         })?;
         if obstacles.is_empty() {
             return Ok(Exit::Success);
@@ -57,9 +57,4 @@ impl Args {
         terminal::failure("the site has errors, and a file that has one is not reviewed");
         Ok(Exit::SiteHasErrors)
     }
-}
-
-/// A path may be written from the current folder, or from the site's root as diagnostics write it.
-fn from_root(root: &Path, path: &Path) -> String {
-    file::relative(root, &path.canonicalize().unwrap_or_else(|_| root.join(path)))
 }

@@ -51,6 +51,16 @@ pub struct Citations {
 #[serde(default)]
 pub struct Checks {
     pub claims: ClaimFindings,
+    pub verify: Verification,
+}
+
+/// Whether a cited sentence that has no verdict gets a warning.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Verification {
+    #[default]
+    Optional,
+    Required,
 }
 
 /// What a finding about a claim is. A plain quotation that is not found is a warning whatever this says.

@@ -10,6 +10,7 @@ mod origin;
 mod parsed;
 pub mod redactions;
 mod source;
+pub mod verdicts;
 
 pub use citation::{Form, Reference, Target};
 pub use origin::{Origin, Stage};
@@ -29,7 +30,7 @@ use crate::redact::{FoundSecrets, Redacted, Redactor};
 use crate::text::time::When;
 
 /// Unredacted text that names something. It cannot be printed, only looked up.
-#[derive(Clone, BorshSerialize, BorshDeserialize)]
+#[derive(Clone, Hash, BorshSerialize, BorshDeserialize)]
 pub struct AsWritten(String);
 
 impl AsWritten {

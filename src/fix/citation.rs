@@ -12,6 +12,7 @@ use crate::check::{self, Meant};
 use crate::config::Publish;
 use crate::content::body::claims::CitationScope;
 use crate::content::{Form, Target};
+use crate::text::word;
 
 /// A claim with more references than this gets no fix, since there is no telling which of them is wrong.
 const MOST_SOURCES: usize = 3;
@@ -27,6 +28,10 @@ struct WrittenReference<'a> {
     target: Span,
     /// Where its transcript's name starts, or else its target.
     name_start: usize,
+    /// Where the words of a link repeat its target, as in `[msg 12](msg:12)`.
+    label: Option<Span>,
+    /// Whether the author's own words give the number, as in "message 12" or `[step 12](msg:12)`.
+    is_in_words: bool,
 }
 
 pub fn fixes(fixer: &Fixer, finding: ContradictedClaim) -> Result<Vec<Fix>, Diagnostic> {
@@ -47,18 +52,17 @@ pub fn fixes(fixer: &Fixer, finding: ContradictedClaim) -> Result<Vec<Fix>, Diag
     let caution = if transcript.is_published(meant.range.first) { "" } else { ", which publishes it" };
     let is_own = article.document.body.claims.statements[claim.statement].scope != CitationScope::Borrowed;
 
-    let mut fixes = Vec::new();
+    let (mut fixes, mut additions) = (Vec::new(), Vec::new());
     for &origin in &claim.sources {
         let Some(written) = WrittenReference::find(fixer, origin) else { continue };
         let is_near = written.cited.transcript == meant.transcript;
-        let is_proof = fixer.proofs.contains(&origin);
-        if is_proof && is_near && written.is_in_brackets() {
+        let is_only_for_claim = fixer.is_only_for(origin, claim);
+        if !is_only_for_claim && is_near && written.is_in_brackets() {
             let edit =
                 Edit { span: written.target.end..written.target.end, text: format!(", {}", meant.range) };
-            fixes.push(finding.fix(format!("Cite {} as well{caution}", label(meant)), edit));
-            continue;
+            additions.push(finding.fix(format!("Cite {} as well{caution}", label(meant)), edit));
         }
-        let edit = if is_near {
+        let mut edit = if is_near {
             Edit { span: written.target.clone(), text: meant.range.to_string() }
         } else if written.can_name_transcript() {
             let text = format!("{}:{}", transcript.citation_name, meant.range);
@@ -66,14 +70,21 @@ pub fn fixes(fixer: &Fixer, finding: ContradictedClaim) -> Result<Vec<Fix>, Diag
         } else {
             continue;
         };
+        if let Some(label) = &written.label {
+            let text = format!("{}{}{}", meant.range, &fixer.text[label.end..edit.span.start], edit.text);
+            edit = Edit { span: label.start..edit.span.end, text };
+        }
         // Only a lone citation of one message, in the text, is safe to change. A key in the front matter also
         // says what a case is about, or when something happened.
-        let is_plain =
-            written.form.is_some() && written.cited.range.end().is_none() && claim.sources.len() == 1;
-        let is_sure = is_only && is_near && is_plain && is_own && !is_proof && !may_publish;
+        let is_plain = written.form.is_some()
+            && !written.is_in_words
+            && written.cited.range.end().is_none()
+            && claim.sources.len() == 1;
+        let is_sure = is_only && is_near && is_plain && is_own && is_only_for_claim && !may_publish;
         let title = format!("Cite {} in place of {}{caution}", label(meant), label(written.cited));
         fixes.push(Fix { is_sure, origin: Some(origin), ..finding.fix(title, edit) });
     }
+    fixes.append(&mut additions);
     fixes.dedup_by(|a, b| a.title == b.title);
     Ok(fixes)
 }
@@ -104,7 +115,17 @@ impl<'a> WrittenReference<'a> {
             Some((before, name)) if before.ends_with(name) => span.start + before.len() - name.len(),
             _ => target.start,
         };
-        Some(Self { cited: fixer.article.cited(origin)?, form, text, target, name_start })
+        let words = &text[..address.start];
+        let is_label = |label: &Span| {
+            let lead = words[..label.start].trim_end().to_lowercase();
+            let is_named = ["msg", "message", "messages", ":"].iter().any(|name| lead.ends_with(name));
+            is_named || !(word::any_in(&lead) || word::any_in(&words[label.end..]))
+        };
+        let number = find_target(words, &reference.target);
+        let is_in_words =
+            form == Some(Form::Prose) || number.as_ref().is_some_and(|number| !is_label(number));
+        let label = number.filter(is_label).map(|label| span.start + label.start..span.start + label.end);
+        Some(Self { cited: fixer.article.cited(origin)?, form, text, target, name_start, label, is_in_words })
     }
 
     /// Whether the reference is alone in its brackets, or is an item of a list in them.

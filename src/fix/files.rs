@@ -31,9 +31,13 @@ struct FileFixes {
     fixes: Vec<Fix>,
 }
 
-/// Tries each sure fix on a copy of its file, and saves those that leave their claim supported and
-/// contradict no other. `report` is told of each as soon as it is saved.
-pub fn apply_sure(workspace: &mut Workspace, mut report: impl FnMut(AppliedFix)) -> Result<()> {
+/// Tries each sure fix on a copy of its file, and saves those that leave their quotation found and
+/// contradict no other claim. `is_wanted` chooses the files, and `report` is told of each fix once it is saved.
+pub fn apply_sure(
+    workspace: &mut Workspace,
+    is_wanted: impl Fn(&str) -> bool,
+    mut report: impl FnMut(AppliedFix),
+) -> Result<()> {
     let snapshot = workspace.snapshot(&workspace.list(), Audience::Author);
     let Some(site) = snapshot.site() else { return Ok(()) };
     // Quick hints are enough, since making that snapshot left the full ones in the memo.
@@ -42,7 +46,8 @@ pub fn apply_sure(workspace: &mut Workspace, mut report: impl FnMut(AppliedFix))
     let mut plans = BTreeMap::new();
     for article in &site.archive.articles {
         let path = &article.document.source.path;
-        if article.claim_results.contradictions().next().is_some()
+        if is_wanted(path)
+                && article.claim_results.contradictions().next().is_some()
                 && let Some((saved, source)) = read_unchanged(workspace.root(), &article.document)
                 // The check that follows reports a log that cannot be read.
                 && let Ok(fixes) = sure::all(&Fixer::new(&context, article, &source.text))

@@ -9,15 +9,15 @@ mod name;
 mod quotation;
 mod sure;
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 pub use self::files::{AppliedFix, apply_sure};
-use crate::archive::claim_result::{ClaimResult, Contradiction};
+use crate::archive::claim_result::Contradiction;
 use crate::archive::{Article, Origin};
 use crate::base::diagnostic::Diagnostic;
 use crate::base::edit::{self, Edit};
 use crate::check::Context;
-use crate::content::body::claims::Claim;
+use crate::content::body::claims::{CitationScope, Claim, ClaimKind};
 use crate::content::front_matter;
 use crate::transcript::Message;
 
@@ -47,8 +47,8 @@ pub struct Fixer<'a> {
     article: &'a Article,
     /// The text that the article was parsed from.
     text: &'a str,
-    /// The references that lead to the proof of some claim.
-    proofs: BTreeSet<Origin>,
+    /// For each reference, the positions of the statements that it stands behind.
+    statements: BTreeMap<Origin, BTreeSet<usize>>,
 }
 
 impl<'a> ContradictedClaim<'a> {
@@ -70,19 +70,36 @@ impl<'a> ContradictedClaim<'a> {
 
 impl<'a> Fixer<'a> {
     pub fn new(context: &'a Context<'a>, article: &'a Article, text: &'a str) -> Self {
-        let mut proofs = BTreeSet::new();
-        for claim in article.claims() {
-            if let Some(ClaimResult::Supported(_, place)) = claim.result {
-                proofs.insert(place.origin);
+        let document = &article.document;
+        let mut statements = BTreeMap::<_, BTreeSet<_>>::new();
+        for (position, statement) in article.statements().iter().enumerate() {
+            // A summary borrows every citation of the text, and rests on none in particular.
+            if statement.scope == CitationScope::Borrowed && document.front.holds(&statement.span) {
+                continue;
+            }
+            let claims = &document.body.claims.list[document.body.claims.of_statement(position)];
+            for origin in statement.sources.iter().chain(claims.iter().flat_map(|claim| &claim.sources)) {
+                statements.entry(*origin).or_default().insert(position);
             }
         }
-        Self { context, article, text, proofs }
+        Self { context, article, text, statements }
+    }
+
+    /// Whether a reference stands behind nothing but this claim, which is a quotation.
+    fn is_only_for(&self, origin: Origin, claim: &Claim) -> bool {
+        let claims = &self.article.document.body.claims;
+        let others = &claims.list[claims.of_statement(claim.statement)];
+        let says_no_more =
+            |other: &Claim| matches!(other.kind, ClaimKind::Quotation(_) | ClaimKind::Speaker(_));
+        matches!(&claim.kind, ClaimKind::Quotation(quotation) if quotation.stands_alone)
+            && others.iter().all(says_no_more)
+            && self.statements.get(&origin).is_some_and(|statements| statements.len() == 1)
     }
 
     /// The edits that would make a claim true, the likeliest first.
     pub fn repairs(&self, finding: ContradictedClaim) -> Result<Vec<Fix>, Diagnostic> {
         let mut fixes = citation::fixes(self, finding)?;
-        fixes.extend(name::fix(self, finding)?);
+        fixes.extend(name::fix(self, finding));
         fixes.extend(quotation::fix(self, finding)?);
         fixes.retain(|fix| self.spares_front_matter(&fix.edit));
         Ok(fixes)
@@ -91,6 +108,11 @@ impl<'a> Fixer<'a> {
     /// The comment that accepts the finding as it is.
     pub fn acceptance(&self, finding: ContradictedClaim) -> Option<Fix> {
         acceptance::fix(self, finding)
+    }
+
+    /// The comment that accepts a reader's disagreement with a sentence.
+    pub fn acceptance_of_verdict(&self, problem: &Diagnostic) -> Option<Edit> {
+        acceptance::comment_after(self, problem.span.as_ref()?.end, problem.code)
     }
 
     /// Whether an edit adds no fault to the front matter. Words from a log may hold a quotation mark or a

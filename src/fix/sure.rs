@@ -1,36 +1,26 @@
 //! The fixes that may be made without asking.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 
-use super::{ContradictedClaim, Fix, Fixer, citation, name};
+use super::{ContradictedClaim, Fix, Fixer, citation};
 use crate::archive::Article;
 use crate::archive::claim_result::ClaimResult;
 use crate::base::diagnostic::Diagnostic;
 
-/// An article's sure fixes, in order and not overlapping. If two fixes want different text in one
-/// place, neither is sure.
+/// An article's sure fixes, in order. None overlap, since each moves a citation that only its own claim has.
 pub fn all(fixer: &Fixer) -> Result<Vec<Fix>, Diagnostic> {
-    let mut by_start: BTreeMap<usize, Vec<Fix>> = BTreeMap::new();
+    let mut sure = Vec::new();
     for finding in ContradictedClaim::all(fixer.article) {
-        for fix in citation::fixes(fixer, finding)?.into_iter().chain(name::fix(fixer, finding)?) {
-            by_start.entry(fix.edit.span.start).or_default().push(fix);
+        if finding.claim.sources.iter().all(|origin| fixer.is_only_for(*origin, finding.claim)) {
+            sure.extend(citation::fixes(fixer, finding)?.into_iter().filter(|fix| fix.is_sure));
         }
     }
-    let mut sure: Vec<Fix> = Vec::new();
-    for rivals in by_start.into_values() {
-        let do_agree = rivals.iter().all(|fix| fix.edit.text == rivals[0].edit.text);
-        if do_agree
-            && let Some(fix) = rivals.into_iter().find(|fix| fix.is_sure)
-            && sure.last().is_none_or(|last| last.edit.span.end <= fix.edit.span.start)
-            && fixer.spares_front_matter(&fix.edit)
-        {
-            sure.push(fix);
-        }
-    }
+    sure.retain(|fix| fixer.spares_front_matter(&fix.edit));
+    sure.sort_by_key(|fix| fix.edit.span.start);
     Ok(sure)
 }
 
-/// Keeps the fixes that made their claim supported and harmed no other. `after` is the article with all the
+/// Keeps the fixes that had their quotation found and harmed no other claim. `after` is the article with all the
 /// fixes made.
 pub fn keep_proven(fixes: &mut Vec<Fix>, before: &Article, after: &Article) {
     if before.document.body.claims.list.len() != after.document.body.claims.list.len() {
@@ -45,8 +35,8 @@ pub fn keep_proven(fixes: &mut Vec<Fix>, before: &Article, after: &Article) {
         }
     }
     fixes.retain(|fix| {
-        let is_supported = matches!(after.claim_results.get(fix.claim), Some(ClaimResult::Supported(..)));
-        is_supported && !fix.origin.is_some_and(|origin| harmed.contains(&origin))
+        let is_found = matches!(after.claim_results.get(fix.claim), Some(ClaimResult::Found(_)));
+        is_found && !fix.origin.is_some_and(|origin| harmed.contains(&origin))
     });
 }
 
@@ -54,6 +44,6 @@ fn rank(result: Option<&ClaimResult>) -> i8 {
     match result {
         Some(ClaimResult::Contradicted(_)) => -1,
         None => 0,
-        Some(ClaimResult::Supported(..)) => 1,
+        Some(ClaimResult::Found(_)) => 1,
     }
 }

@@ -29,10 +29,11 @@ struct HoverSection {
 }
 
 pub fn at(view: &View, offset: usize) -> Result<Option<Hover>> {
-    let claims = view.article.claims().map(|claim| (claim, &claim.written.span));
+    let claims =
+        view.article.claims().filter_map(|claim| Some(((claim.written, claim.result?), &claim.written.span)));
     let (mut sections, mut spans) = (Vec::new(), Vec::new());
-    if let Some((claim, span)) = view::under_cursor(claims, offset) {
-        sections.push(of_claim(view, claim.written, claim.result)?);
+    if let Some(((claim, result), span)) = view::under_cursor(claims, offset) {
+        sections.push(of_claim(view, claim, result)?);
         spans.push(span);
     }
     if let Some((cited, span)) = view.reference_at(offset) {
@@ -129,16 +130,13 @@ fn opening(text: &str, most_bytes: usize, most_lines: usize) -> String {
     format!("{}{}", ansi::plain(start), if start.len() < text.len() { " …" } else { "" })
 }
 
-fn of_claim(view: &View, claim: &Claim, result: Option<&ClaimResult>) -> Result<HoverSection> {
+fn of_claim(view: &View, claim: &Claim, result: &ClaimResult) -> Result<HoverSection> {
     let (title, fact, mut paragraphs) = match result {
-        None => {
-            ("Not checkable", format!("this {} has no mark and no finding", claim.kind.name()), Vec::new())
-        }
-        Some(ClaimResult::Supported(proof, place)) => {
+        ClaimResult::Found(place) => {
             let label = view.article.message_at(place).map(|cited| view.label(cited)).unwrap_or_default();
-            ("Supported", proof.describe(&label), Vec::new())
+            ("Found", format!("in {label}"), Vec::new())
         }
-        Some(ClaimResult::Contradicted(contradiction)) => {
+        ClaimResult::Contradicted(contradiction) => {
             // The problem has the full hint, and has had the file's own secrets taken out of it.
             let problem = check::problem_of(view.problems, view.article, claim, contradiction);
             (
@@ -148,7 +146,7 @@ fn of_claim(view: &View, claim: &Claim, result: Option<&ClaimResult>) -> Result<
             )
         }
     };
-    if let Some(place) = result.and_then(ClaimResult::place) {
+    if let Some(place) = result.place() {
         paragraphs.extend(matching_words(view, place)?);
     }
     Ok(HoverSection { title: title.into(), facts: vec![fact], body: paragraphs.join("\n\n") })

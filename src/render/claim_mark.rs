@@ -1,4 +1,5 @@
-//! The mark after a supported claim, and its preview of the words that match.
+//! The link after a quotation that was found, the mark after a sentence that is verified or disputed, and their
+//! previews.
 
 use serde::Serialize;
 
@@ -6,25 +7,59 @@ use super::Rendered;
 use super::html::Html;
 use super::view::CurrentPage;
 use crate::archive::claim_result::{ClaimResult, MessagePlace};
+use crate::archive::sentences::{SentenceCounts, SentenceStanding};
 use crate::archive::{Article, Cited, route};
+use crate::base::diagnostic::Code;
 use crate::base::{ansi, fingerprint};
-use crate::text::excerpt::{self, Stretch};
+use crate::content::body::claims::ClaimKind;
+use crate::content::verdicts::Judgement;
+use crate::text::excerpt;
 use crate::transcript::{Message, Piece, Role, Voice};
 
 #[derive(Serialize)]
-struct MarkView<'a> {
+struct MarkView {
     /// Of the element that holds its preview.
     id: String,
     kind: &'static str,
+    /// `found in msg 12`.
+    verified: String,
+    #[serde(flatten)]
+    place: PlaceView,
+}
+
+#[derive(Serialize)]
+struct SentenceMarkView<'a> {
+    /// Of the mark itself, which the line under the title links to.
+    anchor: String,
+    /// Of the element that holds its preview.
+    id: String,
+    is_disputed: bool,
+    is_block: bool,
+    /// The deciding words, or else the first cited message.
+    url: Option<String>,
+    /// The reader. With none, a rule disputes the sentence.
+    by: Option<&'a str>,
+    verdict: Option<Judgement>,
+    why: String,
+    place: Option<PlaceView>,
+}
+
+/// Some words in a message.
+#[derive(Serialize)]
+struct PlaceView {
     url: Option<String>,
     /// `msg 12`.
     label: String,
-    /// `this command was run in msg 12`.
-    verified: String,
     role: Role,
-    author: Option<&'a str>,
+    author: Option<String>,
     call: Option<CallView>,
-    excerpt: Vec<Stretch<'a>>,
+    excerpt: Vec<StretchView>,
+}
+
+#[derive(Serialize)]
+struct StretchView {
+    text: String,
+    is_match: bool,
 }
 
 /// The call that the words are in.
@@ -36,10 +71,28 @@ struct CallView {
     failed: bool,
 }
 
+/// What the line under a title says.
+#[derive(Serialize)]
+pub struct SentencesView {
+    #[serde(flatten)]
+    counts: SentenceCounts,
+    /// The anchor of each disputed sentence's mark.
+    disputes: Vec<String>,
+}
+
+impl SentencesView {
+    pub fn new(article: &Article) -> Self {
+        let is_disputed = |statement: &usize| article.sentence_standing(*statement).is_disputed();
+        let disputed = (0..article.statements().len()).filter(is_disputed);
+        let disputes = disputed.map(|statement| element_id("sentence", article, statement)).collect();
+        Self { counts: SentenceCounts::of([article]), disputes }
+    }
+}
+
 pub struct MarkWriter<'a> {
     view: &'a CurrentPage<'a>,
     article: &'a Article,
-    /// Neighbouring claims mostly rest on one message.
+    /// Neighbouring marks mostly rest on one message.
     last_read: Option<(Cited, Message)>,
 }
 
@@ -48,43 +101,121 @@ impl<'a> MarkWriter<'a> {
         Self { view, article, last_read: None }
     }
 
-    /// Empty, unless the claim is supported by a message that the archive shows.
-    pub fn html(&mut self, position: usize) -> Rendered<Html> {
+    /// Empty, unless the claim was found in a message that the archive shows.
+    pub fn of_claim(&mut self, position: usize) -> Rendered<Html> {
+        let claim = self.article.claim(position);
+        let Some(ClaimResult::Found(place)) = claim.result else { return Ok(Html::default()) };
+        let Some(place) = self.place(place)? else { return Ok(Html::default()) };
+        let mark = MarkView {
+            id: element_id("mark", self.article, position),
+            kind: claim.written.kind.name(),
+            verified: format!("found in {}", place.label),
+            place,
+        };
+        self.view.theme.component("mark", &mark, None)
+    }
+
+    /// Empty, unless the statement is verified or disputed.
+    pub fn of_statement(&mut self, position: usize) -> Rendered<Html> {
         let (view, article) = (self.view, self.article);
-        let claim = article.claim(position);
-        let Some(ClaimResult::Supported(proof, place)) = claim.result else { return Ok(Html::default()) };
-        let Some(cited) = article.message_at(place) else { return Ok(Html::default()) };
+        let standing = article.sentence_standing(position);
+        let (given, why, place) = match standing {
+            SentenceStanding::Unverified => return Ok(Html::default()),
+            SentenceStanding::Verified(verdict) => (Some(&verdict.given), String::new(), &verdict.place),
+            SentenceStanding::ReaderDisputes(verdict) => {
+                (Some(&verdict.given), self.with_public_names(&verdict.given.why), &verdict.place)
+            }
+            SentenceStanding::RuleDisputes(finding) => (None, fault(finding.code).to_owned(), &finding.place),
+        };
+        let place = match place {
+            Some(place) => self.place(place)?,
+            None => None,
+        };
+        let claims = &article.document.body.claims;
+        let mut cited =
+            claims.statements[position].sources.iter().filter_map(|origin| article.cited(*origin));
+        let mark = SentenceMarkView {
+            anchor: element_id("sentence", article, position),
+            id: element_id("verdict", article, position),
+            is_disputed: standing.is_disputed(),
+            is_block: claims.list[claims.of_statement(position)]
+                .iter()
+                .any(|claim| matches!(claim.kind, ClaimKind::Block(_))),
+            url: place
+                .as_ref()
+                .map_or_else(|| cited.find_map(|cited| view.cited(cited)), |place| place.url.clone()),
+            by: given.map(|given| given.by.as_str()),
+            verdict: given.map(|given| given.judgement),
+            why,
+            place,
+        };
+        view.theme.component("sentence_mark", &mark, None)
+    }
+
+    /// `None` unless the archive shows the message.
+    fn place(&mut self, place: &MessagePlace) -> Rendered<Option<PlaceView>> {
+        let (view, article) = (self.view, self.article);
+        let Some(cited) = article.message_at(place) else { return Ok(None) };
         if self.last_read.as_ref().is_none_or(|(last, _)| *last != cited) {
             self.last_read = view.archive.read_first(cited)?.map(|message| (cited, message));
         }
-        let Some((_, message)) = &self.last_read else { return Ok(Html::default()) };
+        let Some((_, message)) = &self.last_read else { return Ok(None) };
 
         let pieces = message.pieces();
         let piece = pieces.get(place.piece);
         let call = piece.and_then(|piece| message.calls().nth(piece.call?));
-        let label = view.archive.label(cited, Some(article));
-        let mark = MarkView {
-            // An incident's page also shows the notes of its cases.
-            id: format!("mark-{:x}-{position}", fingerprint::of(&article.address()) >> 32),
-            kind: claim.written.kind.name(),
+        let stretches = piece.into_iter().flat_map(|piece| place.excerpt(&piece.text));
+        Ok(Some(PlaceView {
             url: cited.transcript.map(|id| view.href(&address(&view.archive[id].name, place, piece))),
-            verified: proof.describe(&label),
+            label: view.archive.label(cited, Some(article)),
             role: message.role,
-            author: message.author_name(),
+            author: message.author_name().map(str::to_owned),
             call: call.map(|call| CallView {
                 name: call.name.clone(),
                 subject: excerpt::clip(&ansi::plain(&call.subject()), 160),
                 exit: call.exit,
                 failed: call.outcome.is_failure(),
             }),
-            excerpt: piece.map(|piece| place.excerpt(&piece.text)).unwrap_or_default(),
-            label,
-        };
-        view.theme.component("mark", &mark, None)
+            excerpt: stretches
+                .map(|own| StretchView { text: own.text.to_owned(), is_match: own.is_match })
+                .collect(),
+        }))
+    }
+
+    /// A reader knew each transcript by the author's name for it, which may be one that does not go out.
+    fn with_public_names(&self, text: &str) -> String {
+        let mut text = text.to_owned();
+        for transcript in self.article.references().filter_map(|(_, cited)| cited.transcript) {
+            let transcript = &self.view.archive[transcript];
+            if transcript.name != transcript.citation_name {
+                text = text.replace(&transcript.citation_name, &transcript.name);
+            }
+        }
+        text
     }
 }
 
-/// The address of the very words that support a claim, or else of their call.
+/// An `id` that is unique on any page. An incident's page also shows the notes of its cases.
+fn element_id(kind: &str, article: &Article, position: usize) -> String {
+    format!("{kind}-{:x}-{position}", fingerprint::of(&article.address()) >> 32)
+}
+
+/// What a rule has against a sentence. The finding's own words are for the author: they may name a message or a
+/// transcript that does not go out.
+fn fault(code: Code) -> &'static str {
+    match code {
+        Code::QuoteNotFound => "A quotation is not in the cited messages.",
+        Code::QuoteMisleads => "A quotation drops a negation or changes a sign.",
+        Code::BlockDiffers => "A line of the block differs from the cited messages.",
+        Code::NameNotFound => "A name or a command is not in the cited messages.",
+        Code::NumberNotFound => "A figure is not in the cited messages.",
+        Code::WrongSpeaker => "The cited message is from someone else.",
+        Code::WrongOutcome => "The cited run went the other way.",
+        _ => "Its details are in another message than the one that it cites.",
+    }
+}
+
+/// The address of the very words at a place, or else of their call.
 fn address(transcript: &str, place: &MessagePlace, piece: Option<&Piece>) -> String {
     let at = match piece {
         Some(Piece { call: Some(call), voice: Voice::Output, .. }) => format!("output-{}", call + 1),

@@ -31,7 +31,7 @@ pub fn html(view: &CurrentPage, article: &Article) -> Rendered<Html> {
     Ok(markup::write(events.into_iter()))
 }
 
-/// Whether supported claims get their marks. Each has an `id`, so a text may have them once on a page.
+/// Whether quotations and sentences get their marks. Each has an `id`, so a text may have them once on a page.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Marks {
     Shown,
@@ -154,7 +154,11 @@ impl<'a> Writer<'a> {
                 }
                 Node::LinkEnd => raw(links.pop().unwrap_or_default()),
                 Node::ClaimEnd(index) => match &mut self.marks {
-                    Some(marks) => raw(marks.html(*index)?.0),
+                    Some(marks) => raw(marks.of_claim(*index)?.0),
+                    None => continue,
+                },
+                Node::StatementEnd(index) => match &mut self.marks {
+                    Some(marks) => raw(marks.of_statement(*index)?.0),
                     None => continue,
                 },
                 Node::Picture(picture) => raw(self.picture(picture)),

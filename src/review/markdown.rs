@@ -3,9 +3,12 @@
 //! Every word that comes from a case, a log or a file's name is inside a fenced block, where no mention,
 //! link or markup comes alive.
 
-use super::evidence::{CallSummary, Evidence};
-use super::{Entry, Standing};
+use jiff::tz::TimeZone;
+
+use super::text::{self, TextLine};
+use super::{Entry, Reviewed, Standing};
 use crate::base::display;
+use crate::content::verdicts::Judgement;
 use crate::markdown;
 use crate::text::excerpt;
 
@@ -13,12 +16,12 @@ use crate::text::excerpt;
 pub const COMMENT_BYTES: usize = 60_000;
 /// A fenced block does not wrap, and a comment is about this many columns wide.
 const COLUMNS: usize = 96;
-/// The most lines shown of one sentence, block or excerpt.
+/// The most lines shown of one sentence or block.
 const MOST_LINES: usize = 20;
 const LONGEST_LINE: usize = 1200;
 
 /// The entries that fit in `most_bytes`, and a line that counts the others.
-pub fn render(entries: &[Entry], most_bytes: usize) -> String {
+pub fn render(Reviewed { entries, zone }: &Reviewed, most_bytes: usize) -> String {
     const LAST_LINE_BYTES: usize = 200;
     if entries.is_empty() {
         return "## Review\n\nThere is no cited sentence to review.\n".to_owned();
@@ -34,7 +37,7 @@ pub fn render(entries: &[Entry], most_bytes: usize) -> String {
     for (position, entry) in entries.iter().enumerate() {
         let starts_group = position == 0 || entries[position - 1].verdict != entry.verdict;
         let heading = if starts_group { heading(entry.verdict) } else { "" };
-        let part = format!("{heading}\n{}\n", markdown::fenced("text", &lines(entry)));
+        let part = format!("{heading}\n{}\n", markdown::fenced("text", &lines(entry, zone)));
         if text.len() + part.len() + LAST_LINE_BYTES > most_bytes {
             let rest = display::thousands(entries.len() - position);
             text += &format!("\nThe last {rest} did not fit. Review fewer files, or use `--format json`.\n");
@@ -48,15 +51,13 @@ pub fn render(entries: &[Entry], most_bytes: usize) -> String {
 fn heading(standing: Standing) -> &'static str {
     match standing {
         Standing::Contradicted => "\n### Contradicted\n",
-        Standing::NotCheckable => "\n### Not checkable\n\nOnly a reader can judge these.\n",
-        Standing::PartlySupported => "\n### Partly supported\n",
-        Standing::Supported => {
-            "\n### Supported\n\nThe claims that are listed hold. The rest of each sentence is for a reader.\n"
-        }
+        Standing::NotShown => "\n### Not shown\n",
+        Standing::NotVerified => "\n### Not verified\n\nOnly a reader can judge these.\n",
+        Standing::Supported => "\n### Supported\n\nA reader found that the cited messages say so.\n",
     }
 }
 
-pub fn lines(entry: &Entry) -> String {
+pub fn lines(entry: &Entry, zone: &TimeZone) -> String {
     let mut text = String::new();
     push_wrapped(&mut text, "", &format!("{}:{}", entry.file, entry.line));
     for line in entry.text.lines().take(MOST_LINES) {
@@ -66,38 +67,30 @@ pub fn lines(entry: &Entry) -> String {
         text += "  …\n";
     }
 
-    text += if entry.claims.is_empty() { "" } else { "\n" };
-    for claim in entry.claims.iter().take(MOST_LINES) {
-        let words = excerpt::clip(&claim.text, 40);
-        let line = match (claim.verdict, &claim.reason) {
-            (Standing::Contradicted, Some(reason)) => format!("✗ {reason}"),
-            (_, Some(reason)) => format!("✓ {words}: {reason}"),
-            (_, None) => format!("? {words}: not checkable"),
-        };
-        push_wrapped(&mut text, "  ", &line);
+    let mut findings = Vec::new();
+    if let Some(given) = &entry.reader {
+        let sign = if given.judgement == Judgement::Supported { '✓' } else { '✗' };
+        findings.push(format!("{sign} {}", given.describe()));
+    }
+    for claim in &entry.claims {
+        match (claim.verdict, &claim.reason) {
+            (Standing::Contradicted, Some(reason)) => findings.push(format!("✗ {reason}")),
+            (_, Some(reason)) => findings.push(format!("“{}”: {reason}", excerpt::clip(&claim.text, 40))),
+            (_, None) => {}
+        }
+    }
+    text += if findings.is_empty() { "" } else { "\n" };
+    for finding in findings.iter().take(MOST_LINES) {
+        push_wrapped(&mut text, "  ", finding);
     }
 
-    for Evidence { label, speaker, calls, text: excerpt, .. } in &entry.evidence {
+    for evidence in &entry.evidence {
         text.push('\n');
-        push_wrapped(&mut text, "", &format!("{label}, {speaker}"));
-        for call in calls {
-            push_wrapped(&mut text, "  ", &format!("{}{}: {}", call.tool, status(call), call.input));
-        }
-        for line in excerpt.lines().filter(|line| !line.trim().is_empty()).take(MOST_LINES) {
-            push_wrapped(&mut text, "  | ", line);
+        for TextLine { margin, text: line } in text::lines(evidence, zone) {
+            push_wrapped(&mut text, margin, &line);
         }
     }
     text
-}
-
-fn status(call: &CallSummary) -> String {
-    match (call.exit, call.passed) {
-        (Some(0), Some(false)) => " (exit 0, but the output shows a failure)".to_owned(),
-        (Some(exit), _) => format!(" (exit {exit})"),
-        (None, Some(true)) => " (passed)".to_owned(),
-        (None, Some(false)) => " (failed)".to_owned(),
-        (None, None) => String::new(),
-    }
 }
 
 /// Adds one line, as several if it is long, with `margin` before each.

@@ -91,6 +91,12 @@ impl NamedTranscript {
         Ok(messages)
     }
 
+    /// One message. A repeat has no text of its own, so it gives its original.
+    pub fn read_original(&self, number: Number) -> Result<Option<Message>, Diagnostic> {
+        let Some(outline) = self.outline.message(number) else { return Ok(None) };
+        Ok(self.read(Range::single(outline.repeats.unwrap_or(number)))?.pop())
+    }
+
     /// Its log, which is not redacted.
     pub fn file(&self) -> &SourceFile {
         self.lender.file()

@@ -3,5 +3,6 @@
 pub mod english;
 pub mod error_line;
 pub mod excerpt;
+pub mod quoted;
 pub mod time;
 pub mod word;

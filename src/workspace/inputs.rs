@@ -34,7 +34,8 @@ impl SiteInputs {
         let Some(sources) = &self.sources else { return Snapshot::new(None, problems) };
 
         let mut archive = progress.stage("linking", || archive::link(sources, audience, &mut problems));
-        let context = check::Context { archive: &archive, transcripts: &sources.transcripts, memo, hints };
+        let Sources { transcripts, verdicts, .. } = sources;
+        let context = check::Context { archive: &archive, transcripts, verdicts, memo, hints };
         let findings = progress.stage("checking", || check::run(&context));
         findings.mark(&mut archive);
         problems.extend(findings.problems);
@@ -49,7 +50,8 @@ impl SiteInputs {
         let site = theme.map(|theme| Site {
             archive,
             theme,
-            transcripts: Arc::clone(&sources.transcripts),
+            transcripts: Arc::clone(transcripts),
+            verdicts: Arc::clone(verdicts),
             cache: cache.clone(),
             memo: Arc::clone(memo),
             host: *host,

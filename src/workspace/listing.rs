@@ -54,6 +54,13 @@ impl Listing {
         }
     }
 
+    /// Whether `path` is a file of the site or a folder that holds one, readable or not.
+    pub fn has_any_in(&self, path: &str) -> bool {
+        let files = [&self.settings, &self.content, &self.templates, &self.statics].into_iter().flatten();
+        let mut paths = files.map(|file| &file.path).chain(self.problems.iter().map(|problem| &problem.file));
+        paths.any(|file| Path::new(file).starts_with(path))
+    }
+
     /// Adds a file, in place of any at its path. One that is no part of a site is left out.
     pub(super) fn insert(&mut self, file: SourceFile) {
         if !Self::takes(&file.path) {

@@ -10,6 +10,7 @@ mod pictures;
 #[cfg(test)]
 mod properties;
 mod snapshot;
+mod verdicts;
 pub mod watch;
 
 use std::collections::BTreeMap;
@@ -20,6 +21,7 @@ use self::documents::Documents;
 pub use self::inputs::SiteInputs;
 pub use self::listing::Listing;
 pub use self::snapshot::{Answer, LogSnapshot, Site, Snapshot};
+use self::verdicts::VerdictFiles;
 use crate::archive::{Audience, Sources};
 use crate::base::diagnostic::Diagnostic;
 use crate::base::file::SourceFile;
@@ -43,6 +45,7 @@ pub struct Workspace {
     /// Unsaved text, by the path of the file that it stands in for.
     buffers: BTreeMap<String, Arc<str>>,
     documents: Documents,
+    verdicts: VerdictFiles,
     store: Store,
     /// The last transcripts, and a fingerprint of the files that they came from.
     transcripts: Option<(u64, Arc<Transcripts>)>,
@@ -60,6 +63,7 @@ impl Workspace {
             progress: Arc::default(),
             buffers: BTreeMap::new(),
             documents: Documents::default(),
+            verdicts: VerdictFiles::default(),
             store: Store::new(root, cache.clone()),
             transcripts: None,
             pictures: pictures::Pictures::default(),
@@ -146,6 +150,9 @@ impl Workspace {
             config.base_url.clone_from(&self.base_url);
         }
         let (log_files, other_files) = listing.logs_and_other_content();
+        let (verdict_files, other_files): (Vec<_>, Vec<_>) =
+            other_files.into_iter().partition(|file| crate::content::verdicts::is_file(&file.path));
+        let verdicts = Arc::new(self.verdicts.load(&verdict_files, &config, settings, problems));
 
         let inputs = fingerprint::of(&(settings, log_files));
         let unchanged = self.transcripts.take().filter(|(last_inputs, _)| *last_inputs == inputs);
@@ -168,6 +175,7 @@ impl Workspace {
             revision: fingerprint::of(&(settings, self.host, &self.base_url)),
             config: Arc::new(config),
             documents,
+            verdicts,
             transcripts,
             picture_sizes: Arc::new(self.pictures.measure(&attachments)),
             attachments,

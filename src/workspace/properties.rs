@@ -126,6 +126,7 @@ impl TrialSite {
             transcripts: Arc::new(logs.transcripts),
             config: Arc::new(logs.config),
             documents: Vec::new(),
+            verdicts: Arc::default(),
             attachments: Vec::new(),
             statics: Vec::new(),
             revision: 0,
@@ -142,8 +143,13 @@ impl TrialSite {
         self.sources.documents = vec![Arc::new(document)];
         let mut archive = archive::link(&self.sources, Audience::Author, &mut problems);
         let (transcripts, memo) = (&self.sources.transcripts, &Memo::new(&Cache::default()));
-        let findings =
-            check::run(&check::Context { archive: &archive, transcripts, memo, hints: Hints::Full });
+        let findings = check::run(&check::Context {
+            archive: &archive,
+            transcripts,
+            verdicts: &self.sources.verdicts,
+            memo,
+            hints: Hints::Full,
+        });
         findings.mark(&mut archive);
         problems.extend(findings.problems);
         let renderer = Renderer::new(&archive, &self.theme, Host::Server);

@@ -5,11 +5,14 @@ use std::sync::Arc;
 
 use rayon::prelude::*;
 
-use crate::archive::{Archive, route};
+use crate::archive::{Archive, Article, route};
 use crate::base::diagnostic::{self, Code, Diagnostic, Span};
-use crate::base::{limits, read};
+use crate::base::{file, limits, read};
 use crate::check::{self, Hints, Memo};
 use crate::config::Config;
+use crate::content::Form;
+use crate::content::verdicts::{self, Verdicts};
+use crate::logs::folder;
 use crate::render::{Host, OutputFile, Page, Rendered, Renderer, Theme};
 use crate::search::{IndexDestination, Indexer};
 use crate::store::{Cache, Transcripts};
@@ -26,6 +29,8 @@ pub struct Site {
     pub theme: Theme,
     /// The archive's transcripts in the same order, but with the messages that it does not publish too.
     pub transcripts: Arc<Transcripts>,
+    /// Every verdict on record, whether or not a sentence still has it.
+    pub verdicts: Arc<Verdicts>,
     pub cache: Cache,
     pub(super) memo: Arc<Memo>,
     pub(super) host: Host,
@@ -74,6 +79,30 @@ impl Snapshot {
     pub fn problems_in(&self, path: &str) -> &[Diagnostic] {
         let rest = &self.problems[self.problems.partition_point(|problem| problem.file.as_str() < path)..];
         &rest[..rest.partition_point(|problem| problem.file == path)]
+    }
+
+    /// Whether a problem belongs in a report on the files and folders in `paths`: it is in one of them or in
+    /// their verdicts, or it is an error that kept them from being checked.
+    pub fn bears_on(&self, problem: &Diagnostic, paths: &[String]) -> bool {
+        let Some(site) = self.site() else { return true };
+        let named = || {
+            site.archive
+                .articles
+                .iter()
+                .filter(|article| file::is_among(&article.document.source.path, paths))
+        };
+        let is_unchecked = |article: &Article| {
+            article
+                .citations()
+                .any(|citation| citation.cited.is_none() && citation.written.form != Form::Prose)
+        };
+        if file::is_among(&problem.file, paths) {
+            true
+        } else if verdicts::is_file(&problem.file) {
+            named().any(|article| verdicts::file_of(&article.document.source.path) == problem.file)
+        } else {
+            problem.is_error() && problem.file.starts_with(folder::FOLDER) && named().any(is_unchecked)
+        }
     }
 
     /// Its problems, less those that `other` has too, however they are worded there.
@@ -132,7 +161,8 @@ impl Site {
     }
 
     pub fn check_context(&self, hints: Hints) -> check::Context<'_> {
-        check::Context { archive: &self.archive, transcripts: &self.transcripts, memo: &self.memo, hints }
+        let Self { archive, transcripts, verdicts, memo, .. } = self;
+        check::Context { archive, transcripts, verdicts, memo, hints }
     }
 
     pub fn has_drafts(&self) -> bool {

@@ -74,8 +74,8 @@ for (const mode of ["legacy", { pin: "2026-07-28" }]) {
   test(`the tools and the prompt are offered in the ${mode.pin ?? mode} protocol`, async (t) => {
     const { client, call } = await connect(t, poolSite(), { versionNegotiation: { mode } });
     const { tools } = await client.listTools();
-    assert.deepEqual(tools.map(({ name }) => name), ["recall", "search", "outline", "read", "import", "check", "review"]);
-    assert.deepEqual(tools.filter(({ annotations }) => !annotations.readOnlyHint).map(({ name }) => name), ["import"]);
+    assert.deepEqual(tools.map(({ name }) => name), ["recall", "search", "outline", "read", "import", "check", "review", "verify"]);
+    assert.deepEqual(tools.filter(({ annotations }) => !annotations.readOnlyHint).map(({ name }) => name), ["import", "verify"]);
     assert.deepEqual(tools[0].inputSchema.required, ["text"]);
     for (const [name, property] of tools.flatMap(({ inputSchema }) => Object.entries(inputSchema.properties))) {
       assert.ok(["string", "integer", "boolean"].includes(property.type) && property.description, name);
@@ -105,8 +105,23 @@ test("an agent goes from a log to a checked draft, and nothing is written", asyn
   const text = 'It found that "the lease was never renewed" [msg pool:2].';
   assert.match(await call("check", { file: CASE, text }), /quote-not-found.*pool:3/);
   assert.match(await call("review", { text }), /== contradicted: content\/cases\/unsaved.md:1.*exit 1/s);
-  assert.match(await call("check"), /^The site has no problems. Claims: 0 supported, 0 contradicted/);
+  assert.match(await call("check"), /^The site has no problems. Sentences: 0 cited/);
   assert.deepEqual(files(site), before);
+});
+
+test("a fresh reader gets a packet, and its verdicts are recorded", async (t) => {
+  const site = poolSite({ [CASE]: "The tests broke [msg pool:2]. It asked why [msg pool:1]." });
+  const { call, refused } = await connect(t, site);
+  const packet = quoted(await call("verify", { file: CASE }));
+  assert.match(packet, /bash \(exit 1\)\n {2}\$ pytest tests\/pool/);
+  assert.ok(!packet.includes(TOKEN));
+  const [first, second] = packet.match(/(?<=^id )\w+/gm);
+  const answers = JSON.stringify({ id: first, verdict: "supported", why: "It failed.", quote: "1 failed in 0.2s" });
+  assert.match(await refused("verify", { file: CASE, answers }), /give your name/);
+  assert.match(await refused("verify", { file: CASE, answers: answers.replace(first, second), by: "A model" }), /does not count/);
+  assert.match(await call("verify", { file: CASE, answers, by: "A model" }), /Recorded 1 verdict.*no verdict: 1 sentence/s);
+  assert.deepEqual((await call("verify", { file: CASE })).match(/(?<=^id )\w+/gm), [second]);
+  assert.match(await call("check", { file: CASE }), /2 cited, 1 verified/);
 });
 
 test("an edit is seen without a restart", async (t) => {

@@ -36,8 +36,8 @@ pub fn site() -> Site {
     site
 }
 
-/// Each text is a case of its own. What is expected of it is the codes of its findings, or else the kinds
-/// of its marks after a `✓`, or else nothing.
+/// Each text is a case of its own. What is expected of it is the codes of its findings, or else `found`
+/// for each link to a quotation or a block, or else nothing.
 #[track_caller]
 fn expect_in(site: &Site, cases: &[(&str, &str)]) {
     for (index, (text, _)) in cases.iter().enumerate() {
@@ -53,7 +53,7 @@ fn expect_in(site: &Site, cases: &[(&str, &str)]) {
         found.retain(|code| code != "redacted-text");
         if found.is_empty() {
             let marks = html::attributes(&site.page(&format!("cases/t/c{index}/")), "data-claim");
-            found = marks.iter().map(|kind| format!("✓{kind}")).collect();
+            found = vec!["found".to_owned(); marks.len()];
         }
         if found.join(" ") != *expected {
             surprises.push(format!("{text}\n  gave {found:?}, not {expected:?}"));
@@ -76,12 +76,12 @@ fn words_that_mislead_get_no_mark() {
     let cases = [
         (r#"The user said "I suspect the lease timer" [msg 2]."#, "wrong-speaker"),
         (r#"The user's whole reply was "I suspect the lease timer" [msg 2]."#, "wrong-speaker"),
-        (r#"The assistant said "I suspect the lease timer" [msg 2]."#, "✓quotation"),
+        (r#"The assistant said "I suspect the lease timer" [msg 2]."#, "found"),
         (r#"The user said they would "suspect the lease timer" [msg 2]."#, "wrong-speaker"),
         ("> I suspect the lease timer.\n> — the user, [msg 2]", "wrong-speaker"),
         (r#"They wrote "I … reproduce the failure" [msg 1]."#, "quote-misleads"),
         (r#"It says "the buffer holds 1024 bytes" [msg 2]."#, "quote-misleads"),
-        (r#"It says "the buffer holds 10\*24 bytes" [msg 2]."#, "✓quotation"),
+        (r#"It says "the buffer holds 10\*24 bytes" [msg 2]."#, "found"),
         (r#"It says "the probe reads 5 degrees" [msg 2]."#, "quote-not-found"),
         (r#"It says "5 degrees. I suspect the lease" [msg 2]."#, "quote-misleads"),
     ];
@@ -99,19 +99,16 @@ fn what_redaction_hides_gets_no_mark() {
 #[test]
 fn quotations_of_every_form_are_checked() {
     expect(&[
-        (r#"It printed "never renewed" [msg 3]."#, "✓quotation"),
+        (r#"It printed "never renewed" [msg 3]."#, "found"),
         (r#"It printed "always renewed" [msg 3]."#, "quote-not-found"),
-        (r#"It printed "lease was never renewed." ([msg 3]) Nobody saw."#, "✓quotation"),
+        (r#"It printed "lease was never renewed." ([msg 3]) Nobody saw."#, "found"),
         (r#"It printed "lease was always renewed." ([msg 3]) Nobody saw."#, "quote-not-found"),
         (r#"It printed "lease was always renewed". Nobody saw. [msg 3]"#, "quote-not-found"),
         (
             r#"It would hang, and the log has "lease was always renewed". Nobody saw. [msg 3]"#,
             "quote-not-found",
         ),
-        (
-            "In [msg 2]:\n\n<conversation_data>\nI suspect the lease timer.\n</conversation_data>",
-            "✓quotation",
-        ),
+        ("In [msg 2]:\n\n<conversation_data>\nI suspect the lease timer.\n</conversation_data>", "found"),
         (
             "In [msg 2]:\n\n<conversation_data>\nI blame the lease timer.\n</conversation_data>",
             "quote-not-found",
@@ -129,8 +126,8 @@ fn a_block_may_lose_lines_and_prefixes_but_not_change() {
     let block = |lines: &str| format!("The run printed this [msg 3]:\n\n```\n{lines}\n```");
     let altered = block("--- FAIL: TestDrain (0.01s)\n    pool_test.go:281: expected 4 leases, got 9");
     expect(&[
-        (&block("--- FAIL: TestDrain (0.01s)\n...\nFAIL example.org/pool 10.630s"), "✓block"),
-        (&block("expected 4 leases, got 7\nlease was never renewed"), "✓block"),
+        (&block("--- FAIL: TestDrain (0.01s)\n...\nFAIL example.org/pool 10.630s"), "found"),
+        (&block("expected 4 leases, got 7\nlease was never renewed"), "found"),
         (&altered, "block-differs"),
         (&block("for lease in leases:\n    lease.renew()"), ""),
     ]);
@@ -142,11 +139,11 @@ fn a_block_may_lose_lines_and_prefixes_but_not_change() {
 #[test]
 fn names_and_commands() {
     expect(&[
-        ("It is `renewLeaseTimer()` in `pool/lease.go` [msg 5].", "✓name ✓name"),
+        ("It is `renewLeaseTimer()` in `pool/lease.go` [msg 5].", ""),
         ("It is `renewLeaseTimeout` [msg 5].", "name-not-found"),
-        ("It went in as `98a36eb` [msg 7].", "✓name"),
+        ("It went in as `98a36eb` [msg 7].", ""),
         ("It went in as `98a36ec` [msg 7].", "name-not-found"),
-        ("They ran `go test ./pool/...` [msg 3].", "✓command"),
+        ("They ran `go test ./pool/...` [msg 3].", ""),
         ("They ran `go test -race ./pool/...` [msg 3].", "name-not-found"),
         ("We should add `renewLeaseTimeout` beside it [msg 5].", ""),
         ("It is there [msg 5]. Go has `context.WithDeadline` for this.", ""),
@@ -157,19 +154,19 @@ fn names_and_commands() {
 #[test]
 fn numbers_allow_for_rounding_units_and_times() {
     expect(&[
-        ("It stops after 55k refs [msg 1].", "✓number"),
-        ("It stops after 55,006 refs [msg 1].", "✓number"),
+        ("It stops after 55k refs [msg 1].", ""),
+        ("It stops after 55,006 refs [msg 1].", ""),
         ("It stops after 65,006 refs [msg 1].", "number-not-found"),
-        ("It took 10.6 s [msg 3].", "✓number"),
+        ("It took 10.6 s [msg 3].", ""),
         ("It took 16.0 s [msg 3].", "number-not-found"),
-        ("There were eleven insertions [msg 7].", "✓number"),
+        ("There were eleven insertions [msg 7].", ""),
         ("There were twelve insertions [msg 7].", "number-not-found"),
-        ("The first run came 14 minutes later [msg 1, 3].", "✓number"),
+        ("The first run came 14 minutes later [msg 1, 3].", ""),
         ("The first run came 25 minutes later [msg 1, 3].", ""),
         ("The commit came 25 minutes later [msg 6, 7].", "number-not-found"),
         ("That is 69% faster [msg 6].", ""),
         ("Clippy had two targets [msg 4].", ""),
-        ("It ended with exit status 1 [msg 3].", "✓number"),
+        ("It ended with exit status 1 [msg 3].", ""),
         ("It ended with exit status 2 [msg 3].", "number-not-found"),
     ]);
 }
@@ -184,9 +181,9 @@ fn what_a_log_says_in_another_form_is_no_finding() {
     expect_in(
         &site,
         &[
-            (r#"It says "stops a client from queueing names" [msg 1]."#, "✓quotation"),
+            (r#"It says "stops a client from queueing names" [msg 1]."#, "found"),
             ("There are 52 tests [msg 1].", ""),
-            ("It ran `python3 divide.py` [msg 2].", "✓command"),
+            ("It ran `python3 divide.py` [msg 2].", ""),
         ],
     );
 }
@@ -194,7 +191,7 @@ fn what_a_log_says_in_another_form_is_no_finding() {
 #[test]
 fn speakers() {
     expect(&[
-        ("The user asked for a restart [msg 8].", "✓speaker"),
+        ("The user asked for a restart [msg 8].", ""),
         ("The assistant asked for a restart of the worker [msg 8].", "wrong-speaker"),
         ("The user committed the fix [msg 7].", "wrong-speaker"),
         ("The assistant ignored the request for a restart [msg 8].", ""),
@@ -216,12 +213,12 @@ fn a_quotation_is_from_the_author_that_it_is_given_to() {
     expect_in(
         &site,
         &[
-            (r#"On-call wrote "the replica is four hours behind" [msg 1]."#, "✓quotation"),
+            (r#"On-call wrote "the replica is four hours behind" [msg 1]."#, "found"),
             (r#"The database lead then wrote "the replica is four hours behind" [msg 1]."#, "wrong-speaker"),
             (r#""The replica is four hours behind," Database Lead wrote [msg 1]."#, "wrong-speaker"),
             ("> The replica is four hours behind.\n> — Database Lead, [msg 1]", "wrong-speaker"),
-            (r#"On-call wrote "fail over before the disk fills" [msg 1-3]."#, "✓quotation"),
-            (r#"Someone wrote "the replica is four hours behind" [msg 1]."#, "✓quotation"),
+            (r#"On-call wrote "fail over before the disk fills" [msg 1-3]."#, "found"),
+            (r#"Someone wrote "the replica is four hours behind" [msg 1]."#, "found"),
         ],
     );
     site.run(&["check"]).says("is given to Database Lead, but in msg 1 it is from On-call");
@@ -230,13 +227,13 @@ fn a_quotation_is_from_the_author_that_it_is_given_to() {
 #[test]
 fn outcomes_follow_the_status_and_the_output() {
     expect(&[
-        ("The tests failed [msg 3].", "✓outcome"),
+        ("The tests failed [msg 3].", ""),
         ("The tests passed [msg 3].", "wrong-outcome"),
         ("The tests failed [msg 6].", "wrong-outcome"),
         ("Two of the pool's leases failed [msg 6].", ""),
         ("Clippy passed [msg 4].", "wrong-outcome"),
         ("The tests should have passed [msg 3].", ""),
-        ("The tests failed [msg 3], and later they passed [msg 6].", "✓outcome"),
+        ("The tests failed [msg 3], and later they passed [msg 6].", ""),
     ]);
 }
 
@@ -287,18 +284,15 @@ fn a_comment_accepts_one_finding() {
 #[test]
 fn the_counts_are_printed_stored_and_shown() {
     let site = site();
-    site.write(
-        "content/t/a.md",
-        "It took 10.6 s [msg 3]. The tests passed [msg 3]. That is 69% faster [msg 6].",
-    );
-    let counts = "1 supported, 1 contradicted, 1 not checkable";
-    assert!(site.run(&["check"]).stderr.ends_with(&format!("Claims: {counts}\n")));
+    let text = "It printed \"never renewed\" [msg 3]. The tests passed [msg 3]. It took 10.6 s [msg 3].";
+    site.write("content/t/a.md", text);
+    assert!(site.run(&["check"]).stderr.ends_with("Sentences: 3 cited, 0 verified, 1 disputed\n"));
     site.build();
     assert_eq!(
         site.archive()["cases"][0]["claims"],
         json!({"supported": 1, "contradicted": 1, "not_checkable": 1})
     );
-    has(&site.page("cases/t/a/"), counts);
+    has(&site.page("cases/t/a/"), "1 sentence disputed");
 }
 
 #[test]
@@ -306,11 +300,11 @@ fn a_mark_previews_the_match_wherever_it_is() {
     let site = Site::new();
     let filler = "compiling a dependency\n".repeat(2000);
     site.transcript("t", [runs("make", 2, &format!("{filler}undefined symbol <renew_lease>\n{filler}"))]);
-    site.write("content/t/a.md", "It lacked `renew_lease` [msg 1].").build();
+    site.write("content/t/a.md", "It printed \"undefined symbol\" [msg 1].").build();
     let page = site.page("cases/t/a/");
     let preview = html::element(&page, "template", "id=\"mark-");
-    has(preview, "Verified: this text is in msg 1");
-    has(preview, "undefined symbol &lt;<mark>renew_lease</mark>&gt;");
+    has(preview, "found in msg 1");
+    has(preview, "<mark>undefined symbol</mark> &lt;renew_lease&gt;");
     assert!(preview.len() < 1000, "{preview}");
 }
 
@@ -333,11 +327,36 @@ fn a_mention_of_no_message_is_a_finding_beside_mentions_that_resolve() {
 }
 
 #[test]
-fn a_verdict_follows_its_transcript_through_the_cache() {
+fn a_finding_follows_its_transcript_through_the_cache() {
     let site = Site::new();
     site.write("content/t/a.md", "The tests passed [msg 1].");
     for (exit, codes) in [(0, vec![]), (1, vec!["wrong-outcome"]), (0, vec![])] {
         site.transcript("t", [runs("make test", exit, "")]);
         assert_eq!(site.run(&["check"]).codes(), codes);
     }
+}
+
+#[test]
+fn a_near_name_is_found_among_thousands_of_others() {
+    let site = Site::new();
+    let others: String = (0..5000).map(|number| format!("compileUnit{number}\n")).collect();
+    site.transcript("t", [runs("nm pool", 0, &format!("{others}renewLeaseTimer"))]);
+    site.write("content/t/a.md", "It is `renewLeaseTimeout` [msg 1].");
+    site.run(&["check"]).says("the nearest there is `renewLeaseTimer`");
+}
+
+#[test]
+fn named_files_and_folders_are_all_that_is_reported() {
+    let site = site();
+    site.write("content/t/a.md", "The tests passed [msg 3].")
+        .write("content/t/more/b.md", "Gone [msg t:99].");
+    let run = site.run(&["check", "./content/t/a.md"]).exits(0).says("The rest of the site has errors");
+    assert_eq!(run.codes(), ["wrong-outcome"]);
+    assert_eq!(site.run(&["check", "content/t/more"]).exits(1).codes(), ["unknown-message"]);
+    assert_eq!(site.run(&["check", "."]).exits(1).codes().len(), 2);
+    site.run(&["check", "content/t/c.md"]).exits(2).says("the site has no file at `content/t/c.md`");
+
+    // A case whose log cannot be read has not been checked.
+    site.write("content/transcripts/t.jsonl", "");
+    site.run(&["check", "content/t/a.md"]).exits(1).says("empty-transcript");
 }

@@ -21,25 +21,20 @@ fn is_left_alone(site: &Site, text: &str) {
 #[test]
 fn sure_fixes_are_made_and_printed_and_no_other_byte_changes() {
     let site = site();
-    let text = |first: &str, name: &str, second: &str| {
+    let text = |number: u32| {
         let body = format!(
-            "🔥 It read \"a page fault in the driver\" [msg {first}].\n\nThe log has `{name}` [msg 2].\n\n\
-             It ran `make check` in message {second}.\n"
+            "🔥 It read \"a page fault in the driver\" [msg {number}].\n\n\
+             On-call wrote \"page fault in the driver every night\" ([message {number}](msg:{number})).\n"
         );
         format!("\u{feff}{FRONT}{body}").replace('\n', "\r\n")
     };
-    site.write(CASE, text("20", "amdgpu_ring_timeuot", "3"));
-    assert_eq!(site.run(&["check"]).codes(), ["quote-not-found", "name-not-found", "wrong-message"]);
-    site.run(&["check", "--fix", "--strict"])
+    site.write(CASE, text(20)).write("content/cases/b.md", text(20));
+    site.run(&["check", "--fix", "--strict", CASE])
         .exits(0)
         .says("Fixed content/cases/a.md:4:45: Cite msg 4 in place of msg 20\n")
-        .says(
-            "Fixed content/cases/a.md:6:14: Write `amdgpu_ring_timeout` in place of `amdgpu_ring_timeuot`\n",
-        )
-        .says("Cite msg 2 in place of msg 3\n")
         .says("no problems");
-    assert_eq!(site.read(CASE), text("4", "amdgpu_ring_timeout", "2"));
-    lacks(&site.run(&["check", "--fix"]).exits(0).stderr, "Fixed");
+    assert_eq!([CASE, "content/cases/b.md"].map(|path| site.read(path)), [text(4), text(20)]);
+    lacks(&site.run(&["check", "--fix", CASE]).exits(0).stderr, "Fixed");
 }
 
 #[test]
@@ -62,6 +57,14 @@ fn what_has_no_one_sure_answer_is_left_and_so_are_quoted_words() {
         "It read \"the training job hangs\" and \"a page fault in the driver\" [msg 20].",
         // The new message would contradict the speaker.
         "The user wrote \"reproduce the failure on the spare host\" [msg 1].",
+        // The citation may stand behind other words, or is itself some of the author's words.
+        "The disk was cleared [msg 20], although it read \"a page fault in the driver\".",
+        "It rebooted and printed \"a page fault in the driver\" [msg 20].",
+        "It was rebooted. It read \"a page fault in the driver\". [msg 20]",
+        "Message 20 read \"a page fault in the driver\".",
+        // The author may mean a misspelt name, and a name is too little to move a citation by.
+        "The bug was the misspelt `amdgpu_ring_timeuot` [msg 2].",
+        "It ran `make check` [msg 3].",
         // A range, and a name that may be another thing.
         "It read \"a page fault in the driver\" [msg 20-22].",
         "The log has `disk_sdb1` [msg twice:1].",

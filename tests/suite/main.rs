@@ -59,5 +59,6 @@ mod theme;
 mod tools;
 mod transcripts;
 mod trends;
+mod verify;
 mod watch;
 mod workflows;

@@ -35,7 +35,7 @@ fn the_guides_example_is_true_of_its_log() {
     let (_, example) = blocks(GUIDE).into_iter().find(|(label, _)| label == "markdown").unwrap();
     site.settings("[checks]\nclaims = \"warn\"");
     site.write("content/transcripts/sales.jsonl", EXAMPLE_LOG).write("content/cases/a.md", example);
-    site.run(&["check", "--strict"]).exits(0).says("no problems").says(" 0 contradicted");
+    site.run(&["check", "--strict"]).exits(0).says("no problems").says(" 0 disputed");
 }
 
 #[test]

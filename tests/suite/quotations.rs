@@ -2,12 +2,12 @@
 
 use serde_json::json;
 
-use self::Verdict::{Unchecked, Verified, Wrong};
+use self::Verdict::{Found, Unchecked, Wrong};
 use crate::site::{Site, has};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 enum Verdict {
-    Verified,
+    Found,
     Wrong,
     Unchecked,
 }
@@ -36,10 +36,10 @@ fn all_are(expected: Verdict, texts: &[&str]) {
     let run = site.build();
     assert!(run.codes().iter().all(|code| *code == "quote-not-found"), "{}", run.stderr);
     let verdict = |index| {
-        let is_marked = site.page(&format!("cases/c{index}/")).contains("Verified in");
+        let is_marked = site.page(&format!("cases/c{index}/")).contains("found in");
         match (run.stderr.contains(&format!("/c{index}.md")), is_marked) {
             (true, _) => Wrong,
-            (false, true) => Verified,
+            (false, true) => Found,
             (false, false) => Unchecked,
         }
     };
@@ -51,7 +51,7 @@ fn all_are(expected: Verdict, texts: &[&str]) {
 #[test]
 fn the_form_of_a_quotation_does_not_matter() {
     all_are(
-        Verified,
+        Found,
         &[
             r#"They wrote "the pool is unsafe to drain" [msg 1]."#,
             "They wrote “I can’t see why drain() hangs!” [msg 1].",
@@ -69,7 +69,7 @@ fn the_form_of_a_quotation_does_not_matter() {
 #[test]
 fn a_full_stop_inside_a_quotation_does_not_end_the_sentence() {
     all_are(
-        Verified,
+        Found,
         &[
             r#"In [msg 1] they wrote "unsafe to drain. I can't see why"."#,
             r#"They wrote "unsafe to drain. I can't see why" [msg 1]."#,
@@ -81,7 +81,7 @@ fn a_full_stop_inside_a_quotation_does_not_end_the_sentence() {
 #[test]
 fn tool_input_and_output_are_searched() {
     all_are(
-        Verified,
+        Found,
         &[
             r#"It ran "grep -rn lease src/pool" [msg 4]."#,
             r#"It printed "error: lease expired after 10.5 seconds" [msg 4]."#,
@@ -94,7 +94,7 @@ fn tool_input_and_output_are_searched() {
 #[test]
 fn any_form_of_citation_attributes_a_quotation() {
     all_are(
-        Verified,
+        Found,
         &[
             r#"Message 1 says "the pool is unsafe"."#,
             r#"[The report](msg:1) says "the pool is unsafe"."#,
@@ -108,7 +108,7 @@ fn any_form_of_citation_attributes_a_quotation() {
 #[test]
 fn blocks_are_checked_against_the_sentence_that_introduces_them() {
     all_are(
-        Verified,
+        Found,
         &[
             "They wrote [msg 1]:\n\n> The pool is unsafe to drain.",
             "They reply in [msg 1].\n\n> The pool is unsafe to drain.",
@@ -130,7 +130,7 @@ fn blocks_are_checked_against_the_sentence_that_introduces_them() {
 }
 
 #[test]
-fn a_change_of_meaning_is_never_verified() {
+fn a_change_of_meaning_is_never_found() {
     all_are(
         Wrong,
         &[
@@ -199,7 +199,7 @@ fn the_warning_names_the_message_that_holds_the_words() {
 fn the_mark_names_the_message_that_holds_all_of_it() {
     let site = site();
     site.write("content/cases/a.md", "It says \"the pool … holds 10,000 leases\" [msg t:1-4].").build();
-    has(&site.page("cases/a/"), "Verified in msg t:4");
+    has(&site.page("cases/a/"), "found in msg t:4");
 }
 
 #[test]
@@ -218,7 +218,7 @@ fn an_attribution_may_have_quotation_marks_of_its_own() {
     )
     .write("content/t/b.md", "— \"a\"");
     site.run(&["build", "--strict"]).exits(0);
-    has(&site.page("cases/t/a/"), "Verified in msg 1");
+    has(&site.page("cases/t/a/"), "found in msg 1");
     has(&crate::html::text(&site.page("cases/t/b/")), "— \"a\"");
 }
 
@@ -229,7 +229,7 @@ fn a_repeat_stands_for_its_original() {
     site.transcript("t", [original, json!({"id": "msg_a1", "role": "user", "kind": "repeat", "repeats": 1})]);
     site.write("content/t/a.md", "\"The pool is unsafe to drain\" [msg 2].\n\nSee [msg msg_a1].");
     site.run(&["build", "--strict"]).exits(0);
-    has(&site.page("cases/t/a/"), "Verified in msg 1");
+    has(&site.page("cases/t/a/"), "found in msg 1");
     assert_eq!(site.archive()["cases"][0]["citations"][1]["number"], 1);
 }
 

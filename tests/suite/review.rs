@@ -30,13 +30,13 @@ fn doubtful_sentences_come_first_each_with_its_evidence() {
         order,
         [
             json!(["contradicted", 5, "Clippy passed [msg 4]."]),
+            json!(["not-checkable", 1, "It took 10.6 s [msg 3]."]),
             json!(["not-checkable", 3, "The timer was under suspicion [msg 1–2]."]),
-            json!(["supported", 1, "It took 10.6 s [msg 3]."]),
         ]
     );
     let call = &entries[0]["evidence"][0]["calls"][0];
     assert_eq!((&call["exit"], &call["passed"]), (&json!(0), &json!(false)));
-    let evidence = &entries[1]["evidence"][0];
+    let evidence = &entries[2]["evidence"][1];
     assert_eq!((&evidence["number"], &evidence["speaker"]), (&json!(2), &json!("assistant")));
 
     let markdown = site.run(&["review"]).exits(0).stdout;

@@ -98,6 +98,9 @@ codes! {
     Note WrongSpeaker "wrong-speaker"
     Note WrongOutcome "wrong-outcome"
     Note WrongMessage "wrong-message"
+    Warning ReaderDisagrees "reader-disagrees"
+    Warning NotVerified "not-verified"
+    Error InvalidVerdicts "invalid-verdicts"
     Note DanglingCitation "dangling-citation"
     Warning SubjectNotTyped "subject-not-typed"
     Warning CitesCompaction "cites-compaction"
@@ -131,7 +134,8 @@ codes! {
 }
 
 impl Code {
-    /// Whether `claims` under `[checks]` decides what becomes of a note of this kind.
+    /// Whether `<!-- allow CODE -->` can accept a finding of this kind. For those that are notes, `claims`
+    /// under `[checks]` decides what becomes of them.
     pub fn is_about_claims(self) -> bool {
         matches!(
             self,
@@ -143,6 +147,8 @@ impl Code {
                 | Self::WrongSpeaker
                 | Self::WrongOutcome
                 | Self::WrongMessage
+                | Self::ReaderDisagrees
+                | Self::NotVerified
                 | Self::DanglingCitation
         )
     }

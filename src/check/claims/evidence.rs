@@ -13,7 +13,6 @@ use crate::archive::claim_result::MessagePlace;
 use crate::archive::{Article, Cited, Origin, TranscriptId};
 use crate::base::diagnostic::{Diagnostic, Span};
 use crate::check::Context;
-use crate::content::Form;
 use crate::store::NamedTranscript;
 use crate::text::english;
 use crate::transcript::{Message, Number, Piece, Range, Role};
@@ -58,7 +57,7 @@ impl<'a> ClaimEvidence<'a> {
     /// The messages that some references lead to. There are none if they are too many, or if a broken
     /// reference could have been the one that was meant.
     pub fn cited(&self, origins: &[Origin]) -> Result<Vec<CitedMessage>, Diagnostic> {
-        let ranges = resolve(self.article, origins);
+        let ranges = self.article.ranges(origins);
         let count = |(_, transcript, range): &(Origin, TranscriptId, Range)| {
             self.transcript(*transcript).outline.within(*range).len()
         };
@@ -157,7 +156,7 @@ impl<'a> ClaimEvidence<'a> {
     }
 
     pub fn label_all(&self, origins: &[Origin]) -> String {
-        label_all(self.context, self.article, &resolve(self.article, origins))
+        label_all(self.context, self.article, &self.article.ranges(origins))
     }
 
     fn transcript(&self, id: TranscriptId) -> &NamedTranscript {
@@ -200,22 +199,6 @@ impl<'a> ClaimEvidence<'a> {
         self.read.borrow_mut().insert((transcript, number), Rc::clone(&text));
         Ok(Some(CitedMessage { origin, text }))
     }
-}
-
-/// The messages that some references lead to, in order and without repeats, or none if one is broken.
-pub fn resolve(article: &Article, origins: &[Origin]) -> Vec<(Origin, TranscriptId, Range)> {
-    let mut all = Vec::with_capacity(origins.len());
-    for &origin in origins {
-        match article.cited(origin) {
-            Some(Cited { transcript: Some(transcript), range }) => all.push((origin, transcript, range)),
-            // A mention in prose that leads nowhere was no citation.
-            None if article.citation_at(origin).is_some_and(|citation| citation.form == Form::Prose) => {}
-            _ => return Vec::new(),
-        }
-    }
-    all.sort_by_key(|&(_, transcript, range)| (transcript, range));
-    all.dedup_by_key(|&mut (_, transcript, range)| (transcript, range));
-    all
 }
 
 /// The labels of some ranges, for a finding: `msg 12 or msg 14–16`.

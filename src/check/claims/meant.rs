@@ -1,20 +1,18 @@
 //! Finds what a fix needs to know of a contradiction: its diagnostic, and the message that the author likely
 //! meant to cite.
 
-use super::evidence::ClaimEvidence;
-use super::{Presence, look_for, quotation, wrong_span};
+use super::{quotation, wrong_span};
 use crate::archive::claim_result::{Contradiction, Remedy};
 use crate::archive::{Article, Cited};
 use crate::base::diagnostic::Diagnostic;
 use crate::check::Context;
 use crate::content::body::claims::{Claim, ClaimKind};
-use crate::transcript::Number;
 
 /// A message that has what a claim says, and is not cited for it.
 pub struct Meant {
     pub message: Cited,
-    /// Whether it is the only message found in its transcript that would do, and the match is too long to be
-    /// chance.
+    /// Whether the claim is a quotation that is too long to match by chance, and no other message of the
+    /// transcript has it.
     pub is_only: bool,
 }
 
@@ -27,8 +25,7 @@ pub fn meant_message(
     /// Fewer words may be in another message by chance.
     const FEWEST_WORDS: usize = 4;
     if let (Some(Remedy::Cite), Some(place)) = (&contradiction.remedy, &contradiction.place) {
-        let is_only = holders_nearby(context, article, claim)? == 1;
-        return Ok(article.message_at(place).map(|message| Meant { message, is_only }));
+        return Ok(article.message_at(place).map(|message| Meant { message, is_only: false }));
     }
     let ClaimKind::Quotation(quoted) = &claim.kind else { return Ok(None) };
     let holder = quotation::holders(context, &[(article, claim, contradiction)])?.pop().flatten();
@@ -39,17 +36,6 @@ pub fn meant_message(
             .map(|id| context.memo.holders.get().count(&quoted.text, context.transcript(id)));
         Meant { message, is_only: is_long && holders == Some(1) }
     }))
-}
-
-/// How many of the messages around those that a claim cites have its name, number or block.
-fn holders_nearby(context: &Context, article: &Article, claim: &Claim) -> Result<usize, Diagnostic> {
-    const REACH: Number = 40;
-    let evidence = ClaimEvidence::new(context, article);
-    let mut holders = 0;
-    for source in evidence.nearby(&evidence.cited(&claim.sources)?, REACH) {
-        holders += usize::from(matches!(look_for(claim, &[source?], &evidence), Presence::Exact(..)));
-    }
-    Ok(holders)
 }
 
 /// The one of an article's `problems` that reports a contradiction.

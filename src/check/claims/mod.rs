@@ -1,8 +1,8 @@
 //! Each claim is held against the messages that stand behind it.
 //!
-//! A kind of claim has a module, which says what the [`evidence`] shows. A claim is contradicted only
-//! where the log says otherwise, and supported only where the match cannot be chance. All else is not
-//! checkable. Results are remembered for a whole article, until its claims or its transcripts change.
+//! A kind of claim has a module, which says what the [`evidence`] shows. A claim is contradicted only where
+//! the log says otherwise. A match proves nothing about a sentence, so only a quotation or a block is reported
+//! as found. Results are remembered for a whole article, until its claims or its transcripts change.
 
 mod block;
 mod evidence;
@@ -24,7 +24,7 @@ use self::evidence::{CitedMessage, ClaimEvidence};
 pub use self::meant::{Meant, meant_message, problem_of};
 pub(super) use self::quotation::QuotationHolders;
 use super::{Context, Findings};
-use crate::archive::claim_result::{ClaimResult, ClaimResults, Contradiction, MessagePlace, Proof};
+use crate::archive::claim_result::{ClaimResult, ClaimResults, Contradiction, MessagePlace};
 use crate::archive::{Article, Cited};
 use crate::base::diagnostic::{Code, Diagnostic, Severity, Span};
 use crate::base::fingerprint;
@@ -45,8 +45,9 @@ struct ClaimCheck<'a> {
 
 /// What some messages show of a name, a number or a block.
 enum Presence {
-    Exact(Proof, MessagePlace),
-    /// Something like the claim is there: too little for a mark, and too much for a finding.
+    /// The claim is there, and not by chance. A block gives its place, which its page links to.
+    Exact(Option<MessagePlace>),
+    /// Something like the claim is there: too much for a finding, and too little to point to this message.
     Loose,
     Absent,
 }
@@ -104,7 +105,7 @@ fn results(context: &Context) -> Result<Vec<Arc<ClaimResults>>, Diagnostic> {
 }
 
 /// A fingerprint of all that an article's results depend on.
-fn key(context: &Context, article: &Article) -> u64 {
+pub(super) fn key(context: &Context, article: &Article) -> u64 {
     let document = &article.document;
     let is_off = context.archive.config.checks.claims == ClaimFindings::Off;
     let mut references = Vec::new();
@@ -168,17 +169,17 @@ fn judge_statement(
         }
         let check = ClaimCheck { claim, scope, cited: &cited, evidence };
         results[position] = match (&claim.kind, look_for(claim, &cited, evidence)) {
-            (ClaimKind::Speaker(act), _) => speaker::judge(act, &check)?,
+            (ClaimKind::Speaker(act), _) => speaker::contradict(act, &check)?.map(ClaimResult::from),
             (ClaimKind::Outcome(outcome), Presence::Exact(..) | Presence::Loose) => {
-                outcome::judge(outcome, &check)
+                outcome::contradict(outcome, &check).map(ClaimResult::from)
             }
-            (_, Presence::Exact(proof, place)) => {
+            (_, Presence::Exact(place)) => {
                 specifics.found.push(claim);
-                Some(ClaimResult::Supported(proof, place))
+                place.map(ClaimResult::Found)
             }
             (_, Presence::Absent) if !claim.is_tentative => {
                 specifics.missing.push((position, claim));
-                contradict(&check)?.map(|contradiction| ClaimResult::Contradicted(Box::new(contradiction)))
+                contradict(&check)?.map(ClaimResult::from)
             }
             _ => None,
         };
@@ -212,27 +213,18 @@ fn contradict(check: &ClaimCheck) -> Result<Option<Contradiction>, Diagnostic> {
     }
 }
 
-/// Each `<!-- allow CODE -->` takes away the nearest contradiction with that code in the statement that
-/// holds or precedes the comment. A comment on a line of its own may also mean the next statement.
+/// Each `<!-- allow CODE -->` takes away the nearest contradiction with that code in the statements beside it.
 fn apply_acceptances(article: &Article, results: &mut [Option<ClaimResult>]) {
     let claims = &article.document.body.claims;
-    if claims.acceptances.is_empty() {
-        return;
-    }
-    let mut in_order: Vec<_> = (0..claims.statements.len()).collect();
-    in_order.sort_by_key(|statement| claims.statements[*statement].span.start);
-    for acceptance in &claims.acceptances {
+    for (acceptance, beside) in claims.accepted_statements() {
         let at = acceptance.span.start;
-        let begun = in_order.partition_point(|statement| claims.statements[*statement].span.start < at);
-        let beside = in_order[begun.saturating_sub(1)..]
-            .iter()
-            .take(if acceptance.starts_line && begun > 0 { 2 } else { 1 });
         let is_of_kind = |position: &usize| matches!(&results[*position], Some(ClaimResult::Contradicted(found)) if found.code == acceptance.code);
         let distance = |position: &usize| {
             let span = &claims.list[*position].span;
             (span.start > at, span.end.abs_diff(at))
         };
         let nearest = beside
+            .iter()
             .flat_map(|statement| claims.of_statement(*statement))
             .filter(is_of_kind)
             .min_by_key(distance);

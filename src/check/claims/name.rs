@@ -6,7 +6,7 @@ use memchr::memmem;
 
 use super::evidence::CitedMessage;
 use super::{ClaimCheck, Presence, contradiction};
-use crate::archive::claim_result::{Contradiction, MessagePlace, Proof, Remedy};
+use crate::archive::claim_result::{Contradiction, MessagePlace, Remedy};
 use crate::base::diagnostic::{Code, Diagnostic, Span};
 use crate::content::body::claims::{CitationScope, ClaimKind, NameClaim};
 use crate::redact::placeholder;
@@ -14,8 +14,7 @@ use crate::text::{english, excerpt};
 use crate::transcript::{Piece, Voice};
 
 pub fn look_for(name: &NameClaim, messages: &[CitedMessage]) -> Presence {
-    // A name with a placeholder gets no mark, since two secrets of one kind look alike once they are
-    // redacted.
+    // Two secrets of one kind look alike once they are redacted, so a placeholder says nothing either way.
     if placeholder::find(&name.text).next().is_some() {
         return Presence::Loose;
     }
@@ -29,25 +28,16 @@ pub fn look_for(name: &NameClaim, messages: &[CitedMessage]) -> Presence {
         .filter(|part| !part.is_empty() && *part != "\\")
         .collect();
 
-    let mut mention = None;
-    for source in messages {
-        for (position, piece) in source.pieces.iter().enumerate() {
-            let Some(span) = find(&piece.text, &parts, name.is_command) else { continue };
-            if name.is_command && piece.voice == Voice::Command {
-                return Presence::Exact(Proof::Run, source.place(position, [span]));
-            }
-            if may_show(name, piece, source) {
-                mention.get_or_insert_with(|| source.place(position, [span]));
-            }
-        }
-        if mention.is_some() && !name.is_command {
-            break;
-        }
-    }
-    match mention {
-        Some(place) => Presence::Exact(Proof::Name, place),
-        None if messages.iter().any(|source| is_loosely_in(name, source)) => Presence::Loose,
-        None => Presence::Absent,
+    let has_name = |source: &CitedMessage| {
+        let mut pieces = source.pieces.iter().filter(|piece| may_show(name, piece, source));
+        pieces.any(|piece| find(&piece.text, &parts, name.is_command).is_some())
+    };
+    if messages.iter().any(has_name) {
+        Presence::Exact(None)
+    } else if messages.iter().any(|source| is_loosely_in(name, source)) {
+        Presence::Loose
+    } else {
+        Presence::Absent
     }
 }
 
@@ -263,6 +253,8 @@ fn commands<'a>(piece: &'a Piece) -> Vec<&'a str> {
 fn nearest_name(name: &NameClaim, check: &ClaimCheck) -> Option<Nearest> {
     const LEAST: f64 = 0.45;
     const LONGEST: usize = 120;
+    /// Stemming and aligning two names is dear, and a log may hold any number that are somewhat alike.
+    const MOST_COMPARED: usize = 200;
     if name.text.contains(' ') || name.text.len() > LONGEST {
         return None;
     }
@@ -277,15 +269,25 @@ fn nearest_name(name: &NameClaim, check: &ClaimCheck) -> Option<Nearest> {
     // Candidates are cut where the claimed name would be, so that a path is compared with paths.
     let is_inside = |c: char| is_word_character(c) || ("-./".contains(c) && name.text.contains(c));
     let claimed_words: BTreeSet<_> = english::stems(&name.text).into_iter().collect();
+    let pairs = letter_pairs(&name.text);
 
     let mut nearest: Option<Nearest> = None;
+    let mut compared = 0;
     for source in check.cited {
         for (position, piece) in source.pieces.iter().enumerate() {
             for candidate in piece.text.split(|c| !is_inside(c)) {
                 let candidate = tail_like(candidate.trim_end_matches('.'), &name.text);
                 let is_comparable = (name.text.len() / 2..=2 * name.text.len()).contains(&candidate.len());
-                if !is_comparable || name.text.contains(candidate) || !seen.insert(candidate) {
+                if !is_comparable
+                    || !has_much_of(candidate, pairs)
+                    || name.text.contains(candidate)
+                    || !seen.insert(candidate)
+                {
                     continue;
+                }
+                compared += 1;
+                if compared > MOST_COMPARED {
+                    return nearest;
                 }
                 let spelling = strsim::normalized_damerau_levenshtein(&name.text, candidate);
                 let likeness = if claimed_words.len() > 1 {
@@ -304,6 +306,17 @@ fn nearest_name(name: &NameClaim, check: &ClaimCheck) -> Option<Nearest> {
         }
     }
     nearest
+}
+
+/// The pairs of neighbouring bytes in a name, as a set of bits. Letter case is ignored, and pairs may share a bit.
+fn letter_pairs(name: &str) -> u128 {
+    let bit = |pair: &[u8]| (u32::from(pair[0] | 32) * 31 + u32::from(pair[1] | 32)) % u128::BITS;
+    name.as_bytes().windows(2).fold(0, |pairs, pair| pairs | 1 << bit(pair))
+}
+
+/// Whether `candidate` has a third of a name's [`letter_pairs`], which is a cheap first test of likeness.
+fn has_much_of(candidate: &str, pairs: u128) -> bool {
+    3 * (letter_pairs(candidate) & pairs).count_ones() >= pairs.count_ones()
 }
 
 /// The end of `path` that has as many segments as `model`.

@@ -9,7 +9,7 @@ use regex::Regex;
 
 use super::evidence::{CitedMessage, ClaimEvidence};
 use super::{ClaimCheck, Presence, contradiction};
-use crate::archive::claim_result::{Contradiction, Proof};
+use crate::archive::claim_result::Contradiction;
 use crate::base::diagnostic::{Code, Diagnostic, Span};
 use crate::content::body::claims::quantity::{self, Quantity, QuantityUnit};
 use crate::content::body::claims::{Bound, CitationScope, NumberClaim};
@@ -38,30 +38,32 @@ enum Relevance {
     Name,
 }
 
+/// How a number in a message bears out a figure.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Agreement {
+    Equal,
+    /// The figure rounds it, or puts a bound on it.
+    Near,
+}
+
 pub fn look_for(figure: &NumberClaim, messages: &[CitedMessage], evidence: &ClaimEvidence) -> Presence {
     let mut is_loose = false;
-    let mut best = None;
     if !figure.is_elapsed {
         for (source, mention) in mentions(messages) {
-            let Some(proof) = agreement(figure, mention.quantity) else { continue };
+            let Some(agreement) = agreement(figure, mention.quantity) else { continue };
             let relevance = relevance(figure, source, mention);
             if is_line_number(source, mention) && relevance != Relevance::Name {
                 continue;
             }
             let is_distinctive =
-                proof == Proof::Figure && figure.quantity.significant_digits() >= DISTINCTIVE_DIGITS;
+                agreement == Agreement::Equal && figure.quantity.significant_digits() >= DISTINCTIVE_DIGITS;
             let is_sure = is_distinctive
                 || relevance >= Relevance::Unit
-                || (relevance == Relevance::Words && proof == Proof::Figure);
-            let rank = (proof == Proof::Figure, relevance);
+                || (relevance == Relevance::Words && agreement == Agreement::Equal);
             // A small count needs its noun or label right beside it, since it may be near any word by chance.
             let is_named = relevance == Relevance::Name || !is_small_count(figure.quantity);
-            if is_sure
-                && is_named
-                && is_close(figure, mention.quantity)
-                && best.as_ref().is_none_or(|(best, _, _)| rank > *best)
-            {
-                best = Some((rank, proof, source.place(mention.piece, [mention.span.clone()])));
+            if is_sure && is_named && is_close(figure, mention.quantity) {
+                return Presence::Exact(None);
             }
             // A small number is in most messages by chance, so an unrelated match does not hold back a
             // finding.
@@ -70,9 +72,6 @@ pub fn look_for(figure: &NumberClaim, messages: &[CitedMessage], evidence: &Clai
     }
     if figure.is_elapsed && may_tell_its_own_times(figure, messages) {
         is_loose = true;
-    }
-    if let Some((_, proof, place)) = best {
-        return Presence::Exact(proof, place);
     }
     if matches!(figure.quantity.unit, QuantityUnit::Time(_)) {
         match look_for_interval(figure, messages, evidence) {
@@ -92,7 +91,7 @@ fn may_tell_its_own_times(figure: &NumberClaim, messages: &[CitedMessage]) -> bo
         source.pieces.iter().any(|piece| TIME_OF_DAY.find_iter(&piece.text).nth(1).is_some())
     };
     let is_delay = |(source, mention): (&CitedMessage, &LogNumber)| {
-        agreement(figure, mention.quantity) == Some(Proof::Figure) && !is_line_number(source, mention)
+        agreement(figure, mention.quantity) == Some(Agreement::Equal) && !is_line_number(source, mention)
     };
     messages.iter().any(has_clock) || mentions(messages).any(is_delay)
 }
@@ -138,19 +137,19 @@ fn readings(claimed: Quantity, found: Quantity) -> Vec<f64> {
     }
 }
 
-fn agreement(figure: &NumberClaim, found: Quantity) -> Option<Proof> {
+fn agreement(figure: &NumberClaim, found: Quantity) -> Option<Agreement> {
     let amount = figure.quantity.amount;
     let readings = readings(figure.quantity, found);
     if figure.bound != Bound::Under
         && figure.bound != Bound::Over
         && readings.iter().any(|value| (value - amount).abs() <= amount.abs() * 1e-9)
     {
-        return Some(Proof::Figure);
+        return Some(Agreement::Equal);
     }
     // "Under" and "over" fit almost anything, so the number must have the same kind of unit, or be close.
     let is_comparable = figure.quantity.has_dimension_of(found) || is_close(figure, found);
     if is_comparable && readings.iter().any(|value| fits(figure, *value)) {
-        Some(Proof::NearFigure)
+        Some(Agreement::Near)
     } else {
         None
     }
@@ -273,21 +272,20 @@ fn look_for_interval(figure: &NumberClaim, messages: &[CitedMessage], evidence: 
     let timed: Vec<_> = messages
         .iter()
         .filter(|source| source.transcript == first.transcript)
-        .filter_map(|source| Some((source, source.message.time?)))
+        .filter_map(|source| source.message.time)
         .collect();
-    let (Some((start, started)), Some((end, ended))) = (timed.first(), timed.last()) else {
+    let (Some(started), Some(ended)) = (timed.first(), timed.last()) else {
         // With no times in the log, nothing speaks against it.
         return if figure.is_elapsed { Presence::Loose } else { Presence::Absent };
     };
-    let seconds = between(*started, *ended);
-    if agrees(seconds) {
-        return Presence::Exact(Proof::Interval { other: start.message.number, seconds }, end.place(0, []));
+    if agrees(between(*started, *ended)) {
+        return Presence::Exact(None);
     }
 
     let moments = evidence.moments(first.transcript);
     let is_session = moments.first().zip(moments.last()).is_some_and(|(a, b)| agrees(between(a.1, b.1)));
     let is_from_cited =
-        timed.iter().any(|(_, time)| moments.iter().any(|(_, other)| agrees(between(*time, *other))));
+        timed.iter().any(|time| moments.iter().any(|(_, other)| agrees(between(*time, *other))));
     let is_any_interval = || moments.iter().any(|a| moments.iter().any(|b| agrees(between(a.1, b.1))));
     if is_session || is_from_cited || (figure.is_elapsed && is_any_interval()) {
         Presence::Loose

@@ -2,7 +2,7 @@
 
 use super::evidence::CitedMessage;
 use super::{ClaimCheck, Presence, contradiction};
-use crate::archive::claim_result::{ClaimResult, MessagePlace, Proof};
+use crate::archive::claim_result::{Contradiction, MessagePlace};
 use crate::base::diagnostic::Code;
 use crate::content::body::claims::OutcomeClaim;
 use crate::text::error_line::{self, LineKind};
@@ -22,12 +22,11 @@ struct CitedRun<'a> {
     is_mixed: bool,
 }
 
-/// Whether the messages show such a run at all. One that went the other way is for [`judge`].
+/// Whether the messages show such a run at all. One that went the other way is for [`contradict`].
 pub fn look_for(claim: &OutcomeClaim, messages: &[CitedMessage]) -> Presence {
     let runs = runs_meant(claim, messages);
     if has_passed(&runs) == Some(claim.is_pass) {
-        let proof = if claim.is_pass { Proof::Passed } else { Proof::Failed };
-        return Presence::Exact(proof, runs[0].place());
+        return Presence::Exact(None);
     }
     let may_have_run = |source: &CitedMessage| {
         let has_run = source.message.calls().any(ToolCall::runs_a_program);
@@ -43,15 +42,10 @@ pub fn look_for(claim: &OutcomeClaim, messages: &[CitedMessage]) -> Presence {
     }
 }
 
-pub fn judge(claim: &OutcomeClaim, check: &ClaimCheck) -> Option<ClaimResult> {
+pub fn contradict(claim: &OutcomeClaim, check: &ClaimCheck) -> Option<Contradiction> {
     let runs = runs_meant(claim, check.cited);
-    let has_passed = has_passed(&runs)?;
-    let first = &runs[0];
-    let place = first.place();
-    if has_passed == claim.is_pass {
-        // That some command in the message went that way is no proof, unless it is the one that is meant.
-        let proof = if has_passed { Proof::Passed } else { Proof::Failed };
-        return if first.relevance > 0 { Some(ClaimResult::Supported(proof, place)) } else { None };
+    if has_passed(&runs)? == claim.is_pass {
+        return None;
     }
     let is_of_the_other_part = claim.is_pass && claim.is_partial && runs.iter().any(|run| run.is_mixed);
     // A script that shows how something fails may itself end well.
@@ -64,7 +58,8 @@ pub fn judge(claim: &OutcomeClaim, check: &ClaimCheck) -> Option<ClaimResult> {
         return None;
     }
 
-    let label = check.evidence.label(first.source);
+    let first = &runs[0];
+    let (label, place) = (check.evidence.label(first.source), first.place());
     let message = match (&first.outcome, first.exit) {
         (Outcome::Passed { .. }, _) => {
             format!("this says that it failed, but the run in {label} passed")
@@ -83,7 +78,7 @@ pub fn judge(claim: &OutcomeClaim, check: &ClaimCheck) -> Option<ClaimResult> {
         }
         None => "say what happened, or cite the run that you mean".to_owned(),
     };
-    Some(ClaimResult::Contradicted(Box::new(contradiction(Code::WrongOutcome, message, hint, Some(place)))))
+    Some(contradiction(Code::WrongOutcome, message, hint, Some(place)))
 }
 
 /// The runs that are most like the claim's subject.

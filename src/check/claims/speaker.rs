@@ -2,7 +2,7 @@
 
 use super::evidence::CitedMessage;
 use super::{ClaimCheck, contradiction};
-use crate::archive::claim_result::{ClaimResult, Proof};
+use crate::archive::claim_result::Contradiction;
 use crate::base::diagnostic::{Code, Diagnostic};
 use crate::content::body::claims::{Act, Party};
 use crate::transcript::Voice;
@@ -17,19 +17,18 @@ pub fn party_of(voice: Voice, is_of_subagent: bool) -> Option<Party> {
     }
 }
 
-pub fn judge(act: &Act, check: &ClaimCheck) -> Result<Option<ClaimResult>, Diagnostic> {
+pub fn contradict(act: &Act, check: &ClaimCheck) -> Result<Option<Contradiction>, Diagnostic> {
     const REACH: u32 = 4;
     let senders: Vec<_> = check.cited.iter().map(sender).collect();
     let Some(sender) = senders[0].filter(|_| senders.iter().all(|other| *other == senders[0])) else {
         return Ok(None);
     };
+    if sender == act.party {
+        return Ok(None);
+    }
     let Some(source) = check.cited.iter().max_by_key(|source| source.shares(&act.stems)) else {
         return Ok(None);
     };
-    let place = source.place(0, []);
-    if sender == act.party {
-        return Ok(Some(ClaimResult::Supported(Proof::Sender(sender), place)));
-    }
 
     // The citation may be for something else in the sentence, and the act in a message nearby.
     let shared = source.shares(&act.stems);
@@ -49,12 +48,7 @@ pub fn judge(act: &Act, check: &ClaimCheck) -> Result<Option<ClaimResult>, Diagn
     let message =
         format!("this is given to {}, but {} is from {}", act.party.name(), check.label(), sender.name());
     let hint = format!("write “{}”, or cite the message that you mean", sender.name());
-    Ok(Some(ClaimResult::Contradicted(Box::new(contradiction(
-        Code::WrongSpeaker,
-        message,
-        hint,
-        Some(place),
-    )))))
+    Ok(Some(contradiction(Code::WrongSpeaker, message, hint, Some(source.place(0, [])))))
 }
 
 /// The party that sent a message, unless both speak in it. A step of the model may hold the user's answer to

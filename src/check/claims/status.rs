@@ -2,7 +2,7 @@
 
 use super::evidence::CitedMessage;
 use super::{ClaimCheck, Presence, contradiction};
-use crate::archive::claim_result::{Contradiction, MessagePlace, Proof};
+use crate::archive::claim_result::{Contradiction, MessagePlace};
 use crate::base::diagnostic::Code;
 use crate::content::body::claims::{CitationScope, NumberClaim};
 use crate::transcript::Voice;
@@ -14,10 +14,10 @@ pub fn look_for(figure: &NumberClaim, messages: &[CitedMessage]) -> Option<Prese
     }
     let statuses = statuses(messages);
     let is_claimed = |status: i64| status as f64 == figure.quantity.amount;
-    let (_, _, place) = statuses.iter().find(|(status, ..)| is_claimed(*status))?;
+    statuses.iter().find(|(status, ..)| is_claimed(*status))?;
     // Among commands that ended differently, the sentence may be about another.
     if statuses.iter().all(|(status, ..)| is_claimed(*status)) {
-        Some(Presence::Exact(Proof::Status, place.clone()))
+        Some(Presence::Exact(None))
     } else {
         Some(Presence::Loose)
     }

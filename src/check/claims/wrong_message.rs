@@ -29,7 +29,7 @@ pub struct Specifics<'a> {
 
 impl Specifics<'_> {
     pub fn count_quotation(&mut self, result: Option<&ClaimResult>) {
-        self.has_true_quotation |= matches!(result, Some(ClaimResult::Supported(..)));
+        self.has_true_quotation |= matches!(result, Some(ClaimResult::Found(_)));
     }
 }
 
@@ -69,7 +69,7 @@ pub fn judge(
     for source in evidence.nearby(&cited, if needs_words { SHORT_REACH } else { REACH }) {
         let source = [source?];
         let holds = |claim: &Claim| !matches!(look_for(claim, &source, evidence), Presence::Absent);
-        let Presence::Exact(_, place) = look_for(first, &source, evidence) else { continue };
+        let Presence::Exact(place) = look_for(first, &source, evidence) else { continue };
         if needs_words && source[0].shares(&stems) < shared + MARGIN {
             continue;
         }
@@ -87,14 +87,12 @@ pub fn judge(
             things.join(" and "),
             evidence.label_all(&first.sources)
         );
+        let place = place.unwrap_or_else(|| source[0].place(0, []));
         let finding = contradiction(Code::WrongMessage, message, format!("cite `[{label}]`"), Some(place));
         for (position, _) in &missing {
             results[*position] = None;
         }
-        results[first_position] = Some(ClaimResult::Contradicted(Box::new(Contradiction {
-            remedy: Some(Remedy::Cite),
-            ..finding
-        })));
+        results[first_position] = Some(Contradiction { remedy: Some(Remedy::Cite), ..finding }.into());
         break;
     }
     Ok(())

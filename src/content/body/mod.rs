@@ -88,7 +88,9 @@ pub enum Node {
     LinkStart(usize),
     LinkEnd,
     Picture(Box<Image>),
+    /// Follows a quotation or a block.
     ClaimEnd(usize),
+    StatementEnd(usize),
 }
 
 #[derive(Clone, Debug, Default, PartialEq, BorshSerialize, BorshDeserialize)]

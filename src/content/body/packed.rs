@@ -28,6 +28,7 @@ enum PackedNode {
     ParagraphEnd,
     CitationStart(u32),
     CitationEnd,
+    StatementEnd(u32),
     Other(u32),
 }
 
@@ -52,6 +53,7 @@ impl Packed {
             Node::Event(Event::End(TagEnd::Paragraph)) => PackedNode::ParagraphEnd,
             Node::CitationStart(index) => PackedNode::CitationStart(index as u32),
             Node::CitationEnd => PackedNode::CitationEnd,
+            Node::StatementEnd(index) => PackedNode::StatementEnd(index as u32),
             other => {
                 others.push(other);
                 PackedNode::Other(others.len() as u32 - 1)
@@ -84,6 +86,7 @@ impl Packed {
             PackedNode::ParagraphEnd => Node::Event(Event::End(TagEnd::Paragraph)),
             PackedNode::CitationStart(index) => Node::CitationStart(index as usize),
             PackedNode::CitationEnd => Node::CitationEnd,
+            PackedNode::StatementEnd(index) => Node::StatementEnd(index as usize),
             PackedNode::Other(index) => self.others[index as usize].clone(),
         };
         self.items.iter().map(node).collect()

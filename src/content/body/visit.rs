@@ -182,6 +182,7 @@ fn visit_attributes(node: &mut Node, span: &Span, visitor: &mut PieceVisitor) {
         | Node::Embed(_)
         | Node::LinkStart(_)
         | Node::LinkEnd
-        | Node::ClaimEnd(_) => {}
+        | Node::ClaimEnd(_)
+        | Node::StatementEnd(_) => {}
     }
 }

@@ -3,8 +3,7 @@ use rmcp::schemars::{self, JsonSchema};
 use serde::Deserialize;
 
 use super::{Tool, case_file};
-use crate::archive::Article;
-use crate::archive::claim_result::Counts;
+use crate::archive::sentences::SentenceCounts;
 use crate::base::diagnostic::report;
 use crate::config::Config;
 use crate::mcp::reply::{self, Reply};
@@ -39,7 +38,7 @@ fn check(workspace: &mut Workspace, name: Option<&str>) -> Result<Reply> {
     let (problems, others): (Vec<_>, Vec<_>) =
         snapshot.problems().iter().cloned().partition(|problem| is_wanted(&problem.file));
     let articles = site.archive.articles.iter().filter(|article| is_wanted(&article.document.source.path));
-    let counts: Counts = articles.map(Article::claim_counts).sum();
+    let counts = SentenceCounts::of(articles);
     let subject = file.as_ref().map_or("The site".to_owned(), |file| format!("`{file}`"));
     let tally = report::tally(&problems).unwrap_or_else(|| "no problems".into());
 
@@ -49,12 +48,12 @@ fn check(workspace: &mut Workspace, name: Option<&str>) -> Result<Reply> {
     }
     if problems.is_empty() && file.is_some() {
         closing.push(
-            "No check can tell whether a sentence follows from its evidence. Use `review` for that.".into(),
+            "No check can tell whether a sentence follows from its evidence. Use `review`, and then `verify`.".into(),
         );
     }
     Ok(Reply {
         quoted: problems.iter().map(reply::problem).collect(),
         closing: closing.join(" "),
-        ..Reply::says(format!("{subject} has {tally}. Claims: {counts}."))
+        ..Reply::says(format!("{subject} has {tally}. Sentences: {counts}."))
     })
 }

@@ -8,6 +8,7 @@ mod read;
 mod recall;
 mod review;
 mod search;
+mod verify;
 
 use anyhow::Result;
 use rmcp::model::{self, JsonObject, ToolAnnotations};
@@ -22,7 +23,7 @@ use crate::redact::Redactor;
 use crate::search::Scope;
 use crate::workspace::Workspace;
 
-pub static TOOLS: [Definition; 7] = [
+pub static TOOLS: [Definition; 8] = [
     Definition::of::<recall::Recall>(),
     Definition::of::<search::Search>(),
     Definition::of::<outline::OutlineTool>(),
@@ -30,6 +31,7 @@ pub static TOOLS: [Definition; 7] = [
     Definition::of::<import::Import>(),
     Definition::of::<check::Check>(),
     Definition::of::<review::Review>(),
+    Definition::of::<verify::Verify>(),
 ];
 
 trait Tool: DeserializeOwned + JsonSchema {

@@ -7,7 +7,7 @@ use crate::archive::Audience;
 use crate::base::display;
 use crate::config::Config;
 use crate::mcp::reply::Reply;
-use crate::review::{self, markdown};
+use crate::review::{self, Reviewed, markdown};
 use crate::workspace::{Answer, Workspace};
 
 #[derive(Deserialize, JsonSchema)]
@@ -38,7 +38,7 @@ fn review(workspace: &mut Workspace, name: Option<&str>) -> Result<Reply> {
     let files =
         Vec::from_iter(name.map(|name| case_file::find(workspace.root(), &snapshot, name)).transpose()?);
     let Answer { mut obstacles, results } = review::review(&snapshot, &files, None)?;
-    let Some(entries) = results else { return Ok(Reply::stopped_by(&obstacles)) };
+    let Some(Reviewed { entries, zone }) = results else { return Ok(Reply::stopped_by(&obstacles)) };
     if let [file] = &files[..] {
         obstacles.retain(|problem| problem.file == *file);
         if !obstacles.is_empty() {
@@ -52,12 +52,12 @@ fn review(workspace: &mut Workspace, name: Option<&str>) -> Result<Reply> {
         reply.opening += " A file that has an error is not reviewed; `check` shows those.";
     }
     for entry in &entries {
-        reply.quoted.push(format!("== {}: {}", entry.verdict.name(), markdown::lines(entry)));
+        reply.quoted.push(format!("== {}: {}", entry.verdict.name(), markdown::lines(entry, &zone)));
     }
     if !entries.is_empty() {
         reply.closing =
-            "A ✓ vouches only for the words before it. Judge whether each whole sentence follows from \
-            its evidence, and `read` the message where the excerpt does not settle it."
+            "Judge whether each whole sentence follows from its evidence, and `read` the message where the \
+            excerpt does not settle it. Then have a fresh reader `verify` the case."
                 .into();
     }
     Ok(reply)

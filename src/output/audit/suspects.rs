@@ -9,6 +9,7 @@ use regex::Regex;
 use serde::{Serialize, Serializer};
 
 use super::{AuditPlace, mask};
+use crate::archive::sentences::LinkedVerdict;
 use crate::archive::{Archive, LinkedTranscript};
 use crate::base::diagnostic::Diagnostic;
 use crate::config;
@@ -86,6 +87,12 @@ fn occurrences(archive: &Archive) -> Result<Vec<Occurrence>, Diagnostic> {
     }
     occurrences
         .par_extend(archive.articles.par_iter().flat_map_iter(|article| in_document(&article.document)));
+    for LinkedVerdict { given, .. } in archive.articles.iter().flat_map(|article| &article.verdicts) {
+        for text in [&given.by, &given.why] {
+            occurrences
+                .extend(in_text(text, |_| AuditPlace::File { file: given.file.to_string(), line: None }));
+        }
+    }
     for transcript in archive.listed_transcripts().map(|transcript| &archive[transcript]) {
         occurrences.extend(in_text(&transcript.title, |_| AuditPlace::Title {
             transcript: transcript.citation_name.clone(),

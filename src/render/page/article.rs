@@ -10,6 +10,7 @@ use crate::archive::claim_result::Counts;
 use crate::archive::timeline::TimelineEntry;
 use crate::archive::{self, Article};
 use crate::content::front_matter::RemarkKey;
+use crate::render::claim_mark::SentencesView;
 use crate::render::html::Html;
 use crate::render::message::MessageWriter;
 use crate::render::prose::Marks;
@@ -25,6 +26,7 @@ struct ArticleView<'a> {
     lead_html: Option<Html>,
     content: Html,
     claims: Counts,
+    sentences: SentencesView,
     toc: Vec<TocItem<'a>>,
     superseded_by: Option<LinkView<'a>>,
     extra: &'a serde_json::Map<String, serde_json::Value>,
@@ -69,6 +71,7 @@ fn common<'a>(
         lead_html: document.front.summary.as_deref().map(lead_html).transpose()?,
         content: prose::html(view, article)?,
         claims: article.claim_counts(),
+        sentences: SentencesView::new(article),
         toc: toc.collect(),
         superseded_by: article.superseded_by.map(|successor| view.link(&view.archive[successor])),
         extra: &document.front.extra,

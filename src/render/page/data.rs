@@ -8,6 +8,7 @@ use serde::Serialize;
 use super::actions;
 use crate::archive::claim_result::Counts;
 use crate::archive::route;
+use crate::archive::sentences::SentenceCounts;
 use crate::archive::timeline::{self, TimelineEntry};
 use crate::archive::{Archive, Article, Cited, LinkedTranscript, figures, hypotheses};
 use crate::content::Purpose;
@@ -36,6 +37,7 @@ struct Common<'a> {
     tags: &'a [String],
     hypotheses: Vec<HypothesisData<'a>>,
     claims: Counts,
+    sentences: SentenceCounts,
     status: Option<&'a str>,
     severity: Option<&'a str>,
     timeline: Vec<EventData<'a>>,
@@ -158,6 +160,7 @@ fn common<'a>(archive: &'a Archive, article: &'a Article) -> Common<'a> {
         authors: &document.front.authors,
         tags: &document.front.tags,
         claims: article.claim_counts(),
+        sentences: SentenceCounts::of([article]),
         hypotheses: hypotheses.collect(),
         status: document.front.status.as_deref(),
         severity: document.front.severity.as_deref(),

@@ -53,12 +53,12 @@ fn hover_on_a_claim_shows_its_verdict_and_the_matching_words() {
     let mut editor = Editor::on_case(&site, "");
     assert_eq!(
         hover(&mut editor, "It read \"a page ‸fault in the driver\" [msg 4]."),
-        "Supported · these words are in msg 4\nmsg 4, on-call:\nThere is «a page fault in the driver» every night."
+        "Found · in msg 4\nmsg 4, on-call:\nThere is «a page fault in the driver» every night."
     );
     let wrong = hover(&mut editor, "The log has `amdgpu_ring_‸timeuot` [msg 2].");
     has(&wrong, "Contradicted · name-not-found\n`amdgpu_ring_timeuot` is not in msg 2");
     has(&wrong, "«amdgpu_ring_timeout»");
-    has(&hover(&mut editor, "It never said \"the disk ‸is on fire\" [msg 4]."), "Not checkable");
+    assert_eq!(hover(&mut editor, "The log has `amdgpu_ring_‸timeout` [msg 2]."), "");
 }
 
 #[test]

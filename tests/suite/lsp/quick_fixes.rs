@@ -167,3 +167,13 @@ fn a_fix_says_when_it_would_publish_a_message() {
     assert_eq!(offered[0]["title"], "Cite msg 4 in place of msg 20, which publishes it");
     assert_eq!(offered[0]["isPreferred"], false);
 }
+
+#[test]
+fn a_readers_disagreement_is_shown_and_can_be_accepted() {
+    let site = site();
+    site.write("content/cases/a.md", format!("{FRONT}It was rolled back [msg 4]."));
+    crate::verify::dispute_all(&site);
+    let mut editor = Editor::on_case(&site, "");
+    let accepted = "It was rolled back [msg 4]. <!-- allow reader-disagrees -->";
+    fixes(&mut editor, "Accept this sentence", "It was ‸rolled back [msg 4].", accepted);
+}

@@ -66,7 +66,7 @@ impl Editor {
             self.pick(&["templates/tags.html", "templates/case.html", "static/style.css", "static/a.txt"]);
         let path = format!("content/{case}.md");
         let text = fs::read_to_string(self.site.path(&path)).unwrap_or_default();
-        match self.random.u8(..16) {
+        match self.random.u8(..18) {
             0..=2 => self.article(&case),
             3 => self.article(other),
             4 | 5 => self.transcript(log),
@@ -93,6 +93,10 @@ impl Editor {
                 let moved = format!("content/cases/moved{}.md", mark % 2);
                 self.history.push(format!("rename {path} to {moved}"));
                 let _ = fs::rename(self.site.path(&path), self.site.path(&moved));
+            }
+            15 | 16 => {
+                self.history.push("dispute the next packet".into());
+                crate::verify::dispute_all(&self.site);
             }
             _ => {
                 // What a failed build has read must not be taken for written.

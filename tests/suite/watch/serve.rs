@@ -191,7 +191,7 @@ fn a_warning_stays_on_the_page_and_is_printed_once() {
     save(&site, CASE, "It says \"of the kind nothing\" [msg u:1].");
     server.process.prints("“of the kind nothing” is not in msg u:1");
     has(&server.get("cases/b/").text(), "but in msg u:2");
-    lacks(&server.get("cases/b/").text(), "Verified");
+    lacks(&server.get("cases/b/").text(), "found in");
     assert_eq!(server.process.printed().matches("warning[quote-not-found]").count(), 2);
 }
 

@@ -13,7 +13,7 @@ use foldhash::HashSet;
 use self::line::{before_any, elided_parts, is_copy, is_elision, like_end, squeezed, without_margin};
 use super::evidence::CitedMessage;
 use super::{ClaimCheck, Presence, contradiction};
-use crate::archive::claim_result::{Contradiction, Proof, Remedy};
+use crate::archive::claim_result::{Contradiction, Remedy};
 use crate::base::diagnostic::{Code, Span};
 use crate::content::body::claims::{BlockClaim, CitationScope};
 use crate::redact::{may_hide_kept_value, placeholder};
@@ -58,7 +58,7 @@ pub fn look_for(block: &BlockClaim, messages: &[CitedMessage]) -> Presence {
     }
     const MOST_SHOWN: usize = 12;
     let shown = lines.iter().filter(|line| line.piece == last.piece).take(MOST_SHOWN);
-    Presence::Exact(Proof::Lines, last.source.place(last.piece, shown.map(|line| line.span.clone())))
+    Presence::Exact(Some(last.source.place(last.piece, shown.map(|line| line.span.clone()))))
 }
 
 pub fn contradict(block: &BlockClaim, check: &ClaimCheck) -> Option<Contradiction> {

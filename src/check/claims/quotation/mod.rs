@@ -18,7 +18,7 @@ use self::authors::Authors;
 use self::flaws::{Flaw, QuotationMatch, Speaker};
 pub use self::holders::QuotationHolders;
 use super::{contradiction, evidence};
-use crate::archive::claim_result::{ClaimResult, Contradiction, Proof};
+use crate::archive::claim_result::{ClaimResult, Contradiction};
 use crate::archive::{Article, Cited, Origin, TranscriptId};
 use crate::base::diagnostic::{Code, Diagnostic};
 use crate::check::Context;
@@ -39,7 +39,7 @@ struct SoughtQuotation<'a> {
 impl<'a> SoughtQuotation<'a> {
     fn new(article: &Article, claim: &'a Claim) -> Option<Self> {
         let ClaimKind::Quotation(quotation) = &claim.kind else { return None };
-        let cited = evidence::resolve(article, &claim.sources);
+        let cited = article.ranges(&claim.sources);
         let speaker = Speaker { party: quotation.speaker, author: None };
         if cited.is_empty() { None } else { Some(Self { quotation, speaker, cited }) }
     }
@@ -69,12 +69,11 @@ pub fn judge(context: &Context, articles: &[&Article]) -> Result<Vec<Vec<Option<
     for ((sought, found), (owner, position, claim)) in all_sought.iter().zip(matches).zip(owners) {
         results[owner][position] = match found {
             Some(QuotationMatch { place, flaw: None }) if !is_redacted(sought.quotation) => {
-                Some(ClaimResult::Supported(Proof::Words, place))
+                Some(ClaimResult::Found(place))
             }
             _ if claim.is_tentative => None,
             None if may_hide_kept_value(&sought.quotation.text) => None,
-            found => contradict(context, articles[owner], sought, found)
-                .map(|found| ClaimResult::Contradicted(Box::new(found))),
+            found => contradict(context, articles[owner], sought, found).map(ClaimResult::from),
         };
     }
     Ok(results)

@@ -38,25 +38,24 @@ fn node_at((passage, offset): Position) -> Option<(usize, usize)> {
     Some((*node, offset - start))
 }
 
-/// Where a claim's mark belongs.
-#[derive(PartialEq, Eq, PartialOrd, Ord)]
+/// Where the mark of a claim or a statement belongs.
 pub struct End {
     node: usize,
     offset: usize,
-    claim: usize,
+    mark: Node,
 }
 
 impl End {
-    pub fn after((passage, end): Position, claim: usize) -> Option<Self> {
+    pub fn after((passage, end): Position, mark: Node) -> Option<Self> {
         let (node, offset) = node_at((passage, end.saturating_sub(1)))?;
-        Some(Self { node, offset: offset + 1, claim })
+        Some(Self { node, offset: offset + 1, mark })
     }
 }
 
-/// Puts a [`Node::ClaimEnd`] at each end. A mark is a link, so one that falls in a link or in a block of
+/// Puts each end's mark among the nodes. A mark is a link, so one that falls in a link or in a block of
 /// code waits for that to close.
 pub fn insert(nodes: Vec<Spanned>, mut ends: Vec<End>) -> Vec<Node> {
-    ends.sort_unstable();
+    ends.sort_by_key(|end| (end.node, end.offset));
     let mut marked = Vec::with_capacity(nodes.len() + 2 * ends.len());
     let mut ends = ends.into_iter().peekable();
     let mut depth = 0_usize;
@@ -69,14 +68,14 @@ pub fn insert(nodes: Vec<Spanned>, mut ends: Vec<End>) -> Vec<Node> {
             let mut from = 0;
             for end in std::iter::once(first).chain(std::iter::from_fn(next_due)) {
                 let offset = words.floor_char_boundary(end.offset).max(from);
-                marked.extend([text(&words[from..offset]), Node::ClaimEnd(end.claim)]);
+                marked.extend([text(&words[from..offset]), end.mark]);
                 from = offset;
             }
             marked.push(text(&words[from..]));
         } else {
             marked.push(node);
             while let Some(end) = next_due() {
-                marked.push(Node::ClaimEnd(end.claim));
+                marked.push(end.mark);
             }
         }
     }

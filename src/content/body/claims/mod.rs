@@ -25,9 +25,9 @@ pub use self::number::{Bound, NumberClaim};
 pub use self::outcome::OutcomeClaim;
 pub use self::quotation::Quotation;
 pub use self::speaker::{Act, Party, name_words};
-use super::{Citation, Node, Passage, Spanned};
+use super::{Body, Citation, Node, Passage, Spanned};
 use crate::base::diagnostic::{Source, Span};
-use crate::content::Origin;
+use crate::content::{Origin, verdicts};
 
 #[derive(Debug, Default, Hash, BorshSerialize, BorshDeserialize)]
 pub struct Claims {
@@ -45,6 +45,10 @@ pub struct Statement {
     /// that passage's text.
     pub passage: usize,
     pub words: Span,
+    /// How many more passages it takes in whole, as a block quote may.
+    pub later_passages: usize,
+    /// The [digest](verdicts::digest) of its words, by which its verdict is found.
+    pub digest: u32,
     pub sources: Vec<Origin>,
     pub scope: CitationScope,
 }
@@ -106,6 +110,17 @@ pub(super) struct CitingText<'a> {
     pub is_in_front_matter: bool,
 }
 
+impl Statement {
+    /// As it reads in the file. `passages` is [`Body::all_passages`].
+    pub fn text(&self, body: &Body, passages: &[Passage]) -> String {
+        let mut text = passages[self.passage].with_brackets(body, self.words.clone());
+        for passage in &passages[self.passage + 1..][..self.later_passages] {
+            text.extend(["\n", &passage.with_brackets(body, 0..passage.text.trim_end().len())]);
+        }
+        text
+    }
+}
+
 impl ClaimKind {
     pub fn name(&self) -> &'static str {
         match self {
@@ -133,7 +148,7 @@ impl ClaimKind {
 }
 
 impl Claims {
-    /// Adds the claims of a text, and gives its nodes with a [`Node::ClaimEnd`] after each.
+    /// Adds the claims of a text, and gives its nodes with a node wherever a mark may go.
     pub(super) fn extract(
         &mut self,
         text: &CitingText,
@@ -148,15 +163,25 @@ impl Claims {
             for Draft { kind, sources, is_tentative, start, end, closing_length } in found.drafts {
                 let (passage, offset) = end;
                 let Some(span) = locator.span(start, end) else { continue };
-                ends.extend(marks::End::after((passage, offset + closing_length), self.list.len()));
+                if matches!(kind, ClaimKind::Quotation(_) | ClaimKind::Block(_)) {
+                    let mark = Node::ClaimEnd(self.list.len());
+                    ends.extend(marks::End::after((passage, offset + closing_length), mark));
+                }
                 self.list.push(Claim { kind, span, statement: self.statements.len(), sources, is_tentative });
             }
+            ends.extend(marks::End::after(found.end, Node::StatementEnd(self.statements.len())));
             let (passage, start) = found.start;
-            let is_one_passage = std::ptr::eq(passage, found.end.0);
+            let words = start..if found.later_passages == 0 { found.end.1 } else { passage.text.len() };
+            let mut all_words = passage.text[words.clone()].to_owned();
+            for later in &text.passages[found.passage + 1..][..found.later_passages] {
+                all_words.extend(["\n", &later.text]);
+            }
             self.statements.push(Statement {
                 span,
                 passage: text.first_passage + found.passage,
-                words: start..if is_one_passage { found.end.1 } else { passage.text.len() },
+                words,
+                later_passages: found.later_passages,
+                digest: verdicts::digest(&all_words),
                 sources: found.sources,
                 scope: found.scope,
             });
@@ -168,6 +193,25 @@ impl Claims {
     pub fn of_statement(&self, statement: usize) -> std::ops::Range<usize> {
         let start = self.list.partition_point(|claim| claim.statement < statement);
         start..self.list.partition_point(|claim| claim.statement <= statement)
+    }
+
+    /// Each `<!-- allow CODE -->` with the positions of the statements that it may be meant for: the one that
+    /// holds or precedes it, and for a comment on a line of its own, the next too.
+    pub fn accepted_statements(&self) -> Vec<(&Acceptance, Vec<usize>)> {
+        if self.acceptances.is_empty() {
+            return Vec::new();
+        }
+        let start_of = |statement: &usize| self.statements[*statement].span.start;
+        let mut in_order: Vec<_> = (0..self.statements.len()).collect();
+        in_order.sort_by_key(start_of);
+        let mut accepted = Vec::new();
+        for acceptance in &self.acceptances {
+            let begun = in_order.partition_point(|statement| start_of(statement) < acceptance.span.start);
+            let count = if acceptance.starts_line && begun > 0 { 2 } else { 1 };
+            let beside = in_order[begun.saturating_sub(1)..].iter().take(count);
+            accepted.push((acceptance, beside.copied().collect()));
+        }
+        accepted
     }
 
     pub(super) fn spans_mut(&mut self) -> impl Iterator<Item = &mut Span> {

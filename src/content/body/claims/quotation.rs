@@ -21,6 +21,8 @@ pub struct Quotation {
     /// It is long enough, and cited closely enough, that not finding it is always a warning. For
     /// the rest, `claims` under `[checks]` decides.
     pub is_plain: bool,
+    /// Its statement says nothing else, beyond a few words such as "the second run printed".
+    pub stands_alone: bool,
 }
 
 /// The quotations in a sentence.
@@ -49,7 +51,9 @@ pub fn within<'a>(sentence: &Sentence<'a>, is_in_front_matter: bool) -> Vec<Draf
             || (is_long && (sentence.scope != CitationScope::Borrowed || is_in_front_matter)))
             && word.is_some_and(|word| !sentence.is_clause_hedged(word) || speaker.is_some());
 
-        let kind = ClaimKind::Quotation(Quotation { text: quoted.text.clone(), speaker, credit, is_plain });
+        let stands_alone = sentence.only_presents_a_quotation();
+        let quotation = Quotation { text: quoted.text.clone(), speaker, credit, is_plain, stands_alone };
+        let kind = ClaimKind::Quotation(quotation);
         let mut draft = sentence.draft(kind, quoted.span.clone(), is_denied || !(is_plain || is_meant));
         draft.closing_length = text.ceil_char_boundary(quoted.span.end + 1) - quoted.span.end;
         draft.sources = sentence.sources_with(&quoted.punctuated_with);
@@ -102,7 +106,7 @@ pub fn whole_block<'a>(
     };
     let Attribution { sources, scope, speaker, credit, is_tentative, is_close } = attribution;
     let is_plain = is_close && word::count(&text) >= FEWEST_WORDS && !last.is_excerpt;
-    let kind = ClaimKind::Quotation(Quotation { text, speaker, credit, is_plain });
+    let kind = ClaimKind::Quotation(Quotation { text, speaker, credit, is_plain, stands_alone: true });
     Some((Draft { kind, sources, is_tentative, start: (&block[0], 0), end, closing_length: 0 }, scope))
 }
 

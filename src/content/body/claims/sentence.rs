@@ -168,6 +168,20 @@ impl<'a> Sentence<'a> {
         before.iter().any(|word| denies(&word.text))
     }
 
+    /// Whether the sentence is one quotation and a few words that present it, with no room for a second claim.
+    pub fn only_presents_a_quotation(&self) -> bool {
+        const MOST_OTHER_WORDS: usize = 5;
+        let others =
+            || self.words.iter().filter(|word| matches!(word.kind, WordKind::Plain | WordKind::Code));
+        let joins = |word: &SentenceWord| {
+            word.clause > 0 || word.mark_before != ' ' || LOOSE_CONJUNCTIONS.contains(&word.text.as_str())
+        };
+        self.quotations.len() == 1
+            && !self.words.is_empty()
+            && others().count() <= MOST_OTHER_WORDS
+            && !others().any(joins)
+    }
+
     /// The citations of the clause at `index`, if it has any.
     pub fn sources_in_clause(&self, index: usize) -> Vec<Origin> {
         if self.scope != CitationScope::Own {

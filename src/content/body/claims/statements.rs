@@ -14,6 +14,7 @@ pub const MOST_CITATIONS: usize = 50;
 pub struct StatementDraft<'a> {
     /// The position among the text's passages of the one that it starts in.
     pub passage: usize,
+    pub later_passages: usize,
     pub start: Position<'a>,
     pub end: Position<'a>,
     pub sources: Vec<Origin>,
@@ -33,12 +34,14 @@ pub fn find<'a>(text: &CitingText<'a>, citations: &[Citation]) -> Vec<StatementD
             .or_else(|| block::of(&block[0], introduction.as_ref(), after));
         match whole {
             Some((draft, scope)) => {
-                let Draft { start, end, .. } = draft;
+                // A quotation ends before the words that say whose it is, but those are part of the statement.
+                let last = &block[block.len() - 1];
                 let sources = draft.sources.clone();
                 found.push(StatementDraft {
                     passage: position,
-                    start,
-                    end,
+                    later_passages: block.len() - 1,
+                    start: draft.start,
+                    end: (last, last.text.trim_end().len()),
                     sources,
                     scope,
                     drafts: vec![draft],
@@ -78,6 +81,7 @@ fn statement<'a>(text: &CitingText, passage: usize, sentence: &Sentence<'a>) -> 
     let start = sentence.span.start;
     StatementDraft {
         passage,
+        later_passages: 0,
         start: (sentence.passage, start),
         end: (sentence.passage, start + sentence.text().trim_end().len()),
         sources: sentence.sources.clone(),
