@@ -40,7 +40,7 @@ use crate::cli::{Cli, Exit};
 static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
 fn main() -> ExitCode {
-    match Cli::parse().run() {
+    match Cli::parse_from(cli::arguments()).run() {
         Ok(Exit::Success) => ExitCode::SUCCESS,
         Ok(Exit::SiteHasErrors) => ExitCode::from(1),
         Err(error) if terminal::is_closed_pipe(&error) => ExitCode::SUCCESS,

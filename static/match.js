@@ -3,42 +3,36 @@
 
 /**
  * @typedef {{start: number, end: number}} Stretch
- * @typedef {Stretch & {word: string}} TextWord
+ * @typedef {Stretch & {term: string, stem: string}} TextWord
  * @typedef {{stretches: Stretch[], score: number}} Match The score is 1 or more where all the words stand together.
  */
 
+/* global casebookWords */
 /* exported casebookMatch */
 const casebookMatch = (() => {
-  /** A word, one hump of a name in camel case, or one character of a script that has no spaces. */
-  const WORD = /[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}]|\p{Lu}+(?!\p{Ll})|\p{Lu}?[\p{Ll}\p{M}]+|\p{N}+|(?:(?![\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}])[\p{Lo}\p{Lm}\p{M}])+/gu;
   /** Words that are further apart than this many characters are not on one line of the screen. */
   const NEAR = 300;
   /** The score of a match that none can better. */
   const EXACT = 2;
 
   /**
-   * @param {string} text
+   * @param {Token[]} tokens
    * @returns {TextWord[]}
    */
-  function wordsOf(text) {
-    const words = [];
-    for (const { 0: written, index } of text.matchAll(WORD)) {
-      const word = written.toLowerCase().normalize("NFKD").replace(/[\u0300-\u036f]/g, "");
-      words.push({ word, start: index, end: index + written.length });
-    }
-    return words;
+  function stemmed(tokens) {
+    const stems = new Map([...new Set(tokens.map(({ term }) => term))].map((term) => [term, casebookWords.stem(term)]));
+    return tokens.map(({ term, start, end }) => ({ term, stem: stems.get(term) ?? term, start, end }));
   }
 
   /**
-   * Search also finds a word's plural, its singular, and what a half-typed word may become.
-   * @param {string} word
-   * @param {string} sought
+   * Search also finds a word's other forms, and what a half-typed word may become.
+   * @param {TextWord} word
+   * @param {TextWord} sought
    * @returns {boolean}
    */
   function isFormOf(word, sought) {
-    if (word === sought) return true;
-    if (sought.length < 3 || /\d/.test(sought)) return false;
-    return word.startsWith(sought) || sought === `${word}s` || sought === `${word}es` || word.replace(/y$/, "ies") === sought.replace(/y$/, "ies");
+    if (word.stem === sought.stem) return true;
+    return /^\D{3,}$/.test(sought.term) && (word.term.startsWith(sought.term) || sought.term === `${word.term}s`);
   }
 
   /**
@@ -75,37 +69,40 @@ const casebookMatch = (() => {
     const other = after ? verbatim(text, query, "") : undefined;
     if (other) return { stretches: [other], score: 1.5 };
 
-    const sought = wordsOf(query).map(({ word }) => word);
-    const words = wordsOf(text);
+    const [inQuery, inText] = [query, text].map(casebookWords.tokenizeWithCompounds);
+    const [sought, words] = [inQuery, inText].map((tokens) => stemmed(tokens.filter(({ kind }) => kind === "part")));
     if (sought.length === 0) return undefined;
-    const first = words.findIndex((_, at) => sought.every((word, offset) => at + offset < words.length && isFormOf(words[at + offset].word, word)));
+    const first = words.findIndex((_, at) => sought.every((word, offset) => at + offset < words.length && isFormOf(words[at + offset], word)));
     if (first >= 0) return { stretches: [{ start: words[first].start, end: words[first + sought.length - 1].end }], score: 1 };
-    return bestLine(text, words, [...new Set(sought)]);
+
+    const telling = inQuery.filter(({ term, kind }) => kind !== "pair" && !casebookWords.isFunctionWord(term));
+    return bestLine(text, stemmed(inText.sort((a, b) => a.start - b.start || b.end - a.end)), telling.length > 0 ? stemmed(telling) : sought);
   }
 
   /**
    * @param {string} text
-   * @param {TextWord[]} words Those of the text.
-   * @param {string[]} sought
+   * @param {TextWord[]} words Those of the text in order, with a name before its parts.
+   * @param {TextWord[]} sought
    * @returns {Match | undefined}
    */
   function bestLine(text, words, sought) {
     /** The words that were found, a line at a time, each as the word of the query. @type {TextWord[][]} */
     const lines = [];
-    for (const { word, start, end } of words) {
-      const form = sought.find((other) => other === word) ?? sought.find((other) => isFormOf(word, other));
-      if (form === undefined) continue;
+    for (const word of words) {
+      const form = sought.find(({ term }) => term === word.term) ?? sought.find((other) => isFormOf(word, other));
       const line = lines.at(-1);
-      if (line && start - line[0].start < NEAR && !text.slice(line[0].start, start).includes("\n")) line.push({ word: form, start, end });
-      else lines.push([{ word: form, start, end }]);
+      if (!form || word.start < (line?.at(-1)?.end ?? 0)) continue;
+      const found = { ...word, term: form.term };
+      if (line && word.start - line[0].start < NEAR && !text.slice(line[0].start, word.start).includes("\n")) line.push(found);
+      else lines.push([found]);
     }
 
     // A longer word tells more, and so lines of different texts can be compared.
-    const weight = (/** @type {string[]} */ some) => [...new Set(some)].reduce((sum, word) => sum + Math.min(word.length, 8), 0);
+    const weight = (/** @type {TextWord[]} */ some) => [...new Set(some.map(({ term }) => term))].reduce((sum, term) => sum + Math.min(term.length, 8), 0);
     /** @type {Match | undefined} */
     let best;
     for (const line of lines) {
-      const score = weight(line.map(({ word }) => word)) / (weight(sought) + 1);
+      const score = weight(line) / (weight(sought) + 1);
       if (!best || score > best.score) best = { stretches: line, score };
     }
     return best;

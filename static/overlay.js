@@ -66,7 +66,7 @@
     if (!dialog.isConnected) {
       document.body.append(dialog);
       fill().catch(() => {
-        if (dialog.open) location.assign(`${address}?${new URLSearchParams({ q: early.value })}`);
+        if (dialog.open) location.assign(`${address}#${new URLSearchParams({ q: early.value })}`);
         else dialog.remove();
       });
     }

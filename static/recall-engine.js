@@ -7,23 +7,26 @@
  * @typedef {{rewrites: [Pattern, string][], token: Pattern, detail: Pattern, lasting: Pattern, prefix: Pattern,
  *   shapes: [string, Pattern][], cause: Pattern, numbered: Pattern, filler: string, stock: string}} ListedGrammar
  * @typedef {{grammar: ListedGrammar, window: TextWindow, starts: number[], conclusions: string}} RecallManifest
- * @typedef {InstanceType<typeof casebookSearch.Index>} SearchIndex
  * @typedef {{written: string, key: string, weight: number, startsClause: boolean}} Word
  * @typedef {{words: Word[], start: number, kinds: string[], isLabelled: boolean}} Line
- * @typedef {{line: Line, isMain: boolean}} SoughtLine
+ * @typedef {{text: string, line: Line, isMain: boolean}} SoughtLine
  * @typedef {{sought: SoughtLine[], context: string[], isLabelled: boolean, isTrouble: boolean}} Question
  * @typedef {{weight: number, isWhole: boolean, start: number}} Likeness
- * @typedef {{isClauses: boolean, isAll: boolean, after: number}} Fit
- * @typedef {{text: string, lower: string, isSymptom: boolean}} ItemLine
+ * @typedef {{isClauses: boolean, isAll: boolean, before: number, after: number}} Fit
+ * @typedef {{text: string, lower: string, source: "message" | "article" | "symptom"}} ItemLine
  * @typedef {{title: string, address: string}} MessageLink
  * @typedef {{id: number, merit: number[], matched: string, message?: MessageLink}} MatchedItem
- * @typedef {{title: string, url: string, incident: string | null, root_cause: string | null, fix: string | null,
- *   ruled_out: string[], superseded_by: {title: string, url: string} | null}} Conclusions
+ * @typedef {{title: string, url: string, incident: string | null, date: string | null, status: string | null, summary: string | null,
+ *   root_cause: string | null, fix: string | null, ruled_out: string[], superseded_by: {title: string, url: string} | null}} Conclusions
  * @typedef {Conclusions & MatchedItem} RecalledCase
- * @typedef {{cases: RecalledCase[], uncited: MatchedItem[]}} RecallAnswer
+ * @typedef {{type: "prompt"} | {type: "failure", job: string} | {type: "edit", file: string}
+ *   | {type: "pass", jobs: string[], command: string, hasResult: boolean}} SequelEvent
+ * @typedef {{edited: string[], message: MessageLink, command: string}} Sequel
+ * @typedef {MatchedItem & {sequel?: Sequel}} RecalledMessage
+ * @typedef {{cases: RecalledCase[], uncited: RecalledMessage[]}} RecallAnswer
  */
 
-/* global casebookSearch */
+/* global casebookWords, casebookSearch, casebookSearchText */
 /* exported casebookRecall */
 const casebookRecall = (() => {
   const [FILLER, STOCK, DISTINCTIVE] = [0, 1, 2];
@@ -32,6 +35,7 @@ const casebookRecall = (() => {
   const [LONGEST, LINES_AT_EACH_END, MOST_SOUGHT, MOST_CONTEXT, MOST_WORDS] = [2000, 200, 5, 200, 16];
   const LONGEST_CLASSIFIED = 300;
   const [MOST_SHOWN, MOST_READ, MOST_UNCITED_READ] = [3, 40, 10];
+  const MOST_IN_SEQUEL = 100;
   const [SYMPTOMS_LABEL, SYMPTOM_PREFIX] = ["Symptoms:", "symptom_"];
 
   const weight = (/** @type {Word[]} */ words) => words.reduce((sum, word) => sum + word.weight, 0);
@@ -127,7 +131,7 @@ const casebookRecall = (() => {
 
     /**
      * @param {string} text
-     * @returns {{line: Line, standing: number, isCause: boolean}[]}
+     * @returns {{text: string, line: Line, standing: number, isCause: boolean}[]}
      */
     rankLines(text) {
       const texts = text.split("\n").map((line) => line.trimEnd()).filter(Boolean);
@@ -141,7 +145,7 @@ const casebookRecall = (() => {
         if (["FailedTest", "FailedRun", "Aside"].includes(kind)) standing = SUMMARY;
         else if (kind === "Error" || line.isLabelled || openLabel) standing = LABELLED;
         else if (["Remark", "TestLog", "Trouble"].includes(kind)) standing = TROUBLE;
-        lines.push({ line, standing, isCause: this.cause.test(openLabel || text) });
+        lines.push({ text: text.trim(), line, standing, isCause: this.cause.test(openLabel || text) });
         if (line.isLabelled && line.words.length === 0 && text.endsWith(":")) openLabel = text;
         else if (!this.numbered.test(text)) openLabel = "";
       }
@@ -165,7 +169,7 @@ const casebookRecall = (() => {
 
       const cause = lines.findLastIndex(({ isCause }) => isCause);
       const main = cause >= 0 ? [cause] : [0, lines.at(-1)?.line.kinds.length ? lines.length - 1 : 0];
-      const all = lines.map(({ line }, position) => ({ line, isMain: main.includes(position) }));
+      const all = lines.map(({ text, line }, position) => ({ text, line, isMain: main.includes(position) }));
       all.sort((a, b) => Number(b.isMain) - Number(a.isMain));
       const keys = all.map(({ line }) => message(line).map((word) => word.key).join(" "));
       const sought = all.filter((_, position) => keys.indexOf(keys[position]) === position).slice(0, MOST_SOUGHT);
@@ -177,26 +181,26 @@ const casebookRecall = (() => {
    * Whether two lines are the same error, as in likeness.rs.
    * @param {SoughtLine} sought
    * @param {Line} known
-   * @param {boolean} isSymptom
+   * @param {ItemLine["source"]} source
    * @returns {Likeness | undefined}
    */
-  function compare({ line: asked, isMain }, known, isSymptom) {
+  function compare({ line: asked, isMain }, known, source) {
     const hasOwnKind = (/** @type {Line} */ one, /** @type {Line} */ other) => one.kinds.some((kind) => !other.kinds.includes(kind));
     if (hasOwnKind(asked, known) && hasOwnKind(known, asked)) return undefined;
     const { shared, askedStart, knownStart, length } = heaviestRun(asked, known);
     if (shared === 0 || (!isMain && shared < AMPLE)) return undefined;
     const [askedFit, knownFit] = [fit(asked, askedStart, length), fit(known, knownStart, length)];
     const likeness = { weight: shared, isWhole: askedFit.isAll && knownFit.isAll, start: knownStart };
-    const sharesKind = asked.kinds.some((kind) => known.kinds.includes(kind));
+    const kindWeight = asked.kinds.some((kind) => known.kinds.includes(kind)) ? DISTINCTIVE : 0;
 
     let isSame;
-    if (isSymptom && knownFit.isAll && shared >= ENOUGH) {
+    if (source === "symptom" && knownFit.isAll && shared >= ENOUGH) {
       isSame = true;
     } else if (likeness.isWhole) {
-      isSame = sharesKind || length > 1;
+      isSame = kindWeight > 0 || length > 1;
     } else if (askedFit.isAll) {
       const isDoubtful = asked.isLabelled && known.isLabelled && !knownFit.isClauses;
-      isSame = isDoubtful ? shared >= AMPLE : shared + (sharesKind ? DISTINCTIVE : 0) >= ENOUGH;
+      isSame = isDoubtful ? shared >= AMPLE : shared + kindWeight >= ENOUGH;
     } else if (!askedFit.isClauses || !knownFit.isClauses || !isMost(shared, asked)) {
       isSame = false;
     } else if (askedFit.after > 0) {
@@ -207,7 +211,13 @@ const casebookRecall = (() => {
       const firstKey = (/** @type {Line} */ line) => message(line).find((word) => word.weight > 0)?.key;
       isSame = shared >= AMPLE && firstKey(asked) !== firstKey(known);
     }
-    return isSame ? likeness : undefined;
+    if (isSame) return likeness;
+
+    // An article may quote only the start of a long error, even to the middle of a word.
+    const rest = known.words.slice(knownStart + length);
+    const isCutShort = rest.length === 0 || (rest.length === 1 && asked.words[askedStart + length]?.key.startsWith(rest[0].key));
+    const isStart = source !== "message" && knownFit.before === 0 && breaksAt(asked, askedStart);
+    return isStart && isCutShort && shared + kindWeight >= AMPLE ? likeness : undefined;
   }
 
   /**
@@ -240,7 +250,7 @@ const casebookRecall = (() => {
   function fit(line, start, length) {
     const isClauses = breaksAt(line, start) && breaksAt(line, start + length);
     const [before, after] = [weight(line.words.slice(line.start, start)), weight(line.words.slice(start + length))];
-    return { isClauses, isAll: isClauses && before === 0 && after === 0, after };
+    return { isClauses, isAll: isClauses && before === 0 && after === 0, before, after };
   }
 
   /**
@@ -261,9 +271,13 @@ const casebookRecall = (() => {
         const { masks, scores } = await holders(index, lookedUp, isSymptom);
         for (const [id, mask] of masks.entries()) {
           if (mask === 0) continue;
-          const held = heaviestStretch(words, bits, mask, mayBreak);
+          let held = heaviestStretch(words, bits, mask, mayBreak, mayBreak);
           const isAll = held === weight(words);
-          if (!isAll && (held < ENOUGH || !(isSymptom || isMost(held, line)))) continue;
+          if (!isAll && (held < ENOUGH || !(isSymptom || isMost(held, line)))) {
+            if (isSymptom || id >= index.messages.start) continue;
+            held = heaviestStretch(words, bits, mask, mayBreak, () => true);
+            if (held + (line.kinds.length > 0 ? DISTINCTIVE : 0) < AMPLE) continue;
+          }
           const [promise, earlier] = [[Number(isMain), Number(isAll), Number(isSymptom), held, scores[id]], promises.get(id)];
           if (!earlier || descending(promise, earlier) < 0) promises.set(id, promise);
         }
@@ -278,7 +292,7 @@ const casebookRecall = (() => {
    */
   function longestTerm(name) {
     let longest = "";
-    for (const { term, kind } of casebookSearch.tokenize(name)) {
+    for (const { term, kind } of casebookWords.tokenize(name)) {
       if (kind === "part" && [...term].length > [...longest].length) longest = term;
     }
     return longest;
@@ -292,14 +306,15 @@ const casebookRecall = (() => {
    * @returns {Promise<{masks: Uint32Array, scores: Uint32Array}>}
    */
   async function holders(index, words, isSymptom) {
-    const [prefix, end] = isSymptom ? [SYMPTOM_PREFIX, index.manifest.starts[1]] : ["", Infinity];
+    const [prefix, among] = isSymptom ? [SYMPTOM_PREFIX, index.writeUps] : ["", index.all];
     const [masks, scores] = [new Uint32Array(index.manifest.count), new Uint32Array(index.manifest.count)];
-    const byWord = await Promise.all(words.map((word) => index.holders(prefix + longestTerm(word.written), end)));
-    for (const [position, items] of byWord.entries()) {
-      for (const [id, impact] of items) {
+    const byWord = await Promise.all(words.map((word) => index.singularAndPlural(among, prefix + longestTerm(word.written))));
+    for (const [position, variants] of byWord.entries()) {
+      const add = (/** @type {number} */ id, /** @type {number} */ impact) => {
         masks[id] |= 1 << position;
         scores[id] += impact;
-      }
+      };
+      for (const variant of variants) casebookSearch.eachPosting(variant, add);
     }
     return { masks, scores };
   }
@@ -308,37 +323,38 @@ const casebookRecall = (() => {
    * @param {Word[]} words
    * @param {number[]} bits
    * @param {number} mask
-   * @param {(position: number) => boolean} mayBreak
+   * @param {(position: number) => boolean} mayStart
+   * @param {(position: number) => boolean} mayEnd
    * @returns {number}
    */
-  function heaviestStretch(words, bits, mask, mayBreak) {
+  function heaviestStretch(words, bits, mask, mayStart, mayEnd) {
     let heaviest = 0;
     /** @type {number | undefined} */
     let stretch;
     for (const [position, word] of words.entries()) {
       if ((bits[position] & ~mask) !== 0) stretch = undefined;
-      else if (stretch !== undefined || mayBreak(position)) stretch = (stretch ?? 0) + word.weight;
-      if (mayBreak(position + 1)) heaviest = Math.max(heaviest, stretch ?? 0);
+      else if (stretch !== undefined || mayStart(position)) stretch = (stretch ?? 0) + word.weight;
+      if (mayEnd(position + 1)) heaviest = Math.max(heaviest, stretch ?? 0);
     }
     return heaviest;
   }
 
+  const itemLine = (/** @type {string} */ text, /** @type {ItemLine["source"]} */ source) => ({ text, lower: text.toLowerCase(), source });
+
   /**
    * An item's lines, as in error_match.rs.
-   * @param {any[]} item
+   * @param {Item} item
    * @returns {ItemLine[]}
    */
-  function passagesOf([head, ...rest]) {
-    const passage = (/** @type {string} */ text, isSymptom = false) => ({ text, lower: text.toLowerCase(), isSymptom });
-    const linesOf = (/** @type {string} */ text) => text.split("\n");
-    if (typeof head === "number") return linesOf(rest[0]).map((line) => passage(line));
-    const [passages, pairs] = [[passage(rest[0])], /** @type {ItemLine[]} */ ([])];
-    for (let at = 2; at < rest.length; at += 2) {
-      const isSymptom = rest[at].startsWith(SYMPTOMS_LABEL);
-      const lines = linesOf(isSymptom ? rest[at].slice(SYMPTOMS_LABEL.length) : rest[at]);
+  function passagesOf({ title, sections, number }) {
+    if (number !== undefined) return sections[0].text.split("\n").map((line) => itemLine(line, "message"));
+    const [passages, pairs] = [[itemLine(title, "article")], /** @type {ItemLine[]} */ ([])];
+    for (const { text } of sections) {
+      const isSymptom = text.startsWith(SYMPTOMS_LABEL);
+      const lines = (isSymptom ? text.slice(SYMPTOMS_LABEL.length) : text).split("\n");
       for (const [position, line] of lines.entries()) {
-        passages.push(passage(line, isSymptom));
-        if (position > 0 && !isSymptom) pairs.push(passage(`${lines[position - 1]} ${line}`));
+        passages.push(itemLine(line, isSymptom ? "symptom" : "article"));
+        if (position > 0 && !isSymptom) pairs.push(itemLine(`${lines[position - 1]} ${line}`, "article"));
       }
     }
     return passages.concat(pairs);
@@ -354,12 +370,12 @@ const casebookRecall = (() => {
     const words = message(sought.line);
     const needed = Math.min(weight(words), ENOUGH);
     let best;
-    for (const { text, lower, isSymptom } of passages) {
+    for (const { text, lower, source } of passages) {
       if (weight(words.filter((word) => lower.includes(word.key))) < needed) continue;
       const known = parser.line(text);
-      const likeness = compare(sought, known, isSymptom);
+      const likeness = compare(sought, known, source);
       if (!likeness) continue;
-      const rank = [likeness.weight, Number(isSymptom), Number(likeness.isWhole)];
+      const rank = [likeness.weight, Number(source === "symptom"), Number(likeness.isWhole)];
       if (!best || descending(rank, best.rank) < 0) best = { rank, text, firstWord: known.words[likeness.start].written };
     }
     return best;
@@ -374,7 +390,7 @@ const casebookRecall = (() => {
   function excerpt(text, firstWord, size) {
     const line = text.split(/[ \p{Cc}]/u).filter(Boolean).join(" ");
     const isLong = [...line].length > size.length;
-    const [start, end] = casebookSearch.windowIn(line, isLong ? Math.max(0, line.indexOf(firstWord)) : 0, size);
+    const [start, end] = casebookSearchText.windowIn(line, isLong ? Math.max(0, line.indexOf(firstWord)) : 0, size);
     return (start > 0 ? "…" : "") + line.slice(start, end).trim() + (end < line.length ? "…" : "");
   }
 
@@ -398,7 +414,41 @@ const casebookRecall = (() => {
       const writtenUp = ids.filter((_, position) => citing[position].length > 0).slice(0, MOST_READ);
       const uncited = ids.filter((_, position) => citing[position].length === 0).slice(0, MOST_UNCITED_READ);
       const [inCases, inMessages] = await Promise.all([this.read(question, writtenUp), this.read(question, uncited)]);
-      return { cases: await this.bestArticles(inCases), uncited: inMessages.slice(0, MOST_SHOWN) };
+      const withSequels = inMessages.slice(0, MOST_SHOWN).map(async (found) => ({ ...found, sequel: await this.sequel(found.id) }));
+      const [cases, messages] = await Promise.all([this.bestArticles(inCases), Promise.all(withSequels)]);
+      return { cases, uncited: messages };
+    }
+
+    /**
+     * What followed an uncited message, as in sequel.rs.
+     * @param {number} first The message's ID.
+     * @returns {Promise<Sequel | undefined>}
+     */
+    async sequel(first) {
+      const { number: firstNumber = 0, events: own = [] } = await this.index.item(first);
+      const start = own.findLastIndex(({ type }) => type === "failure" || type === "prompt") + 1;
+      if (start === 0) return undefined;
+      let failing = own.flatMap((event) => (event.type === "failure" ? [event.job] : []));
+      const edited = new Set();
+      /** @type {Sequel | undefined} */
+      let otherPass;
+      let isSameTurn = true;
+      const [, , , end] = this.index.transcriptOf(first);
+      for (let id = first; id < Math.min(end, first + MOST_IN_SEQUEL); id++) {
+        const { title, address, number, events = [] } = await this.index.item(id);
+        if (number !== firstNumber + id - first) break;
+        for (const event of events.slice(id === first ? start : 0)) {
+          if (event.type === "prompt") isSameTurn = false;
+          if (event.type === "failure" && failing.includes(event.job)) otherPass = undefined;
+          if (event.type === "edit") edited.add(event.file);
+          if (event.type !== "pass") continue;
+          const sequel = { edited: [...edited], message: { title, address }, command: event.command };
+          if (failing.length > 0 && failing.every((job) => event.jobs.includes(job))) return sequel;
+          failing = failing.filter((job) => !event.jobs.includes(job));
+          if (event.hasResult && isSameTurn && edited.size > 0) otherPass ??= sequel;
+        }
+      }
+      return otherPass;
     }
 
     /**
@@ -423,13 +473,15 @@ const casebookRecall = (() => {
       const found = [];
       for (const [position, id] of ids.entries()) {
         const passages = passagesOf(items[position]);
-        const matches = question.sought.flatMap((sought) => bestMatch(this.parser, sought, passages) ?? []);
+        const { title, address, quotations } = items[position];
+        const quoted = quotations.map((text) => itemLine(text, "article"));
+        const matches = question.sought.flatMap((sought) => bestMatch(this.parser, sought, passages) ?? bestMatch(this.parser, sought, quoted) ?? []);
         if (matches.length === 0) continue;
         const [{ rank: [, isSymptom, isWhole], text, firstWord }] = matches;
         const matched = excerpt(text, firstWord, this.index.manifest.recall.window);
         const shared = matches.reduce((sum, { rank }) => sum + rank[0], 0);
         const context = question.context.filter((key) => passages.some(({ lower }) => lower.includes(key))).length;
-        const message = this.index.typeOf(id) === "message" ? this.index.message(id, items[position][0]) : undefined;
+        const message = this.index.typeOf(id) === "message" ? { title, address } : undefined;
         found.push({ id, merit: [shared, context, isSymptom, isWhole], matched, message });
       }
       return found.sort((a, b) => descending(a.merit, b.merit) || a.id - b.id);

@@ -6,26 +6,17 @@
 
 /**
  * @param {SearchIndex} index
- * @param {HTMLInputElement} box
- * @returns {{withdraw: () => void, answer: () => Promise<void>}}
+ * @returns {{withdraw: () => void, answer: (text: string, isPasted: boolean) => Promise<void>, errorLine: (text: string) => string}}
  */
-function casebookRecallPanel(index, box) {
+function casebookRecallPanel(index) {
   /** A typed phrase may be an ordinary search, which must stay cheap: few items are read for it. */
   const TYPED_BUDGET = 4;
+  const MOST_FILES = 8;
   const panel = casebook.one("#casebook-recall", HTMLElement);
   const content = casebook.one("div", HTMLElement, panel);
   const recall = new casebookRecall.Recall(index);
   /** Counts changes to the query, so that an answer which was overtaken shows nothing. */
   let latest = 0;
-
-  /** The last text to be pasted. The box has only one line, so a trace's line breaks are kept here. */
-  let pasted = "";
-  const linked = new URLSearchParams(location.search).get("q") ?? "";
-  if (linked.includes("\n")) pasted = linked;
-  box.addEventListener("paste", (event) => (pasted = event.clipboardData?.getData("text/plain") ?? ""));
-  box.addEventListener("beforeinput", ({ data }) => {
-    if (data?.includes("\n")) pasted = data;
-  });
 
   /**
    * @param {string} tag
@@ -45,14 +36,32 @@ function casebookRecallPanel(index, box) {
    * @param {RecalledCase} found
    * @returns {HTMLElement}
    */
-  function describe({ title, url, matched, message, superseded_by, root_cause, fix, ruled_out }) {
+  function describe({ title, url, date, status, matched, message, superseded_by, summary, root_cause, fix, ruled_out }) {
     const source = message ? [" ", link(message.title, atLine(message.address, matched))] : [];
-    const rows = element("dl", element("dt", "Matched"), element("dd", element("samp", matched), ...source));
+    const rows = element("dl");
+    if (date) rows.append(element("dt", "Date"), element("dd", date));
+    if (status) rows.append(element("dt", "Status"), element("dd", status));
+    rows.append(element("dt", "Matched"), element("dd", element("samp", matched), ...source));
     if (superseded_by) rows.append(element("dt", "Superseded by"), element("dd", link(superseded_by.title, superseded_by.url), ", which concludes:"));
+    if (summary) rows.append(element("dt", "Summary"), element("dd", summary));
     if (root_cause) rows.append(element("dt", "Root cause"), element("dd", root_cause));
     if (fix) rows.append(element("dt", "Fix"), element("dd", fix));
     if (ruled_out.length > 0) rows.append(element("dt", "Ruled out"), ...ruled_out.map((claim) => element("dd", claim)));
     return element("article", element("h3", link(title, url)), rows);
+  }
+
+  /**
+   * @param {RecalledMessage} found
+   * @returns {HTMLElement}
+   */
+  function describeUncited({ message, matched, sequel }) {
+    const item = element("li", message ? link(message.title, atLine(message.address, matched)) : "", " ", element("samp", matched));
+    if (!sequel) return item;
+    const rows = item.appendChild(element("dl"));
+    const others = sequel.edited.length > MOST_FILES ? ` and ${sequel.edited.length - MOST_FILES} more` : "";
+    if (sequel.edited.length > 0) rows.append(element("dt", "Then edited"), element("dd", sequel.edited.slice(0, MOST_FILES).join(", ") + others));
+    rows.append(element("dt", "Then passed"), element("dd", element("code", sequel.command), " ", link(sequel.message.title, sequel.message.address)));
+    return item;
   }
 
   /**
@@ -62,8 +71,8 @@ function casebookRecallPanel(index, box) {
   function show({ cases, uncited }) {
     content.replaceChildren(...cases.map(describe));
     if (cases.length === 0) content.append(element("p", "No case has this error."));
-    const items = uncited.flatMap(({ message, matched }) => (message ? [element("li", link(message.title, atLine(message.address, matched)), " ", element("samp", matched))] : []));
-    if (items.length > 0) content.append(element("p", "Not yet written up:"), element("ul", ...items));
+    if (uncited.length > 0) content.append(element("p", "Not yet written up:"), element("ul", ...uncited.map(describeUncited)));
+    if (cases.length === 0) content.append(element("p", "Any results below are only the closest, and may be other problems."));
     panel.hidden = false;
   }
 
@@ -75,14 +84,13 @@ function casebookRecallPanel(index, box) {
   }
 
   /**
-   * Answers for what is in the box. Only an error is told that no case has it.
+   * Only an error is told that no case has it.
+   * @param {string} text
+   * @param {boolean} isPasted
    * @returns {Promise<void>}
    */
-  async function answer() {
+  async function answer(text, isPasted) {
     const own = latest;
-    const squeezed = (/** @type {string} */ text) => text.replace(/\s/g, "");
-    const isPasted = squeezed(pasted) === squeezed(box.value);
-    const text = isPasted ? pasted : box.value;
     const question = recall.parser.question(text);
     const isError = text.trim().includes("\n") || question.isLabelled || (isPasted && question.isTrouble);
     const recollection = await recall.answer(question, isError || isPasted ? Infinity : TYPED_BUDGET);
@@ -91,5 +99,16 @@ function casebookRecallPanel(index, box) {
     panel.removeAttribute("aria-busy");
   }
 
-  return { withdraw, answer };
+  /**
+   * What to search for: of a trace its error, since the frames would crowd that out, and of anything else all of it.
+   * @param {string} text
+   * @returns {string}
+   */
+  function errorLine(text) {
+    if (!text.includes("\n")) return text;
+    const { sought, isTrouble } = recall.parser.question(text);
+    return isTrouble && sought.length > 0 ? sought[0].text : text;
+  }
+
+  return { withdraw, answer, errorLine };
 }

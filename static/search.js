@@ -2,10 +2,10 @@
 // index is fetched until one of those is opened.
 "use strict";
 
-/* global casebookSearch, casebookRecallPanel */
+/* global casebookSearch, casebookRanking, casebookSearchForm, casebookRecallPanel */
 (() => {
   /** @typedef {{index: SearchIndex, recall: ReturnType<typeof casebookRecallPanel>}} Opened */
-  /** @typedef {{fields: string, count: number, scrolled: number, followed: string}} Place Where the reader was when they followed a result. */
+  /** @typedef {{asked: string, count: number, scrolled: number, followed: string}} Place Where the reader was when they followed a result. */
 
   const BATCH = 15;
   /** A pause this long in the typing starts a search. */
@@ -16,7 +16,7 @@
   const LONGEST_IN_LINK = 400;
   const form = casebook.one("#casebook-search", HTMLFormElement);
   const box = casebook.one("#casebook-query", HTMLInputElement);
-  const list = casebook.one("#casebook-results", HTMLOListElement);
+  const list = casebook.one("#casebook-results", HTMLElement);
   const status = casebook.one("#casebook-status", HTMLElement);
   const more = casebook.one("#casebook-more", HTMLButtonElement);
   const blank = casebook.one("#casebook-result", HTMLTemplateElement);
@@ -28,21 +28,17 @@
   let opened;
   /** Whether the index has failed, or may no longer be the site's. */
   let isStale = false;
-  /** What the list shows. @type {{index: SearchIndex, results: Results, query: string} | undefined} */
+  /** What the list shows, and how many of its hits are there so far. @type {{index: SearchIndex, results: Results, count: number} | undefined} */
   let listed;
   /** Counts searches, so that one which was overtaken shows nothing. */
   let latest = 0;
   /** The last search whose final results have begun to show. */
   let answered = 0;
+  /** The last search for which recall has answered and the results are listed. */
+  let settled = 0;
+  /** Whether Enter was pressed before that. */
   let opensFirst = false;
-
-  /** The last text to be linked or pasted. The box drops its line breaks, and recall, which needs them, starts only with the index. */
-  let pasted = new URLSearchParams(dialog ? "" : location.search).get("q") ?? "";
-  box.addEventListener("paste", (event) => (pasted = event.clipboardData?.getData("text/plain") ?? ""));
-  box.addEventListener("casebook-pasted", (event) => event instanceof CustomEvent && (pasted = event.detail));
-
-  /** @returns {URLSearchParams} */
-  const fields = () => new URLSearchParams([...new FormData(form)].map(([name, value]) => [name, String(value).trim()]));
+  const asked = casebookSearchForm(form, box, () => search());
 
   /**
    * @param {string} name
@@ -71,9 +67,7 @@
     offer("tag", manifest.tags);
     offer("transcript", manifest.transcripts.map(([name]) => [name, name]));
     const index = new casebookSearch.Index(manifest, load);
-    const recall = casebookRecallPanel(index, box);
-    if (pasted.includes("\n")) box.dispatchEvent(new InputEvent("beforeinput", { data: pasted }));
-    return { index, recall };
+    return { index, recall: casebookRecallPanel(index) };
   }
 
   /**
@@ -81,19 +75,36 @@
    * @param {Hit} hit
    * @returns {Promise<Node>}
    */
-  async function item({ index, results, query }, { id, through }) {
+  async function item({ index, results }, { id, through, isPartial }) {
     const found = await index.describe(id, results.terms, results.phrase);
     const url = new URL(casebook.href(found.address));
     // The page takes the reader on to the words.
-    if (found.isInText && found.type !== "hypothesis") url.searchParams.set("q", query.slice(0, LONGEST_IN_LINK));
+    if (found.isInText && found.type !== "hypothesis") url.searchParams.set("q", results.text.slice(0, LONGEST_IN_LINK));
     const node = /** @type {DocumentFragment} */ (blank.content.cloneNode(true));
     Object.assign(casebook.one("a", HTMLAnchorElement, node), { href: url.href, textContent: found.title });
     casebook.one(".badge", HTMLElement, node).textContent = found.type;
+    if (isPartial) casebook.one(".badge", HTMLElement, node).after(" ", Object.assign(document.createElement("small"), { textContent: "closest" }));
     casebook.one("li", HTMLElement, node).dataset.type = found.type;
     const text = casebook.one("p", HTMLElement, node);
-    if (through !== undefined) text.append(Object.assign(document.createElement("em"), { textContent: "Cites a message that matches. " }));
+    const note = `Cites a message that ${isPartial ? "has some of the words" : "matches"}. `;
+    if (through !== undefined) text.append(Object.assign(document.createElement("em"), { textContent: note }));
     text.append(...found.snippet.map(([piece, isMatch]) => (isMatch ? Object.assign(document.createElement("mark"), { textContent: piece }) : piece)));
     return node;
+  }
+
+  /**
+   * The heading of the group that starts at a position in the results, if one does.
+   * @param {NonNullable<typeof listed>} listing
+   * @param {number} position
+   * @returns {string | undefined}
+   */
+  function heading({ index, results: { hits } }, position) {
+    const isMessage = (/** @type {Hit} */ hit) => hit.id >= index.messages.start;
+    const hit = hits[position];
+    if (position > 0 && isMessage(hit) === isMessage(hits[position - 1])) return undefined;
+    if (!isMessage(hit)) return hits.every((other) => isMessage(other) || other.isPartial) ? "Closest write-ups" : "Write-ups";
+    if (position === 0 && !hits.every(isMessage)) return "Messages with these words together";
+    return hit.isPartial ? "Closest messages" : "Messages";
   }
 
   /**
@@ -105,47 +116,58 @@
     const listing = listed;
     if (!listing) return;
     more.hidden = true;
-    const hits = listing.results.hits.slice(list.childElementCount, list.childElementCount + count);
-    for (const group of [hits.slice(0, 1), hits.slice(1)]) {
-      const items = group.map((hit) => item(listing, hit));
+    const hits = listing.results.hits.slice(listing.count, listing.count + count);
+    for (const batch of [hits.slice(0, 1), hits.slice(1)]) {
+      const items = batch.map((hit) => item(listing, hit));
       // The first failure is reported, and the rest are never awaited.
       Promise.allSettled(items);
       for (const pending of items) {
         const node = await pending;
         if (listing !== listed) return;
-        list.append(node);
-        // The list is still finished, for a reader who comes back to it.
-        if (opensFirst && answered === latest) {
-          opensFirst = false;
-          list.querySelector("a")?.click();
-        }
+        const textContent = heading(listing, listing.count++);
+        if (textContent) list.append(Object.assign(document.createElement("h2"), { textContent }), document.createElement("ol"));
+        list.lastElementChild?.append(node);
       }
     }
-    more.hidden = answered !== latest || list.childElementCount >= listing.results.hits.length;
+    more.hidden = answered !== latest || listing.count >= listing.results.hits.length;
   }
 
   /**
-   * @param {NonNullable<typeof listed>} listing
+   * @param {SearchIndex} index
+   * @param {Results} results
    * @param {number} [count]
    * @returns {Promise<void>}
    */
-  function show(listing, count) {
-    listed = listing;
+  function show(index, results, count) {
+    listed = { index, results, count: 0 };
     list.replaceChildren();
     return showMore(count);
   }
 
   /**
    * @param {Results} results
-   * @param {string} query
    * @param {boolean} isFiltered
    * @returns {string}
    */
-  function summary({ total, isPartial }, query, isFiltered) {
-    if (!query) return "Type a word or an identifier, or paste a whole line of an error.";
+  function summary({ hits, total, text, respellings }, isFiltered) {
+    if (!text) return "Type a word or an identifier, describe a problem, or paste an error.";
     if (total === 0) return isFiltered ? "Nothing matches with these filters." : "Nothing matches.";
-    if (isPartial) return `Nothing${isFiltered ? " with these filters" : ""} has all of those words. These are the best partial matches.`;
-    return `${total.toLocaleString("en")} ${total === 1 ? "result" : "results"}`;
+    const sentences = respellings.map(({ typed, searched }) => `Nothing has “${typed}”, so these are for “${searched}”.`);
+    if (hits.every(({ isPartial }) => isPartial)) {
+      sentences.push(`Nothing${isFiltered ? " with these filters" : ""} has all of those words. These are the closest partial matches.`);
+    }
+    return sentences.join(" ") || `${total.toLocaleString("en")} ${total === 1 ? "result" : "results"}`;
+  }
+
+  /**
+   * Opens the first of recall's answers, or else the first result. For an error that no case has, a result may
+   * be about anything, so the reader must choose it.
+   * @returns {void}
+   */
+  function openFirst() {
+    const [answer] = casebook.all(".recall:not([hidden]) :is(h3, li) > a", HTMLAnchorElement);
+    if (answer) answer.click();
+    else if (!document.querySelector(".recall:not([hidden])")) list.querySelector("a")?.click();
   }
 
   /**
@@ -167,7 +189,7 @@
     if (own > 1) await new Promise((resolve) => setTimeout(resolve, PAUSE));
     if (own !== latest) return;
 
-    const [query, type, tag, transcript] = ["q", "type", "tag", "transcript"].map((name) => fields().get(name) ?? "");
+    const { text, isPasted, ...filters } = asked();
     const isWanted = () => own === latest;
     let timer = 0;
     const onDraft = (/** @type {Results} */ results) => {
@@ -175,15 +197,18 @@
         if (!isWanted()) return;
         status.textContent = "Looking for these words together…";
         // The search needs the same files, and reports their failure.
-        show({ index, results, query }).catch(() => {});
+        show(index, results).catch(() => {});
       }, PATIENCE);
     };
-    const results = await index.search(query, { type, tag, transcript }, { onDraft, isWanted }).finally(() => clearTimeout(timer));
+    const results = await casebookRanking.search(index, recall.errorLine(text), filters, { onDraft, isWanted }).finally(() => clearTimeout(timer));
     if (!isWanted()) return;
     answered = own;
-    status.textContent = summary(results, query, Boolean(type || tag || transcript));
+    status.textContent = summary(results, Object.values(filters).some(Boolean));
     const finish = () => isWanted() && list.removeAttribute("aria-busy");
-    await Promise.all([show({ index, results, query }, count).then(finish), recall.answer()]);
+    await Promise.all([show(index, results, count).then(finish), recall.answer(text, isPasted)]);
+    if (!isWanted()) return;
+    settled = own;
+    if (opensFirst) openFirst();
   }
 
   /** @returns {void} */
@@ -221,20 +246,8 @@
   }
 
   /** @type {Place | undefined} */
-  const place = history.state?.search;
-  if (dialog) {
-    // The address belongs to the page underneath.
-    for (const [name, value] of new URLSearchParams(place?.fields)) {
-      const field = form.elements.namedItem(name);
-      if (field instanceof HTMLInputElement) field.value ||= value;
-      else if (field instanceof HTMLSelectElement && value) ([...field.options].find((option) => option.value === value) ?? field.appendChild(new Option(value, value))).selected = true;
-    }
-    form.addEventListener("submit", (event) => event.preventDefault());
-  } else {
-    casebook.bindToAddress(form, () => {});
-  }
-  form.addEventListener("input", () => search());
-  if (place?.fields === String(fields())) resume(place);
+  const place = history.state?.search?.place;
+  if (place?.asked === JSON.stringify(asked())) resume(place);
   else search();
   more.addEventListener("click", () => showMore().catch(fail));
 
@@ -242,8 +255,8 @@
     const link = target instanceof Element ? target.closest("a") : null;
     if (!link) return;
     /** @type {Place} */
-    const left = { fields: String(fields()), count: list.childElementCount, scrolled: scroller.scrollTop, followed: link.href };
-    history.replaceState({ ...history.state, search: left }, "");
+    const left = { asked: JSON.stringify(asked()), count: listed?.count ?? 0, scrolled: scroller.scrollTop, followed: link.href };
+    history.replaceState({ ...history.state, search: { ...history.state?.search, place: left } }, "");
   });
 
   // `casebook serve` says so, and leaves the page alone.
@@ -255,7 +268,7 @@
   });
 
   document.addEventListener("keydown", (event) => {
-    const stops = [box, ...casebook.all(".recall:not([hidden]) h3 a, #casebook-results a", HTMLAnchorElement)];
+    const stops = [box, ...casebook.all(".recall:not([hidden]) :is(h3, li) > a, #casebook-results a", HTMLAnchorElement)];
     const current = stops.findIndex((stop) => stop === document.activeElement);
     if (current < 0 || event.isComposing) return;
     if (event.key === "ArrowDown" || event.key === "ArrowUp") {
@@ -265,8 +278,8 @@
     } else if (event.key === "Enter" && current === 0) {
       if (list.matches(".stale")) search();
       // What is listed may still be for an earlier query.
-      else if (answered !== latest || list.childElementCount === 0) opensFirst = true;
-      else stops[1]?.click();
+      else if (settled !== latest) opensFirst = true;
+      else openFirst();
     } else if (event.key === "Escape" && current > 0) {
       event.preventDefault();
       box.focus();

@@ -1,5 +1,6 @@
 //! The command line: a thin file for each command.
 
+mod arguments;
 mod audit;
 mod build;
 mod check;
@@ -25,6 +26,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, bail};
 use clap::{Parser, Subcommand};
 
+pub use self::arguments::arguments;
 use crate::archive::Archive;
 use crate::base::diagnostic::{Diagnostic, Severity, report};
 use crate::base::display;

@@ -13,6 +13,7 @@ use crate::workspace::{Answer, Workspace};
 #[derive(clap::Args)]
 #[command(after_help = "\
 Examples:
+  casebook search import stuck on big feeds
   casebook search IO_PAGE_FAULT
   casebook search --all 'permission denied'    Find a message's number, to cite it
   casebook search timeout --type case --tag network
@@ -57,15 +58,14 @@ impl Args {
 
         let is_filtered = self.r#type.is_some() || self.tag.is_some() || self.transcript.is_some();
         let matches = if is_filtered { "matches with these filters" } else { "matches" };
-        match results.first() {
-            None if self.all => terminal::note(&format!("Nothing {matches}.")),
-            None => terminal::note(&format!(
+        if results.is_empty() && self.all {
+            terminal::note(&format!("Nothing {matches}."));
+        } else if results.is_empty() {
+            terminal::note(&format!(
                 "Nothing that is published {matches}. `--all` searches drafts and unpublished messages too."
-            )),
-            Some(first) if first.partial => {
-                terminal::note("Nothing has all of those words. These are partial matches.")
-            }
-            Some(_) => {}
+            ));
+        } else if let Some(caveat) = search::caveat(&results) {
+            terminal::note(&caveat);
         }
         terminal::results(|out| {
             if self.json {
@@ -78,14 +78,13 @@ impl Args {
 }
 
 fn print(out: &mut dyn Write, found: &SearchResult) -> io::Result<()> {
-    let label = match (&found.transcript, found.number) {
-        (Some(name), Some(number)) => format!("[msg {name}:{number}]"),
-        _ => found.r#type.to_owned(),
-    };
+    let label = found.citation().unwrap_or_else(|| found.r#type.to_owned());
     let title = excerpt::clip(&found.title.replace(char::is_control, " "), 100);
-    write!(out, "{ACCENT}{label}{ACCENT:#} {STRONG}{title}{STRONG:#}\n  {QUIET}{}{QUIET:#}\n  ", found.url)?;
-    if found.through.is_some() {
-        return writeln!(out, "Cites the message above.\n");
+    let closest = if found.partial { " (closest)" } else { "" };
+    writeln!(out, "{ACCENT}{label}{ACCENT:#} {STRONG}{title}{STRONG:#}{QUIET}{closest}{QUIET:#}")?;
+    write!(out, "  {QUIET}{}{QUIET:#}\n  ", found.url)?;
+    if let Some(note) = found.through_note() {
+        return writeln!(out, "{note}\n");
     }
     for (piece, is_match) in &found.snippet {
         let style = if *is_match { terminal::MARKED } else { anstyle::Style::new() };

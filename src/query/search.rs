@@ -29,14 +29,18 @@ pub fn search(workspace: &mut Workspace, scope: Scope, query: Query) -> Result<A
     ask(&snapshot, &listing, scope, |site, index| index.find(&site.transcripts, query))
 }
 
-/// The cases that have seen the error in `text`. Only an empty text is an `Err`.
+/// The cases that have seen the error in `text`, or else the closest results. Only an empty text is an `Err`.
 pub fn recall(workspace: &mut Workspace, scope: Scope, text: &str) -> Result<Answer<RecallAnswer>> {
     if text.trim().is_empty() {
         bail!("there is no error to look for: the text is empty");
     }
     let listing = workspace.list();
     let snapshot = workspace.snapshot(&listing, audience(scope));
-    ask(&snapshot, &listing, scope, |site, index| search::recall(&site.archive, index, text))
+    ask(&snapshot, &listing, scope, |site, index| {
+        let mut answer = search::recall(&site.archive, index, text)?;
+        answer.add_closest(index, &site.transcripts, text)?;
+        Ok(answer)
+    })
 }
 
 fn audience(scope: Scope) -> Audience {

@@ -8,6 +8,7 @@ use std::collections::BTreeSet;
 use borsh::{BorshDeserialize, BorshSerialize};
 
 use super::filter::TYPES;
+use super::result::MessageLink;
 use crate::archive::route;
 use crate::transcript::{Number, Range};
 
@@ -60,6 +61,19 @@ impl ItemCatalogue {
         id >= self.starts[2]
     }
 
+    /// The incidents, the cases and the hypotheses.
+    pub fn write_ups(&self) -> Ids {
+        0..self.starts[2]
+    }
+
+    pub fn messages(&self) -> Ids {
+        self.starts[2]..self.count
+    }
+
+    pub fn citations(&self) -> impl Iterator<Item = &CataloguedCitation> {
+        self.transcripts.iter().flat_map(|transcript| &transcript.citations)
+    }
+
     pub fn type_name(&self, id: Id) -> &'static str {
         TYPES[self.starts.partition_point(|start| *start <= id)]
     }
@@ -76,9 +90,10 @@ impl ItemCatalogue {
         Some((transcript, transcript.numbers[id.checked_sub(transcript.ids.start)? as usize]))
     }
 
-    pub fn message_address(&self, id: Id) -> Option<String> {
+    pub fn message_link(&self, id: Id) -> Option<MessageLink> {
         let (transcript, number) = self.message(id)?;
-        Some(transcript.address(number))
+        let citation = format!("{}:{number}", transcript.citation_name);
+        Some(MessageLink { citation, url: transcript.address(number) })
     }
 
     /// The articles that cite a message.

@@ -4,11 +4,15 @@
 //! in its name, so that a browser's cache cannot mix two builds.
 
 use borsh::{BorshDeserialize, BorshSerialize};
+use serde::Serialize;
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
 use super::catalogue::Id;
 use super::item::{ItemHead, SearchItem};
+use super::layout::IndexPart;
+use super::spelling;
 use crate::archive::route;
+use crate::base::json;
 
 /// The most in a file of texts, before compression, unless one item is larger.
 const TEXT_BYTES: usize = 128 * 1024;
@@ -57,8 +61,8 @@ pub fn script(kind: &str, hash: &str, data: &[u8]) -> Vec<u8> {
     script
 }
 
-fn push_string(data: &mut Vec<u8>, text: &str) {
-    serde_json::to_writer(data, text).expect("a vector takes any bytes");
+fn push_json(data: &mut Vec<u8>, value: &(impl Serialize + ?Sized)) {
+    serde_json::to_writer(data, value).expect("a vector takes any bytes");
 }
 
 #[derive(Clone, PartialEq, BorshSerialize, BorshDeserialize)]
@@ -68,8 +72,8 @@ pub struct TextFile {
     pub hash: String,
 }
 
-/// Writes files of `[item, item, …]`. An item is `[number, text]` for a message, or else
-/// `[address, title, anchor, text, anchor, text, …]`.
+/// Writes files of `[item, item, …]`. An item is `[number, text, author, events]` for a message, or else
+/// `[address, title, quotations, anchor, text, anchor, text, …]`.
 pub struct TextWriter<'a> {
     destination: &'a IndexDestination<'a>,
     seed: u64,
@@ -91,16 +95,16 @@ impl<'a> TextWriter<'a> {
             }
             self.data.extend_from_slice(if self.count == 0 { b"[[" } else { b",[" });
             match &item.head {
-                ItemHead::Message { number, author } => {
+                ItemHead::Message { number, author, events } => {
                     self.data.extend_from_slice(number.to_string().as_bytes());
                     self.push_field(&texts[0]);
-                    if let Some(author) = author {
-                        self.push_field(author);
-                    }
+                    self.push_field(author);
+                    self.push_field(events);
                 }
                 ItemHead::Article { address, title } | ItemHead::Hypothesis { address, title } => {
-                    push_string(&mut self.data, address);
+                    push_json(&mut self.data, address);
                     self.push_field(title);
+                    self.push_field(&item.quotations);
                     for (section, text) in item.sections.iter().zip(&texts) {
                         self.push_field(&section.anchor);
                         self.push_field(text);
@@ -117,9 +121,9 @@ impl<'a> TextWriter<'a> {
         self.files
     }
 
-    fn push_field(&mut self, text: &str) {
+    fn push_field(&mut self, value: &impl Serialize) {
         self.data.push(b',');
-        push_string(&mut self.data, text);
+        push_json(&mut self.data, value);
     }
 
     fn end_file(&mut self) {
@@ -135,6 +139,20 @@ impl<'a> TextWriter<'a> {
 }
 
 #[derive(Clone, PartialEq, BorshSerialize, BorshDeserialize)]
+pub struct PartFiles {
+    pub shards: Vec<Shard>,
+    /// For a part that has write-ups, the hash of the list of its words, from which a misspelling is corrected.
+    pub words: Option<String>,
+}
+
+impl PartFiles {
+    pub fn are_kept_by(&self, destination: &IndexDestination) -> bool {
+        destination.keeps("terms", self.shards.iter().map(|shard| &shard.hash))
+            && destination.keeps("words", self.words.iter())
+    }
+}
+
+#[derive(Clone, PartialEq, BorshSerialize, BorshDeserialize)]
 pub struct Shard {
     /// The shortest start of its first term that comes after every term of the shard before.
     pub bound: String,
@@ -145,33 +163,36 @@ pub struct Shard {
 /// own, so that its rare neighbours stay cheap to fetch.
 pub struct ShardWriter<'a> {
     destination: &'a IndexDestination<'a>,
-    seed: u64,
-    most_bytes: usize,
+    part: IndexPart,
     shards: Vec<Shard>,
+    words: Vec<String>,
     data: Vec<u8>,
     bound: String,
     last_term: String,
 }
 
 impl<'a> ShardWriter<'a> {
-    pub fn new(destination: &'a IndexDestination, seed: u64, most_bytes: usize) -> Self {
+    pub fn new(destination: &'a IndexDestination, part: IndexPart) -> Self {
         let (bound, last_term) = Default::default();
-        Self { destination, seed, most_bytes, shards: Vec::new(), data: Vec::new(), bound, last_term }
+        Self { destination, part, shards: Vec::new(), words: Vec::new(), data: Vec::new(), bound, last_term }
     }
 
     /// Terms must come in order.
     pub fn add(&mut self, term: &str, postings: &[u8]) {
-        if !self.data.is_empty() && self.data.len() + term.len() + postings.len() > self.most_bytes {
+        if !self.data.is_empty() && self.data.len() + term.len() + postings.len() > self.part.shard_bytes() {
             self.end_shard();
             let shared = term.bytes().zip(self.last_term.bytes()).take_while(|(a, b)| a == b).count();
             self.bound = term[..term.ceil_char_boundary(shared + 1)].to_owned();
         }
         self.data.push(if self.data.is_empty() { b'[' } else { b',' });
-        push_string(&mut self.data, term);
+        push_json(&mut self.data, term);
         self.data.extend_from_slice(b",\"");
         self.data.extend_from_slice(postings);
         self.data.push(b'"');
         term.clone_into(&mut self.last_term);
+        if self.part.has_write_ups() && spelling::is_word(term) {
+            self.words.push(term.to_owned());
+        }
     }
 
     /// The last term that was added, or an empty one.
@@ -179,16 +200,18 @@ impl<'a> ShardWriter<'a> {
         &self.last_term
     }
 
-    pub fn finish(mut self) -> Vec<Shard> {
+    pub fn finish(mut self) -> PartFiles {
         if !self.data.is_empty() {
             self.end_shard();
         }
-        self.shards
+        let store =
+            || self.destination.store("words", self.part.seed(), json::to_string(&self.words).as_bytes());
+        PartFiles { words: self.part.has_write_ups().then(store), shards: self.shards }
     }
 
     fn end_shard(&mut self) {
         self.data.push(b']');
-        let hash = self.destination.store("terms", self.seed, &self.data);
+        let hash = self.destination.store("terms", self.part.seed(), &self.data);
         self.shards.push(Shard { bound: std::mem::take(&mut self.bound), hash });
         self.data.clear();
     }

@@ -1,4 +1,4 @@
-//! Narrows a search by type, tag and transcript, as `static/search-engine.js` does on the page.
+//! Narrows a search by type, tag and transcript, as `static/search-ranking.js` does on the page.
 
 use super::catalogue::{Id, Ids, ItemCatalogue};
 use super::index::SearchError;
@@ -26,6 +26,8 @@ pub(super) struct IdFilter<'a> {
     r#type: Option<&'a str>,
     /// By ID, whether an item has the tag.
     tagged: Option<Vec<bool>>,
+    /// By ID, whether an article that may be a result cites the item.
+    cited: Vec<bool>,
     /// The items whose own words may match.
     pub searched: Ids,
 }
@@ -47,7 +49,19 @@ impl<'a> IdFilter<'a> {
             Some(name) => messages_of(name, catalogue, transcripts)?,
             None => 0..catalogue.count,
         };
-        Ok(Self { catalogue, r#type: filter.r#type, tagged, searched })
+        let cited = vec![false; catalogue.count as usize];
+        let mut filter = Self { catalogue, r#type: filter.r#type, tagged, cited, searched };
+        for citation in catalogue.citations() {
+            if filter.shows(citation.article) {
+                filter.cited[citation.messages.start as usize..citation.messages.end as usize].fill(true);
+            }
+        }
+        Ok(filter)
+    }
+
+    /// Whether an article that may be a result cites the message.
+    pub fn is_cited(&self, id: Id) -> bool {
+        self.cited[id as usize]
     }
 
     /// Whether the item may be a result.
@@ -68,7 +82,7 @@ fn tagged(name: &str, catalogue: &ItemCatalogue) -> Result<Vec<bool>, SearchErro
     if !tagged.contains(&true) {
         return Err(SearchError::BadFilter(unknown_tag(name, catalogue)));
     }
-    for citation in catalogue.transcripts.iter().flat_map(|transcript| &transcript.citations) {
+    for citation in catalogue.citations() {
         if tagged[citation.article as usize] {
             tagged[citation.messages.start as usize..citation.messages.end as usize].fill(true);
         }

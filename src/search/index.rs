@@ -2,20 +2,20 @@
 
 use borsh::{BorshDeserialize, BorshSerialize};
 use rayon::prelude::*;
-use serde::Serialize;
 
 use super::catalogue::{Id, Ids, ItemCatalogue};
 use super::corpus::Corpus;
 use super::filter::{IdFilter, SearchFilter};
 use super::index_cache::IndexCache;
 use super::item::{ItemHead, ItemSection, SearchItem};
-use super::query::{self, RankedItem, Ranking};
+use super::ranking::{self, RankedItem, Ranking};
+use super::result::SearchResult;
 use super::segment::{Damaged, Segment};
 use super::{layout, snippet};
 use crate::archive::Archive;
 use crate::base::diagnostic::Diagnostic;
 use crate::store::Transcripts;
-use crate::transcript::{Number, Range};
+use crate::transcript::Range;
 
 pub struct SearchIndex {
     saved: SavedIndex,
@@ -37,26 +37,6 @@ pub struct Query<'a> {
     pub filter: SearchFilter<'a>,
     /// The most results to give.
     pub limit: usize,
-}
-
-/// One result. These fields are the output of `casebook search --json`.
-#[derive(Serialize)]
-pub struct SearchResult {
-    /// Relative to the site's root.
-    pub url: String,
-    /// The case, incident or log that holds it, relative to the site's root.
-    pub file: String,
-    pub title: String,
-    pub transcript: Option<String>,
-    pub number: Option<Number>,
-    pub r#type: &'static str,
-    /// Nothing had all the words, and this has some.
-    pub partial: bool,
-    /// For a case that matches only through a message that it cites, that message's URL.
-    pub through: Option<String>,
-    /// Stretches of text, and whether each is a match.
-    #[serde(serialize_with = "joined")]
-    pub snippet: Vec<(String, bool)>,
 }
 
 #[derive(Debug)]
@@ -110,8 +90,13 @@ impl SearchIndex {
     /// have an ID, so no other is read.
     pub fn find(&self, transcripts: &Transcripts, query: Query) -> Result<Vec<SearchResult>, SearchError> {
         let filter = IdFilter::new(query.filter, self.catalogue(), transcripts)?;
-        let results = query::run(self, transcripts, query.text, &filter, query.limit)?;
-        results.hits.par_iter().map(|hit| self.describe(transcripts, hit, &results)).collect()
+        let ranking = ranking::rank(self, transcripts, query.text, &filter)?;
+        ranking
+            .hits
+            .par_iter()
+            .take(query.limit)
+            .map(|hit| self.describe(transcripts, hit, &ranking))
+            .collect()
     }
 
     pub(super) fn catalogue(&self) -> &ItemCatalogue {
@@ -133,6 +118,7 @@ impl SearchIndex {
         let SearchItem {
             head: ItemHead::Article { title, .. } | ItemHead::Hypothesis { title, .. },
             sections,
+            ..
         } = self.stored_item(id)?
         else {
             return Err(SearchError::Damaged);
@@ -160,8 +146,9 @@ impl SearchIndex {
                 transcript: None,
                 number: None,
                 r#type: catalogue.type_name(hit.id),
-                partial: results.is_partial,
-                through: hit.through.and_then(|message| catalogue.message_address(message)),
+                partial: hit.is_partial || !results.respellings.is_empty(),
+                respelt: results.respellings.clone(),
+                through: hit.through.and_then(|message| catalogue.message_link(message)),
                 snippet: snippet.pieces,
             }
         };
@@ -202,8 +189,4 @@ impl SearchIndex {
         }
         Err(Damaged)
     }
-}
-
-fn joined<S: serde::Serializer>(pieces: &[(String, bool)], serializer: S) -> Result<S::Ok, S::Error> {
-    serializer.serialize_str(&pieces.iter().map(|(piece, _)| piece.as_str()).collect::<String>())
 }

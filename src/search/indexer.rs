@@ -7,7 +7,7 @@ use borsh::{BorshDeserialize, BorshSerialize};
 use rayon::prelude::*;
 
 use super::corpus::{Batch, Corpus};
-use super::files::{IndexDestination, Shard, ShardWriter, TextFile, TextWriter};
+use super::files::{IndexDestination, PartFiles, ShardWriter, TextFile, TextWriter};
 use super::index_cache::{IndexCache, Observer, Scope};
 use super::item::SearchItem;
 use super::layout::{self, BatchGroup, IndexPart};
@@ -35,7 +35,7 @@ pub struct Indexer {
 #[derive(Default, PartialEq, BorshSerialize, BorshDeserialize)]
 struct WrittenFiles {
     texts: BTreeMap<u64, Vec<TextFile>>,
-    shards: BTreeMap<u64, Vec<Shard>>,
+    parts: BTreeMap<u64, PartFiles>,
     conclusions: recall::files::FileHashes,
 }
 
@@ -71,9 +71,9 @@ impl Indexer {
         let mut changed_parts = Vec::new();
         for (part, groups) in &parts {
             let fingerprint = part_fingerprint(*part, groups);
-            match earlier.shards.get(&fingerprint) {
-                Some(shards) if destination.keeps("terms", shards.iter().map(|shard| &shard.hash)) => {
-                    made.shards.insert(fingerprint, shards.clone());
+            match earlier.parts.get(&fingerprint) {
+                Some(files) if files.are_kept_by(destination) => {
+                    made.parts.insert(fingerprint, files.clone());
                 }
                 _ => changed_parts.push((*part, groups.as_slice())),
             }
@@ -81,12 +81,12 @@ impl Indexer {
         // Messages that are read for their terms are not read again for their texts.
         let observer =
             |batch: &Batch, items: &[SearchItem]| write_texts_of_batch(&texts, batch, items, destination);
-        made.shards.extend(write_parts(&corpus, &index_cache, &changed_parts, &observer, destination)?);
+        made.parts.extend(write_parts(&corpus, &index_cache, &changed_parts, &observer, destination)?);
         let written = texts.into_par_iter().map(|texts| finish_texts(&corpus, texts, destination));
         let texts: Vec<_> = written.collect::<Result<_, _>>()?;
 
         let list = |(part, groups): &(IndexPart, Vec<BatchGroup>)| {
-            ListedPart::new(groups, &made.shards[&part_fingerprint(*part, groups)])
+            ListedPart::new(groups, &made.parts[&part_fingerprint(*part, groups)])
         };
         let listed: Vec<_> = parts.iter().map(list).collect();
         let text_files: Vec<_> = texts.iter().flat_map(|(_, files)| files).collect();
@@ -108,14 +108,14 @@ fn part_fingerprint(part: IndexPart, groups: &[BatchGroup]) -> u64 {
     fingerprint::of(&(part.seed(), groups.iter().map(|group| group.fingerprint).collect::<Vec<_>>()))
 }
 
-/// Gives each part's fingerprint and shards.
+/// Gives each part's fingerprint and files.
 fn write_parts(
     corpus: &Corpus,
     index_cache: &IndexCache,
     parts: &[(IndexPart, &[BatchGroup])],
     observer: Observer,
     destination: &IndexDestination,
-) -> Result<Vec<(u64, Vec<Shard>)>, Diagnostic> {
+) -> Result<Vec<(u64, PartFiles)>, Diagnostic> {
     let groups: Vec<_> = parts.iter().flat_map(|(_, groups)| *groups).collect();
     let mut segments = index_cache.segments(corpus, &groups, observer)?.into_iter();
     let mut jobs: Vec<(IndexPart, &[BatchGroup], Vec<Segment>)> = Vec::new();
@@ -124,7 +124,7 @@ fn write_parts(
     }
 
     let write = |(part, groups, segments): (IndexPart, &[BatchGroup], Vec<Segment>)| {
-        let mut writer = ShardWriter::new(destination, part.seed(), part.shard_bytes());
+        let mut writer = ShardWriter::new(destination, part);
         if merge(&segments, |term, postings| writer.add(term, postings)).is_err() {
             // The cache has lost a segment. What was merged before that was sound, so carry on from there.
             let uncached = IndexCache::new(&Cache::default(), &corpus.archive.config, Scope::Published);

@@ -7,20 +7,21 @@ use foldhash::HashMap;
 use xxhash_rust::xxh3::xxh3_64;
 
 use super::item::{ItemHead, SYMPTOM_PREFIX, SYMPTOMS_LABEL, SearchItem};
-use super::postings::{self, Impact, Postings};
+use super::postings::{self, Impact, MOST_IMPACT, Postings};
 use super::segment::{SegmentContents, SegmentWriter};
 use super::tokens::{TermKind, Tokenizer};
 
 /// BM25's constants. Lengths are measured against fixed ones in place of the corpus's average, so
 /// that one item's postings do not depend on the others.
 const K1: f32 = 1.2;
-const B: f32 = 0.6;
+const B: f32 = 0.75;
 const USUAL_MESSAGE_TERMS: f32 = 300.0;
 const USUAL_ARTICLE_TERMS: f32 = 1200.0;
-/// What the text alone can reach, and what a word in the title adds to that.
-const TEXT_IMPACT: f32 = 39.0;
-const TITLE_IMPACT: Impact = 23;
+/// How many uses a word counts for in an article's title, in a heading, and in a hypothesis's claim.
+/// `static/search-engine.js` has the figures for hypotheses too, to index a table of them.
+const TITLE_WEIGHT: u32 = 5;
 const HEADING_WEIGHT: u32 = 3;
+const CLAIM_WEIGHT: u32 = 2;
 
 /// A table ends when it reaches either of these.
 const MOST_POSTINGS: usize = 1_000_000;
@@ -71,34 +72,41 @@ impl<W: Write> Inverter<W> {
     }
 
     pub fn add(&mut self, item: &SearchItem) {
+        let title = match &item.head {
+            ItemHead::Article { title, .. } => Some((title, TITLE_WEIGHT)),
+            ItemHead::Hypothesis { title, .. } => Some((title, CLAIM_WEIGHT)),
+            ItemHead::Message { .. } => None,
+        };
         let mut length = 0;
-        if let ItemHead::Article { title, .. } | ItemHead::Hypothesis { title, .. } = &item.head {
+        if let Some((title, weight)) = title {
             self.writer.add_item(item);
-            length += self.count_terms(title, HEADING_WEIGHT);
+            length += self.count_terms(item, title, weight);
         }
-        let title_terms = self.table.in_item.len();
         for section in &item.sections {
-            length += self.count_terms(&section.heading, HEADING_WEIGHT);
+            length += self.count_terms(item, &section.heading, HEADING_WEIGHT);
             for piece in &section.pieces {
-                length += self.count_terms(piece, 1);
+                length += self.count_terms(item, piece, 1);
                 if section.label == SYMPTOMS_LABEL {
                     self.count_symptom_terms(piece);
                 }
             }
         }
 
-        let usual = if matches!(item.head, ItemHead::Article { .. }) {
-            USUAL_ARTICLE_TERMS
-        } else {
-            USUAL_MESSAGE_TERMS
+        let relative_length = match item.head {
+            ItemHead::Article { .. } => length as f32 / USUAL_ARTICLE_TERMS,
+            // A claim is no less about its words for having a long reason.
+            ItemHead::Hypothesis { .. } => 1.0,
+            ItemHead::Message { .. } => length as f32 / USUAL_MESSAGE_TERMS,
         };
-        let damping = K1 * (1.0 - B + B * length as f32 / usual);
+        let damping = K1 * (1.0 - B + B * relative_length);
         self.table.posting_count += self.table.in_item.len();
-        for (order, place) in self.table.in_item.drain(..).enumerate() {
+        for place in self.table.in_item.drain(..) {
             let term = &mut self.table.terms[place as usize];
             let uses = std::mem::take(&mut term.uses) as f32;
-            let title = if order < title_terms { TITLE_IMPACT } else { 0 };
-            term.add_posting(self.count, 1 + (TEXT_IMPACT * uses / (uses + damping)) as Impact + title);
+            term.add_posting(
+                self.count,
+                1 + (f32::from(MOST_IMPACT - 1) * uses / (uses + damping)) as Impact,
+            );
         }
         self.count += 1;
         if self.table.posting_count >= MOST_POSTINGS || self.table.terms.len() >= MOST_TERMS {
@@ -113,13 +121,19 @@ impl<W: Write> Inverter<W> {
         self.writer.finish(self.count)
     }
 
-    /// Counts the terms of `text` for the current item, and gives their number.
-    fn count_terms(&mut self, text: &str, weight: u32) -> usize {
+    /// Counts the terms of `text`, which is part of the current item, and gives their number.
+    fn count_terms(&mut self, item: &SearchItem, text: &str, weight: u32) -> usize {
         let mut length = 0;
-        self.tokenizer.split(text, |term, _, _| {
+        let count = |term: &str, _, _| {
             self.table.count(term, weight);
             length += 1;
-        });
+        };
+        match item.head {
+            ItemHead::Message { .. } => self.tokenizer.split(text, count),
+            ItemHead::Article { .. } | ItemHead::Hypothesis { .. } => {
+                self.tokenizer.split_with_compounds(text, count)
+            }
+        }
         length
     }
 

@@ -5,9 +5,12 @@ use std::borrow::Cow;
 use borsh::{BorshDeserialize, BorshSerialize};
 use serde_json::Value;
 
+use super::recall::SequelEvent;
 use crate::archive::conclusions::{FIX, ROOT_CAUSE, SYMPTOM};
 use crate::archive::timeline::MarkOrigin;
 use crate::archive::{Archive, Article, hypotheses};
+use crate::content::body::Passage;
+use crate::text::excerpt;
 use crate::transcript::{Message, Number};
 
 /// The label of the section that has an article's symptoms. Recall knows the section by it.
@@ -20,13 +23,15 @@ pub struct SearchItem<'a> {
     pub head: ItemHead,
     /// An item has at least one section.
     pub sections: Vec<ItemSection<'a>>,
+    /// What an article has in code spans and quotation marks, since its plain text does not show where those end.
+    pub quotations: Vec<String>,
 }
 
 #[derive(BorshSerialize, BorshDeserialize)]
 pub enum ItemHead {
     Article { address: String, title: String },
     Hypothesis { address: String, title: String },
-    Message { number: Number, author: Option<String> },
+    Message { number: Number, author: Option<String>, events: Vec<SequelEvent> },
 }
 
 /// Part of an item that a result can lead to.
@@ -49,9 +54,11 @@ impl<'a> SearchItem<'a> {
         let mut sections = vec![ItemSection::new("", pieces)];
         let author = message.author_name();
         sections.extend(author.map(|name| ItemSection::new("", vec![name.into()])));
+        let (author, events) = (author.map(str::to_owned), SequelEvent::all_in(message));
         Self {
-            head: ItemHead::Message { number: message.number, author: author.map(str::to_owned) },
+            head: ItemHead::Message { number: message.number, author, events },
             sections,
+            quotations: Vec::new(),
         }
     }
 
@@ -60,7 +67,9 @@ impl<'a> SearchItem<'a> {
         let mut sections = Vec::new();
         let mut section = ItemSection::new("", Vec::from_iter(front.summary.as_deref().map(Cow::from)));
         let label = |position| archive.written_label(article.citation(position));
+        let mut quotations = Vec::new();
         for passage in article.document.body.labelled_passages(label) {
+            push_quotations(&passage, &mut quotations);
             if let Some(anchor) = passage.heading {
                 sections.push(section);
                 section = ItemSection { anchor, heading: passage.text, ..ItemSection::default() };
@@ -88,18 +97,22 @@ impl<'a> SearchItem<'a> {
             sections.push(ItemSection::new("casebook-timeline", notes));
         }
         sections.extend(fields(article));
-        for (label, names) in [("Tags:", &front.tags), ("Authors:", &front.authors)] {
-            if !names.is_empty() {
-                let pieces = vec![names.join(", ").into()];
-                sections.push(ItemSection { label: label.into(), pieces, ..ItemSection::default() });
-            }
+        // Tags say what an article is about, so they count as a heading does.
+        if !front.tags.is_empty() {
+            sections.push(ItemSection {
+                heading: front.tags.join(", "),
+                ..ItemSection::labelled("Tags: ", "", Vec::new())
+            });
+        }
+        if !front.authors.is_empty() {
+            sections.push(ItemSection::labelled("Authors:", "", vec![front.authors.join(", ").into()]));
         }
         // A snippet may be cut from anywhere, so only the title can warn of all that the text says.
         let mut title = article.document.title.clone();
         if article.superseded_by.is_some() {
             title.push_str(" (superseded)");
         }
-        Self { head: ItemHead::Article { address: article.address(), title }, sections }
+        Self { head: ItemHead::Article { address: article.address(), title }, sections, quotations }
     }
 
     /// An item for each hypothesis that the article states, in order.
@@ -130,10 +143,21 @@ impl<'a> SearchItem<'a> {
             items.push(Self {
                 head: ItemHead::Hypothesis { address: article.address(), title },
                 sections: vec![ItemSection::labelled(&label, &format!("claim-{row}"), why)],
+                quotations: Vec::new(),
             });
         }
         items
     }
+}
+
+/// The stretches of several words that a passage of prose sets apart.
+fn push_quotations(passage: &Passage, quotations: &mut Vec<String>) {
+    if passage.is_code {
+        return;
+    }
+    let code = passage.code_spans.iter().map(|span| &passage.text[span.clone()]);
+    let quoted = passage.text.split(['"', '“', '”']).skip(1).step_by(2);
+    quotations.extend(code.chain(quoted).filter(|text| text.contains(' ')).map(excerpt::one_line));
 }
 
 /// The keys of the front matter that its page shows, and the name of an incident that has no file.

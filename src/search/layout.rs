@@ -67,6 +67,10 @@ impl IndexPart {
         }
     }
 
+    pub fn has_write_ups(self) -> bool {
+        matches!(self, Self::Articles(_) | Self::Hypotheses)
+    }
+
     /// The size at which a shard ends. Small shards cost a reader less, but the part that holds
     /// most of a large site would have too many.
     pub fn shard_bytes(self) -> usize {

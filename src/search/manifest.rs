@@ -7,7 +7,7 @@ use serde::Serialize;
 
 use super::catalogue::{Id, Ids};
 use super::corpus::{BatchSource, Corpus};
-use super::files::{self, IndexDestination, Shard, TextFile};
+use super::files::{self, IndexDestination, PartFiles, TextFile};
 use super::layout::BatchGroup;
 use super::{recall, snippet};
 use crate::base::{json, slug};
@@ -41,6 +41,8 @@ pub struct ListedPart {
     bounds: Vec<String>,
     /// The shards' hashes, end to end.
     terms: String,
+    /// The hash of the file that lists its words, if its items are write-ups.
+    words: Option<String>,
 }
 
 #[derive(Default, Serialize)]
@@ -58,7 +60,7 @@ struct SpanLinks {
 }
 
 impl ListedPart {
-    pub fn new(groups: &[BatchGroup], shards: &[Shard]) -> Self {
+    pub fn new(groups: &[BatchGroup], PartFiles { shards, words }: &PartFiles) -> Self {
         let mut ids = Vec::new();
         let mut end = 0;
         for run in groups.iter().flat_map(BatchGroup::ids) {
@@ -69,7 +71,8 @@ impl ListedPart {
             end = run.end;
         }
         let bounds = shards.iter().map(|shard| shard.bound.clone()).collect();
-        Self { ids, bounds, terms: shards.iter().map(|shard| shard.hash.as_str()).collect() }
+        let terms = shards.iter().map(|shard| shard.hash.as_str()).collect();
+        Self { ids, bounds, terms, words: words.clone() }
     }
 }
 
@@ -142,8 +145,7 @@ fn add_tags(links: &mut [SpanLinks], corpus: &Corpus) {
 }
 
 fn add_citations(links: &mut [SpanLinks], corpus: &Corpus) {
-    let transcripts = &corpus.catalogue.transcripts;
-    let mut citations: Vec<_> = transcripts.iter().flat_map(|transcript| &transcript.citations).collect();
+    let mut citations: Vec<_> = corpus.catalogue.citations().collect();
     citations.sort_by_key(|citation| citation.article);
     let mut previous_articles = vec![0; links.len()];
     for citation in citations {

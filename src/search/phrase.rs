@@ -1,12 +1,10 @@
 //! Whether a query's words stand together in a text. The index has no positions, so this is told from
-//! the text of the best candidates. `static/search-engine.js` does the same in the browser.
+//! the text of the best candidates. `static/search-text.js` does the same in the browser.
 
-use super::query::is_number;
+use super::query::{MOST_WORDS, is_number};
 use super::tokens::{TermKind, Tokenizer};
 use crate::base::diagnostic::Span;
 use crate::text::english;
-
-const MOST_WORDS: usize = 30;
 
 /// How nearly one line has the query, from worst to best.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
@@ -17,12 +15,16 @@ pub enum Closeness {
     ButForNumbers,
     /// The line has the words in order with none between, as `StatusServerError` has `server error`.
     Together,
-    /// The words are together, and have spaces where the query has them.
+    /// The words are together, and are joined as in the query: by a space, or by the same marks.
     AsTyped,
 }
 
 /// The words of a query, in order. It has none if their order cannot matter.
-pub struct Phrase(Vec<PhraseWord>);
+pub struct Phrase {
+    words: Vec<PhraseWord>,
+    /// Whether the query has a name or punctuation in it, and so was likelier copied than remembered.
+    pub is_literal: bool,
+}
 
 struct PhraseWord {
     word: LineWord,
@@ -34,34 +36,32 @@ struct PhraseWord {
 struct LineWord {
     term: String,
     span: Span,
-    follows_space: bool,
+    /// What lies between it and the word before, or one space if that has any.
+    joint: String,
 }
 
 impl Phrase {
     pub fn new(query: &str) -> Self {
-        let mut tokenizer = Tokenizer::default();
-        let words = words_of(&mut tokenizer, query);
-        let (Some(first), Some(last)) = (words.first(), words.last()) else { return Self(Vec::new()) };
-        // The index knows which items have a whole identifier.
-        let mut is_one_name = words.len() == 1;
-        tokenizer.split(query, |_, kind, span| {
-            is_one_name |=
-                kind == TermKind::Whole && span.start <= first.span.start && span.end >= last.span.end;
-        });
-        if is_one_name {
-            return Self(Vec::new());
-        }
+        let words = words_of(&mut Tokenizer::default(), query);
         let count = words.len();
+        let has_name = words.iter().skip(1).any(|word| word.joint != " ");
+        let is_literal = has_name || query.contains(|c: char| c.is_ascii_punctuation());
         let sought = |(position, word): (usize, LineWord)| PhraseWord {
-            inflections: english::inflections(&word.term),
+            // The plural of a name is another name.
+            inflections: if position == 0 || word.joint == " " {
+                english::inflections(&word.term)
+            } else {
+                Vec::new()
+            },
             is_prefix: position + 1 == count && word.term.chars().count() > 1,
             word,
         };
-        Self(words.into_iter().enumerate().take(MOST_WORDS).map(sought).collect())
+        let most = if count > 1 { MOST_WORDS } else { 0 };
+        Self { words: words.into_iter().enumerate().take(most).map(sought).collect(), is_literal }
     }
 
     pub fn is_empty(&self) -> bool {
-        self.0.is_empty()
+        self.words.is_empty()
     }
 
     /// How nearly the best line of `text` has the phrase, and the offset at which it first does.
@@ -87,12 +87,12 @@ impl Phrase {
 
     fn find_in_line(&self, words: &[LineWord]) -> (Closeness, usize) {
         let mut together = None;
-        for run in words.windows(self.0.len()) {
-            let pairs = || self.0.iter().zip(run);
+        for run in words.windows(self.words.len()) {
+            let pairs = || self.words.iter().zip(run);
             if !pairs().all(|(sought, word)| sought.matches(word)) {
                 continue;
             }
-            if pairs().skip(1).all(|(sought, word)| sought.word.follows_space == word.follows_space) {
+            if pairs().skip(1).all(|(sought, word)| sought.word.joint == word.joint) {
                 return (Closeness::AsTyped, run[0].span.start);
             }
             together.get_or_insert(run[0].span.start);
@@ -101,7 +101,7 @@ impl Phrase {
             return (Closeness::Together, offset);
         }
 
-        let sought: Vec<_> = self.0.iter().filter(|sought| !is_number(&sought.word.term)).collect();
+        let sought: Vec<_> = self.words.iter().filter(|sought| !is_number(&sought.word.term)).collect();
         let words: Vec<_> = words.iter().filter(|word| !is_number(&word.term)).collect();
         if sought.len() > 1 {
             for run in words.windows(sought.len()) {
@@ -127,9 +127,10 @@ fn words_of(tokenizer: &mut Tokenizer, line: &str) -> Vec<LineWord> {
     let mut end = 0;
     tokenizer.split(line, |term, kind, span| {
         if kind == TermKind::Part {
-            let follows_space = line[end..span.start].contains([' ', '\t', '\n']);
+            let gap = &line[end..span.start];
+            let joint = if gap.contains([' ', '\t', '\n']) { " " } else { gap }.to_owned();
             end = span.end;
-            words.push(LineWord { term: term.to_owned(), span, follows_space });
+            words.push(LineWord { term: term.to_owned(), span, joint });
         }
     });
     words

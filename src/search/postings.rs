@@ -15,8 +15,9 @@ const VALUES: [u8; 256] = {
     values
 };
 
-/// How well one item matches one term, from 1 to 63: BM25's factor for frequency and length.
+/// How well one item matches one term, from 1 to [`MOST_IMPACT`]: BM25's factor for frequency and length.
 pub type Impact = u8;
+pub const MOST_IMPACT: Impact = 40;
 
 /// The items of one segment that hold a term, by their positions in the segment.
 #[derive(Clone, Copy)]

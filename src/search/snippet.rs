@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 
 use super::item::ItemSection;
 use super::phrase::Closeness;
-use super::query::Ranking;
+use super::ranking::Ranking;
 use super::tokens::Tokenizer;
 use crate::base::diagnostic::Span;
 use crate::text::excerpt::Window;
@@ -58,7 +58,7 @@ impl TextMatches {
     fn new(tokenizer: &mut Tokenizer, text: String, results: &Ranking) -> Self {
         let breaks: Vec<_> = memchr::memchr_iter(b'\n', text.as_bytes()).collect();
         let mut found = Vec::new();
-        tokenizer.split(&text, |term, _, span| {
+        tokenizer.split_with_compounds(&text, |term, _, span| {
             if let Some((word, weight)) = results.terms.get(term) {
                 let line = breaks.partition_point(|offset| *offset < span.start);
                 found.push(TermOccurrence { span, word, weight: *weight, line });

@@ -1,4 +1,4 @@
-//! Text split into search terms. `static/search-engine.js` does the same in the browser, and
+//! Text split into search terms. `static/words.js` does the same in the browser, and
 //! `tests/search-cases.json` keeps the two in step.
 //!
 //! An identifier gives its parts and then itself, so `IO_PAGE_FAULT` is found by `page fault` and
@@ -7,7 +7,7 @@
 use unicode_normalization::char::{decompose_compatible, is_combining_mark};
 
 use crate::base::diagnostic::Span;
-use crate::text::word;
+use crate::text::{english, word};
 
 /// The length of a term at most, in characters. A longer part is cut to this, and a longer whole is left out.
 const LONGEST: usize = 64;
@@ -20,6 +20,8 @@ pub enum TermKind {
     Whole,
     /// Two neighbouring characters of Chinese or Japanese.
     Pair,
+    /// Two parts that people also write as one word: `timezones` for `time-zones`, and `http2` for `HTTP/2`.
+    Compound,
 }
 
 // The classes of a byte. They are bits, so that those of a word can be joined.
@@ -73,6 +75,29 @@ impl Tokenizer {
         text.clone_into(&mut self.lower);
         self.lower.make_ascii_lowercase();
         Splitter { text, lower: &self.lower, folded: &mut self.folded, emit }.run();
+    }
+
+    /// As [`Self::split`], with each compound after its second part. Messages are indexed without them.
+    pub fn split_with_compounds(&mut self, text: &str, mut emit: impl FnMut(&str, TermKind, Span)) {
+        let (mut previous, mut previous_span) = (String::new(), 0..0);
+        self.split(text, |term, kind, span| {
+            emit(term, kind, span.clone());
+            if kind != TermKind::Part {
+                return;
+            }
+            let is_number = || term.bytes().all(|byte| byte.is_ascii_digit());
+            let is_joined = match &text[previous_span.end..span.start] {
+                "-" => english::is_plain(term) || is_number(),
+                "/" => is_number(),
+                _ => false,
+            };
+            if is_joined && previous.len() > 1 && english::is_plain(&previous) {
+                previous.push_str(term);
+                emit(&previous, TermKind::Compound, previous_span.start..span.end);
+            }
+            term.clone_into(&mut previous);
+            previous_span = span;
+        });
     }
 }
 
@@ -296,7 +321,7 @@ mod tests {
             serde_json::from_str(&std::fs::read_to_string("tests/search-cases.json").unwrap()).unwrap();
         for (text, expected) in cases["tokens"].as_object().unwrap() {
             let mut terms = Vec::new();
-            Tokenizer::default().split(text, |term, _, _| terms.push(term.to_owned()));
+            Tokenizer::default().split_with_compounds(text, |term, _, _| terms.push(term.to_owned()));
             assert_eq!(terms.join(" "), *expected, "{text}");
         }
     }

@@ -19,6 +19,7 @@ use jiff::tz::TimeZone;
 
 pub use self::brief::{Brief, BriefPart};
 pub use self::entry::StoryEntry;
+pub use self::moment::jobs;
 pub use self::story::Story;
 use crate::transcript::{Header, Message, Part, Role};
 

@@ -5,7 +5,7 @@ use rust_stemmers::{Algorithm, Stemmer};
 
 use super::word;
 
-/// Words that say nothing of what a sentence is about.
+/// Words that say nothing of what a sentence is about. `static/words.js` has the same list.
 #[rustfmt::skip]
 const FUNCTION_WORDS: &[&str] = &[
     "a", "about", "after", "again", "against", "all", "already", "also", "an", "and", "any", "are", "around", "as",
@@ -35,7 +35,12 @@ pub fn is_contrast(word: &str) -> bool {
     ["instead", "rather", "unlike"].contains(&word)
 }
 
-/// What the forms of one word share: `test` of "tests" and "testing".
+/// Whether the word has only the letters from a to z.
+pub fn is_plain(word: &str) -> bool {
+    word.bytes().all(|byte| byte.is_ascii_lowercase())
+}
+
+/// What the forms of one word share: `test` of "tests" and "testing". `static/words.js` stems alike.
 pub fn stem(word: &str) -> String {
     Stemmer::create(Algorithm::English).stem(word).into_owned()
 }
@@ -46,7 +51,7 @@ pub fn stems(text: &str) -> Vec<String> {
     parts.iter().filter(|part| part.len() > 1 && !is_function_word(part)).map(|part| stem(part)).collect()
 }
 
-/// The singulars that a word may be the plural of, and its plural. `static/search-engine.js` has the same rules.
+/// The singulars that a word may be the plural of, and its plural. `static/words.js` has the same rules.
 pub fn inflections(word: &str) -> Vec<String> {
     if word.len() < 3 || !word.bytes().all(|byte| byte.is_ascii_lowercase() || byte == b'_') {
         return Vec::new();
@@ -71,6 +76,24 @@ mod tests {
     #[test]
     fn the_function_words_are_in_order() {
         assert!(FUNCTION_WORDS.is_sorted());
+    }
+
+    #[test]
+    fn the_browser_has_the_same_function_words() {
+        let script = std::fs::read_to_string("static/words.js").unwrap();
+        let list = script.split_once("FUNCTION_WORDS").unwrap().1.split('`').nth(1).unwrap();
+        assert_eq!(Vec::from_iter(list.split_whitespace()), FUNCTION_WORDS);
+    }
+
+    /// The browser's tests hold `static/words.js` to the same list.
+    #[test]
+    fn the_shared_words_have_the_listed_stems() {
+        for line in std::fs::read_to_string("tests/stems.txt").unwrap().lines() {
+            let (expected, words) = line.split_once(": ").unwrap();
+            for word in words.split(' ') {
+                assert_eq!(stem(word), expected, "{word}");
+            }
+        }
     }
 
     #[test]

@@ -125,7 +125,7 @@ pub fn around<'a>(text: &'a str, matches: &[Span]) -> Vec<Stretch<'a>> {
 }
 
 /// How much of a text a search result shows, in characters. The browser gets it from the index's manifest, and
-/// `windowIn` in `static/search-engine.js` cuts the same way.
+/// `windowIn` in `static/search-text.js` cuts the same way.
 #[derive(Clone, Copy, Serialize)]
 pub struct Window {
     /// The most that comes before the match.

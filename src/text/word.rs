@@ -2,7 +2,7 @@
 
 use crate::base::diagnostic::Span;
 
-/// Whether `c` is a character of Chinese or Japanese. `static/search-engine.js` has the same ranges.
+/// Whether `c` is a character of Chinese or Japanese. `static/words.js` has the same ranges.
 pub fn is_han_or_kana(c: char) -> bool {
     matches!(c,
         '\u{3041}'..='\u{30fa}' | '\u{30fc}'..='\u{30ff}' | '\u{3400}'..='\u{4dbf}' | '\u{4e00}'..='\u{9fff}'

@@ -75,12 +75,17 @@ test("the drawing says that it scrolls only when it does", async (t) => {
   assert.deepEqual(await state(), [true, true]);
 });
 
-test("hypotheses filter as one types, by every word, whatever its case and accents", async (t) => {
+test("hypotheses are ranked as one types, whatever the case, accents, form or spelling of a word", async (t) => {
   const page = await open(t, `${base}hypotheses/`);
   await page.locator("[name=q]").pressSequentially("too CAFE");
   assert.deepEqual(await claims(page), ["The café feed is too big"]);
   await page.fill("[name=q]", "idle");
   assert.deepEqual(await claims(page), ["The disk is slow"]);
+  await page.fill("[name=q]", "slowing disks or feeds");
+  assert.deepEqual(await claims(page), ["The disk is slow", "The café feed is too big"]);
+  await page.fill("[name=q]", "smoll");
+  assert.deepEqual(await claims(page), ["The pipe is too small"]);
+  assert.match(await page.textContent("#casebook-claims output"), /“small” for “smoll”/);
   await page.fill("[name=q]", "gremlins");
   assert.equal(await page.isVisible("#casebook-none"), true);
 });

@@ -59,7 +59,7 @@ test("the shared questions give the listed answers when pasted", async (t) => {
   const page = await openSearch(t);
   for (const { claim, text, cases, uncited = [] } of CASES.questions) {
     await paste(page, text);
-    assert.deepEqual([await linked(page, "h3 a"), await linked(page, "li a")], [cases, uncited], claim);
+    assert.deepEqual([await linked(page, "h3 a"), await linked(page, "li > a")], [cases, uncited], claim);
     await assertAgrees(page, site, base, text);
   }
 });
@@ -93,6 +93,7 @@ test("an answer stands above the results with its conclusions, and Enter opens i
   await paste(page, `  in reserve\n${LOCKED}`);
   assert.deepEqual(await texts(page, ".recall article:first-child :is(h3, dt, dd)"), [
     "Reservations fail",
+    ...["Date", "2026-01-01"],
     ...["Matched", `${LOCKED} Log, message 1`],
     ...["Root cause", "A read cannot wait to become a write"],
     ...["Fix", "Use BEGIN IMMEDIATE [msg 1]."],
@@ -111,10 +112,74 @@ test("only an error is told that no case has it, and a word costs nothing more",
   assert.equal(await page.isVisible(".recall"), false);
   assert.deepEqual(page.requested.filter((url) => url.includes("conclusions.")), []);
   await page.fill("#casebook-query", "OperationalError: no such table");
-  await eventually(() => texts(page, ".recall p"), ["No case has this error."]);
+  await eventually(() => texts(page, ".recall p"), ["No case has this error.", "Any results below are only the closest, and may be other problems."]);
   await page.fill("#casebook-query", "");
   await answered(page);
   assert.equal(await page.isVisible(".recall"), false);
+});
+
+/** The message for a step of a shared sequel, such as `fail make test`. Only the first has the error. */
+function stepMessage(step, position) {
+  const error = position === 0 ? LOCKED : "error: something else";
+  const [, verb, rest] = /(\w+) ?(.*)/.exec(step);
+  const call = {
+    fail: { name: "bash", input: { command: rest }, output: error, exit: 1 },
+    pass: { name: "bash", input: { command: rest }, output: "3 passed in 0.1s", exit: 0 },
+    edit: { name: "write", input: { path: rest, content: "x" } },
+  }[verb];
+  return call ? { role: "assistant", parts: [{ type: "tool", ...call }] } : { role: "user", text: rest || error };
+}
+
+test("an uncited message comes with what followed", async (t) => {
+  for (const { claim, steps, edited, passed } of CASES.sequels) {
+    const root = await new Site().transcript("log", steps.map(stepMessage)).publish();
+    const page = await open(t, `${root}search/?q=${encodeURIComponent(LOCKED)}`);
+    await page.waitForSelector(".recall li");
+    assert.deepEqual(await texts(page, ".recall li dd"), [edited, passed && `${passed[1]} log, message ${passed[0]}`].filter(Boolean), claim);
+  }
+});
+
+test("a case that states no cause gives its summary", async (t) => {
+  const root = await new Site({ "content/cases/a.md": `---\nstatus: open\nsummary: Two writers met.\n---\n    ${LOCKED}` }).publish();
+  const page = await open(t, `${root}search/?q=${encodeURIComponent(LOCKED)}`);
+  await eventually(() => texts(page, ".recall dd"), ["open", LOCKED, "Two writers met."]);
+});
+
+test("a long trace keeps its answer after a reload, after Back and in a link, and the host is not sent it", async (t) => {
+  const trace = `Traceback (most recent call last):\n${'  File "/opt/stock.py", line 7, in reserve\n'.repeat(900)}${LOCKED}\nmake: leaving`;
+  const expected = ["cases/reserve/", "cases/nightly/"];
+  for (const address of ["search/", "cases/heap/"]) {
+    const page = await open(t, base + address, { permissions: ["clipboard-read", "clipboard-write"] });
+    await page.keyboard.press("Control+k");
+    await page.waitForSelector("#casebook-status:has-text('Type a word')");
+    await paste(page, trace);
+    await page.reload();
+    await eventually(() => linked(page, "h3 a"), expected);
+    await page.click(".recall h3 a");
+    await page.waitForURL(`${base}cases/reserve/`);
+    await page.goBack();
+    await eventually(() => linked(page, "h3 a"), expected);
+    assert.equal(new URL(page.url()).search, "");
+    if (address !== "search/") continue;
+    const other = await open(t, page.url());
+    await eventually(() => linked(other, "h3 a"), expected);
+  }
+});
+
+test("Enter waits for the answer, and opens no loose result for an error that no case has", async (t) => {
+  const page = await openSearch(t);
+  let release;
+  const held = new Promise((resolve) => (release = resolve));
+  await page.route("**/conclusions.*", (route) => held.then(() => route.continue()));
+  await page.fill("#casebook-query", "KeyError: 'database' is missing");
+  await page.keyboard.press("Enter");
+  await page.waitForSelector(".recall:not([hidden]) ~ .results:not([aria-busy]) a");
+  await page.fill("#casebook-query", "ValueError: bad checksum in segment 9000");
+  await page.waitForSelector(".results:not([aria-busy]) a");
+  await page.keyboard.press("Enter");
+  assert.match(page.url(), /search/);
+  release();
+  await page.waitForURL(`${base}incidents/checkout/`);
 });
 
 test("a linked trace is answered, from file:// too", async (t) => {

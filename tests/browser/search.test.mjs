@@ -34,18 +34,27 @@ async function openSearch(t, root = base) {
 test("the shared texts split as listed", async (t) => {
   const page = await openSearch(t);
   for (const [text, expected] of Object.entries(CASES.tokens)) {
-    const tokens = await page.evaluate(`casebookSearch.tokenize(${JSON.stringify(text)})`);
+    const tokens = await page.evaluate(`casebookWords.tokenizeWithCompounds(${JSON.stringify(text)})`);
     assert.equal(tokens.map((token) => token.term).join(" "), expected);
   }
+});
+
+test("the shared words have the listed stems", async (t) => {
+  const page = await openSearch(t);
+  const lines = fs.readFileSync(new URL("../stems.txt", import.meta.url), "utf8").trim().split("\n");
+  const expected = Object.fromEntries(lines.map((line) => line.split(/:? /)).flatMap(([stem, ...words]) => words.map((word) => [word, stem])));
+  const stems = await page.evaluate(`Object.fromEntries(${JSON.stringify(Object.keys(expected))}.map((word) => [word, casebookWords.stem(word)]))`);
+  assert.deepEqual(stems, expected);
 });
 
 test("the shared queries give the listed results", async (t) => {
   const root = await shared().publish();
   const page = await openSearch(t, root);
-  for (const { claim, query, results, partial = false } of CASES.queries) {
+  for (const { claim, query, results, partial = false, respelt } of CASES.queries) {
     await ask(page, query);
     assert.deepEqual(await listed(page, root), results, claim);
-    assert.equal((await page.textContent("#casebook-status")).includes("partial"), partial, claim);
+    const status = await page.textContent("#casebook-status");
+    assert.deepEqual([status.includes("partial"), /these are for “(.*)”/.exec(status)?.[1]], [partial, respelt], claim);
   }
 });
 
@@ -61,7 +70,7 @@ test("the shared texts give the listed snippets", async (t) => {
 test("random queries on a random site rank as they do in the terminal", async (t) => {
   let seed = 7;
   const below = (limit) => (seed = (seed * 48271) % 2147483647) % limit;
-  const stems = ["lock", "locks", "locked", "page", "fault", "retry", "retries", "café", "缺页", "错误", "Pool", "io", "0xdeadbeef", "4711", "C++"];
+  const stems = ["lock", "locks", "locked", "locking", "the", "page", "fault", "retry", "retries", "café", "缺页", "错误", "Pool", "io", "0xdeadbeef", "4711", "C++"];
   const stem = () => (below(3) ? stems[below(1 + below(stems.length))] : `w${below(30000).toString(36)}`);
   const word = () => (below(4) ? stem() : stem() + ["_", ".", "-", "/", "::", ""][below(6)] + stem());
   const words = (most) => Array.from({ length: 1 + below(most) }, word).join(" ");
@@ -73,12 +82,50 @@ test("random queries on a random site rank as they do in the terminal", async (t
   const root = await site.publish();
   assert.ok(fs.readdirSync(site.path("public/search")).filter((name) => name.startsWith("terms.")).length > 1, "the terms span several shards");
   const page = await openSearch(t, root);
-  for (let turn = 0; turn < 25; turn++) {
-    const query = [words(4), `${words(6)} absent`, words(2).slice(0, -1) || "lo"][turn % 3];
+  for (let turn = 0; turn < 40; turn++) {
+    const query = [words(4), `${words(6)} absent`, words(2).slice(0, -1) || "lo", `${words(2)} retyr`, word()][turn % 5];
     const expected = JSON.parse(site.run("search", "--json", "--limit", "15", "--", query).stdout);
     await ask(page, query);
     assert.deepEqual(await listed(page, root), expected.map((found) => found.url), query);
   }
+});
+
+test("write-ups and messages are groups of their own, and loose results are called the closest", async (t) => {
+  const page = await openSearch(t);
+  for (const [query, outline] of [
+    ["watchdog", ["Write-ups", "Messages"]],
+    ["gasket balancer", ["Write-ups", "closest"]],
+    ["shell feels sluggish when it exits", ["Closest write-ups", "closest", "Messages"]],
+    ["turbine gasket ruptured", ["Messages with these words together", "Closest write-ups", "closest"]],
+    ["mutex absent", ["Closest messages", "closest"]],
+  ]) {
+    await ask(page, query);
+    assert.deepEqual(await texts(page, ".results :is(h2, small)"), outline, query);
+  }
+  assert.deepEqual(await violations(page), []);
+});
+
+test("a result lands on its word in another form or spelling", async (t) => {
+  for (const [query, word] of [["deadlocking", "deadlocked"], ["timezone", "time-zones"], ["helthcheck", "healthcheck"]]) {
+    const page = await open(t, `${base}search/?q=${query}`);
+    await eventually(() => texts(page, ".results mark"), [word]);
+    await page.click(".results a");
+    await eventually(() => texts(page, ".prose mark"), [word]);
+  }
+});
+
+test("a reload keeps the query and the filters of search over another page, until that is closed", async (t) => {
+  const page = await open(t, `${base}cases/clock/`);
+  await page.keyboard.press("/");
+  await page.keyboard.type("watchdog");
+  await page.selectOption("[name=type]", "message");
+  await page.reload();
+  await eventually(() => listed(page), ["transcripts/gpu/0/#m12"]);
+  assert.deepEqual([await page.inputValue("#casebook-query"), page.url()], ["watchdog", `${base}cases/clock/`]);
+  await page.keyboard.press("Escape");
+  await page.waitForFunction(() => !history.state.search);
+  await page.reload();
+  assert.equal(await page.isVisible("#casebook-query"), false);
 });
 
 test("an ordinary page loads no index, and / or Ctrl-K opens search over it", async (t) => {
@@ -87,7 +134,7 @@ test("an ordinary page loads no index, and / or Ctrl-K opens search over it", as
     assert.deepEqual(page.requested.filter((url) => url.includes("/search")), []);
     await page.keyboard.press(key);
     await page.keyboard.type("worker/pool");
-    await eventually(() => listed(page), ["transcripts/gpu/0/#m4"]);
+    await eventually(() => listed(page), ["transcripts/gpu/0/#m4", "cases/crash/#what-the-log-said"]);
     assert.equal(page.url(), base + address);
     assert.deepEqual(await violations(page), []);
     await page.keyboard.press("Escape");
@@ -127,7 +174,7 @@ test("the query and the filters live in the address", async (t) => {
 
 test("a message has the tags of the cases that cite it, and a transcript narrows to its messages", async (t) => {
   const page = await open(t, `${base}search/?q=quartz&tag=hardware`);
-  await eventually(() => listed(page), ["transcripts/gpu/0/#m13", "cases/clock/"]);
+  await eventually(() => listed(page), ["cases/clock/", "transcripts/gpu/0/#m13"]);
   await page.selectOption("[name=tag]", "memory");
   await eventually(() => texts(page, "#casebook-status"), ["Nothing matches with these filters."]);
   await page.goto(`${base}search/?q=watchdog&transcript=gpu`);
@@ -157,8 +204,8 @@ test("an offline build is searched from file://", async (t) => {
   const page = await open(t, `${root}index.html`);
   await page.keyboard.press("/");
   await page.fill("#casebook-query", "quartz");
-  await eventually(() => listed(page, root), ["transcripts/gpu/0/index.html#m13", "cases/clock/index.html"]);
-  await page.keyboard.press("Enter");
+  await eventually(() => listed(page, root), ["cases/clock/index.html", "transcripts/gpu/0/index.html#m13"]);
+  for (const key of ["ArrowDown", "ArrowDown", "Enter"]) await page.keyboard.press(key);
   await page.waitForSelector("#m13:target");
 });
 
@@ -166,7 +213,7 @@ test("a site's own copy of the engine is the one that runs", async (t) => {
   const engine = fs.readFileSync(new URL("../../static/search-engine.js", import.meta.url), "utf8");
   const root = await shared().write("static/search-engine.js", engine.replace(", message ${number}", ", step ${number}")).publish();
   const page = await open(t, `${root}search/?q=quartz`);
-  await eventually(() => texts(page, ".results a"), ["GPU, step 13", "Lost seconds"]);
+  await eventually(() => texts(page, ".results a"), ["Lost seconds", "GPU, step 13"]);
 });
 
 test("citations and texts are found on both sides of a boundary between files of links", async (t) => {
@@ -174,7 +221,7 @@ test("citations and texts are found on both sides of a boundary between files of
   const page = await open(t, `${await site.publish()}search/?tag=wide`);
   for (const number of [8100, 8191, 8192, 8250]) {
     await ask(page, `text ${number}`);
-    await eventually(() => texts(page, ".results a"), [`long, message ${number}`, "Wide"]);
+    await eventually(() => texts(page, ".results a"), ["Wide", `long, message ${number}`]);
   }
   await ask(page, "text 8251");
   assert.match(await page.textContent("#casebook-status"), /with these filters has all.*partial/);
@@ -208,11 +255,11 @@ test("a slow index is said to be loading, and Enter waits for it, on the page an
     await page.route("**/manifest.*", (route) => held.then(() => route.continue()));
     await page.goto(base + address, { waitUntil: "domcontentloaded" });
     await page.keyboard.press("Control+k");
-    await page.keyboard.type("quartz");
+    await page.keyboard.type("mutex");
     await page.keyboard.press("Enter");
     await eventually(() => texts(page, "#casebook-status"), ["Loading the index…"]);
     release();
-    await page.waitForURL(`${base}transcripts/gpu/0/?q=quartz#m13`);
+    await page.waitForURL(`${base}transcripts/gpu/0/?q=mutex#m11`);
   }
 });
 

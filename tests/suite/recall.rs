@@ -70,6 +70,9 @@ fn json_describes_each_case_and_needs_no_build() {
             "file": "content/cases/reserve.md",
             "matched": LOCKED,
             "message": {"citation": "log:1", "url": "transcripts/log/0/#m1"},
+            "date": "2026-01-01",
+            "status": null,
+            "summary": null,
             "root_cause": "A read cannot wait to become a write",
             "fix": "Use BEGIN IMMEDIATE [msg 1].",
             "ruled_out": ["The timeout is too short"],
@@ -88,6 +91,7 @@ fn a_trace_is_read_from_standard_input_whatever_its_bytes() {
 Reservations fail
   File        content/cases/reserve.md
   Page        cases/reserve/
+  Date        2026-01-01
   Matched     [msg log:1] sqlite3.OperationalError: database is locked
   Root cause  A read cannot wait to become a write
   Fix         Use BEGIN IMMEDIATE [msg 1].
@@ -102,15 +106,127 @@ The nightly report
 #[test]
 fn no_case_is_said_plainly_and_uncited_messages_come_apart() {
     let (site, _) = shared();
-    let run = site.run(&["recall", "--all", "KeyError: 'no such key anywhere'"]).exits(0);
+    let run = site.run(&["recall", "--all", "zzz: qqq refuted"]).exits(0);
     assert_eq!(run.stdout, "No case has this error.\n");
     let denial = "No published case has this error. A draft may.\n";
-    assert_eq!(site.run(&["recall", "KeyError: 'price'"]).exits(0).stdout, denial);
+    assert_eq!(site.run(&["recall", "zzz: qqq refuted"]).exits(0).stdout, denial);
     let error = "fatal: refusing to merge unrelated histories";
-    assert_eq!(
-        site.run(&["recall", error]).exits(0).stdout,
-        format!("{denial}\nNot yet written up:\n  [msg log:7] {error}\n")
+    let run = site.run(&["recall", error]).exits(0);
+    assert!(run.stdout.starts_with(&format!("{denial}\nNot yet written up:\n  [msg log:7] {error}\n")));
+    assert_eq!(run.stdout.matches("[msg log:7]").count(), 1);
+}
+
+#[test]
+fn the_closest_results_follow_no_case_but_are_no_match() {
+    let site = Site::new();
+    site.transcript(
+        "log",
+        [json!({"role": "assistant", "text": "The ledger was sealed, so I reopened it."})],
     );
+    site.write("content/cases/a.md", "# Old books\n\nWe were sealing a ledger.");
+    site.write("content/cases/frames.md", "# Frames\n\nA traceback shows the most recent call.");
+    let trace = "Traceback (most recent call last):\nLedgerError: ledger sealed before posting";
+    let expected = "\
+No case has this error.
+
+The closest results, which may be other problems:
+  Old books (case in content/cases/a.md)
+    We were sealing a ledger.
+  [msg log:1] The ledger was sealed, so I reopened it.
+";
+    assert_eq!(site.run(&["recall", trace]).exits(0).stdout, expected);
+    assert_eq!(recall(&site, &[trace]), [Value::Null; 0]);
+    lacks(&site.run(&["recall", "We were sealing a ledger"]).exits(0).stdout, "closest");
+}
+
+#[test]
+fn an_answer_has_its_date_and_status_and_its_summary_unless_it_has_a_cause() {
+    let site = Site::new();
+    let case = |more| {
+        format!("---\ndate: 2026-03-09\nincident: i\nsummary: Two writers met.\n{more}\n---\n    {LOCKED}")
+    };
+    site.write("content/incidents/i.md", "---\nstatus: mitigated\n---\n")
+        .write("content/cases/a.md", case(""));
+    let text = site.run(&["recall", LOCKED]).exits(0).stdout;
+    has(&text, "  Date        2026-03-09\n  Status      mitigated\n");
+    has(&text, "  Summary     Two writers met.\n");
+    assert_eq!(published_index(&site).matches("\"status\":\"mitigated\"").count(), 2);
+
+    site.write("content/incidents/i.md", "---\nstatus: resolved\n---\n");
+    assert_eq!(published_index(&site).matches("\"status\":\"resolved\"").count(), 2);
+    site.write("content/cases/a.md", case("root_cause: A lock"));
+    assert_eq!(recall(&site, &[LOCKED])[0]["summary"], Value::Null);
+}
+
+/// The message for a step of a shared sequel, such as `fail make test`. Only the first has the error.
+fn step_message(position: usize, step: &str) -> Value {
+    let error = if position == 0 { LOCKED } else { "error: something else" };
+    let call = |call: Value| json!({"role": "assistant", "parts": [call]});
+    let run = |command, output, exit| {
+        call(
+            json!({"type": "tool", "name": "bash", "input": {"command": command}, "output": output, "exit": exit}),
+        )
+    };
+    match step.split_once(' ') {
+        Some(("fail", command)) => run(command, error, 1),
+        Some(("pass", command)) => run(command, "3 passed in 0.1s", 0),
+        Some(("edit", path)) => {
+            call(json!({"type": "tool", "name": "write", "input": {"path": path, "content": "x"}}))
+        }
+        Some((_, text)) => json!({"role": "user", "text": text}),
+        None => json!({"role": "user", "text": error}),
+    }
+}
+
+#[test]
+fn an_uncited_message_comes_with_what_followed() {
+    let cases: Value = serde_json::from_str(include_str!("../recall-cases.json")).unwrap();
+    for case in cases["sequels"].as_array().unwrap() {
+        let site = Site::new();
+        let steps = case["steps"].as_array().unwrap().iter().enumerate();
+        site.transcript("log", steps.map(|(position, step)| step_message(position, step.as_str().unwrap())));
+        let mut expected =
+            Vec::from_iter(case["edited"].as_str().map(|files| format!("    Then edited  {files}")));
+        if let Some(command) = case["passed"][1].as_str() {
+            expected.push(format!("    Then passed  [msg log:{}] {command}", case["passed"][0]));
+        }
+        let text = site.run(&["recall", LOCKED]).exits(0).stdout;
+        has(&text, "Not yet written up:\n  [msg log:1]");
+        assert_eq!(
+            Vec::from_iter(text.lines().filter(|line| line.contains("  Then "))),
+            expected,
+            "{}",
+            case["claim"]
+        );
+    }
+}
+
+#[test]
+fn what_followed_is_not_told_across_a_message_that_is_not_published() {
+    let site = Site::new();
+    let steps = ["fail make test", "say One", "say Two", "edit hushed.c", "pass make test", "say Three"];
+    let steps = steps.iter().enumerate().map(|(position, step)| step_message(position, step));
+    site.settings("[transcripts]\npublish = \"cited\"\ncontext = 1").transcript("log", steps);
+    site.write("content/cases/a.md", "See [msg log:2] and [msg log:6].");
+    let text = site.run(&["recall", LOCKED]).exits(0).stdout;
+    has(&text, "Not yet written up:\n  [msg log:1]");
+    lacks(&text, "Then ");
+    lacks(&published_index(&site), "hushed");
+    has(&site.run(&["recall", "--all", LOCKED]).exits(0).stdout, "Then edited  hushed.c");
+}
+
+#[test]
+fn an_error_may_start_with_hyphens_and_a_mistyped_flag_is_still_refused() {
+    let (site, _) = shared();
+    for words in [&["--- FAIL: TestResume"][..], &["---", "FAIL:", "TestResume"]] {
+        has(
+            &site.run(&[&["recall"], words, &["--json"]].concat()).exits(0).stdout,
+            "\"url\": \"cases/start/\"",
+        );
+        has(&site.run(&[&["search"], words].concat()).exits(0).stdout, "cases/start/");
+    }
+    has(&site.run(&["recall", "-bash: frob: command not found"]).exits(0).stdout, "has this error");
+    site.run(&["recall", "--jsno", LOCKED]).exits(2).says("--json");
 }
 
 #[test]

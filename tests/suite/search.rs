@@ -43,9 +43,11 @@ fn the_shared_queries_give_the_listed_results() {
     let fault = |case: &Value| {
         let found = find(&site, &["--", case["query"].as_str().unwrap()]);
         let urls: Value = found.iter().map(|found| found["url"].clone()).collect();
-        let is_partial = found.iter().any(|found| found["partial"] == true);
-        (urls != case["results"] || is_partial != (case["partial"] == true))
-            .then(|| format!("{case}\n  gave {urls}, partial: {is_partial}"))
+        let respelt = found.first().map_or(&Value::Null, |first| &first["respelt"][0]["searched"]);
+        let is_partial = !found.is_empty() && found.iter().all(|found| found["partial"] == true);
+        let should_be_partial = case["partial"] == true || !respelt.is_null();
+        (urls != case["results"] || is_partial != should_be_partial || *respelt != case["respelt"])
+            .then(|| format!("{case}\n  gave {urls}, partial: {is_partial}, respelt: {respelt}"))
     };
     let faults: Vec<_> = queries.iter().filter_map(fault).collect();
     assert!(faults.is_empty(), "{}", faults.join("\n"));
@@ -69,12 +71,12 @@ fn json_describes_each_result_and_needs_no_build() {
     assert_eq!(
         json!(find(&site, &["quartz"])),
         json!([
-            {"url": message, "title": "GPU, message 13", "transcript": "gpu", "number": 13, "type": "message",
-             "partial": false, "through": null, "snippet": "The quartz oscillator drifts",
-             "file": "content/transcripts/gpu.jsonl"},
             {"url": "cases/clock/", "title": "Lost seconds", "transcript": null, "number": null, "type": "case",
              "partial": false, "through": message, "snippet": "Evidence Look at msg gpu:13.",
              "file": "content/cases/clock.md"},
+            {"url": message, "title": "GPU, message 13", "transcript": "gpu", "number": 13, "type": "message",
+             "partial": false, "through": null, "snippet": "The quartz oscillator drifts",
+             "file": "content/transcripts/gpu.jsonl"},
         ])
     );
     assert!(!site.path("public").exists());
@@ -120,7 +122,55 @@ fn a_filter_that_names_nothing_is_explained() {
 #[test]
 fn a_message_is_printed_as_a_citation_and_partial_matches_are_called_so() {
     let run = shared().0.run(&["search", "quartz", "absent"]).exits(0).says("partial matches");
-    has(&run.stdout, "[msg gpu:13]");
+    has(&run.stdout, "[msg gpu:13] GPU, message 13 (closest)");
+    has(&run.stdout, "Cites [msg gpu:13], which has some of the words.");
+}
+
+#[test]
+fn a_corrected_word_is_announced() {
+    let run = shared().0.run(&["search", "helthcheck"]).exits(0);
+    has(&run.stderr, "Nothing has `helthcheck`, so these are for `healthcheck`.");
+    has(&run.stdout, "cases/proxy/");
+}
+
+#[test]
+fn many_messages_bury_no_case_and_many_loose_cases_bury_no_message() {
+    let site = Site::new();
+    let say = |text| json!({"role": "user", "text": text});
+    site.transcript(
+        "chat",
+        (0..200).map(|_| say("It exits, and the cli feels sluggish when slow: see cmd/cli/exit.go")),
+    );
+    site.write("content/cases/slow.md", "# Slow to exit\n\nThe CLI waits for telemetry.");
+    site.write("content/cases/cites.md", "# Evidence\n\nSee [msg chat:150].");
+    for number in 0..20 {
+        site.write(&format!("content/cases/other-{number}.md"), "Some cli or other.");
+    }
+
+    let found = urls(&site, &["cli feels sluggish when it exits"]);
+    assert!(
+        found[..2].contains(&"cases/slow/".into()) && found[..2].contains(&"cases/cites/".into()),
+        "{found:?}"
+    );
+    assert_eq!(found.iter().position(|url| url.starts_with("transcripts/")), Some(10));
+    assert_eq!(urls(&site, &["cli feels sluggish when it exits", "--type", "case"]).len(), 22);
+
+    let found = urls(&site, &["cmd/cli/exit.go"]);
+    assert_eq!([&found[0], &found[3]], ["cases/cites/", "transcripts/chat/0/#m1"]);
+}
+
+#[test]
+fn the_example_site_answers_loose_words() {
+    let site = Site::new();
+    for (query, expected) in
+        [("import stuck", "import-hang"), ("dedlock", "pipe-deadlock"), ("timezone", "25-hour-sunday")]
+    {
+        let found = urls(&site, &["--root", env!("CARGO_MANIFEST_DIR"), "--limit", "3", query]);
+        assert!(
+            found.iter().any(|url| url.contains(expected) && !url.starts_with("transcripts/")),
+            "{query}: {found:?}"
+        );
+    }
 }
 
 #[test]

@@ -33,7 +33,7 @@ pub struct Passage {
     pub(super) is_only_links: bool,
     /// Each citation's index, and its words in `text`.
     pub(super) citations: Vec<(usize, Span)>,
-    pub(super) code_spans: Vec<Span>,
+    pub code_spans: Vec<Span>,
     /// Where each node's text starts in `text`, and that node's index.
     pub(super) pieces: Vec<(usize, usize)>,
     /// The index of the node that opens the block quote around the passage. An alert is no block quote.

@@ -22,7 +22,7 @@ pub struct Recall {
 impl Tool for Recall {
     const NAME: &str = "recall";
     const DESCRIPTION: &str = "Have we seen this error before? Call this before you debug one. It gives at most three \
-        cases, each with its root cause, its fix and what was ruled out, or says that there is none. Paths, hosts, \
+        cases, each with its root cause, its fix and what was ruled out, or says that there is none and gives the closest results. Paths, hosts, \
         times and IDs need not be the same.";
 
     fn run(self, workspace: &mut Workspace, _: &Config) -> Result<Reply> {
@@ -35,6 +35,11 @@ impl Tool for Recall {
 
         let mut quoted: Vec<_> = recollection.cases.iter().map(ToString::to_string).collect();
         quoted.extend(recollection.uncited.iter().map(|message| format!("Not yet written up: {message}")));
+        quoted.extend(
+            recollection
+                .closest_entries()
+                .map(|entry| format!("Closest, and perhaps another problem: {entry}")),
+        );
         let (opening, closing) = match (recollection.cases.is_empty(), self.all) {
             (false, _) => (
                 "This error has been seen before.",

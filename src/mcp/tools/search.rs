@@ -17,7 +17,7 @@ const LONGEST_QUERY: usize = 10_000;
 #[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Search {
-    /// Words or an identifier.
+    /// The problem in your own words, or an identifier.
     query: String,
     /// Keep only results of this type.
     #[schemars(extend("enum" = search::TYPES))]
@@ -58,13 +58,13 @@ impl Tool for Search {
         let Answer { obstacles, results } = query::search(workspace, super::scope(self.all), query)?;
         let Some(results) = results else { return Ok(Reply::stopped_by(&obstacles)) };
 
+        let caveat = search::caveat(&results);
         let opening = match results.first() {
             None if self.all => "Nothing matches.",
             None => {
                 "Nothing that is published matches. `all: true` searches drafts and unpublished messages too."
             }
-            Some(first) if first.partial => "Nothing has all of those words. These are partial matches.",
-            Some(_) => "The best match is first.",
+            Some(_) => caveat.as_deref().unwrap_or("The best match is first."),
         };
         let mut reply = Reply::says(format!("{opening}{}", super::hidden_by(&obstacles)));
         reply.quoted = results.iter().take(limit).map(describe).collect();
@@ -78,13 +78,7 @@ impl Tool for Search {
 
 fn describe(found: &SearchResult) -> String {
     let title = excerpt::clip(&found.title, 100);
-    let heading = match (&found.transcript, found.number) {
-        (Some(name), Some(number)) => format!("[msg {name}:{number}] {title}"),
-        _ => format!("{} in {}: {title}", found.r#type, found.file),
-    };
-    if found.through.is_some() {
-        return format!("{heading}\n  It cites a message that matches.");
-    }
-    let snippet: String = found.snippet.iter().map(|(piece, _)| piece.as_str()).collect();
-    format!("{heading}\n  {snippet}")
+    let label = found.citation().unwrap_or_else(|| format!("{} in {}:", found.r#type, found.file));
+    let closest = if found.partial { " (closest)" } else { "" };
+    format!("{label} {title}{closest}\n  {}", found.reason())
 }

@@ -5,7 +5,7 @@
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
-use super::likeness::{ENOUGH, is_most};
+use super::likeness::{AMPLE, ENOUGH, is_most};
 use super::question::{RecallQuestion, SoughtLine};
 use crate::search::catalogue::Id;
 use crate::search::index::SearchIndex;
@@ -13,8 +13,7 @@ use crate::search::item::SYMPTOM_PREFIX;
 use crate::search::lookup;
 use crate::search::segment::Damaged;
 use crate::search::tokens::{TermKind, Tokenizer};
-use crate::text::english;
-use crate::text::error_line::reduced::{self, ReducedWord, WordWeight};
+use crate::text::error_line::reduced::{self, DISTINCTIVE, ReducedWord, WordWeight};
 
 /// Of each line, this many words are looked up: one bit each, in a mask. An item is taken to have the later words.
 const MOST_WORDS: usize = 16;
@@ -41,16 +40,25 @@ pub fn find(index: &SearchIndex, question: &RecallQuestion) -> Result<Vec<Id>, D
     for SoughtLine { line, is_main } in &question.sought {
         let words = line.message();
         let bits = bits(words);
+        let breaks = |position| line.breaks_at(line.start + position);
+        let kind_weight = if line.kinds.is_empty() { 0 } else { DISTINCTIVE };
         for (id, (mask, score)) in holders(index, "", words, &bits)? {
-            let held = heaviest_stretch(words, &bits, mask, |position| line.breaks_at(line.start + position));
+            let held = heaviest_stretch(words, &bits, mask, breaks, breaks);
             let is_all = held == reduced::weight(words);
+            let rank = CandidateRank { is_main: *is_main, is_symptom: false, is_all, held, score };
             if is_all || (held >= ENOUGH && is_most(held, line)) {
-                note(id, CandidateRank { is_main: *is_main, is_symptom: false, is_all, held, score });
+                note(id, rank);
+            } else if !index.catalogue().is_message(id) {
+                // An article may quote only the start of the line.
+                let held = heaviest_stretch(words, &bits, mask, breaks, |_| true);
+                if held + kind_weight >= AMPLE {
+                    note(id, CandidateRank { held, ..rank });
+                }
             }
         }
         // A symptom may be any part of a line.
         for (id, (mask, score)) in holders(index, SYMPTOM_PREFIX, words, &bits)? {
-            let held = heaviest_stretch(words, &bits, mask, |_| true);
+            let held = heaviest_stretch(words, &bits, mask, |_| true, |_| true);
             let is_all = held == reduced::weight(words);
             if is_all || held >= ENOUGH {
                 note(id, CandidateRank { is_main: *is_main, is_symptom: true, is_all, held, score });
@@ -87,12 +95,11 @@ fn holders(
     let mut holders = BTreeMap::<Id, (u32, u32)>::new();
     for (word, bit) in words.iter().zip(bits).filter(|(_, bit)| **bit != 0) {
         let term = format!("{prefix}{}", longest_term(&word.written));
-        for spelling in [english::inflections(&term), vec![term]].concat() {
-            for (id, impact) in lookup::exact(index, &spelling)?.into_values().flatten() {
-                let (mask, score) = holders.entry(id).or_default();
-                *mask |= bit;
-                *score += u32::from(impact);
-            }
+        let found = lookup::singular_and_plural(index, &(0..index.catalogue().count), &term)?;
+        for (id, impact) in found.into_values().flatten() {
+            let (mask, score) = holders.entry(id).or_default();
+            *mask |= bit;
+            *score += u32::from(impact);
         }
     }
     Ok(holders)
@@ -109,23 +116,24 @@ fn longest_term(name: &str) -> String {
     longest
 }
 
-/// The most that neighbouring words weigh, of those in `mask`. `may_break` says at which positions a
-/// stretch may start or end.
+/// The most that neighbouring words weigh, of those in `mask`. The functions say at which positions a
+/// stretch may start and end.
 fn heaviest_stretch(
     words: &[ReducedWord],
     bits: &[u32],
     mask: u32,
-    may_break: impl Fn(usize) -> bool,
+    may_start: impl Fn(usize) -> bool,
+    may_end: impl Fn(usize) -> bool,
 ) -> WordWeight {
     let mut heaviest = 0;
     let mut stretch = None;
     for (position, word) in words.iter().enumerate() {
         if bits[position] & !mask != 0 {
             stretch = None;
-        } else if stretch.is_some() || may_break(position) {
+        } else if stretch.is_some() || may_start(position) {
             stretch = Some(stretch.unwrap_or(0) + word.weight);
         }
-        if may_break(position + 1) {
+        if may_end(position + 1) {
             heaviest = heaviest.max(stretch.unwrap_or(0));
         }
     }

@@ -17,8 +17,14 @@ pub struct RecalledConclusions {
     pub root_cause: Option<String>,
     pub fix: Option<String>,
     pub ruled_out: Vec<String>,
-    /// The case that has the last word. The other fields are then about that case.
+    /// The case that has the last word. The summary and the conclusions are then those of that case.
     pub superseded_by: Option<Successor>,
+    /// The article's own, as `YYYY-MM-DD`.
+    pub date: Option<String>,
+    /// The article's own, or else its incident's.
+    pub status: Option<String>,
+    /// Only where no root cause is stated.
+    pub summary: Option<String>,
 }
 
 #[derive(Serialize)]
@@ -33,8 +39,13 @@ impl RecalledConclusions {
         let last_word = last_word(archive, article);
         let conclusions = archive.conclusions(last_word);
         let successor = Successor { title: last_word.document.title.clone(), url: last_word.address() };
+        let root_cause = statement(&conclusions.root_causes);
+        let summary = excerpt::clip(last_word.document.summary(), LONGEST_STATEMENT);
         Self {
-            root_cause: statement(&conclusions.root_causes),
+            date: article.date.map(|when| when.date.to_string()),
+            status: archive.status(article).map(|status| excerpt::clip(status, LONGEST_STATEMENT)),
+            summary: if root_cause.is_none() && !summary.is_empty() { Some(summary) } else { None },
+            root_cause,
             fix: statement(&conclusions.fixes),
             ruled_out: ruled_out(archive, last_word),
             superseded_by: if last_word.id == article.id { None } else { Some(successor) },
@@ -59,7 +70,8 @@ pub fn fingerprints(archive: &Archive) -> Vec<u64> {
     let with_problem = |article: &Article| {
         let last_word = last_word(archive, article);
         let problem = last_word.incident.unwrap_or(last_word.id);
-        fingerprint::of(&[article.id, last_word.id, problem].map(|id| own[id.position()]))
+        let texts = [article.id, last_word.id, problem].map(|id| own[id.position()]);
+        fingerprint::of(&(texts, article.date, archive.status(article)))
     };
     archive.articles.iter().map(with_problem).collect()
 }

@@ -30,18 +30,38 @@ pub struct MatchRank {
 struct ItemLine {
     text: String,
     lower: String,
-    is_symptom: bool,
+    source: LineSource,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum LineSource {
+    Message,
+    Article,
+    Symptom,
+}
+
+impl ItemLine {
+    fn new(text: &str, source: LineSource) -> Self {
+        Self { text: text.to_owned(), lower: text.to_lowercase(), source }
+    }
+
+    fn is_symptom(&self) -> bool {
+        self.source == LineSource::Symptom
+    }
 }
 
 pub fn find(question: &RecallQuestion, item: &SearchItem) -> Option<ErrorMatch> {
     let item_lines = item_lines(item);
-    let mut matches = question.sought.iter().filter_map(|sought| best_match(sought, &item_lines));
+    let quotations: Vec<_> =
+        item.quotations.iter().map(|text| ItemLine::new(text, LineSource::Article)).collect();
+    let find = |sought| best_match(sought, &item_lines).or_else(|| best_match(sought, &quotations));
+    let mut matches = question.sought.iter().filter_map(find);
     let (item_line, likeness, first_word) = matches.next()?;
     let is_held = |key: &&String| item_lines.iter().any(|item_line| item_line.lower.contains(*key));
     let rank = MatchRank {
         weight: likeness.weight + matches.map(|(_, other, _)| other.weight).sum::<WordWeight>(),
         context: question.context.iter().filter(is_held).count(),
-        is_symptom: item_line.is_symptom,
+        is_symptom: item_line.is_symptom(),
         is_whole: likeness.is_whole,
     };
     Some(ErrorMatch { rank, line: excerpt(&item_line.text, &first_word) })
@@ -49,23 +69,22 @@ pub fn find(question: &RecallQuestion, item: &SearchItem) -> Option<ErrorMatch> 
 
 /// The item's lines. Prose may be wrapped in mid-error, so an article also gives each pair of lines.
 fn item_lines(item: &SearchItem) -> Vec<ItemLine> {
-    let item_line =
-        |text: &str, is_symptom| ItemLine { text: text.to_owned(), lower: text.to_lowercase(), is_symptom };
+    let is_article = matches!(item.head, ItemHead::Article { .. });
+    let source = if is_article { LineSource::Article } else { LineSource::Message };
     let (mut item_lines, mut pairs) = (Vec::new(), Vec::new());
     if let ItemHead::Article { title, .. } = &item.head {
-        item_lines.push(item_line(title, false));
+        item_lines.push(ItemLine::new(title, source));
     }
     for section in &item.sections {
         let text = section.text();
-        let is_article = matches!(item.head, ItemHead::Article { .. });
         if is_article && let Some(symptoms) = text.strip_prefix(SYMPTOMS_LABEL) {
-            item_lines.extend(symptoms.split('\n').map(|line| item_line(line, true)));
+            item_lines.extend(symptoms.split('\n').map(|line| ItemLine::new(line, LineSource::Symptom)));
             continue;
         }
         let lines: Vec<_> = text.split('\n').collect();
-        item_lines.extend(lines.iter().map(|line| item_line(line, false)));
+        item_lines.extend(lines.iter().map(|line| ItemLine::new(line, source)));
         if is_article {
-            pairs.extend(lines.windows(2).map(|pair| item_line(&pair.join(" "), false)));
+            pairs.extend(lines.windows(2).map(|pair| ItemLine::new(&pair.join(" "), source)));
         }
     }
     item_lines.append(&mut pairs);
@@ -80,7 +99,7 @@ fn best_match<'a>(
     let words = sought.line.message();
     let needed = reduced::weight(words).min(ENOUGH);
     let rank = |item_line: &ItemLine, likeness: &Likeness| {
-        (likeness.weight, item_line.is_symptom, likeness.is_whole)
+        (likeness.weight, item_line.is_symptom(), likeness.is_whole)
     };
     let mut best: Option<(&ItemLine, Likeness, String)> = None;
     for item_line in item_lines {
@@ -90,7 +109,11 @@ fn best_match<'a>(
             continue;
         }
         let known = ReducedLine::parse(&item_line.text);
-        let compare = if item_line.is_symptom { likeness::compare_with_symptom } else { likeness::compare };
+        let compare = match item_line.source {
+            LineSource::Message => likeness::compare,
+            LineSource::Article => likeness::compare_with_quoted,
+            LineSource::Symptom => likeness::compare_with_symptom,
+        };
         if let Some(likeness) = compare(sought, &known)
             && best.as_ref().is_none_or(|(other, its, _)| rank(item_line, &likeness) > rank(other, its))
         {

@@ -11,7 +11,7 @@ use crate::text::error_line::reduced::{DISTINCTIVE, ReducedLine, WordWeight, wei
 /// What a run must weigh to name an error when one of the lines says more.
 pub const ENOUGH: WordWeight = 2 * DISTINCTIVE;
 /// What a run must weigh when there is a reason for doubt.
-const AMPLE: WordWeight = 4 * DISTINCTIVE;
+pub const AMPLE: WordWeight = 4 * DISTINCTIVE;
 
 pub struct Likeness {
     /// The weight of the shared words.
@@ -24,6 +24,7 @@ pub struct Likeness {
 
 /// How one line lies around the shared run.
 struct Fit {
+    run: Range<usize>,
     /// The run is made of whole clauses.
     is_clauses: bool,
     /// The weight of the message before the run, and after it.
@@ -35,14 +36,13 @@ struct Fit {
 pub fn compare(sought: &SoughtLine, known: &ReducedLine) -> Option<Likeness> {
     let (likeness, asked_fit, known_fit) = align(sought, known)?;
     let (asked, shared) = (&sought.line, likeness.weight);
-    let shares_kind = asked.kinds.iter().any(|kind| known.kinds.contains(kind));
+    let kind_weight = kind_weight(asked, known);
 
     let is_same = if likeness.is_whole {
-        shares_kind || likeness.run.len() > 1
+        kind_weight > 0 || likeness.run.len() > 1
     } else if asked_fit.is_all() {
         // Within a sentence any place will do. Within another error, it may be half of a longer phrase.
         let is_doubtful = asked.is_labelled && known.is_labelled && !known_fit.is_clauses;
-        let kind_weight = if shares_kind { DISTINCTIVE } else { 0 };
         if is_doubtful { shared >= AMPLE } else { shared + kind_weight >= ENOUGH }
     } else if !asked_fit.is_clauses || !known_fit.is_clauses || !is_most(shared, asked) {
         false
@@ -62,7 +62,34 @@ pub fn compare(sought: &SoughtLine, known: &ReducedLine) -> Option<Likeness> {
 /// so it is enough that the question has them all.
 pub fn compare_with_symptom(sought: &SoughtLine, symptom: &ReducedLine) -> Option<Likeness> {
     let (likeness, _, fit) = align(sought, symptom)?;
-    if fit.is_all() && likeness.weight >= ENOUGH { Some(likeness) } else { compare(sought, symptom) }
+    if fit.is_all() && likeness.weight >= ENOUGH {
+        Some(likeness)
+    } else {
+        compare_with_quoted(sought, symptom)
+    }
+}
+
+/// Compares a line of the question with one of an article, whose author may have quoted only the start of
+/// a long error, even to the middle of a word.
+pub fn compare_with_quoted(sought: &SoughtLine, quoted: &ReducedLine) -> Option<Likeness> {
+    if let Some(likeness) = compare(sought, quoted) {
+        return Some(likeness);
+    }
+    let (likeness, asked_fit, quoted_fit) = align(sought, quoted)?;
+    let asked = &sought.line;
+    let is_cut_short = match (&quoted.words[likeness.run.end..], asked.words.get(asked_fit.run.end)) {
+        ([], _) => true,
+        ([cut], Some(next)) => next.key.starts_with(&cut.key),
+        _ => false,
+    };
+    let is_start = quoted_fit.before == 0 && asked.breaks_at(asked_fit.run.start);
+    let is_ample = likeness.weight + kind_weight(asked, quoted) >= AMPLE;
+    if is_start && is_cut_short && is_ample { Some(likeness) } else { None }
+}
+
+/// What a shared type or code adds to the weight of a run.
+fn kind_weight(asked: &ReducedLine, known: &ReducedLine) -> WordWeight {
+    if asked.kinds.iter().any(|kind| known.kinds.contains(kind)) { DISTINCTIVE } else { 0 }
 }
 
 /// Whether words of this weight are at least half of the line's message.
@@ -122,6 +149,7 @@ fn heaviest_run(asked: &ReducedLine, known: &ReducedLine) -> Option<(Range<usize
 impl Fit {
     fn new(line: &ReducedLine, run: &Range<usize>) -> Self {
         Self {
+            run: run.clone(),
             is_clauses: line.breaks_at(run.start) && line.breaks_at(run.end),
             before: weight(&line.words[line.start.min(run.start)..run.start]),
             after: weight(&line.words[run.end..]),

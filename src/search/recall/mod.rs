@@ -6,11 +6,13 @@
 //! two in step.
 
 mod candidates;
+mod closest;
 mod conclusions;
 mod error_match;
 pub(super) mod files;
 mod likeness;
 mod question;
+mod sequel;
 mod text;
 
 use std::cmp::Reverse;
@@ -22,9 +24,12 @@ use serde::Serialize;
 use self::conclusions::RecalledConclusions;
 use self::error_match::ErrorMatch;
 use self::question::RecallQuestion;
+use self::sequel::Sequel;
+pub(super) use self::sequel::SequelEvent;
 use super::catalogue::{Id, ItemCatalogue};
 use super::index::{SearchError, SearchIndex};
 use super::item::SearchItem;
+use super::result::{MessageLink, SearchResult};
 use super::segment::Damaged;
 use crate::archive::{Archive, Article};
 
@@ -35,14 +40,14 @@ const MOST_READ: usize = 40;
 const MOST_UNCITED_READ: usize = 10;
 
 /// The answer to a question. It displays as plain text.
-#[derive(Serialize)]
 pub struct RecallAnswer {
     /// The best first.
     pub cases: Vec<RecalledCase>,
     /// Messages that have the error, and that nobody has written up.
     pub uncited: Vec<RecalledMessage>,
+    /// Where there are no cases, what a search finds. It is empty until [`Self::add_closest`].
+    pub closest: Vec<SearchResult>,
     /// The site has drafts, which were not searched.
-    #[serde(skip)]
     pub omits_drafts: bool,
 }
 
@@ -63,18 +68,11 @@ pub struct RecalledCase {
     pub conclusions: RecalledConclusions,
 }
 
-#[derive(Serialize)]
 pub struct RecalledMessage {
-    #[serde(flatten)]
     pub message: MessageLink,
     pub matched: String,
-}
-
-#[derive(Serialize)]
-pub struct MessageLink {
-    /// `NAME:NUMBER`, as a citation or `casebook show` takes it.
-    pub citation: String,
-    pub url: String,
+    /// What followed the error, and the name by which its transcript is cited.
+    sequel: Option<(Sequel, String)>,
 }
 
 /// An item that has the error, and so is the reason why an article is in the answer.
@@ -106,13 +104,16 @@ pub fn recall(archive: &Archive, index: &SearchIndex, text: &str) -> Result<Reca
 
     let cases = best_articles(archive, catalogue, read(archive, catalogue, &question, &written_up)?);
     let mut messages = Vec::new();
-    for MatchedItem { error_match, item } in read(archive, catalogue, &question, &uncited)? {
-        if let Some(message) = MessageLink::to(catalogue, item) {
-            messages.push(RecalledMessage { message, matched: error_match.line });
-        }
+    for matched in read(archive, catalogue, &question, &uncited)?.into_iter().take(MOST_SHOWN) {
+        let (transcript, number) = catalogue.message(matched.item).ok_or(Damaged)?;
+        let sequel = Sequel::after(&archive.transcripts[transcript.position], number)?;
+        messages.push(RecalledMessage {
+            message: catalogue.message_link(matched.item).ok_or(Damaged)?,
+            matched: matched.error_match.line,
+            sequel: sequel.map(|sequel| (sequel, transcript.citation_name.clone())),
+        });
     }
-    messages.truncate(MOST_SHOWN);
-    Ok(RecallAnswer { cases, uncited: messages, omits_drafts: archive.omits_drafts })
+    Ok(RecallAnswer { cases, uncited: messages, closest: Vec::new(), omits_drafts: archive.omits_drafts })
 }
 
 /// Those of the items that have the error, the best first.
@@ -169,7 +170,7 @@ fn best_articles(archive: &Archive, catalogue: &ItemCatalogue, found: Vec<Matche
         url: article.address(),
         file: file(archive, article).to_owned(),
         matched: matched.error_match.line.clone(),
-        message: MessageLink::to(catalogue, matched.item),
+        message: catalogue.message_link(matched.item),
         conclusions: RecalledConclusions::of(archive, article),
     };
     ranked.into_iter().take(MOST_SHOWN).map(describe).collect()
@@ -185,14 +186,6 @@ fn file<'a>(archive: &'a Archive, article: &'a Article) -> &'a str {
     match article.cases.first() {
         Some(case) if !article.document.has_file() => &archive[*case].document.source.path,
         _ => &article.document.source.path,
-    }
-}
-
-impl MessageLink {
-    fn to(catalogue: &ItemCatalogue, id: Id) -> Option<Self> {
-        let (transcript, number) = catalogue.message(id)?;
-        let citation = format!("{}:{number}", transcript.citation_name);
-        Some(Self { citation, url: transcript.address(number) })
     }
 }
 

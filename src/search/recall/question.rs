@@ -22,6 +22,8 @@ pub struct RecallQuestion {
     pub sought: Vec<SoughtLine>,
     /// The keys of the distinctive words in the whole text. They choose between equal matches.
     pub context: Vec<String>,
+    /// The main line as it is written, if any line tells of trouble.
+    pub error_line: Option<String>,
 }
 
 pub struct SoughtLine {
@@ -40,6 +42,7 @@ enum ErrorLevel {
 }
 
 struct RankedLine {
+    text: String,
     line: ReducedLine,
     level: ErrorLevel,
     is_cause: bool,
@@ -64,6 +67,8 @@ impl RecallQuestion {
         lines.retain(|ranked| Some(ranked.level) == highest);
 
         let main = main_positions(&lines);
+        let is_trouble = highest > Some(ErrorLevel::Plain);
+        let error_line = if is_trouble { Some(lines[main[0]].text.clone()) } else { None };
         let mut all = Vec::new();
         for (position, RankedLine { line, .. }) in lines.into_iter().enumerate() {
             all.push(SoughtLine { line, is_main: main.contains(&position) });
@@ -75,7 +80,7 @@ impl RecallQuestion {
                 sought.push(new);
             }
         }
-        Self { sought, context }
+        Self { sought, context, error_line }
     }
 }
 
@@ -113,7 +118,7 @@ fn rank_lines(text: &str) -> Vec<RankedLine> {
         } else if !NUMBERED.is_match(text) {
             open_label = None;
         }
-        lines.push(RankedLine { line, level, is_cause });
+        lines.push(RankedLine { text: text.trim().to_owned(), line, level, is_cause });
     }
     lines
 }

@@ -3,9 +3,11 @@
 use std::fmt::{Display, Formatter, Result};
 
 use super::{RecallAnswer, RecalledCase, RecalledMessage};
+use crate::search::SearchResult;
 use crate::text::excerpt;
 
 const LONGEST_TITLE: usize = 200;
+const MOST_FILES: usize = 8;
 
 impl RecallAnswer {
     /// What to say when there are no cases.
@@ -15,6 +17,23 @@ impl RecallAnswer {
         } else {
             "No case has this error."
         }
+    }
+
+    /// Each of the closest results, on one line or two.
+    pub fn closest_entries(&self) -> impl Iterator<Item = String> {
+        let entry = |found: &SearchResult| match found.citation() {
+            Some(citation) => format!("{citation} {}", found.reason().trim()),
+            None => {
+                let title = printable(&excerpt::clip(&found.title, LONGEST_TITLE));
+                format!(
+                    "{title} ({} in {})\n    {}",
+                    found.r#type,
+                    printable(&found.file),
+                    found.reason().trim()
+                )
+            }
+        };
+        self.closest.iter().map(entry)
     }
 }
 
@@ -35,6 +54,12 @@ impl Display for RecallAnswer {
         for uncited in &self.uncited {
             writeln!(f, "  {uncited}")?;
         }
+        if !self.closest.is_empty() {
+            writeln!(f, "\nThe closest results, which may be other problems:")?;
+        }
+        for entry in self.closest_entries() {
+            writeln!(f, "  {entry}")?;
+        }
         Ok(())
     }
 }
@@ -45,6 +70,11 @@ impl Display for RecalledCase {
         writeln!(f, "{}", printable(&excerpt::clip(&self.title, LONGEST_TITLE)))?;
         row(f, "File", &self.file)?;
         row(f, "Page", &self.url)?;
+        for (name, value) in [("Date", &conclusions.date), ("Status", &conclusions.status)] {
+            if let Some(value) = value {
+                row(f, name, value)?;
+            }
+        }
         match &self.message {
             Some(message) => row(f, "Matched", &format!("[msg {}] {}", message.citation, self.matched))?,
             None => row(f, "Matched", &self.matched)?,
@@ -52,6 +82,9 @@ impl Display for RecalledCase {
         if let Some(successor) = &conclusions.superseded_by {
             let title = excerpt::clip(&successor.title, LONGEST_TITLE);
             row(f, "Superseded", &format!("by \"{title}\" ({}), which concludes:", successor.url))?;
+        }
+        if let Some(summary) = &conclusions.summary {
+            row(f, "Summary", summary)?;
         }
         row(f, "Root cause", conclusions.root_cause.as_deref().unwrap_or("(not stated)"))?;
         row(f, "Fix", conclusions.fix.as_deref().unwrap_or("(not stated)"))?;
@@ -64,7 +97,16 @@ impl Display for RecalledCase {
 
 impl Display for RecalledMessage {
     fn fmt(&self, f: &mut Formatter) -> Result {
-        write!(f, "[msg {}] {}", self.message.citation, self.matched)
+        write!(f, "[msg {}] {}", self.message.citation, self.matched)?;
+        let Some((sequel, transcript)) = &self.sequel else { return Ok(()) };
+        let (named, others) = sequel.edited.split_at(MOST_FILES.min(sequel.edited.len()));
+        if !named.is_empty() {
+            write!(f, "\n    Then edited  {}", named.join(", "))?;
+        }
+        if !others.is_empty() {
+            write!(f, " and {} more", others.len())?;
+        }
+        write!(f, "\n    Then passed  [msg {transcript}:{}] {}", sequel.number, sequel.command)
     }
 }
 

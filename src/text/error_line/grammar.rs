@@ -114,6 +114,8 @@ const REWRITES: &[(SharedPattern, &str)] = &[
     (any_case(r"\b(errno|code|status|signal)(?:[ =]|: )(-?\d{1,5})\b"), "$1 ⟦$2⟧"),
     (exact(r"\bHTTP(?:/[\d.]+)? (\d{3})\b"), "HTTP ⟦$1⟧"),
     (any_case(r"\b(error) (\d{1,5})(: | \(|\)|$)"), "$1 ⟦$2⟧$3"),
+    // The name of a Go test that fails is enough to know the failure by.
+    (exact(r"--- FAIL: (\w+)(?:/([\w-]+))?"), " ¶ ⟦GoTest⟧ $1 $2 "),
     // A scoped package and a shared library are names. Whatever else has a slash is a path.
     (exact(r"\b(lib[A-Za-z_]+)\.so[.\d]*"), "$1"),
     (exact(r#"(['"])@([\w-]+)/([\w-]+)"#), "$1$2.$3"),
