@@ -18,6 +18,7 @@ mod output;
 mod query;
 mod redact;
 mod render;
+mod repository;
 mod review;
 mod search;
 mod serve;

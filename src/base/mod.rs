@@ -6,6 +6,7 @@ pub mod arbitrary;
 #[cfg(test)]
 pub mod benchmark;
 pub mod binary;
+pub mod checkout;
 pub mod diagnostic;
 pub mod display;
 pub mod edit;

@@ -6,7 +6,7 @@ use anyhow::{Result, bail};
 use super::Exit;
 use crate::archive::sentences::SentenceCounts;
 use crate::base::diagnostic::{self, report};
-use crate::base::{display, file, limits, read, terminal};
+use crate::base::{checkout, display, file, limits, read, terminal};
 use crate::fix::{self, AppliedFix};
 use crate::output::{self, CheckDepth};
 use crate::workspace::{Listing, Workspace};
@@ -78,7 +78,7 @@ impl Args {
             snapshot.problems().iter().cloned().partition(|problem| snapshot.bears_on(problem, &paths));
         let problems = problems.as_slice();
         // GitHub wants paths from the root of the repository.
-        let repository = root.ancestors().find(|folder| folder.join(".git").exists());
+        let repository = checkout::top_of(&root);
         let path = |file: &str| {
             repository.map_or_else(
                 || super::shown(&root.join(file)),

@@ -7,7 +7,7 @@ use anyhow::{Context, Result, bail};
 use serde_json::json;
 use tera::{Delimiters, Tera};
 
-use crate::base::{file, terminal};
+use crate::base::{checkout, file, terminal};
 
 const GITHUB_FILE: &str = ".github/workflows/casebook.yml";
 const GITLAB_FILE: &str = ".gitlab-ci.yml";
@@ -43,7 +43,7 @@ impl WorkflowArgs {
     pub fn write(&self, service: Service, folder: &Path) -> Result<()> {
         let site = folder.canonicalize().with_context(|| format!("cannot open `{}`", folder.display()))?;
         // Both services look for workflows only at the top of a repository.
-        let repository = site.ancestors().find(|folder| folder.join(".git").exists()).unwrap_or(&site);
+        let repository = checkout::top_of(&site).unwrap_or(&site);
         let workflow_file = service.workflow_file(repository);
         let text = self.render(service, &file::relative(repository, &site), workflow_file)?;
         let target = repository.join(workflow_file);

@@ -6,6 +6,7 @@ use anyhow::{Context, Result, bail};
 use walkdir::WalkDir;
 
 use super::{Exit, ci};
+use crate::base::checkout::Checkout;
 use crate::base::{file, terminal};
 use crate::{config, output};
 
@@ -16,6 +17,13 @@ const STARTER: [(&str, &str); 5] = [
     ("content/transcripts/first-chat.jsonl", include_str!("../../starter/first-chat.jsonl")),
     ("AGENTS.md", include_str!("../../starter/for-agents.md")),
     (config::FILE, include_str!("../../starter/site.toml")),
+];
+
+/// A file, and the line in it that keeps transcripts out of the way of the code. Git takes a `-diff` file
+/// for binary in `grep` and `diff`, and still merges it by line. ripgrep and its like read `.ignore`.
+const OUT_OF_THE_WAY: [(&str, &str); 2] = [
+    (".gitattributes", "/content/transcripts/** -diff linguist-generated"),
+    (".ignore", "/content/transcripts/"),
 ];
 
 /// Start a site that builds at once
@@ -45,6 +53,9 @@ impl Args {
         // Leave out the sample content if the folder has content already.
         let mut content = WalkDir::new(named.join("content")).min_depth(1).into_iter().flatten();
         let has_content = content.any(|entry| !entry.file_type().is_dir());
+        fs::create_dir_all(named).with_context(|| format!("cannot write `{}`", named.display()))?;
+        let site = named.canonicalize().with_context(|| format!("cannot open `{}`", named.display()))?;
+        let from_top = Checkout::around(&site).map(|checkout| checkout.site).unwrap_or_default();
         // Every file is written before any gets its name, so a failed start can simply be repeated.
         let mut staged = Vec::new();
         for (path, text) in STARTER {
@@ -52,22 +63,28 @@ impl Args {
             if target.exists() || (has_content && path.starts_with("content/")) {
                 continue;
             }
+            let text = if path == "AGENTS.md" { &text.replace("SITE/", &from_top) } else { text };
             let file =
                 file::stage(&target, text).with_context(|| format!("cannot write `{}`", target.display()))?;
             staged.push((file, target));
         }
-        ignore_output(named)?;
+        ignore_output(named, &site)?;
+        for (name, line) in OUT_OF_THE_WAY {
+            add_line(&named.join(name), line)?;
+        }
         for (file, target) in staged {
             file.persist_noclobber(&target)
                 .with_context(|| format!("cannot write `{}`", target.display()))?;
         }
         terminal::status(
             "Created",
-            &format!(
-                "a site in {0}; work in that folder, and see it with `casebook serve --root {0}`",
-                named.display()
-            ),
+            &format!("a site in {0}; see it with `casebook serve --root {0}`", named.display()),
         );
+        if !from_top.is_empty() {
+            terminal::note(&format!(
+                "An agent starts at the top of the repository, so copy the text of `{from_top}AGENTS.md` into the `AGENTS.md` or `CLAUDE.md` there."
+            ));
+        }
         if let Some(service) = self.workflow.ci {
             self.workflow.write(service, named)?;
         }
@@ -76,28 +93,30 @@ impl Args {
 }
 
 /// Adds `public/` to the site's `.gitignore`, since a committed build would keep what is later withdrawn.
-fn ignore_output(folder: &Path) -> Result<()> {
-    let site = folder.canonicalize().with_context(|| format!("cannot open `{}`", folder.display()))?;
-    if output::check_folder(&site, &site.join("public")).is_err() {
+fn ignore_output(folder: &Path, site: &Path) -> Result<()> {
+    if output::check_folder(site, &site.join("public")).is_err() {
         terminal::note(
             "`public/` is in use already, so it was not added to `.gitignore`. Build elsewhere with `--out`, and ignore that folder.",
         );
         return Ok(());
     }
-    let path = folder.join(".gitignore");
-    let cannot_write = || format!("cannot add `/public/` to `{}`", path.display());
-    let existing = if path.exists() { fs::read(&path).with_context(cannot_write)? } else { Vec::new() };
+    add_line(&folder.join(".gitignore"), "/public/")
+}
+
+/// Adds a line to a file of patterns, unless the file has it, with or without its outer slashes.
+fn add_line(path: &Path, line: &str) -> Result<()> {
+    let cannot_write = || format!("cannot add `{line}` to `{}`", path.display());
+    let existing = if path.exists() { fs::read(path).with_context(cannot_write)? } else { Vec::new() };
     let existing = String::from_utf8_lossy(&existing);
-    if existing.lines().any(|line| line.trim_end().trim_matches('/') == "public") {
+    if existing.lines().any(|other| other.trim_end().trim_matches('/') == line.trim_matches('/')) {
         return Ok(());
     }
     let line_break = if existing.contains("\r\n") { "\r\n" } else { "\n" };
     let before = if existing.is_empty() || existing.ends_with('\n') { "" } else { line_break };
-    let mut ignore_file =
-        fs::File::options().create(true).append(true).open(&path).with_context(cannot_write)?;
-    ignore_file.write_all(format!("{before}/public/{line_break}").as_bytes()).with_context(cannot_write)?;
+    let mut file = fs::File::options().create(true).append(true).open(path).with_context(cannot_write)?;
+    file.write_all(format!("{before}{line}{line_break}").as_bytes()).with_context(cannot_write)?;
     if !existing.is_empty() {
-        terminal::status("Added", &format!("`/public/` to {}", path.display()));
+        terminal::status("Added", &format!("`{line}` to {}", path.display()));
     }
     Ok(())
 }

@@ -2,6 +2,7 @@
 
 mod arguments;
 mod audit;
+mod backlog;
 mod build;
 mod check;
 mod ci;
@@ -29,11 +30,10 @@ use clap::{Parser, Subcommand};
 pub use self::arguments::arguments;
 use crate::archive::Archive;
 use crate::base::diagnostic::{Diagnostic, Severity, report};
-use crate::base::display;
-use crate::base::terminal;
-use crate::config;
+use crate::base::{checkout, display, terminal};
 use crate::store::Cache;
 use crate::workspace::Workspace;
+use crate::{config, repository};
 
 /// Builds a static archive of debugging case studies, with every citation linked to its message
 #[derive(Parser)]
@@ -52,7 +52,7 @@ Examples:
 Exit status: 0 for success, 1 for errors in the site, 2 for wrong usage or any other failure."
 )]
 pub struct Cli {
-    /// The site's folder [default: the nearest with a site.toml, from here upwards]
+    /// The site's folder [default: the nearest with a site.toml from here upwards, or else the repository's one site]
     #[arg(long, global = true, value_name = "DIR", display_order = 100)]
     root: Option<PathBuf>,
     /// Read everything anew, and neither use nor change the cache
@@ -71,6 +71,7 @@ enum Command {
     Verify(verify::Args),
     Review(review::Args),
     Import(import::Args),
+    Backlog(backlog::Args),
     Guide(guide::Args),
     New(new::Args),
     Show(show::Args),
@@ -107,6 +108,7 @@ impl Cli {
             Command::Verify(args) => args.run(workspace()?),
             Command::Review(args) => args.run(workspace()?),
             Command::Import(args) => args.run(workspace()),
+            Command::Backlog(args) => args.run(workspace()?),
             Command::Serve(args) => args.run(workspace()?),
             Command::Guide(args) => args.run(),
             Command::New(args) => args.run(workspace()?),
@@ -135,9 +137,24 @@ fn find_root(given: Option<&Path>) -> Result<PathBuf> {
         (_, Some(given)) => {
             bail!("there is no `site.toml` in `{0}`; start a site with `casebook init {0}`", given.display())
         }
-        (None, None) => bail!(
-            "there is no `site.toml` in this folder or above it; name a site with `--root`, or start one with `casebook init`"
-        ),
+        (None, None) => site_of_repository(&folder),
+    }
+}
+
+/// The one site of the repository that `folder` is in.
+fn site_of_repository(folder: &Path) -> Result<PathBuf> {
+    const ADVICE: &str = "name a site with `--root`, or start one with `casebook init`";
+    let Some(top) = checkout::top_of(folder) else {
+        bail!("there is no `site.toml` in this folder or above it; {ADVICE}");
+    };
+    let sites = repository::sites_in(top).context("cannot look for this repository's site; name it with `--root`")?;
+    match &sites[..] {
+        [] => bail!("there is no `site.toml` in this folder or above it, and no site in this repository; {ADVICE}"),
+        [only] => Ok(only.clone()),
+        several => {
+            let choices: String = several.iter().map(|site| format!("\n  --root {}", shown(site))).collect();
+            bail!("this repository has {} sites; choose one:{choices}", several.len())
+        }
     }
 }
 

@@ -14,7 +14,7 @@ use super::project::Project;
 use super::session::Session;
 use super::{discover, export, log_file};
 use crate::base::diagnostic::{Code, Diagnostic};
-use crate::base::{display, slug};
+use crate::base::{ansi, display, slug};
 use crate::logs::folder::stem;
 use crate::redact::Redactor;
 use crate::text::excerpt;
@@ -27,6 +27,10 @@ pub struct SessionCatalogue<'a> {
     sessions: Vec<Session>,
     /// When the source is a single log, what it holds.
     single: Option<Reading>,
+    /// Whether they come from the tools' own folders, which hold those of every project.
+    pub is_of_tools: bool,
+    /// The files that might have been logs, and hold no conversation.
+    pub passed_over: Vec<PathBuf>,
     pub problems: Vec<Diagnostic>,
 }
 
@@ -35,7 +39,7 @@ pub struct LoadedConversation {
     /// Absent if any part of it could not be read.
     pub conversation: Option<Conversation>,
     pub problems: Vec<Diagnostic>,
-    /// The IDs of the earlier parts that could not be found.
+    /// The redacted IDs of the earlier parts that could not be found.
     pub missing: Vec<String>,
 }
 
@@ -69,7 +73,7 @@ impl<'a> SessionCatalogue<'a> {
                 places.push(place.display().to_string());
             }
         }
-        let mut catalogue = Self::empty(redactor);
+        let mut catalogue = Self { is_of_tools: true, ..Self::empty(redactor) };
         catalogue.add(&logs)?;
         if wanted.is_some_and(|id| catalogue.has_one_with_id(id)) {
             catalogue.add_called(of_other_sessions)?;
@@ -108,7 +112,7 @@ impl<'a> SessionCatalogue<'a> {
     }
 
     fn empty(redactor: &'a Redactor) -> Self {
-        Self { redactor, sessions: Vec::new(), single: None, problems: Vec::new() }
+        Self { redactor, sessions: Vec::new(), single: None, is_of_tools: false, passed_over: Vec::new(), problems: Vec::new() }
     }
 
     fn sorted(mut self) -> Self {
@@ -167,7 +171,11 @@ impl<'a> SessionCatalogue<'a> {
             problems.retain(|problem| problem.is_error() && !not_logs.contains(&problem.code));
             Ok((sessions.into_iter().filter(|session| session.messages > 0).collect(), problems))
         };
-        for (sessions, problems) in paths.par_iter().map(look).collect::<Result<Vec<_>>>()? {
+        let found: Vec<(Vec<Session>, _)> = paths.par_iter().map(look).collect::<Result<_>>()?;
+        for (path, (sessions, problems)) in paths.iter().zip(found) {
+            if sessions.is_empty() && problems.is_empty() {
+                self.passed_over.push(path.clone());
+            }
             self.sessions.extend(sessions.into_iter().filter(|session| !session.is_approval_review));
             self.problems.extend(problems);
         }
@@ -266,25 +274,44 @@ impl<'a> SessionCatalogue<'a> {
     }
 
     /// Reads a session with all that belongs to it.
-    pub fn read(self, session: &Session) -> Result<LoadedConversation> {
-        let Self { redactor, sessions: mut subagents, single, mut problems } = self;
-        // What is wrong with other logs is no reason to refuse this one, unless they lie beside it.
-        if single.is_none() {
-            problems.clear();
-        }
-        subagents.retain(|other| other.parent.is_some() && other.id != session.id);
-        let mut loader =
-            ConversationLoader { redactor, subagents, problems, missing: Vec::new(), visited: Vec::new() };
-        let reading = match single {
-            Some(reading) if session.parent.is_none() => Some(reading),
-            _ => loader.read(session)?,
+    pub fn into_conversation(mut self, session: &Session) -> Result<LoadedConversation> {
+        let Some(single) = self.single.take() else { return self.read(session) };
+        // What is wrong with the logs that lie beside a single one is a reason to refuse it.
+        let problems = std::mem::take(&mut self.problems);
+        self.load(session, session.parent.is_none().then_some(single), problems)
+    }
+
+    /// Like [`Self::into_conversation`], for one of many.
+    pub fn read(&self, session: &Session) -> Result<LoadedConversation> {
+        self.load(session, None, Vec::new())
+    }
+
+    /// `reading` is the session's own log, if that has been read.
+    fn load(
+        &self,
+        session: &Session,
+        reading: Option<Reading>,
+        problems: Vec<Diagnostic>,
+    ) -> Result<LoadedConversation> {
+        let subagents = self.sessions.iter().filter(|other| other.parent.is_some() && other.id != session.id);
+        let mut loader = ConversationLoader {
+            redactor: self.redactor,
+            subagents: subagents.collect(),
+            problems,
+            missing: Vec::new(),
+            visited: Vec::new(),
+        };
+        let reading = match reading {
+            Some(reading) => Some(reading),
+            None => loader.read(session)?,
         };
         let mut conversation =
             reading.map(|reading| loader.gather(reading, &session.location)).transpose()?;
         if loader.problems.iter().any(Diagnostic::is_error) {
             conversation = None;
         }
-        Ok(LoadedConversation { conversation, problems: loader.problems, missing: loader.missing })
+        let missing = loader.missing.iter().map(|id| ansi::plain(&self.redactor.text(id)).into_owned());
+        Ok(LoadedConversation { conversation, missing: missing.collect(), problems: loader.problems })
     }
 }
 

@@ -26,7 +26,7 @@ pub struct Conversation {
 pub struct ConversationLoader<'a> {
     pub redactor: &'a Redactor,
     /// The subagents that no conversation has claimed yet.
-    pub subagents: Vec<Session>,
+    pub subagents: Vec<&'a Session>,
     pub problems: Vec<Diagnostic>,
     /// The IDs of the earlier parts that could not be found.
     pub missing: Vec<String>,
@@ -93,7 +93,7 @@ impl ConversationLoader<'_> {
     fn claim(&mut self, position: usize) -> Result<Option<Conversation>> {
         let session = self.subagents.remove(position);
         self.subagents.retain(|copy| copy.id != session.id);
-        self.read(&session)?.map(|reading| self.with_subagents(reading)).transpose()
+        self.read(session)?.map(|reading| self.with_subagents(reading)).transpose()
     }
 
     /// A forked or reverted Codex thread holds only what came after. The rest is in another log.

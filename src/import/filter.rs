@@ -7,6 +7,7 @@ use anyhow::{Context, Result, bail};
 use jiff::Timestamp;
 use jiff::tz::TimeZone;
 
+use super::session::Session;
 use crate::text::time::{When, WrittenTime};
 use crate::transcript::formats::slack;
 use crate::transcript::{Message, Number, Range};
@@ -86,6 +87,13 @@ impl MessageFilter {
         }
         Range::join(&mut ranges);
         Ok(ranges)
+    }
+
+    /// Whether a conversation went on at any time between `since` and `before`.
+    pub fn overlaps(&self, session: &Session) -> bool {
+        let (first, last) = (session.started.or(session.updated), session.updated.or(session.started));
+        self.since.is_none_or(|since| last.is_some_and(|last| since <= last))
+            && self.before.is_none_or(|before| first.is_some_and(|first| first < before))
     }
 
     fn is_in_span(&self, time: Timestamp) -> bool {

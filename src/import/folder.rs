@@ -24,8 +24,8 @@ const RANDOM_LETTERS: usize = 6;
 
 pub struct Folder {
     root: PathBuf,
-    /// The paths of the `.jsonl` logs that were there when it was locked, by their transcripts' names.
-    paths: HashMap<String, Vec<String>>,
+    /// The logs that were there when it was locked, by their transcripts' names.
+    found: HashMap<String, Vec<SourceFile>>,
     _lock: File,
 }
 
@@ -43,10 +43,10 @@ impl Folder {
     pub fn lock(root: &Path, on_wait: impl Fn()) -> Result<Self> {
         let path = root.join(LOCK);
         let lock = acquire(&path, on_wait).with_context(|| format!("cannot write `{}`", path.display()))?;
-        let mut folder = Self { root: root.to_owned(), paths: HashMap::new(), _lock: lock };
+        let mut folder = Self { root: root.to_owned(), found: HashMap::new(), _lock: lock };
         folder.remove_leftovers();
-        for file in folder.logs().into_iter().filter(|file| file.extension() == "jsonl") {
-            folder.paths.entry(name_of(file.name())).or_default().push(file.path);
+        for file in folder.logs() {
+            folder.found.entry(name_of(file.name())).or_default().push(file);
         }
         Ok(folder)
     }
@@ -74,12 +74,19 @@ impl Folder {
         if self.path(&usual).symlink_metadata().is_ok() {
             return Some(usual);
         }
-        let is_stored = |path: &&String| casebook::is_own_format(&log_file::start(&self.path(path)));
-        self.paths.get(name)?.iter().find(is_stored).cloned()
+        let is_stored = |file: &&SourceFile| {
+            file.extension() == "jsonl" && casebook::is_own_format(&log_file::start(&file.location))
+        };
+        Some(self.named(name).iter().find(is_stored)?.path.clone())
+    }
+
+    /// The logs, raw or imported, that had this name before the import began.
+    pub fn named(&self, name: &str) -> &[SourceFile] {
+        self.found.get(name).map_or(&[], Vec::as_slice)
     }
 
     /// The files that are transcripts, raw or imported.
-    pub fn logs(&self) -> Vec<SourceFile> {
+    fn logs(&self) -> Vec<SourceFile> {
         let mut files = listing::files(&self.root, FOLDER, &mut Vec::new());
         files.retain(|file| !is_side_file(file));
         files

@@ -2,9 +2,11 @@
 
 use std::path::Path;
 
+use jiff::Timestamp;
 use jiff::tz::TimeZone;
+use serde::Serialize;
 
-use super::session::Session;
+use super::session::{Location, Session};
 use crate::base::ansi;
 use crate::redact::Redactor;
 use crate::text::excerpt;
@@ -12,22 +14,47 @@ use crate::text::excerpt;
 /// The most bytes of a title that a row shows.
 const WIDEST: usize = 70;
 
+/// These fields are the output of `casebook import --list --json`.
+#[derive(Serialize)]
+pub struct ListedSession {
+    pub id: String,
+    title: String,
+    started: Option<Timestamp>,
+    updated: Option<Timestamp>,
+    messages: usize,
+    project: Option<String>,
+    /// The log, database or export that holds it.
+    pub file: String,
+}
+
+impl ListedSession {
+    pub fn new(session: &Session, redactor: &Redactor) -> Self {
+        let cell = |text: &str, most| excerpt::clip(&ansi::plain(&redactor.text(text)), most);
+        let (Location::File(path) | Location::Database { path, .. } | Location::Export { path, .. }) =
+            &session.location;
+        Self {
+            id: cell(&session.id, WIDEST),
+            title: cell(session.description(), WIDEST),
+            started: session.started,
+            updated: session.updated,
+            messages: session.messages,
+            project: session.project.as_deref().map(|project| cell(&from_home(project), 4 * WIDEST)),
+            file: ansi::plain(&redactor.text(&from_home(path))).into_owned(),
+        }
+    }
+}
+
 /// A row for each session: its ID, last activity, message count, title and project, in columns.
 pub fn rows(sessions: &[&Session], zone: &TimeZone, redactor: &Redactor) -> Vec<String> {
-    let cell = |text: &str, most| excerpt::clip(&ansi::plain(&redactor.text(text)), most);
-    let titles: Vec<_> = sessions.iter().map(|session| cell(session.description(), WIDEST)).collect();
-    let id_width = sessions.iter().map(|session| session.id.len().min(WIDEST)).max().unwrap_or(0);
-    let title_width = titles.iter().map(|title| title.chars().count()).max().unwrap_or(0);
+    let listed: Vec<_> = sessions.iter().map(|session| ListedSession::new(session, redactor)).collect();
+    let id_width = listed.iter().map(|session| session.id.chars().count()).max().unwrap_or(0);
+    let title_width = listed.iter().map(|session| session.title.chars().count()).max().unwrap_or(0);
 
     let mut rows = Vec::new();
-    for (session, title) in sessions.iter().zip(titles) {
-        let id = cell(&session.id, WIDEST);
-        let date = session.updated.map(|time| zone.to_datetime(time).strftime("%F %R").to_string());
-        let date = date.unwrap_or_default();
-        let project = session.project.as_deref().map(from_home).unwrap_or_default();
-        let project = cell(&project, 4 * WIDEST);
-        let row =
-            format!("{id:id_width$}  {date:16}  {:>6}  {title:title_width$}  {project}", session.messages);
+    for ListedSession { id, title, updated, messages, project, .. } in listed {
+        let date = updated.map(|time| zone.to_datetime(time).strftime("%F %R").to_string());
+        let (date, project) = (date.unwrap_or_default(), project.unwrap_or_default());
+        let row = format!("{id:id_width$}  {date:16}  {messages:>6}  {title:title_width$}  {project}");
         rows.push(row.trim_end().to_owned());
     }
     rows

@@ -2,6 +2,7 @@
 //!
 //! Every file is worked out before the first is written, so a refusal changes nothing.
 
+mod batch;
 mod catalogue;
 mod comparable;
 mod conflict;
@@ -30,10 +31,12 @@ mod session;
 mod stored;
 mod texts;
 
+pub use batch::Attempt;
 pub use catalogue::SessionCatalogue;
 pub use discover::tool_names;
 pub use filter::{MessageFilter, ThreadLink};
-pub use list::{from_home, rows};
+pub use list::{ListedSession, from_home, rows};
 pub use plan::ImportReport;
 pub use project::Project;
 pub use request::{Receipt, Request};
+pub use session::Session;

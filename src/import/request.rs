@@ -11,7 +11,7 @@ use super::naming;
 use super::plan::{self, ImportReport};
 use super::session::{Location, Session};
 use crate::base::diagnostic::Diagnostic;
-use crate::base::{ansi, slug};
+use crate::base::slug;
 use crate::config::Config;
 use crate::content;
 use crate::logs::folder::name_of;
@@ -56,7 +56,7 @@ impl Request<'_> {
         if self.name.is_none() && session.location == Location::File("-".into()) {
             bail!("standard input has no name; give one with `--name`");
         }
-        let LoadedConversation { conversation, problems: found, missing } = catalogue.read(session)?;
+        let LoadedConversation { conversation, problems: found, missing } = catalogue.into_conversation(session)?;
         problems.extend(found);
         let Some(conversation) = conversation else { return Ok(None) };
 
@@ -68,7 +68,7 @@ impl Request<'_> {
                 !session.name_may_quote_log,
             ),
             (None, _) => (
-                naming::from_session(&folder, session, &conversation.transcript, &self.config.timezone),
+                naming::from_session(&folder.imported(), session, &conversation.transcript, &self.config.timezone),
                 true,
             ),
         };
@@ -77,8 +77,7 @@ impl Request<'_> {
         }
         let raw_namesake = naming::raw_namesake(&folder, &name, session)?;
         let reports = plan::import(self, &folder, &name, is_public, conversation)?;
-        let missing = missing.iter().map(|id| ansi::plain(&self.redactor.text(id)).into_owned()).collect();
-        let second_name = naming::second_name(&folder, &name);
+        let second_name = naming::second_name(&folder.imported(), &name);
         Ok(Some(Receipt { name, reports, missing, second_name, raw_namesake }))
     }
 }

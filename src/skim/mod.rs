@@ -12,6 +12,7 @@ mod moment;
 pub mod print;
 mod prompt;
 mod story;
+pub mod stretch;
 
 use std::collections::BTreeMap;
 

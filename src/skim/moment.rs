@@ -8,7 +8,7 @@ use crate::transcript::script::{self, Script};
 use crate::transcript::{ErrorText, Kind, Message, Number, Outcome, Part, Role, Status, ToolCall};
 
 /// A silence of this many seconds is worth telling of.
-const LONG_GAP: i64 = 30 * 60;
+pub const LONG_GAP: i64 = 30 * 60;
 /// How many prompts, and how much of each, are searched for the name of a command that passes.
 const RECENT_PROMPTS: usize = 5;
 const PROMPT_BYTES: usize = 2000;

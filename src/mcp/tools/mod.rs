@@ -1,5 +1,6 @@
 //! The tools. Each is a struct of its arguments, whose doc comments the agent reads.
 
+mod backlog;
 mod case_file;
 mod check;
 mod import;
@@ -29,6 +30,7 @@ pub static TOOLS: [Definition; 8] = [
     Definition::of::<outline::OutlineTool>(),
     Definition::of::<read::Read>(),
     Definition::of::<import::Import>(),
+    Definition::of::<backlog::Backlog>(),
     Definition::of::<check::Check>(),
     Definition::of::<review::Review>(),
     Definition::of::<verify::Verify>(),

@@ -5,7 +5,7 @@ use std::path::Path;
 
 use anyhow::{Context, Result};
 
-use super::run::{git, run};
+use crate::repository::git::{git, run};
 
 /// The files under `root`, committed or not, that changed since the current branch left `revision`. Later
 /// changes on the branch of `revision` do not count.

@@ -4,7 +4,6 @@
 //! branch are never touched. Every push fails if the branch has moved since it was read.
 
 mod changes;
-mod run;
 mod source;
 
 use std::collections::{BTreeMap, BTreeSet};
@@ -13,10 +12,10 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, bail};
 
 pub use self::changes::changed_since;
-use self::run::{git, input, run, succeeds};
 use self::source::SourceRecord;
 pub use self::source::{LastSources, MissingCause, MissingCommit, SourceComparison};
 use crate::base::file::MANIFEST;
+use crate::repository::git::{git, input, read_blobs, run, succeeds};
 use crate::{config, output};
 
 /// The subject of every commit, by which casebook also knows its own.
@@ -168,7 +167,7 @@ impl RemoteBranch {
                 ids.push(id.as_str());
             }
         }
-        run::read_blobs(&self.root, &ids, |position, content| visit(paths[position], content))
+        read_blobs(&self.root, &ids, |position, content| visit(paths[position], content))
     }
 
     /// The tree to publish: the branch's files, with those of an earlier publish replaced by the output

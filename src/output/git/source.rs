@@ -9,9 +9,9 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 
-use super::run::{git, run, succeeds};
 use crate::base::file;
 use crate::config;
+use crate::repository::git::{git, is_ancestor, is_shallow, run, succeeds};
 
 const COMMIT_TRAILER: &str = "Source-Commit: ";
 const UNCOMMITTED_TRAILER: &str = "Uncommitted-Changes: yes";
@@ -169,14 +169,6 @@ fn merge_changes_nothing(root: &Path, commit: &str) -> bool {
     let merged = run(&mut git(root, &["merge-tree", "--write-tree", "HEAD", commit]));
     let current = run(&mut git(root, &["rev-parse", "HEAD^{tree}"]));
     matches!((merged, current), (Ok(merged), Ok(current)) if merged == current)
-}
-
-fn is_ancestor(root: &Path, earlier: &str, later: &str) -> bool {
-    succeeds(root, &["merge-base", "--is-ancestor", earlier, later])
-}
-
-fn is_shallow(root: &Path) -> bool {
-    run(&mut git(root, &["rev-parse", "--is-shallow-repository"])).is_ok_and(|answer| answer == "true")
 }
 
 /// Files that git ignores count, since a build reads them and other clones lack them.

@@ -1,9 +1,10 @@
 //! Which moments a draft is built around.
 
+use std::cmp::Reverse;
 use std::collections::HashSet;
 
 use crate::skim::moment::{self, Moment, MomentEvent};
-use crate::skim::{Selection, prompt};
+use crate::skim::{Selection, prompt, stretch};
 use crate::transcript::Number;
 
 /// The moments that a draft is built around. Each `usize` is a position in `moments`.
@@ -40,7 +41,7 @@ impl<'a> KeyMoments<'a> {
         let first_request = selection.messages.iter().find(|message| message.is_request());
         let request = first_request
             .and_then(|request| moments.iter().position(|moment| moment.first() == request.number));
-        let symptom = symptom(&moments);
+        let symptom = opening_failure(selection, &moments).or_else(|| symptom(&moments));
         let last_edit = moments.iter().rposition(is_edit);
         let last_pass = last_edit.and_then(|edit| first_from(edit, is_check));
         let cure = symptom.and_then(|symptom| cure(&moments, symptom));
@@ -125,6 +126,17 @@ fn belongs(moment: &Moment) -> bool {
         }
         _ => false,
     }
+}
+
+/// The failure that the messages open with, as a range from `backlog` does. Of several in one step, it is
+/// the one that took longest to put right.
+fn opening_failure(selection: &Selection, moments: &[Moment]) -> Option<usize> {
+    let first = selection.messages.first()?.number;
+    let opening = stretch::all(selection).into_iter().take_while(|stretch| stretch.failures[0].number == first);
+    let call = opening.min_by_key(|stretch| Reverse(stretch.passed))?.failures[0].call;
+    moments.iter().position(
+        |moment| matches!(&moment.event, MomentEvent::Failure(failure) if std::ptr::eq(failure.call, call)),
+    )
 }
 
 /// The first error that the person gave, or that a command met before anything had been edited:

@@ -29,6 +29,14 @@ pub fn succeeds(folder: &Path, arguments: &[&str]) -> bool {
     run(&mut git(folder, arguments)).is_ok()
 }
 
+pub fn is_ancestor(folder: &Path, earlier: &str, later: &str) -> bool {
+    succeeds(folder, &["merge-base", "--is-ancestor", earlier, later])
+}
+
+pub fn is_shallow(folder: &Path) -> bool {
+    run(&mut git(folder, &["rev-parse", "--is-shallow-repository"])).is_ok_and(|answer| answer == "true")
+}
+
 /// Standard input for a command. It is a file, since a pipe would fill while the command's output
 /// waits to be read.
 pub fn input(text: &str) -> io::Result<Stdio> {

@@ -1,3 +1,6 @@
+mod all;
+mod report;
+
 use std::io::{self, IsTerminal};
 use std::path::PathBuf;
 
@@ -8,9 +11,8 @@ use crate::base::diagnostic::Diagnostic;
 use crate::base::{display, terminal};
 use crate::config::Config;
 use crate::import::{
-    self, ImportReport, MessageFilter, Project, Receipt, Request, SessionCatalogue, ThreadLink,
+    self, ListedSession, MessageFilter, Project, Request, Session, SessionCatalogue, ThreadLink,
 };
-use crate::logs::folder::FOLDER;
 use crate::redact::Redactor;
 use crate::transcript::Range;
 use crate::workspace::Workspace;
@@ -21,6 +23,7 @@ use crate::workspace::Workspace;
 Examples:
   casebook import claude --latest
   casebook import claude --list
+  casebook import claude --all --since 2026-03-01
   casebook import opencode --session ses_4f2 --name gpu-hang
   casebook import session.json --name gpu-hang --range 6100-6300
   casebook import slack.zip --session incidents --since 2026-03-09 --until 2026-03-10
@@ -42,13 +45,20 @@ pub struct Args {
     /// Take the newest conversation of the project that the current folder is in
     #[arg(long, conflicts_with_all = ["session", "list"])]
     latest: bool,
+    /// Take every conversation of a folder or an export, or every one of this project in a tool
+    #[arg(long, conflicts_with_all = ["name", "session", "latest", "list", "range", "thread"])]
+    all: bool,
     /// List the conversations, newest first, and import nothing
-    #[arg(long, conflicts_with_all = ["name", "session", "range", "since", "until", "thread"])]
+    #[arg(long, conflicts_with_all = ["name", "session", "range", "thread"])]
     list: bool,
+    /// Print the list as an array of objects
+    #[arg(long, requires = "list", conflicts_with_all = ["all", "latest", "session"])]
+    json: bool,
     /// Keep only these messages, under their own numbers
     #[arg(long, value_name = "A-B")]
     range: Option<Range>,
-    /// Keep only the messages from this date or time on, in the site's time zone
+    /// Keep only the messages from this date or time on, in the site's time zone. With --all or
+    /// --list, this and --until choose whole conversations
     #[arg(long, value_name = "WHEN")]
     since: Option<String>,
     /// Keep only the messages up to and including this date or time
@@ -76,11 +86,20 @@ impl Args {
         if catalogue.offered().is_empty() && !catalogue.problems.is_empty() {
             return Ok(refuse(&catalogue.problems));
         }
-        let rows = || import::rows(&catalogue.offered(), &config.timezone, &redactor);
+        let mut chosen = catalogue.offered();
+        chosen.retain(|session| filter.overlaps(session));
         if self.list {
             terminal::diagnostics(&catalogue.problems);
-            terminal::results(|out| rows().iter().try_for_each(|row| writeln!(out, "{row}")))?;
-            return Ok(Exit::Success);
+            return self.print_list(&chosen, &config, &redactor);
+        }
+        let mut request =
+            Request { root: &root, config: &config, redactor: &redactor, name: self.name.as_deref(), filter };
+        if self.all {
+            request.filter = MessageFilter::default();
+            let chosen = for_all(&catalogue, chosen, &redactor)?;
+            if !catalogue.is_single_log() {
+                return all::run(&request, &catalogue, &chosen);
+            }
         }
 
         let session = match (&self.session, &catalogue.offered()[..]) {
@@ -95,20 +114,62 @@ impl Args {
             }
             (None, [only]) => only,
             (None, _) if let Some(thread) = &self.thread => catalogue.with_thread(thread)?,
-            (None, many) => many[pick(&rows())?],
+            (None, many) => many[pick(&import::rows(many, &config.timezone, &redactor))?],
         }
         .clone();
 
-        let request =
-            Request { root: &root, config: &config, redactor: &redactor, name: self.name.as_deref(), filter };
         let mut problems = Vec::new();
-        let on_wait = || terminal::note("Waiting for another import to finish.");
-        let receipt = request.run(catalogue, &session, &mut problems, on_wait);
+        let receipt = request.run(catalogue, &session, &mut problems, note_wait);
         terminal::diagnostics(&problems);
         let Some(receipt) = receipt? else { return Ok(refuse(&[])) };
-        print(&receipt);
+        report::print(&receipt);
         Ok(Exit::Success)
     }
+
+    fn print_list(&self, sessions: &[&Session], config: &Config, redactor: &Redactor) -> Result<Exit> {
+        if self.json {
+            let listed: Vec<_> = sessions.iter().map(|session| ListedSession::new(session, redactor)).collect();
+            terminal::results(|out| writeln!(out, "{:#}", serde_json::json!(listed)))?;
+        } else {
+            let rows = import::rows(sessions, &config.timezone, redactor);
+            terminal::results(|out| rows.iter().try_for_each(|row| writeln!(out, "{row}")))?;
+        }
+        Ok(Exit::Success)
+    }
+}
+
+/// Those of the conversations in the span of time that `--all` takes. There is at least one.
+fn for_all<'a>(
+    catalogue: &SessionCatalogue,
+    mut sessions: Vec<&'a Session>,
+    redactor: &Redactor,
+) -> Result<Vec<&'a Session>> {
+    // A database lists a session as soon as it is opened.
+    sessions.retain(|session| session.messages > 0);
+    let in_span = sessions.len();
+    if in_span == 0 {
+        terminal::diagnostics(&catalogue.problems);
+        match catalogue.offered().len() {
+            0 => bail!("there are no conversations there"),
+            all => bail!("found {}, but none in that span of time", display::count(all, "conversation")),
+        }
+    }
+    if catalogue.is_of_tools {
+        let project = Project::current()?;
+        sessions = project.sessions(&sessions);
+        if sessions.is_empty() {
+            bail!(
+                "found {}, but none that took place in `{}`; run this in the project's folder, with `--root` for the site",
+                display::count(in_span, "conversation"),
+                redactor.text(&project.root.to_string_lossy())
+            );
+        }
+    }
+    Ok(sessions)
+}
+
+fn note_wait() {
+    terminal::note("Waiting for another import to finish.");
 }
 
 fn refuse(problems: &[Diagnostic]) -> Exit {
@@ -122,7 +183,7 @@ fn pick(rows: &[String]) -> Result<usize> {
     const SHOWN: usize = 20;
     if !io::stdin().is_terminal() || !io::stderr().is_terminal() {
         bail!(
-            "there are {}; see them with `--list`, and choose one with `--session ID` or `--latest`",
+            "there are {}; see them with `--list`, and choose one with `--session ID` or `--latest`, or take them all with `--all`",
             display::count(rows.len(), "conversation")
         );
     }
@@ -148,87 +209,4 @@ fn pick(rows: &[String]) -> Result<usize> {
             _ => filter = answer.to_lowercase(),
         }
     }
-}
-
-fn print(Receipt { name, reports, missing, second_name, raw_namesake }: &Receipt) {
-    for id in missing {
-        terminal::warning(&format!(
-            "this thread was forked or reverted, and its beginning is missing; put the log whose name ends with `{id}` beside it, and import again"
-        ));
-    }
-    if let Some(other) = second_name {
-        terminal::warning(&format!(
-            "this conversation is in the site as `{other}` already, so it is now there twice; to add to that one, delete this and use `--name {other}`"
-        ));
-    }
-    match reports.first().and_then(|report| report.hidden_name.as_deref()) {
-        Some(hidden) => {
-            tell(name, hidden, reports);
-            warn_of_secret_in_name(hidden, reports.len() > 1);
-        }
-        None => tell(name, name, reports),
-    }
-    if let Some(raw) = raw_namesake {
-        terminal::note(&format!(
-            "Now move `{raw}` out of the site: it is not redacted, and it has the same name."
-        ));
-    }
-}
-
-fn warn_of_secret_in_name(shown_name: &str, has_subagents: bool) {
-    let others = if has_subagents { ", and the files whose names start as its does" } else { "" };
-    terminal::warning(&format!(
-        "the name `{shown_name}` holds a secret, where the `…` is, and a name goes out in addresses; rename `{FOLDER}{shown_name}.jsonl`{others}, and use the new name in citations and in `site.toml`; if the old name has been committed or published, change the secret too"
-    ));
-}
-
-/// `shown_name` is printed in the place of `name`.
-fn tell(name: &str, shown_name: &str, reports: &[ImportReport]) {
-    for report in reports {
-        let extras = [
-            (report.completed, "completed message"),
-            (report.scrubbed, "newly redacted message"),
-            (report.restored, "restored message"),
-            (report.redactions, "redaction"),
-            (report.pictures_stored, "picture"),
-        ];
-        let extras: String = extras
-            .iter()
-            .filter(|(number, _)| *number > 0)
-            .map(|(number, noun)| format!(", {}", display::count(*number, noun)))
-            .collect();
-        let (folder, file) = report.path.rsplit_once('/').unwrap_or_default();
-        let path = format!("{folder}/{}", file.replacen(name, shown_name, 1));
-        if report.had_conflict {
-            terminal::status("Settled", &format!("the merge conflict in {path}"));
-        }
-        let messages = display::count(report.messages, "message");
-        terminal::status("Imported", &format!("{path}: {messages} ({} new{extras})", report.added));
-        for retired in &report.retired {
-            terminal::warning(&retired.to_string());
-        }
-        if !report.differing.is_empty() {
-            let numbers: Vec<_> = report.differing.iter().map(ToString::to_string).collect();
-            terminal::warning(&format!(
-                "these stored messages differ from the log, and stay as they are in case you edited them: {}",
-                display::list(numbers.iter().map(String::as_str))
-            ));
-        }
-    }
-    if let Some(report) = reports.first().filter(|report| report.outside_range > 0) {
-        let messages = display::count(report.outside_range, "message");
-        terminal::note(&format!(
-            "Left out {messages} outside the range. Another `--range`, `--since`, `--until` or `--thread` widens it."
-        ));
-    }
-    let left_out = reports.iter().map(|report| report.pictures_left_out).sum();
-    if left_out > 0 {
-        let pictures = display::count(left_out, "picture");
-        terminal::note(&format!(
-            "Left out {pictures}, since pictures cannot be redacted. To keep them, set `images = true` under `[transcripts]` and import again."
-        ));
-    }
-    terminal::note(&format!(
-        "Read it with `casebook show {shown_name}` before you commit it: redaction cannot catch everything."
-    ));
 }
