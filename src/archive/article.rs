@@ -8,6 +8,7 @@ use std::hash::Hash;
 use std::sync::{Arc, OnceLock};
 
 use super::claim_result::{ClaimResult, ClaimResults, MessagePlace};
+use super::code::ArticleCode;
 use super::conclusions::Conclusions;
 use super::overruled::Overruled;
 use super::sentences::LinkedVerdict;
@@ -35,6 +36,7 @@ pub struct Article {
     /// For each row of the timeline in its text.
     pub(super) row_times: Vec<Result<When, Fault>>,
     pub overruled: Overruled,
+    pub code: ArticleCode,
     pub(super) references: BTreeMap<Origin, Cited>,
     pub(super) destinations: BTreeMap<LinkId, Destination>,
     /// Empty until the claims have been checked.
@@ -182,7 +184,14 @@ impl Article {
 
     /// All that was found for the document's references, links and claims.
     pub fn resolution(&self) -> impl Hash {
-        (&self.references, &self.destinations, &self.claim_results, &self.verdicts, self.standing())
+        (
+            &self.references,
+            &self.destinations,
+            &self.claim_results,
+            &self.verdicts,
+            &self.code,
+            self.standing(),
+        )
     }
 
     /// All that decides, beyond its own text, which of its marks and verdicts count.

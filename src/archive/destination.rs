@@ -25,6 +25,8 @@ pub enum Destination {
     Internal(String),
     /// A picture under `content/`.
     Picture(SourceFile),
+    /// A file or a folder of the repository, by its redacted path from the top. It is never published.
+    Repository(String),
 }
 
 #[derive(Clone, Copy)]
@@ -151,7 +153,7 @@ impl<'a> Targets<'a> {
         if name.is_empty() {
             return vec![LinkTarget::Document(from)];
         }
-        let folder = from.source.path.rsplit_once('/').map_or("", |(folder, _)| folder);
+        let folder = folder_of(from);
         let beside = join(folder, name).map_or(&[][..], |path| self.wiki_names().paths(&path));
         let paths =
             if beside.is_empty() { self.wiki_names().paths(name.trim_start_matches('/')) } else { beside };
@@ -246,10 +248,26 @@ impl<'a> Targets<'a> {
                 {
                     return Some(Destination::Internal(address + suffix));
                 }
+                if let Some(path) = self.in_repository(from, link) {
+                    return Some(Destination::Repository(path));
+                }
                 warn(format!("there is nothing at `{path}`"), "write the path relative to this file");
             }
         }
         None
+    }
+
+    /// The redacted path that a relative link leads to in the repository, outside the site's own content.
+    fn in_repository(&self, from: &Document, link: &Link) -> Option<String> {
+        let checkout = self.sources.checkout.as_ref().filter(|_| !link.is_picture)?;
+        let folder = format!("{}{}", checkout.site, folder_of(from));
+        let [written, redacted] = [link.written_url.for_lookup(), &link.url].map(|url| {
+            let (path, _) = path_and_fragment(url);
+            if path.starts_with('/') { None } else { join(&folder, &path.replace('\\', "/")) }
+        });
+        let written = written?;
+        let is_content = format!("{written}/").starts_with(&format!("{}content/", checkout.site));
+        redacted.filter(|_| !is_content && checkout.has(&written))
     }
 
     /// The address with any final `/`, if it is that of a page which no one source file gives.
@@ -284,7 +302,7 @@ impl<'a> Targets<'a> {
     /// Tries `path` as a file beside the document, then as an address beside its page.
     fn find(&self, from: &Document, path: &str) -> Option<LinkTarget<'a>> {
         let path = path.replace('\\', "/");
-        let folder = from.source.path.rsplit_once('/').map_or("", |(folder, _)| folder);
+        let folder = folder_of(from);
         let get = |index: &HashMap<String, LinkTarget<'a>>, name: &str| {
             index.get(name).or_else(|| index.get(&slug::fold(name))).copied()
         };
@@ -307,6 +325,10 @@ impl<'a> Targets<'a> {
         };
         as_file.or_else(as_address)
     }
+}
+
+fn folder_of(document: &Document) -> &str {
+    document.source.path.rsplit_once('/').map_or("", |(folder, _)| folder)
 }
 
 fn finding(from: &Document, link: &Link, message: String) -> Diagnostic {

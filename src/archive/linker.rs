@@ -8,6 +8,7 @@ use rayon::prelude::*;
 
 use super::article::LinkId;
 use super::claim_result::ClaimResults;
+use super::code::ArticleCode;
 use super::destination::Targets;
 use super::overruled::Overruled;
 use super::references::Resolver;
@@ -71,6 +72,7 @@ pub fn link(sources: &Sources, audience: Audience, problems: &mut Vec<Diagnostic
     };
     orphans::limit(&mut archive.transcripts, &sources.config, problems);
     archive.gather(problems);
+    archive.gather_code(sources.checkout.as_ref());
     archive.decide_what_is_published(audience, problems);
     archive
 }
@@ -201,6 +203,7 @@ impl<'a> Linker<'a> {
             cases: Vec::new(),
             row_times: Vec::new(),
             overruled: Overruled::default(),
+            code: ArticleCode::default(),
             superseded_by: self.successor(document, &mut problems),
         };
         article.settle_date(self.names, &self.sources.config.timezone);

@@ -6,6 +6,7 @@ mod article;
 mod backlinks;
 pub mod claim_result;
 mod co_citing;
+pub mod code;
 pub mod conclusions;
 mod dating;
 mod destination;

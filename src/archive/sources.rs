@@ -4,6 +4,7 @@ use std::collections::{BTreeMap, HashMap};
 use std::sync::Arc;
 
 use super::{Audience, PictureSize};
+use crate::base::checkout::Checkout;
 use crate::base::diagnostic::{Diagnostic, Severity};
 use crate::base::file::SourceFile;
 use crate::config::{ClaimFindings, Config};
@@ -23,6 +24,8 @@ pub struct Sources {
     /// By path, those of the attachments that are pictures.
     pub picture_sizes: Arc<BTreeMap<String, PictureSize>>,
     pub statics: Vec<SourceFile>,
+    /// The repository that the site is in.
+    pub checkout: Option<Checkout>,
     /// Changes whenever the settings do, or what will serve the site.
     pub revision: u64,
 }

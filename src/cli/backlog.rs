@@ -36,7 +36,9 @@ impl Args {
             terminal::results(|out| write!(out, "{}", blocks.join("\n")))?;
         }
         if entries.is_empty() {
-            terminal::note("No debugging is waiting for a case. `casebook import --all` brings in conversations.");
+            terminal::note(
+                "No debugging is waiting for a case. `casebook import --all` brings in conversations.",
+            );
         } else if !rest.is_empty() {
             terminal::note(&format!("\nAnd {} more, which `--limit` shows.", rest.len()));
         }

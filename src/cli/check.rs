@@ -78,7 +78,7 @@ impl Args {
             snapshot.problems().iter().cloned().partition(|problem| snapshot.bears_on(problem, &paths));
         let problems = problems.as_slice();
         // GitHub wants paths from the root of the repository.
-        let repository = checkout::top_of(&root);
+        let repository = checkout::top_of(root);
         let path = |file: &str| {
             repository.map_or_else(
                 || super::shown(&root.join(file)),

@@ -20,6 +20,7 @@ mod review;
 mod search;
 mod serve;
 mod show;
+mod stale;
 mod verify;
 
 use std::path::{Path, PathBuf};
@@ -77,6 +78,7 @@ enum Command {
     Show(show::Args),
     Search(search::Args),
     Recall(recall::Args),
+    Stale(stale::Args),
     Audit(audit::Args),
     Publish(publish::Args),
     Mcp(mcp::Args),
@@ -115,6 +117,7 @@ impl Cli {
             Command::Show(args) => args.run(workspace()?),
             Command::Search(args) => args.run(workspace()?),
             Command::Recall(args) => args.run(workspace()?),
+            Command::Stale(args) => args.run(workspace()?),
             Command::Audit(args) => args.run(workspace()?),
             Command::Publish(args) => args.run(workspace()?),
             Command::Mcp(args) => args.run(workspace()?),
@@ -147,9 +150,12 @@ fn site_of_repository(folder: &Path) -> Result<PathBuf> {
     let Some(top) = checkout::top_of(folder) else {
         bail!("there is no `site.toml` in this folder or above it; {ADVICE}");
     };
-    let sites = repository::sites_in(top).context("cannot look for this repository's site; name it with `--root`")?;
+    let sites =
+        repository::sites_in(top).context("cannot look for this repository's site; name it with `--root`")?;
     match &sites[..] {
-        [] => bail!("there is no `site.toml` in this folder or above it, and no site in this repository; {ADVICE}"),
+        [] => bail!(
+            "there is no `site.toml` in this folder or above it, and no site in this repository; {ADVICE}"
+        ),
         [only] => Ok(only.clone()),
         several => {
             let choices: String = several.iter().map(|site| format!("\n  --root {}", shown(site))).collect();

@@ -2,12 +2,14 @@ use anyhow::{Context, Result, bail};
 use jiff::Timestamp;
 
 use super::Exit;
+use crate::archive::code::ArticleCode;
 use crate::base::diagnostic::Span;
 use crate::base::edit::{self, Edit};
 use crate::base::{ansi, file, slug, terminal};
 use crate::content;
 use crate::query;
 use crate::redact::Redactor;
+use crate::repository;
 use crate::skim::draft::NewCase;
 use crate::text::excerpt;
 use crate::workspace::Workspace;
@@ -49,9 +51,13 @@ impl Args {
             bail!("{fault}; choose another `--incident`");
         }
         let mut selected = None;
+        let mut code = ArticleCode::default();
         if let Some(argument) = &self.from {
             if let Some(logs) = workspace.log_snapshot(&mut problems) {
                 selected = query::select(&logs, argument, &mut problems)?;
+                if let Some(selection) = &selected {
+                    code = repository::code_of(workspace.root(), &logs.transcripts, selection);
+                }
             }
             terminal::diagnostics(&problems);
             if selected.is_none() {
@@ -60,7 +66,9 @@ impl Args {
         }
         let today = config.timezone.to_datetime(Timestamp::now()).date();
         let incident = self.incident.as_deref();
-        let text = NewCase { title: &self.title, today, incident, source: selected.as_ref() }.text();
+        let ArticleCode { files, commits } = &code;
+        let text =
+            NewCase { title: &self.title, today, incident, source: selected.as_ref(), files, commits }.text();
 
         let folder = workspace.root().join("content/cases");
         let path = folder.join(format!("{slug}.md"));

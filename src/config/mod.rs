@@ -1,6 +1,7 @@
 //! `site.toml`.
 
 mod pattern;
+mod repository;
 
 use std::collections::BTreeMap;
 
@@ -12,6 +13,7 @@ use toml::de::{DeTable, DeValue};
 use toml_parser::lexer::TokenKind;
 
 pub use self::pattern::Pattern;
+use self::repository::RepositoryTable;
 use crate::base::diagnostic::{Code, Diagnostic, Source, Span};
 use crate::base::{display, limits, slug};
 use crate::transcript::Number;
@@ -38,6 +40,7 @@ pub struct Config {
     pub checks: Checks,
     pub transcripts: TranscriptsTable,
     pub redact: Redact,
+    pub repository: RepositoryTable,
     pub extra: toml::Table,
 }
 
@@ -156,6 +159,7 @@ impl Config {
             checks: Checks::default(),
             transcripts: TranscriptsTable::default(),
             redact: Redact::unchanged(),
+            repository: RepositoryTable::default(),
             extra: toml::Table::new(),
         }
     }
@@ -268,7 +272,7 @@ pub fn check_toml_nesting(source: &Source, span: Span) -> Result<(), Diagnostic>
 }
 
 /// The path and keys of each table, where `NAME` stands for a transcript's name. `[extra]` is free.
-fn tables() -> [(&'static str, &'static [&'static str]); 6] {
+fn tables() -> [(&'static str, &'static [&'static str]); 7] {
     [
         ("", serde_introspect::<Config>()),
         (".citations", serde_introspect::<Citations>()),
@@ -276,6 +280,7 @@ fn tables() -> [(&'static str, &'static [&'static str]); 6] {
         (".transcripts", serde_introspect::<TranscriptsTable>()),
         (".transcripts.named.NAME", serde_introspect::<TranscriptSettings>()),
         (".redact", serde_introspect::<Redact>()),
+        (".repository", serde_introspect::<RepositoryTable>()),
     ]
 }
 
@@ -337,6 +342,16 @@ fn base_url<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<String>
 }
 
 fn edit_url<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<String>, D::Error> {
+    published_url(deserializer, "edit_url", "{path}", "https://example.org/kb/edit/main/{path}")
+}
+
+/// An address that pages will link to. `gap` is what may stand in it for a part that varies.
+fn published_url<'de, D: Deserializer<'de>>(
+    deserializer: D,
+    key: &str,
+    gap: &str,
+    example: &str,
+) -> Result<Option<String>, D::Error> {
     let text = String::deserialize(deserializer)?;
     if text.is_empty() {
         return Ok(None);
@@ -344,15 +359,11 @@ fn edit_url<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<String>
     let rest = text.strip_prefix("https://").or_else(|| text.strip_prefix("http://")).unwrap_or_default();
     let host = rest.split('/').next().unwrap_or_default();
     if host.contains('@') {
-        return Err(D::Error::custom(
-            "`edit_url` is published, so it may not have a user or a password in it",
-        ));
+        return Err(D::Error::custom(format!(
+            "`{key}` is published, so it may not have a user or a password in it"
+        )));
     }
-    if host.is_empty()
-        || text.contains(char::is_whitespace)
-        || text.replace("{path}", "").contains(['{', '}'])
-    {
-        let example = "https://example.org/kb/edit/main/{path}";
+    if host.is_empty() || text.contains(char::is_whitespace) || text.replace(gap, "").contains(['{', '}']) {
         return Err(D::Error::custom(format!("`{text}` is not an address such as `{example}`")));
     }
     Ok(Some(text))

@@ -112,7 +112,14 @@ impl<'a> SessionCatalogue<'a> {
     }
 
     fn empty(redactor: &'a Redactor) -> Self {
-        Self { redactor, sessions: Vec::new(), single: None, is_of_tools: false, passed_over: Vec::new(), problems: Vec::new() }
+        Self {
+            redactor,
+            sessions: Vec::new(),
+            single: None,
+            is_of_tools: false,
+            passed_over: Vec::new(),
+            problems: Vec::new(),
+        }
     }
 
     fn sorted(mut self) -> Self {

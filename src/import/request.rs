@@ -56,7 +56,8 @@ impl Request<'_> {
         if self.name.is_none() && session.location == Location::File("-".into()) {
             bail!("standard input has no name; give one with `--name`");
         }
-        let LoadedConversation { conversation, problems: found, missing } = catalogue.into_conversation(session)?;
+        let LoadedConversation { conversation, problems: found, missing } =
+            catalogue.into_conversation(session)?;
         problems.extend(found);
         let Some(conversation) = conversation else { return Ok(None) };
 
@@ -68,7 +69,12 @@ impl Request<'_> {
                 !session.name_may_quote_log,
             ),
             (None, _) => (
-                naming::from_session(&folder.imported(), session, &conversation.transcript, &self.config.timezone),
+                naming::from_session(
+                    &folder.imported(),
+                    session,
+                    &conversation.transcript,
+                    &self.config.timezone,
+                ),
                 true,
             ),
         };

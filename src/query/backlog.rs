@@ -9,7 +9,7 @@ use jiff::tz::TimeZone;
 use rayon::prelude::*;
 use serde::Serialize;
 
-use crate::archive::{Archive, Audience, TranscriptId};
+use crate::archive::{Archive, TranscriptId};
 use crate::base::diagnostic::Diagnostic;
 use crate::base::display;
 use crate::logs::folder;
@@ -84,7 +84,8 @@ pub fn backlog(workspace: &mut Workspace) -> Answer<Vec<BacklogEntry>> {
     let mut obstacles: Vec<_> =
         snapshot.errors().filter(|error| error.file.starts_with(folder::FOLDER)).cloned().collect();
     let archive = &site.archive;
-    let transcripts: Vec<_> = archive.transcript_ids().filter(|id| !archive[*id].failures().is_empty()).collect();
+    let transcripts: Vec<_> =
+        archive.transcript_ids().filter(|id| !archive[*id].failures().is_empty()).collect();
     let found: Vec<_> = transcripts.par_iter().map(|id| occurrences(archive, *id)).collect();
 
     let mut by_error = BTreeMap::<String, Vec<ErrorOccurrence>>::new();
@@ -105,7 +106,8 @@ fn without_overlaps(entries: Vec<BacklogEntry>) -> Vec<BacklogEntry> {
     let mut kept = Vec::new();
     for entry in entries {
         let ranges = taken.entry(entry.stretch.transcript.clone()).or_default();
-        let own = Range { first: entry.stretch.first, last: entry.stretch.passed.unwrap_or(entry.stretch.last) };
+        let own =
+            Range { first: entry.stretch.first, last: entry.stretch.passed.unwrap_or(entry.stretch.last) };
         if !ranges.iter().any(|range| range.overlaps(own)) {
             ranges.push(own);
             kept.push(entry);
@@ -183,7 +185,8 @@ impl BacklogEntry {
         let mut seen = BTreeSet::new();
         all.retain(|occurrence| occurrence.times[0].is_none_or(|time| seen.insert(time)));
 
-        let conversations = all.iter().map(|occurrence| occurrence.conversation).collect::<BTreeSet<_>>().len();
+        let conversations =
+            all.iter().map(|occurrence| occurrence.conversation).collect::<BTreeSet<_>>().len();
         let (best, others) = all.split_first()?;
         if best.is_stretch_cited || (conversations == 1 && best.place.passed.is_none()) {
             return None;
@@ -223,7 +226,8 @@ impl fmt::Display for BacklogEntry {
         let (times, conversations) =
             (display::count(self.times, "time"), display::count(self.conversations, "conversation"));
         write!(f, "  Seen     {times} in {conversations}")?;
-        let [first, last] = [self.first_seen, self.last_seen].map(|time| Some(self.zone.to_datetime(time?).date()));
+        let [first, last] =
+            [self.first_seen, self.last_seen].map(|time| Some(self.zone.to_datetime(time?).date()));
         match first.zip(last) {
             Some((first, last)) if first == last => writeln!(f, ", on {first}")?,
             Some((first, last)) => writeln!(f, ", from {first} to {last}")?,
@@ -231,7 +235,9 @@ impl fmt::Display for BacklogEntry {
         }
         writeln!(f, "  Command  {command}")?;
         match (passed, seconds) {
-            (Some(_), Some(seconds)) => writeln!(f, "  Range    {range}, passing after {}", display::duration(*seconds))?,
+            (Some(_), Some(seconds)) => {
+                writeln!(f, "  Range    {range}, passing after {}", display::duration(*seconds))?
+            }
             (Some(passed), None) => writeln!(f, "  Range    {range}, passing in message {passed}")?,
             (None, _) => writeln!(f, "  Range    {range}, not seen to pass")?,
         }

@@ -248,6 +248,9 @@ impl<'a> Writer<'a> {
                 format!("<a{}{}>", attribute("href", &href), attribute("title", &link.written.title)),
                 "</a>",
             ),
+            (None, _) if let Some(Destination::Repository(path)) = link.destination => {
+                (format!("<code{}>", attribute("title", path)), "</code>")
+            }
             (None, LinkForm::Wiki { .. }) => (escape(&before_wiki_label(link.written)), "]]"),
             (None, _) => ("<span class=\"dead-link\">".into(), "</span>"),
         }
@@ -258,6 +261,10 @@ impl<'a> Writer<'a> {
             Destination::AsWritten(url) => url.clone(),
             Destination::Internal(address) => self.view.href(address),
             Destination::Picture(file) => self.view.href(&route::encode(&route::picture(&file.path))),
+            Destination::Repository(path) => {
+                let fragment = link.written.url.find('#').map_or("", |start| &link.written.url[start..]);
+                self.view.archive.file_url(path)? + fragment
+            }
         })
     }
 

@@ -11,8 +11,10 @@ use crate::config;
 /// The folders below `top` that are sites, in order. Those that git ignores are left out.
 pub fn sites_in(top: &Path) -> Result<Vec<PathBuf>> {
     let pattern = format!(":(glob)**/{}", config::FILE);
-    let listed =
-        run(&mut git(top, &["ls-files", "-z", "--cached", "--others", "--exclude-standard", "--", &pattern]))?;
+    let listed = run(&mut git(
+        top,
+        &["ls-files", "-z", "--cached", "--others", "--exclude-standard", "--", &pattern],
+    ))?;
     let mut sites = BTreeSet::new();
     for path in listed.split_terminator('\0') {
         let mut site = top.join(path);

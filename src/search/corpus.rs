@@ -62,7 +62,8 @@ impl<'a> Corpus<'a> {
         let first_id = self.catalogue.count;
         let named = article.citations().filter(|citation| citation.written.is_named_label());
         let labels: Vec<_> = named.map(|citation| self.archive.written_label(citation)).collect();
-        let content = fingerprint::of(&(article.document.revision, article.standing(), labels));
+        let content =
+            fingerprint::of(&(article.document.revision, article.standing(), &article.code, labels));
         self.add(source, &article.address(), count, (content, is_hypotheses));
         self.catalogue.articles.push(CataloguedArticle {
             ids: first_id..self.catalogue.count,

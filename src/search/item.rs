@@ -97,6 +97,11 @@ impl<'a> SearchItem<'a> {
             sections.push(ItemSection::new("casebook-timeline", notes));
         }
         sections.extend(fields(article));
+        for (label, names) in [("Files:", &article.code.files), ("Commits:", &article.code.commits)] {
+            if !names.is_empty() {
+                sections.push(ItemSection::labelled(label, "", names.iter().map(Cow::from).collect()));
+            }
+        }
         // Tags say what an article is about, so they count as a heading does.
         if !front.tags.is_empty() {
             sections.push(ItemSection {

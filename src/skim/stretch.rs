@@ -45,7 +45,8 @@ pub fn all(selection: &Selection) -> Vec<FailingStretch<'_>> {
                 if own == stretches.len() {
                     stretches.push(FailingStretch { failures: Vec::new(), passed: None, last: number });
                 }
-                let failure = CommandFailure { call, error: error.clone(), number, time: moment.message.time };
+                let failure =
+                    CommandFailure { call, error: error.clone(), number, time: moment.message.time };
                 stretches[own].failures.push(failure);
                 stretches[own].last = account(&moments[position..]).unwrap_or(number);
             }

@@ -10,6 +10,7 @@ mod family;
 mod lend;
 mod outline;
 mod reader;
+mod work;
 
 use std::cmp::Reverse;
 use std::collections::{BTreeSet, HashMap};
@@ -27,6 +28,7 @@ pub use self::lend::NamedTranscript;
 use self::lend::{MessageSource, StoredLog};
 pub use self::outline::{MessageOutline, Outline};
 use self::reader::{FreshLog, LogReader, Summary};
+pub use self::work::WorkOutline;
 use crate::base::diagnostic::Diagnostic;
 use crate::base::file::SourceFile;
 use crate::base::progress::Progress;

@@ -3,6 +3,7 @@
 use borsh::{BorshDeserialize, BorshSerialize};
 use jiff::Timestamp;
 
+use super::WorkOutline;
 use crate::base::binary;
 use crate::markdown;
 use crate::redact::placeholder;
@@ -16,6 +17,7 @@ pub struct Outline {
     /// The calls that started other conversations, in order.
     pub subagent_calls: Vec<SubagentCall>,
     pub task: Option<Task>,
+    pub work: WorkOutline,
 }
 
 /// What a subagent was first asked to do.
@@ -73,7 +75,13 @@ impl Outline {
             }
         }
         let messages = transcript.messages.iter().map(MessageOutline::of).collect();
-        Self { header: transcript.header.clone(), messages, subagent_calls, task: Task::of(transcript) }
+        Self {
+            header: transcript.header.clone(),
+            messages,
+            subagent_calls,
+            task: Task::of(transcript),
+            work: WorkOutline::of(transcript),
+        }
     }
 
     pub fn message(&self, number: Number) -> Option<&MessageOutline> {
@@ -116,6 +124,7 @@ impl Outline {
         if let Some(task) = &mut self.task {
             task.number = new(task.number);
         }
+        self.work.renumber(new);
     }
 }
 

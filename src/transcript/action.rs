@@ -5,8 +5,8 @@ use std::borrow::Cow;
 use serde::Serialize;
 use serde_json::Value;
 
-use super::ToolCall;
 use super::script::Script;
+use super::{ToolCall, changes};
 
 pub enum CallAction<'a> {
     Shell {
@@ -236,6 +236,11 @@ fn question<'a>((item, answers): (&'a Value, &'a [String])) -> Option<Question<'
 }
 
 fn patched_files(patch: &str) -> Vec<&str> {
-    let headers = ["*** Update File: ", "*** Add File: ", "*** Delete File: ", "+++ "];
-    patch.lines().filter_map(|line| headers.iter().find_map(|header| line.strip_prefix(header))).collect()
+    let headers = ["*** Update File: ", "*** Add File: ", "*** Delete File: ", "*** Move to: "];
+    let mut files = Vec::new();
+    for line in patch.lines() {
+        files.extend(headers.iter().find_map(|header| line.strip_prefix(header)));
+        files.extend(line.strip_prefix("+++ ").map(changes::unprefixed));
+    }
+    files
 }

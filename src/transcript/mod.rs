@@ -5,6 +5,7 @@
 
 pub mod action;
 mod author;
+pub mod changes;
 mod diff;
 pub mod formats;
 pub mod json;

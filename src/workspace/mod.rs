@@ -23,6 +23,7 @@ pub use self::listing::Listing;
 pub use self::snapshot::{Answer, LogSnapshot, Site, Snapshot};
 use self::verdicts::VerdictFiles;
 use crate::archive::{Audience, Sources};
+use crate::base::checkout::Checkout;
 use crate::base::diagnostic::Diagnostic;
 use crate::base::file::SourceFile;
 use crate::base::progress::Progress;
@@ -180,6 +181,7 @@ impl Workspace {
             picture_sizes: Arc::new(self.pictures.measure(&attachments)),
             attachments,
             statics: listing.statics.clone(),
+            checkout: Checkout::around(&self.root),
         })
     }
 

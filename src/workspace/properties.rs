@@ -122,6 +122,7 @@ impl TrialSite {
         let mut workspace = Workspace::new(&root, Cache::default());
         let logs = workspace.log_snapshot(&mut Vec::new()).unwrap();
         let sources = Sources {
+            checkout: None,
             picture_sizes: Arc::default(),
             transcripts: Arc::new(logs.transcripts),
             config: Arc::new(logs.config),

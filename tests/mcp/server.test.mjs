@@ -74,7 +74,7 @@ for (const mode of ["legacy", { pin: "2026-07-28" }]) {
   test(`the tools and the prompt are offered in the ${mode.pin ?? mode} protocol`, async (t) => {
     const { client, call } = await connect(t, poolSite(), { versionNegotiation: { mode } });
     const { tools } = await client.listTools();
-    assert.deepEqual(tools.map(({ name }) => name), ["recall", "search", "outline", "read", "import", "check", "review", "verify"]);
+    assert.deepEqual(tools.map(({ name }) => name), ["recall", "search", "outline", "read", "import", "backlog", "check", "review", "verify"]);
     assert.deepEqual(tools.filter(({ annotations }) => !annotations.readOnlyHint).map(({ name }) => name), ["import", "verify"]);
     assert.deepEqual(tools[0].inputSchema.required, ["text"]);
     for (const [name, property] of tools.flatMap(({ inputSchema }) => Object.entries(inputSchema.properties))) {

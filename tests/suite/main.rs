@@ -5,6 +5,7 @@
 mod actions;
 mod architecture;
 mod audit;
+mod backlog;
 mod bad_transcripts;
 mod cache;
 mod cases;
@@ -48,6 +49,7 @@ mod reading;
 mod recall;
 mod redacted_cases;
 mod related;
+mod repository;
 mod review;
 mod samples;
 mod scope;

@@ -40,8 +40,13 @@ pub fn run(request: &Request, catalogue: &SessionCatalogue, sessions: &[&Session
     report::note_pictures(reports());
 
     let added = display::count(reports().map(|report| report.added).sum(), "new message");
-    terminal::status("Imported", &format!("{}, with {added}", display::count(receipts.len(), "conversation")));
-    terminal::note("Redaction cannot catch everything, so run `casebook audit` and read them before you commit them.");
+    terminal::status(
+        "Imported",
+        &format!("{}, with {added}", display::count(receipts.len(), "conversation")),
+    );
+    terminal::note(
+        "Redaction cannot catch everything, so run `casebook audit` and read them before you commit them.",
+    );
     terminal::note("`casebook backlog` says which deserve a case.");
     let failures = attempts.len() - receipts.len() + catalogue.problems.len();
     if failures > 0 {
@@ -68,6 +73,7 @@ fn print(request: &Request, Attempt { session, receipt, problems }: &Attempt, pr
 }
 
 fn has_news(report: &ImportReport) -> bool {
-    let changes = report.added + report.completed + report.scrubbed + report.restored + report.pictures_stored;
+    let changes =
+        report.added + report.completed + report.scrubbed + report.restored + report.pictures_stored;
     changes > 0 || report.had_conflict || !report.differing.is_empty()
 }

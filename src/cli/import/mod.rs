@@ -128,7 +128,8 @@ impl Args {
 
     fn print_list(&self, sessions: &[&Session], config: &Config, redactor: &Redactor) -> Result<Exit> {
         if self.json {
-            let listed: Vec<_> = sessions.iter().map(|session| ListedSession::new(session, redactor)).collect();
+            let listed: Vec<_> =
+                sessions.iter().map(|session| ListedSession::new(session, redactor)).collect();
             terminal::results(|out| writeln!(out, "{:#}", serde_json::json!(listed)))?;
         } else {
             let rows = import::rows(sessions, &config.timezone, redactor);

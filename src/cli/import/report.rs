@@ -56,35 +56,35 @@ pub fn warn(receipt: &Receipt) {
 
 /// `report` is one of the receipt's.
 pub fn print_file(receipt: &Receipt, report: &ImportReport) {
-        let extras = [
-            (report.completed, "completed message"),
-            (report.scrubbed, "newly redacted message"),
-            (report.restored, "restored message"),
-            (report.redactions, "redaction"),
-            (report.pictures_stored, "picture"),
-        ];
-        let extras: String = extras
-            .iter()
-            .filter(|(number, _)| *number > 0)
-            .map(|(number, noun)| format!(", {}", display::count(*number, noun)))
-            .collect();
-        let (folder, file) = report.path.rsplit_once('/').unwrap_or_default();
-        let path = format!("{folder}/{}", file.replacen(&receipt.name, shown_name(receipt), 1));
-        if report.had_conflict {
-            terminal::status("Settled", &format!("the merge conflict in {path}"));
-        }
-        let messages = display::count(report.messages, "message");
-        terminal::status("Imported", &format!("{path}: {messages} ({} new{extras})", report.added));
-        for retired in &report.retired {
-            terminal::warning(&retired.to_string());
-        }
-        if !report.differing.is_empty() {
-            let numbers: Vec<_> = report.differing.iter().map(ToString::to_string).collect();
-            terminal::warning(&format!(
-                "these stored messages differ from the log, and stay as they are in case you edited them: {}",
-                display::list(numbers.iter().map(String::as_str))
-            ));
-        }
+    let extras = [
+        (report.completed, "completed message"),
+        (report.scrubbed, "newly redacted message"),
+        (report.restored, "restored message"),
+        (report.redactions, "redaction"),
+        (report.pictures_stored, "picture"),
+    ];
+    let extras: String = extras
+        .iter()
+        .filter(|(number, _)| *number > 0)
+        .map(|(number, noun)| format!(", {}", display::count(*number, noun)))
+        .collect();
+    let (folder, file) = report.path.rsplit_once('/').unwrap_or_default();
+    let path = format!("{folder}/{}", file.replacen(&receipt.name, shown_name(receipt), 1));
+    if report.had_conflict {
+        terminal::status("Settled", &format!("the merge conflict in {path}"));
+    }
+    let messages = display::count(report.messages, "message");
+    terminal::status("Imported", &format!("{path}: {messages} ({} new{extras})", report.added));
+    for retired in &report.retired {
+        terminal::warning(&retired.to_string());
+    }
+    if !report.differing.is_empty() {
+        let numbers: Vec<_> = report.differing.iter().map(ToString::to_string).collect();
+        terminal::warning(&format!(
+            "these stored messages differ from the log, and stay as they are in case you edited them: {}",
+            display::list(numbers.iter().map(String::as_str))
+        ));
+    }
 }
 
 pub fn note_pictures<'a>(reports: impl IntoIterator<Item = &'a ImportReport>) {

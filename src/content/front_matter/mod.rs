@@ -3,6 +3,7 @@
 //! Posts written for other generators must build unedited, so a key that casebook does not know,
 //! or one that plainly means something else there, is never an error.
 
+mod code;
 mod extra;
 mod field;
 #[cfg(test)]
@@ -54,6 +55,9 @@ pub struct FrontMatter {
     pub hypotheses: Vec<Hypothesis>,
     pub status: Option<String>,
     pub severity: Option<String>,
+    /// Paths from the top of the repository.
+    pub files: Vec<String>,
+    pub commits: Vec<String>,
     #[borsh(serialize_with = "binary::write_json", deserialize_with = "binary::read_json")]
     pub extra: serde_json::Map<String, serde_json::Value>,
     /// The bytes between the fences.
@@ -280,6 +284,7 @@ impl FrontMatter {
                 // Keep the key in `extra` too, since templates may read it from there.
                 self.extra.insert(field.key.to_owned(), field.value.to_json());
             }
+            (name, _) if code::KEYS.contains(&name) => self.set_code(field, problems),
             _ => self.set_foreign(field, problems),
         }
     }

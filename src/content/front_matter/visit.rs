@@ -24,6 +24,8 @@ impl FrontMatter {
             hypotheses,
             status,
             severity,
+            files,
+            commits,
             extra,
             span,
             summary_at: _,
@@ -51,6 +53,8 @@ impl FrontMatter {
         }
         values.prose("author", authors);
         values.prose("tags", tags);
+        values.prose("files", files);
+        values.prose("commit", commits);
         for AuthoredEvent { note, message: _, at: _, kind: _, note_at: _ } in timeline {
             values.prose("note", note);
         }

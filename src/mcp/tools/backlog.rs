@@ -28,8 +28,10 @@ impl Tool for Backlog {
             return Ok(Reply::says(format!("No debugging is waiting for a case.{hidden}")));
         }
         let quoted: Vec<_> = entries.iter().take(self.limit.unwrap_or(10)).map(ToString::to_string).collect();
-        let opening = format!("The first {} of {} errors that have no case.{hidden}", quoted.len(), entries.len());
-        let closing = "To judge one, `outline` its range. To start its case, `read` the range with `form: \"draft\"`.";
+        let opening =
+            format!("The first {} of {} errors that have no case.{hidden}", quoted.len(), entries.len());
+        let closing =
+            "To judge one, `outline` its range. To start its case, `read` the range with `form: \"draft\"`.";
         Ok(Reply { quoted, closing: closing.into(), ..Reply::says(opening) })
     }
 }

@@ -24,7 +24,7 @@ use crate::redact::Redactor;
 use crate::search::Scope;
 use crate::workspace::Workspace;
 
-pub static TOOLS: [Definition; 8] = [
+pub static TOOLS: [Definition; 9] = [
     Definition::of::<recall::Recall>(),
     Definition::of::<search::Search>(),
     Definition::of::<outline::OutlineTool>(),

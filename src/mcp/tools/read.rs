@@ -5,11 +5,13 @@ use serde::Deserialize;
 
 use super::{Tool, case_file};
 use crate::archive::Audience;
+use crate::archive::code::ArticleCode;
 use crate::base::diagnostic::Diagnostic;
 use crate::config::Config;
 use crate::mcp::reply::Reply;
 use crate::mcp::write_up;
 use crate::query;
+use crate::repository;
 use crate::skim::Selection;
 use crate::skim::draft::NewCase;
 use crate::skim::print::{Palette, Printer};
@@ -86,7 +88,10 @@ impl Read {
             ..Reply::says(damage(&problems))
         };
         Ok(match self.form {
-            Some(ReadForm::Draft) => reply(vec![draft(&selection, config)], DRAFT_ADVICE),
+            Some(ReadForm::Draft) => {
+                let code = repository::code_of(workspace.root(), &logs.transcripts, &selection);
+                reply(vec![draft(&selection, &code, config)], DRAFT_ADVICE)
+            }
             Some(ReadForm::Brief) => reply(printed(&selection, ReadForm::Brief)?, BRIEF_ADVICE),
             Some(ReadForm::Whole) => reply(printed(&selection, ReadForm::Whole)?, ""),
             None => match reply(printed(&selection, ReadForm::Whole)?, "") {
@@ -122,9 +127,9 @@ fn printed(selection: &Selection, form: ReadForm) -> Result<Vec<String>> {
     Ok(blocks)
 }
 
-fn draft(selection: &Selection, config: &Config) -> String {
+fn draft(selection: &Selection, ArticleCode { files, commits }: &ArticleCode, config: &Config) -> String {
     let today = config.timezone.to_datetime(Timestamp::now()).date();
-    NewCase { title: "Untitled", today, incident: None, source: Some(selection) }.text()
+    NewCase { title: "Untitled", today, incident: None, source: Some(selection), files, commits }.text()
 }
 
 fn case(name: &str, workspace: &mut Workspace) -> Result<Reply> {

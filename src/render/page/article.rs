@@ -89,6 +89,7 @@ fn common<'a>(
     context.insert("timeline", &timeline::list(view, article, entries)?);
     context.insert("actions", &actions::rows(view, &archive::timeline::contributors(view.archive, article)));
     connections::insert(view, article, context);
+    super::code::insert(view.archive, article, context);
     Ok(())
 }
 

@@ -5,6 +5,7 @@ mod article;
 mod axis;
 mod catalogue;
 mod chart;
+mod code;
 mod conclusions;
 mod connections;
 mod data;

@@ -132,7 +132,8 @@ fn belongs(moment: &Moment) -> bool {
 /// the one that took longest to put right.
 fn opening_failure(selection: &Selection, moments: &[Moment]) -> Option<usize> {
     let first = selection.messages.first()?.number;
-    let opening = stretch::all(selection).into_iter().take_while(|stretch| stretch.failures[0].number == first);
+    let opening =
+        stretch::all(selection).into_iter().take_while(|stretch| stretch.failures[0].number == first);
     let call = opening.min_by_key(|stretch| Reverse(stretch.passed))?.failures[0].call;
     moments.iter().position(
         |moment| matches!(&moment.event, MomentEvent::Failure(failure) if std::ptr::eq(failure.call, call)),

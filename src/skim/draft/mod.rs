@@ -21,6 +21,9 @@ pub struct NewCase<'a> {
     pub incident: Option<&'a str>,
     /// The messages to start from.
     pub source: Option<&'a Selection>,
+    /// The repository's files that those messages edit, and the commits that they make.
+    pub files: &'a [String],
+    pub commits: &'a [String],
 }
 
 /// Each section's heading, and what its author is told.
@@ -74,6 +77,15 @@ impl NewCase<'_> {
         let request = messages.iter().find(|message| message.is_request());
         if let Some(subject) = request.or(messages.iter().find(|message| message.is_prompt())) {
             let _ = writeln!(text, "subject: {}", subject.number);
+        }
+        for (key, values) in [("files", self.files), ("commits", self.commits)] {
+            if !values.is_empty() {
+                let _ = writeln!(text, "{key}:");
+            }
+            for value in values {
+                // Quoted, an ID such as `12e4567` is no number.
+                let _ = writeln!(text, "  - {}", serde_json::Value::from(value.as_str()));
+            }
         }
         let events = key_moments.map(timeline::events).unwrap_or_default();
         if events.is_empty() {

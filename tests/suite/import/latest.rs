@@ -11,14 +11,14 @@ use crate::logs::{claude, codex, copilot, cursor, gemini, lines, pi, with};
 use crate::site::{Run, Site, has, lacks};
 
 /// Makes a folder in the home folder, and gives its path as a tool that runs there would see it.
-fn folder(site: &Site, name: &str) -> String {
+pub fn folder(site: &Site, name: &str) -> String {
     let path = site.outside("home").join(name);
     fs::create_dir_all(&path).unwrap();
     path.canonicalize().unwrap().to_str().unwrap().to_owned()
 }
 
 /// Writes a conversation of one prompt, which is also its ID, where `tool` keeps them.
-fn converse(site: &Site, tool: &str, project: &str, id: &str, day: u8) {
+pub fn converse(site: &Site, tool: &str, project: &str, id: &str, day: u8) {
     let cwd = folder(site, project);
     let time = json!({"timestamp": format!("2026-03-{day:02}T09:00:00Z")});
     match tool {

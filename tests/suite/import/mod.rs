@@ -1,6 +1,7 @@
 //! `casebook import`: what it writes the first time.
 
 mod again;
+mod all;
 mod changed;
 mod conflict;
 mod exports;

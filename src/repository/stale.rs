@@ -1,0 +1,324 @@
+//! Whether the code that a case is about has changed under it.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use anyhow::Result;
+use jiff::Timestamp;
+use serde::Serialize;
+
+use super::history::{FileFate, History, Revision};
+use super::lines::{AddedLines, LineFates};
+use crate::archive::code::{self, is_same_commit};
+use crate::archive::{Archive, Article, Cited};
+use crate::base::checkout::tidy_path;
+use crate::base::display;
+use crate::content::front_matter::EventKind;
+use crate::text::excerpt;
+use crate::transcript::Range;
+
+/// A file's lines are reported once one in this many is gone. A large change soon loses a line or two.
+const SHARE_OF_LINES: usize = 4;
+/// A shorter subject, such as "Fix tests", may be any commit's.
+const FEWEST_WORDS_IN_SUBJECT: usize = 3;
+const SHOWN_OF_LINE: usize = 80;
+const SHALLOW: &str = "this clone is shallow, and `git fetch --unshallow` gets the rest";
+
+/// These fields are part of the output of `casebook stale --json`.
+#[derive(Default, Serialize)]
+pub struct Staleness {
+    /// What has changed, each with its evidence. With none, the case is not known to be stale.
+    pub reasons: Vec<String>,
+    /// What could not be told, and why.
+    pub unknown: Vec<String>,
+}
+
+impl Staleness {
+    /// A superseded case is settled, and so is any change from before the case was `updated`.
+    pub fn of(archive: &Archive, article: &Article, history: &History) -> Self {
+        let mut judge = StaleJudge { archive, article, history, found: Self::default() };
+        if article.superseded_by.is_none()
+            && let Err(error) = judge.run()
+        {
+            judge
+                .found
+                .unknown
+                .push(format!("anything more: {}", excerpt::plain(&format!("{error:#}"), 200)));
+        }
+        judge.found
+    }
+}
+
+/// What a case's front matter and cited messages say of the code. Paths are from the repository's top.
+#[derive(Default)]
+struct Ground {
+    lines: BTreeMap<String, AddedLines>,
+    commits: Vec<NamedCommit>,
+}
+
+struct NamedCommit {
+    id: String,
+    /// This and the next are known if a cited message made it.
+    subject: Option<String>,
+    time: Option<Timestamp>,
+}
+
+struct StaleJudge<'a> {
+    archive: &'a Archive,
+    article: &'a Article,
+    history: &'a History,
+    found: Staleness,
+}
+
+impl StaleJudge<'_> {
+    fn run(&mut self) -> Result<()> {
+        let Ground { lines, commits } = self.ground()?;
+        let listed = &self.article.document.front.files;
+        for path in listed.iter().chain(lines.keys()).collect::<BTreeSet<_>>() {
+            self.judge_file(&self.history.fate(path)?);
+        }
+        let cited = self.fates(&lines)?;
+        self.judge_lines(&cited, LineSource::CitedEdits);
+        let reasons_before = self.found.reasons.len();
+        for commit in &commits {
+            self.judge_commit(commit, &cited)?;
+        }
+
+        // A commit that is missing explains missing lines, so they are not reported beside it.
+        let in_files = || cited.iter().filter(|(file, _)| file.exists).map(|(_, lines)| lines);
+        let never_seen: usize = in_files().map(|lines| lines.never_seen).sum();
+        if never_seen > 0
+            && in_files().all(|lines| lines.landed() == 0)
+            && self.found.reasons.len() == reasons_before
+        {
+            let files = cited.iter().filter(|(file, lines)| file.exists && lines.never_seen > 0);
+            let files = display::list(files.map(|(file, _)| file.last_name()));
+            self.report(None, format!("no line that the cited edits added is in {files}"));
+        }
+        Ok(())
+    }
+
+    fn ground(&mut self) -> Result<Ground> {
+        let mut ground = Ground::default();
+        let dead_ends = self.article.marks().filter(|mark| mark.kind == Some(EventKind::DeadEnd));
+        let dead_ends: Vec<_> = dead_ends.filter_map(|mark| mark.cited).collect();
+        for ranges in self.archive.cited_work(self.article).chunk_by(|one, other| one.0 == other.0) {
+            let id = ranges[0].0;
+            let (transcript, work) = (&self.archive[id], &self.archive[id].outline.work);
+            let folder = self.history.project_folder(work);
+            if !folder.is_known() && !work.paths.is_empty() {
+                let name = &transcript.citation_name;
+                self.found.unknown.push(format!(
+                    "whether `{name}` is about this repository: too few of its files are here"
+                ));
+                continue;
+            }
+            for (_, range) in ranges {
+                let numbers: BTreeSet<_> = work.edits(*range).iter().map(|(number, _)| *number).collect();
+                for range in numbers.into_iter().map(Range::single) {
+                    if dead_ends.iter().any(|cited| cited.overlaps(Cited { transcript: Some(id), range })) {
+                        continue;
+                    }
+                    let messages =
+                        transcript.read(range).map_err(|problem| anyhow::anyhow!(problem.message))?;
+                    for edit in
+                        messages.iter().flat_map(|message| message.calls()).flat_map(|call| call.edits())
+                    {
+                        if let Some(path) =
+                            tidy_path(&edit.path).as_deref().and_then(|path| folder.path_from_top(path))
+                        {
+                            ground.lines.entry(path.to_owned()).or_default().apply(&edit);
+                        }
+                    }
+                }
+                for (number, commit) in code::own_commits(work, *range, &folder) {
+                    let time = transcript.outline.message(*number).and_then(|message| message.time);
+                    ground.commits.push(NamedCommit {
+                        id: commit.id.clone(),
+                        subject: Some(commit.subject.clone()),
+                        time,
+                    });
+                }
+            }
+        }
+        for id in &self.article.document.front.commits {
+            if !ground.commits.iter().any(|known| is_same_commit(&known.id, id)) {
+                ground.commits.push(NamedCommit { id: id.clone(), subject: None, time: None });
+            }
+        }
+        Ok(ground)
+    }
+
+    fn fates(&self, lines: &BTreeMap<String, AddedLines>) -> Result<Vec<(FileFate, LineFates)>> {
+        let mut fates = Vec::new();
+        for (path, lines) in lines {
+            let file = self.history.fate(path)?;
+            let lines = lines.fates(&file, self.history)?;
+            fates.push((file, lines));
+        }
+        Ok(fates)
+    }
+
+    fn judge_file(&mut self, file: &FileFate) {
+        let (path, listed) = (&file.names[0], &self.article.document.front.files);
+        let is_listed = |path: &str| listed.iter().any(|other| other == path);
+        match (&file.revision, file.exists) {
+            (None, true) => {}
+            // The author has brought the name up to date, and only the log has the old one.
+            (Some(_), true) if !is_listed(path) && is_listed(file.last_name()) => {}
+            (Some(revision), true) => {
+                let reason =
+                    format!("`{path}` was renamed to `{}` {}", file.last_name(), self.place(revision));
+                self.report(Some(revision.time), reason);
+            }
+            (Some(revision), false) => {
+                let later_name = if file.names.len() > 1 {
+                    format!(", as `{}`,", file.last_name())
+                } else {
+                    String::new()
+                };
+                self.report(
+                    Some(revision.time),
+                    format!("`{path}` was deleted{later_name} {}", self.place(revision)),
+                );
+            }
+            (None, false) if self.history.is_shallow() && is_listed(path) => {
+                self.report(None, format!("`{path}` is gone"));
+                self.found.unknown.push(format!("whether `{path}` was renamed: {SHALLOW}"));
+            }
+            (None, false) if self.history.is_shallow() => {
+                self.found.unknown.push(format!("what became of `{path}`: {SHALLOW}"));
+            }
+            (None, false) if is_listed(path) => {
+                self.report(None, format!("`{path}` is in no commit of this branch"))
+            }
+            // Only the log has it, so it may be a scratch file.
+            (None, false) => {}
+        }
+    }
+
+    fn judge_lines(&mut self, fates: &[(FileFate, LineFates)], source: LineSource) {
+        for (file, lines) in fates.iter().filter(|(file, _)| file.exists) {
+            let path = file.last_name();
+            let removed: Vec<_> =
+                lines.removed.iter().filter(|(_, by)| !self.is_settled(Some(by.time))).collect();
+            let (added_by, may_quote) = match source {
+                LineSource::CitedEdits => ("the cited edits".to_owned(), true),
+                // A commit's lines have not been through the redactor.
+                LineSource::Commit(id) => (format!("commit {id}"), false),
+            };
+            if let Some((line, revision)) = removed.first()
+                && removed.len() * SHARE_OF_LINES >= lines.landed()
+            {
+                let (count, all) = (removed.len(), display::count(lines.landed(), "line"));
+                let example = if may_quote {
+                    format!(": {}", excerpt::plain(line, SHOWN_OF_LINE))
+                } else {
+                    String::new()
+                };
+                let place = self.place(revision);
+                self.found.reasons.push(format!(
+                    "`{path}` has lost {count} of the {all} that {added_by} added, most recently {place}{example}"
+                ));
+            } else if lines.never_seen * SHARE_OF_LINES > lines.landed() && self.history.is_shallow() {
+                let missing = display::count(lines.never_seen, "line");
+                self.found
+                    .unknown
+                    .push(format!("whether `{path}` ever had {missing} that {added_by} added: {SHALLOW}"));
+            }
+        }
+    }
+
+    /// `cited` is what became of the lines that the cited edits added.
+    fn judge_commit(
+        &mut self,
+        NamedCommit { id, subject, time }: &NamedCommit,
+        cited: &[(FileFate, LineFates)],
+    ) -> Result<()> {
+        let revision = self.history.commit(id);
+        let is_contained = revision.is_some() && self.history.contains(id);
+        if is_contained && !cited.is_empty() {
+            return Ok(());
+        }
+        let mut lines = BTreeMap::<String, AddedLines>::new();
+        if revision.is_some() {
+            for edit in self.history.edits_of(id)? {
+                lines.entry(edit.path.clone()).or_default().apply(&edit);
+            }
+        }
+        let mut own = self.fates(&lines)?;
+        let evidence = if revision.is_some() { &own[..] } else { cited };
+        let landed: usize = evidence.iter().map(|(_, lines)| lines.landed()).sum();
+        let never_seen: usize = evidence.iter().map(|(_, lines)| lines.never_seen).sum();
+        let telling_subject =
+            subject.as_ref().filter(|subject| subject.split(' ').count() >= FEWEST_WORDS_IN_SUBJECT);
+
+        if is_contained
+            || landed > never_seen
+            || telling_subject.map_or(Ok(false), |subject| self.history.has_subject(subject))?
+        {
+            // With no cited edit, the commit is the fix.
+            if cited.is_empty() {
+                let listed = &self.article.document.front.files;
+                own.retain(|(file, _)| {
+                    listed.is_empty() || file.names.iter().any(|name| listed.contains(name))
+                });
+                for (file, _) in own.iter().filter(|(file, _)| listed.is_empty() && !file.exists) {
+                    self.judge_file(file);
+                }
+                self.judge_lines(&own, LineSource::Commit(id));
+            }
+        } else if self.history.is_shallow() {
+            self.found.unknown.push(format!("whether commit {id} is in this branch's history: {SHALLOW}"));
+        } else {
+            let detail = match landed + never_seen {
+                0 if revision.is_none() => ", nor in this clone".to_owned(),
+                0 => String::new(),
+                all if revision.is_some() => {
+                    format!(", which lacks {never_seen} of its {}", display::count(all, "line"))
+                }
+                all => format!(
+                    ", which lacks {never_seen} of the {} that the cited edits added",
+                    display::count(all, "line")
+                ),
+            };
+            let time = revision.map(|revision| revision.time).or(*time);
+            self.report(time, format!("commit {id} is not in this branch's history{detail}"));
+        }
+        Ok(())
+    }
+
+    /// `time` is when it came about, if that is known.
+    fn report(&mut self, time: Option<Timestamp>, reason: String) {
+        if !self.is_settled(time) && !self.found.reasons.contains(&reason) {
+            self.found.reasons.push(reason);
+        }
+    }
+
+    fn is_settled(&self, time: Option<Timestamp>) -> bool {
+        match (self.article.document.front.updated, time) {
+            (None, _) => false,
+            (Some(_), None) => true,
+            (Some(updated), Some(time)) if updated.has_clock => time <= updated.time,
+            (Some(updated), Some(time)) => {
+                self.archive.config.timezone.to_datetime(time).date() <= updated.date
+            }
+        }
+    }
+
+    /// `in 3f9a2c1 on 2026-03-09`.
+    fn place(&self, revision: &Revision) -> String {
+        match &revision.commit {
+            Some(commit) => {
+                format!("in {commit} on {}", self.archive.config.timezone.to_datetime(revision.time).date())
+            }
+            None => "in the working tree".to_owned(),
+        }
+    }
+}
+
+/// What added some lines.
+#[derive(Clone, Copy)]
+enum LineSource<'a> {
+    CitedEdits,
+    Commit(&'a str),
+}
