@@ -199,7 +199,8 @@ impl<'a> EventFinder<'a> {
 
 /// Whether a job only records work, so that its success says nothing of that work.
 pub fn is_bookkeeping(job: &str) -> bool {
-    job.starts_with("git ")
+    // `git` may stand behind a wrapper.
+    job.split(' ').any(|word| word == "git")
 }
 
 /// What each program in a call was run for, as `go test` or `npm run lint`. Options and further

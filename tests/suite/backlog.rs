@@ -51,7 +51,7 @@ fn errors_that_recur_come_first_and_then_those_that_took_longest() {
     );
     let text = site.run(&["backlog"]).exits(0).stdout;
     has(&text, "2 times in 2 conversations, from 2026-03-03 to 2026-03-04");
-    has(&text, "casebook new 'database is locked' --from twice:1-3");
+    has(&text, "casebook new 'sqlite3.OperationalError database is locked' --from twice:1-3");
 }
 
 #[test]
@@ -61,6 +61,24 @@ fn an_error_that_a_draft_cites_is_left_out_wherever_it_is() {
     site.transcript("slow", debugging(2, POOL, 25)).transcript("quick", debugging(1, "KeyError: 'price'", 5));
     site.write("content/cases/a.md", "---\ndraft: true\n---\nSee [msg once:1] and [msg slow:2].");
     assert_eq!(ranges(&site), ["quick:1-3"]);
+}
+
+#[test]
+fn a_slip_is_listed_only_if_it_recurs_and_then_last() {
+    let site = Site::new();
+    for (name, day) in [("lint-1", 1), ("lint-2", 2)] {
+        let lint = |minute, output, exit| step(day, minute, run("npm run lint", output, exit));
+        site.transcript(
+            name,
+            [step(day, 0, edit("a.js")), lint(1, "× Imports are not sorted.", 1), lint(20, "", 0)],
+        );
+    }
+    let mistyped = run("pytest --fast tests", "pytest: error: unrecognized arguments: --fast", 2);
+    site.transcript("typo", [step(3, 0, mistyped), step(3, 1, run("pytest tests", "3 passed in 1s", 0))]);
+    site.transcript("own", [vec![step(4, 0, edit("pool.py"))], debugging(4, LOCKED, 3)].concat());
+    site.transcript("real", debugging(5, POOL, 2));
+    assert_eq!(ranges(&site), ["real:1-3", "lint-1:2-3"]);
+    assert_eq!(backlog(&site)[1]["slip"], true);
 }
 
 #[test]

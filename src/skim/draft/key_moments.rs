@@ -134,7 +134,8 @@ fn opening_failure(selection: &Selection, moments: &[Moment]) -> Option<usize> {
     let first = selection.messages.first()?.number;
     let opening =
         stretch::all(selection).into_iter().take_while(|stretch| stretch.failures[0].number == first);
-    let call = opening.min_by_key(|stretch| Reverse(stretch.passed))?.failures[0].call;
+    let call =
+        opening.min_by_key(|stretch| Reverse(stretch.pass.map(|(number, _)| number)))?.failures[0].call;
     moments.iter().position(
         |moment| matches!(&moment.event, MomentEvent::Failure(failure) if std::ptr::eq(failure.call, call)),
     )
