@@ -49,9 +49,9 @@ fn built() -> (Site, String) {
 #[test]
 fn incidents_are_counted_by_month_tag_and_severity() {
     let (site, page) = built();
-    assert_eq!(table(&page, "by-month"), ["Mar 2026 | 1", "Jan 2026 | 1", "No date | 1"]);
-    assert_eq!(table(&page, "by-tag"), ["db | 2", "disk | 1"]);
-    assert_eq!(table(&page, "by-severity"), ["SEV-1 | 2", "Not given | 1"]);
+    assert_eq!(table(&page, "by-month"), ["Mar 2026 A | 1", "Jan 2026 P | 1", "No date B | 1"]);
+    assert_eq!(table(&page, "by-tag"), ["db A P | 2", "disk A | 1"]);
+    assert_eq!(table(&page, "by-severity"), ["SEV-1 A P | 2", "Not given B | 1"]);
     assert_eq!(page.matches("<svg").count(), page.matches("<table").count());
     assert!(links("incidents/", &site.page("incidents/")).contains(&"trends/".into()));
     assert_no_dead_links(&site.path("public"));
@@ -63,7 +63,7 @@ fn times_errors_and_dead_ends_are_ranked() {
     assert_eq!(texts(&page, "dd"), ["10 min of 1 incident", "1 h 20 min of 2 incidents"]);
     assert_eq!(
         table(&page, "by-time"),
-        ["Under 15 min | 1 | 0", "15 min to 1 h | 0 | 1", "1 to 4 h | 0 | 1"]
+        ["Under 15 min A | 1 | 0", "15 min to 1 h A | 0 | 1", "1 to 4 h P | 0 | 1"]
     );
     assert_eq!(table(&page, "longest"), ["P | – | 2 h", "A | 10 min | 40 min"]);
     assert_eq!(table(&page, "errors"), ["FATAL: relation orders_v2 has no replica identity A P | 2"]);

@@ -26,7 +26,7 @@ pub struct Chart<'a> {
 pub struct Row<'a> {
     pub label: String,
     pub url: Option<String>,
-    /// Under the label.
+    /// What the row counts.
     pub links: Vec<LinkView<'a>>,
     pub cells: Vec<String>,
 }

@@ -32,10 +32,10 @@ pub fn page(view: &CurrentPage, context: &mut Context) {
         times.push((*head, MILESTONES.map(|kind| figures::from_symptom(&entries, kind).seconds)));
     }
     let charts = [
-        by_month(&incidents),
+        by_month(view, &incidents),
         by_tag(view, &incidents),
-        by_severity(&incidents),
-        by_time(&times),
+        by_severity(view, &incidents),
+        by_time(view, &times),
         longest(view, &times),
         errors(view, &problems),
         dead_ends(view, &problems),
@@ -64,6 +64,12 @@ fn counted<'a>(label: String, count: usize) -> Row<'a> {
     Row { label, cells: vec![display::thousands(count)], ..Row::default() }
 }
 
+/// A row that counts some incidents and leads to each, and their number.
+fn listing<'a>(view: &CurrentPage<'a>, label: &str, incidents: &[&'a Article]) -> (Row<'a>, usize) {
+    let links = incidents.iter().map(|incident| view.link(incident)).collect();
+    (Row { links, ..counted(label.to_owned(), incidents.len()) }, incidents.len())
+}
+
 /// A bar for each row, with its count.
 fn bars_and_rows(counts: Vec<(Row, usize)>) -> (Plot, Vec<Row>) {
     let groups: Vec<_> =
@@ -80,83 +86,89 @@ fn cut_short(all: usize, noun: &str) -> String {
     }
 }
 
-fn by_month<'a>(incidents: &[&Problem]) -> Chart<'a> {
-    let mut counts: BTreeMap<Date, usize> = BTreeMap::new();
-    for when in incidents.iter().filter_map(|incident| incident.head.date) {
-        *counts.entry(when.date.first_of_month()).or_default() += 1;
-    }
-    let undated = incidents.len() - counts.values().sum::<usize>();
-    let name = |month: Date| month.strftime("%b %Y").to_string();
-
-    let mut columns = Vec::new();
-    if let (Some(first), Some(last)) = (counts.keys().next(), counts.keys().next_back()) {
-        let months = (0..MOST_MONTHS).rev().filter_map(|back| last.checked_sub(back.months()).ok());
-        for month in months.filter(|month| month >= first) {
-            columns.push((name(month), counts.get(&month).copied().unwrap_or(0)));
+fn by_month<'a>(view: &CurrentPage<'a>, incidents: &[&Problem<'a>]) -> Chart<'a> {
+    let (mut by_month, mut undated) = (BTreeMap::<Date, Vec<_>>::new(), Vec::new());
+    for Problem { head, .. } in incidents {
+        match head.date {
+            Some(when) => by_month.entry(when.date.first_of_month()).or_default().push(*head),
+            None => undated.push(*head),
         }
     }
-    let earlier = incidents.len() - undated - columns.iter().map(|(_, count)| count).sum::<usize>();
-    let mut rows: Vec<_> = columns.iter().rev().cloned().collect();
-    if !rows.is_empty() {
-        rows.extend([("Earlier".to_owned(), earlier), ("No date".to_owned(), undated)]);
+    let (mut columns, mut groups) = (Vec::new(), Vec::new());
+    if let (Some(&first), Some(&last)) = (by_month.keys().next(), by_month.keys().next_back()) {
+        let months = (0..MOST_MONTHS).filter_map(|back| last.checked_sub(back.months()).ok());
+        for month in months.filter(|month| *month >= first) {
+            let (name, heads) =
+                (month.strftime("%b %Y").to_string(), by_month.remove(&month).unwrap_or_default());
+            columns.insert(0, (name.clone(), heads.len()));
+            groups.push((name, heads));
+        }
+        groups.push(("Earlier".into(), by_month.into_values().rev().flatten().collect()));
+        groups.push(("No date".into(), undated));
     }
-    rows.retain(|(_, count)| *count > 0);
+    groups.retain(|(_, heads)| !heads.is_empty());
+    let rows: Vec<_> = groups.iter().map(|(label, heads)| listing(view, label, heads).0).collect();
     Chart {
         id: "by-month",
         title: "By month",
         note: if rows.is_empty() { "No incident has a date.".into() } else { String::new() },
         plot: Plot::columns(&columns),
         headings: &["Month", "Incidents"],
-        rows: rows.into_iter().map(|(label, count)| counted(label, count)).collect(),
+        rows,
     }
 }
 
 fn by_tag<'a>(view: &CurrentPage<'a>, incidents: &[&Problem<'a>]) -> Chart<'a> {
     let mut counts = BTreeMap::new();
-    for name in incidents.iter().flat_map(|incident| incident.tags()) {
-        counts.entry(slug::fold(name)).or_insert((name, 0)).1 += 1;
+    for incident in incidents {
+        for name in incident.tags() {
+            counts.entry(slug::fold(name)).or_insert((name, Vec::new())).1.push(incident.head);
+        }
     }
-    let mut counts: Vec<(&str, usize)> = counts.into_values().collect();
-    counts.sort_by_key(|(_, count)| Reverse(*count));
+    let mut counts: Vec<_> = counts.into_values().collect();
+    counts.sort_by_key(|(_, heads)| Reverse(heads.len()));
     let note = match counts.len() {
         0 => "No incident has a tag.".into(),
         all => cut_short(all, "tag") + "An incident has its cases’ tags too.",
     };
-    let row = |(name, count): (&'a str, usize)| {
-        (Row { url: Some(view.tag(name).url), ..counted(name.into(), count) }, count)
+    let row = |(name, heads): (&'a str, Vec<&'a Article>)| {
+        let (row, count) = listing(view, name, &heads);
+        (Row { url: Some(view.tag(name).url), ..row }, count)
     };
     let (plot, rows) = bars_and_rows(counts.into_iter().take(MOST_RANKED).map(row).collect());
     Chart { id: "by-tag", title: "By tag", note, plot, headings: &["Tag", "Incidents"], rows }
 }
 
 /// `SEV-1` and `sev1` are one severity.
-fn by_severity<'a>(incidents: &[&Problem]) -> Chart<'a> {
+fn by_severity<'a>(view: &CurrentPage<'a>, incidents: &[&Problem<'a>]) -> Chart<'a> {
     const GRAVEST_FIRST: [&str; 8] =
         ["blocker", "critical", "high", "major", "medium", "moderate", "minor", "low"];
-    let mut counts = BTreeMap::new();
-    for name in incidents.iter().filter_map(|incident| incident.severity()) {
+    let (mut counts, mut unrated) = (BTreeMap::new(), Vec::new());
+    for incident in incidents {
+        let Some(name) = incident.severity() else {
+            unrated.push(incident.head);
+            continue;
+        };
         let key = slug::fold(name).replace([' ', '-', '_'], "");
         let rank = GRAVEST_FIRST.iter().position(|known| *known == key);
-        counts.entry((rank, key)).or_insert((name, 0)).1 += 1;
+        counts.entry((rank, key)).or_insert((name, Vec::new())).1.push(incident.head);
     }
-    let mut counts: Vec<(&str, usize)> = counts.into_values().collect();
-    let unrated = incidents.len() - counts.iter().map(|(_, count)| count).sum::<usize>();
+    let mut counts: Vec<_> = counts.into_values().collect();
     let note = if counts.is_empty() { "No incident has a severity.".into() } else { String::new() };
     if counts.len() > MOST_RANKED {
-        let others = counts.drain(MOST_RANKED..).map(|(_, count)| count).sum();
+        let others = counts.drain(MOST_RANKED..).flat_map(|(_, heads)| heads).collect();
         counts.push(("Others", others));
     }
-    if !counts.is_empty() && unrated > 0 {
+    if !counts.is_empty() && !unrated.is_empty() {
         counts.push(("Not given", unrated));
     }
-    let (plot, rows) =
-        bars_and_rows(counts.into_iter().map(|(name, count)| (counted(name.into(), count), count)).collect());
+    let (plot, rows) = bars_and_rows(counts.iter().map(|(name, heads)| listing(view, name, heads)).collect());
     Chart { id: "by-severity", title: "By severity", note, plot, headings: &["Severity", "Incidents"], rows }
 }
 
 const NO_TIMES: &str = "No timeline has a clock time for its symptom and for a root cause or a fix after it.";
 
-fn by_time<'a>(times: &[Times]) -> Chart<'a> {
+fn by_time<'a>(view: &CurrentPage<'a>, times: &[Times<'a>]) -> Chart<'a> {
     const HOUR: u64 = 3600;
     const BANDS: [(&str, u64); 6] = [
         ("Under 15 min", HOUR / 4),
@@ -167,9 +179,15 @@ fn by_time<'a>(times: &[Times]) -> Chart<'a> {
         ("7 d or more", u64::MAX),
     ];
     let mut counts = [[0; 2]; BANDS.len()];
-    for (milestone, seconds) in times.iter().flat_map(|(_, seconds)| seconds.iter().enumerate()) {
-        if let Some(seconds) = seconds {
-            counts[BANDS.partition_point(|(_, limit)| limit <= seconds)][milestone] += 1;
+    let mut heads: [Vec<&Article>; BANDS.len()] = Default::default();
+    for (head, seconds) in times {
+        for (milestone, seconds) in seconds.iter().enumerate() {
+            let Some(seconds) = seconds else { continue };
+            let band = BANDS.partition_point(|(_, limit)| limit <= seconds);
+            counts[band][milestone] += 1;
+            if heads[band].last().is_none_or(|last| last.id != head.id) {
+                heads[band].push(head);
+            }
         }
     }
     let is_used = |counts: &[usize; 2]| *counts != [0, 0];
@@ -180,7 +198,10 @@ fn by_time<'a>(times: &[Times]) -> Chart<'a> {
         let (label, counts) = (BANDS[band].0.to_owned(), counts[band]);
         let value = |(count, kind)| Value { kind: Some(kind), ..Value::count(count) };
         groups.push((label.clone(), counts.into_iter().zip(MILESTONES).map(value).collect()));
-        rows.push(Row { label, cells: counts.map(display::thousands).into(), ..Row::default() });
+        rows.push(Row {
+            cells: counts.map(display::thousands).into(),
+            ..listing(view, &label, &heads[band]).0
+        });
     }
     Chart {
         id: "by-time",
@@ -217,7 +238,6 @@ fn longest<'a>(view: &CurrentPage<'a>, times: &[Times<'a>]) -> Chart<'a> {
 }
 
 fn errors<'a>(view: &CurrentPage<'a>, problems: &[Problem<'a>]) -> Chart<'a> {
-    const MOST_LINKS: usize = 5;
     let recurrences = problems::recurring_errors(problems);
     let note = match recurrences.len() {
         0 => "No error is quoted in two incidents.".into(),
@@ -226,13 +246,8 @@ fn errors<'a>(view: &CurrentPage<'a>, problems: &[Problem<'a>]) -> Chart<'a> {
                 + "Errors in the text and the symptoms of any case. An incident counts once."
         }
     };
-    let mut counts = Vec::new();
-    for recurrence in recurrences.iter().take(MOST_RANKED) {
-        let count = recurrence.problems.len();
-        let links = recurrence.problems.iter().take(MOST_LINKS).map(|head| view.link(head)).collect();
-        counts.push((Row { links, ..counted(recurrence.text.into(), count) }, count));
-    }
-    let (plot, rows) = bars_and_rows(counts);
+    let first = recurrences.iter().take(MOST_RANKED);
+    let (plot, rows) = bars_and_rows(first.map(|error| listing(view, error.text, &error.problems)).collect());
     Chart { id: "errors", title: "Errors that recur", note, plot, headings: &["Error", "Times"], rows }
 }
 
