@@ -201,11 +201,12 @@ fn a_lone_mark_does_not_expose_the_comment_after_it() {
 }
 
 #[test]
-fn a_liquid_comment_that_is_never_closed_takes_the_rest_and_says_so() {
+fn a_liquid_comment_that_is_never_closed_is_text_and_says_so() {
     let site = Site::new();
-    site.write("content/a.md", "One.\n\n{% comment %}\nhidden\n\nhidden");
-    site.run(&["build", "--strict"]).exits(0).says("a.md:3:1").says("never closed");
-    assert_eq!(text(&prose(&site, "cases/a/")), "One.");
+    site.write("content/a.md", "One.\n\n{% comment %}\nTwo.{% comment %}hidden{% endcomment %}");
+    let run = site.run(&["build", "--strict"]).exits(0).says("a.md:3:1");
+    assert_eq!(run.codes(), ["unclosed-comment"]);
+    assert_eq!(text(&prose(&site, "cases/a/")), "One. {% comment %} Two.");
 }
 
 #[test]

@@ -34,6 +34,8 @@ struct Mark {
     later_on_line: usize,
     /// How many `%%` follow it in the file, outside code.
     later_in_file: usize,
+    /// For a `{% comment %}`, how many marks lie between it and its `endcomment`.
+    marks_inside: Option<usize>,
 }
 
 /// The edits that remove the comments after byte `start`.
@@ -41,6 +43,7 @@ pub fn find(source: &Source, start: usize, syntax: Syntax, problems: &mut Vec<Di
     let text = source.text.as_str();
     let marks = marks(source, start, syntax);
     let mut removals: Vec<Edit> = Vec::new();
+    let mut first_unclosed = None;
     let mut next = 0;
     // Once a search for a closing mark has reached the end in vain, later ones of its kind would too.
     let (mut percents_may_close, mut raw_may_close, mut html_may_close) = (true, true, true);
@@ -57,12 +60,10 @@ pub fn find(source: &Source, start: usize, syntax: Syntax, problems: &mut Vec<Di
                 closing.filter(|at| !is_lone(opening, &rest[*at]))
             }
             CommentMarkKind::Comment => {
-                let Some(closing) = closing_tag(rest) else {
-                    problems.push(unclosed(source, opening));
-                    removals.push(Edit::removal(opening.span.start..text.len()));
-                    break;
-                };
-                Some(closing)
+                if opening.marks_inside.is_none() {
+                    first_unclosed.get_or_insert(opening);
+                }
+                opening.marks_inside
             }
             CommentMarkKind::Html if html_may_close => {
                 let closing =
@@ -85,6 +86,10 @@ pub fn find(source: &Source, start: usize, syntax: Syntax, problems: &mut Vec<Di
             next += closing + 1;
         }
     }
+    // The caller asks again until nothing is left to remove, so the note waits for that last time.
+    if removals.is_empty() {
+        problems.extend(first_unclosed.map(|opening| unclosed(source, opening)));
+    }
     removals
 }
 
@@ -102,7 +107,7 @@ fn is_cut_short(comment: &str) -> bool {
 }
 
 fn unclosed(source: &Source, opening: &Mark) -> Diagnostic {
-    let message = "a `{% comment %}` is never closed, so the rest of the file was left out";
+    let message = "a `{% comment %}` is never closed, so it and what follows are published as text";
     source
         .diagnostic(Code::UnclosedComment, opening.span.clone(), message)
         .hint("end it with `{% endcomment %}`, or put it in backticks to show it")
@@ -146,9 +151,11 @@ fn marks(source: &Source, start: usize, syntax: Syntax) -> Vec<Mark> {
             follows_digit: before.ends_with(|c: char| c.is_ascii_digit()),
             later_on_line: 0,
             later_in_file: 0,
+            marks_inside: None,
             span,
         });
     }
+    pair_tags(&mut marks);
     let mut in_file = 0;
     for on_one_line in marks.chunk_by_mut(|a, b| a.line == b.line).rev() {
         let percents = on_one_line
@@ -226,18 +233,18 @@ fn is_lone(mark: &Mark, next: &Mark) -> bool {
     }
 }
 
-/// The position in `rest` of the matching `endcomment`. Liquid's comments nest, and one may end inside code.
-fn closing_tag(rest: &[Mark]) -> Option<usize> {
-    let mut depth = 0_usize;
-    for (position, mark) in rest.iter().enumerate() {
-        match mark.kind {
-            CommentMarkKind::Comment if mark.is_in_text => depth += 1,
-            CommentMarkKind::EndComment if depth == 0 => return Some(position),
-            CommentMarkKind::EndComment => depth -= 1,
+/// Finds the `endcomment` of each `{% comment %}`. Liquid's comments nest, and one may end inside code.
+fn pair_tags(marks: &mut [Mark]) {
+    let mut open = Vec::new();
+    for position in 0..marks.len() {
+        match marks[position].kind {
+            CommentMarkKind::Comment if marks[position].is_in_text => open.push(position),
+            CommentMarkKind::EndComment if let Some(opening) = open.pop() => {
+                marks[opening].marks_inside = Some(position - opening - 1);
+            }
             _ => {}
         }
     }
-    None
 }
 
 /// A comment's span, widened to whole lines if it has them to itself, since an empty line would break a list
