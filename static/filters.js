@@ -26,12 +26,17 @@
   let matches = [];
   /** @type {URLSearchParams | undefined} */
   let latest;
+  /** Where the reader was when they left. The browser cannot go back there until the cards have loaded. @type {{shown: number, y: number} | undefined} */
+  let place = history.state?.filtered;
 
-  /** @returns {void} */
-  function showMore() {
+  /**
+   * @param {number} count
+   * @returns {void}
+   */
+  function showMore(count) {
     // The markup is casebook's own, and was escaped when the site was built.
     const batch = document.createElement("template");
-    batch.innerHTML = matches.slice(list.childElementCount, list.childElementCount + BATCH).map((card) => card.html).join("");
+    batch.innerHTML = matches.slice(list.childElementCount, list.childElementCount + count).map((card) => card.html).join("");
     for (const link of casebook.all("a[href]", HTMLAnchorElement, batch.content)) {
       link.href = new URL(link.getAttribute("href") ?? "", casebook.href(CARDS)).href;
     }
@@ -65,12 +70,14 @@
     const isOnThisList = (/** @type {Card} */ card) => (tag ? (card.own_tags ?? card.tag).includes(tag) : !section || card.section === section);
     matches = loaded.filter((card) => isOnThisList(card) && chosen.every((filter) => passes(card, filter, state.get(filter) ?? "")));
     list.replaceChildren();
-    showMore();
+    showMore(Math.max(BATCH, place?.shown ?? 0));
     results.hidden = chosen.length === 0;
     casebook.one("#casebook-unfiltered", HTMLElement).hidden = !results.hidden;
     casebook.one("#casebook-filters [type=reset]", HTMLElement).hidden = results.hidden;
     casebook.one(".empty", HTMLElement, results).hidden = matches.length > 0;
     tally.value = results.hidden ? "" : `${matches.length} found`;
+    if (place && !results.hidden) scrollTo(0, place.y);
+    place = undefined;
   }
 
   /** @type {Partial<Record<Facet, [string, string][]>>} */
@@ -82,7 +89,10 @@
     select.append(...own.map(([value, label]) => new Option(label, value)));
     select.disabled = select.length === 1;
   }
-  more.addEventListener("click", showMore);
+  more.addEventListener("click", () => showMore(BATCH));
+  const keepPlace = () => history.replaceState({ ...history.state, filtered: { shown: list.childElementCount, y: scrollY } }, "");
+  results.addEventListener("click", keepPlace);
+  addEventListener("scrollend", keepPlace);
   casebook.bindToAddress(form, (state) =>
     apply(state).catch(() => {
       cards = undefined;

@@ -82,3 +82,16 @@ test("what is not resolved is found whatever its status is called", async (t) =>
   await page.selectOption("[name=status]", { label: "Not resolved" });
   await eventually(() => titles(page), ["a", "c", "e"]);
 });
+
+test("Back returns to the same place after Show more", async (t) => {
+  const page = await open(t, `${base}cases/?tag=all`);
+  await page.click("text=Show more");
+  const card = page.locator("#casebook-filtered").getByText("Case 2", { exact: true });
+  await card.scrollIntoViewIfNeeded();
+  const before = await page.evaluate(() => scrollY);
+  await card.click();
+  await page.waitForURL(`${base}cases/2/`);
+  await page.goBack();
+  await eventually(async () => (await titles(page)).length, 45);
+  await eventually(() => page.evaluate(() => scrollY), before);
+});
