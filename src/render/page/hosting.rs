@@ -75,10 +75,14 @@ fn feed_item<'a>(archive: &Archive, article: &'a Article, escape: fn(&str) -> St
         title: escape(&document.title),
         url: absolute(archive, &article.address()).unwrap_or_else(|| article.address()),
         summary: escape(document.summary()),
-        updated: article.date.map(|when| format!("{:.0}", when.time)),
+        updated: last_changed(article).map(|time| format!("{time:.0}")),
         authors: &document.front.authors,
         tags: &document.front.tags,
     }
+}
+
+fn last_changed(article: &Article) -> Option<jiff::Timestamp> {
+    [article.date, article.document.front.updated].into_iter().flatten().map(|when| when.time).max()
 }
 
 /// Atom wants a time for everything. The clock would make each build differ, so what has no date
@@ -86,7 +90,7 @@ fn feed_item<'a>(archive: &Archive, article: &'a Article, escape: fn(&str) -> St
 pub fn feed(archive: &Archive, context: &mut Context) {
     const NEWEST: usize = 50;
     let mut articles: Vec<_> = archive.listed_articles().collect();
-    articles.sort_by_key(|article| std::cmp::Reverse(article.date.map(|when| when.time)));
+    articles.sort_by_key(|article| std::cmp::Reverse(last_changed(article)));
     let entries: Vec<_> =
         articles.into_iter().take(NEWEST).map(|article| feed_item(archive, article, str::to_owned)).collect();
     context.insert(
