@@ -22,6 +22,16 @@
     }
   }
 
+  /**
+   * An action's owners, each by its value in the filter.
+   * @param {HTMLElement} row
+   * @returns {Map<string, string>}
+   */
+  function ownersOf(row) {
+    const names = casebook.all("[data-owner]", HTMLElement, row);
+    return new Map(names.length === 0 ? [[NOBODY, "Nobody"]] : names.map((name) => [name.dataset.owner ?? "", name.textContent ?? ""]));
+  }
+
   const rows = casebook.all(".actions tbody tr", HTMLElement);
   const now = today(form.dataset.timezone);
   /** @type {Map<string, string>} */
@@ -32,7 +42,7 @@
       row.dataset.state = "overdue";
       casebook.one(".state", HTMLElement, row).textContent = "Overdue";
     }
-    owners.set(row.dataset.owner || NOBODY, casebook.one(".owner", HTMLElement, row).textContent || "Nobody");
+    for (const [key, name] of ownersOf(row)) owners.set(key, name);
   }
   const choices = [...owners.keys()].sort().map((owner) => new Option(owners.get(owner), owner));
   casebook.one("[name=owner]", HTMLSelectElement, form).append(...choices);
@@ -43,7 +53,7 @@
     for (const row of rows) {
       const text = (row.textContent ?? "").toLowerCase();
       const hasState = state === null || state === row.dataset.state || (state === "open" && row.dataset.state === "overdue");
-      const hasOwner = owner === null || owner === (row.dataset.owner || NOBODY);
+      const hasOwner = owner === null || ownersOf(row).has(owner);
       row.hidden = !hasState || !hasOwner || !words.every((word) => text.includes(word));
     }
     const shown = rows.filter((row) => !row.hidden).length;

@@ -17,7 +17,8 @@
  * @typedef {{title: string, address: string}} MessageLink
  * @typedef {{id: number, merit: number[], matched: string, message?: MessageLink}} MatchedItem
  * @typedef {{title: string, url: string, incident: string | null, date: string | null, status: string | null, summary: string | null,
- *   root_cause: string | null, fix: string | null, ruled_out: string[], superseded_by: {title: string, url: string} | null}} Conclusions
+ *   root_cause: string | null, fix: string | null, ruled_out: string[], dead_ends: string[],
+ *   superseded_by: {title: string, url: string} | null}} Conclusions
  * @typedef {Conclusions & MatchedItem} RecalledCase
  * @typedef {{type: "prompt"} | {type: "failure", job: string} | {type: "edit", file: string}
  *   | {type: "pass", jobs: string[], command: string, hasResult: boolean}} SequelEvent

@@ -36,7 +36,7 @@ function casebookRecallPanel(index) {
    * @param {RecalledCase} found
    * @returns {HTMLElement}
    */
-  function describe({ title, url, date, status, matched, message, superseded_by, summary, root_cause, fix, ruled_out }) {
+  function describe({ title, url, date, status, matched, message, superseded_by, summary, root_cause, fix, ruled_out, dead_ends }) {
     const source = message ? [" ", link(message.title, atLine(message.address, matched))] : [];
     const rows = element("dl");
     if (date) rows.append(element("dt", "Date"), element("dd", date));
@@ -47,6 +47,7 @@ function casebookRecallPanel(index) {
     if (root_cause) rows.append(element("dt", "Root cause"), element("dd", root_cause));
     if (fix) rows.append(element("dt", "Fix"), element("dd", fix));
     if (ruled_out.length > 0) rows.append(element("dt", "Ruled out"), ...ruled_out.map((claim) => element("dd", claim)));
+    if (dead_ends.length > 0) rows.append(element("dt", "Dead ends"), ...dead_ends.map((note) => element("dd", note)));
     return element("article", element("h3", link(title, url)), rows);
   }
 

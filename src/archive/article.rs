@@ -33,6 +33,8 @@ pub struct Article {
     /// For an incident, oldest first.
     pub cases: Vec<ArticleId>,
     pub superseded_by: Option<ArticleId>,
+    /// The end of the chain of articles that supersede it, or else itself.
+    pub(super) last_word: ArticleId,
     /// For each row of the timeline in its text.
     pub(super) row_times: Vec<Result<When, Fault>>,
     pub overruled: Overruled,

@@ -22,7 +22,8 @@ impl Article {
         };
 
         let timeline = &self.document.body.timeline;
-        let stated = self.document.date.or_else(|| When::on(timeline.stated_day?.date().ok()?, zone));
+        let stated =
+            self.document.date.or_else(|| When::on(timeline.stated_days.outright?.date().ok()?, zone));
         let guide = stated
             .or_else(|| of_symptom(self))
             .or_else(|| Some(When::at(self.first_time_in_foreground(time_of)?, zone)));

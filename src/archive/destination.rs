@@ -25,6 +25,8 @@ pub enum Destination {
     Internal(String),
     /// A picture under `content/`.
     Picture(SourceFile),
+    /// A picture under `static/`, with its address.
+    StaticPicture(SourceFile, String),
     /// A file or a folder of the repository, by its redacted path from the top. It is never published.
     Repository(String),
 }
@@ -227,7 +229,12 @@ impl<'a> Targets<'a> {
                 return Some(Destination::Internal(route::transcript(&transcript.name)));
             }
             Some(LinkTarget::Static(file)) => {
-                return Some(Destination::Internal(route::encode(&file.path["static/".len()..]) + suffix));
+                let address = route::encode(&file.path["static/".len()..]) + suffix;
+                return Some(if link.is_picture {
+                    Destination::StaticPicture(file.clone(), address)
+                } else {
+                    Destination::Internal(address)
+                });
             }
             Some(LinkTarget::Attachment(file)) if file.path.starts_with(folder::FOLDER) => {
                 warn(

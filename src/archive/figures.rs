@@ -27,14 +27,26 @@ pub fn distance(from: &TimelineEntry, to: &TimelineEntry) -> Distance {
     }
 }
 
-/// The distance from the first marked symptom to the first entry after it that stands as `kind`.
+/// The distance from the first symptom to the first root cause after it, or to the fix that held. That is the
+/// last fix, unless a symptom follows it.
 pub fn from_symptom(entries: &[TimelineEntry], kind: EventKind) -> Distance {
-    let first = |entries: &[TimelineEntry], kind| {
-        entries.iter().position(|entry| entry.standing_marks().any(|mark| mark.kind == Some(kind)))
+    let is = |entry: &TimelineEntry, kind| entry.standing_marks().any(|mark| mark.kind == Some(kind));
+    let Some(start) = entries.iter().position(|entry| is(entry, EventKind::Symptom)) else {
+        return Distance::default();
     };
-    let Some(start) = first(entries, EventKind::Symptom) else { return Distance::default() };
-    let Some(length) = first(&entries[start..], kind) else { return Distance::default() };
-    let stretch = &entries[start..=start + length];
+    let entries = &entries[start..];
+    let end = if kind == EventKind::Fix {
+        entries.iter().rposition(|entry| is(entry, kind) || is(entry, EventKind::Symptom))
+    } else {
+        entries.iter().position(|entry| is(entry, kind))
+    };
+    let Some(length) = end.filter(|end| is(&entries[*end], kind)) else { return Distance::default() };
+    let stretch = &entries[..=length];
+    // A row that was left out may be the true start or end.
+    let mut authors = stretch[0].marks.iter().chain(&stretch[length].marks).map(|mark| mark.article);
+    if authors.any(|article| article.has_lost_row(EventKind::Symptom) || article.has_lost_row(kind)) {
+        return Distance::default();
+    }
     let direct = distance(&stretch[0], &stretch[length]);
     // Only times show that one transcript follows another.
     Distance {

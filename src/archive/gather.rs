@@ -12,6 +12,7 @@ use crate::content::Purpose;
 impl Archive {
     pub(super) fn gather(&mut self, problems: &mut Vec<Diagnostic>) {
         self.gather_incidents();
+        self.gather_last_words();
         self.gather_overruled();
         for article in &self.articles {
             rows::report(article, problems);
@@ -47,6 +48,28 @@ impl Archive {
             }
         }
         self.incidents = self.newest_first(Purpose::Incident);
+    }
+
+    /// Follows each link of `superseded_by` once. A chain that loops ends before it repeats.
+    fn gather_last_words(&mut self) {
+        let mut is_seen = vec![false; self.articles.len()];
+        for start in 0..self.articles.len() {
+            let mut chain = Vec::new();
+            let mut next = Some(ArticleId(start));
+            while let Some(id) = next.filter(|id| !is_seen[id.0]) {
+                is_seen[id.0] = true;
+                chain.push(id);
+                next = self[id].superseded_by;
+            }
+            let Some(&end) = chain.last() else { continue };
+            // `next` is now nothing, an article of this chain, or one whose last word is known.
+            let loop_start = chain.iter().position(|id| Some(*id) == next);
+            let last_word = next.filter(|_| loop_start.is_none()).map_or(end, |known| self[known].last_word);
+            for (position, id) in chain.iter().enumerate() {
+                let is_in_loop = loop_start.is_some_and(|loop_start| position > loop_start);
+                self.articles[id.0].last_word = if is_in_loop { chain[position - 1] } else { last_word };
+            }
+        }
     }
 
     fn gather_references(&mut self) {

@@ -201,6 +201,7 @@ impl<'a> Linker<'a> {
             incident: incident_slugs(document)
                 .find_map(|slug| self.ids.get(&(Purpose::Incident, slug.as_str())).copied()),
             cases: Vec::new(),
+            last_word: id,
             row_times: Vec::new(),
             overruled: Overruled::default(),
             code: ArticleCode::default(),

@@ -3,14 +3,8 @@
 use std::collections::BTreeSet;
 
 use super::{Archive, Article, ArticleId};
-use crate::base::slug;
 use crate::content::Purpose;
-
-const RESOLVED: [&str; 9] =
-    ["resolved", "fixed", "closed", "done", "solved", "complete", "completed", "final", "archived"];
-/// One of these leaves something to do: "fixed, one question open".
-const RESERVATIONS: [&str; 8] =
-    ["open", "not", "partly", "partially", "pending", "progress", "reopened", "temporarily"];
+use crate::text::state;
 
 impl Archive {
     /// A case that has no status has its incident's.
@@ -25,7 +19,7 @@ impl Archive {
         let mut unresolved = BTreeSet::new();
         for article in self.listed_articles() {
             let is_unresolved = match (self.status(article), article.incident) {
-                (Some(status), _) => !says_resolved(status),
+                (Some(status), _) => !state::is_done(status),
                 (None, Some(incident)) => unresolved.contains(&incident),
                 (None, None) => {
                     article.document.purpose == Purpose::Incident
@@ -38,10 +32,4 @@ impl Archive {
         }
         unresolved
     }
-}
-
-fn says_resolved(status: &str) -> bool {
-    let status = slug::segment(status);
-    let has_any = |words: &[&str]| status.split('-').any(|word| words.contains(&word));
-    has_any(&RESOLVED) && !has_any(&RESERVATIONS)
 }

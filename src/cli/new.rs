@@ -6,7 +6,7 @@ use crate::archive::code::ArticleCode;
 use crate::base::diagnostic::Span;
 use crate::base::edit::{self, Edit};
 use crate::base::{ansi, file, slug, terminal};
-use crate::content;
+use crate::content::{self, Purpose};
 use crate::query;
 use crate::redact::Redactor;
 use crate::repository;
@@ -50,6 +50,13 @@ impl Args {
         {
             bail!("{fault}; choose another `--incident`");
         }
+        let documents = workspace.documents();
+        if let Some(other) =
+            documents.iter().find(|other| other.purpose == Purpose::Case && other.slug == slug)
+        {
+            let path = super::shown(&workspace.root().join(&other.source.path));
+            bail!("`{path}` exists already, with the slug `{slug}`; choose another title");
+        }
         let mut selected = None;
         let mut code = ArticleCode::default();
         if let Some(argument) = &self.from {
@@ -70,13 +77,9 @@ impl Args {
         let text =
             NewCase { title: &self.title, today, incident, source: selected.as_ref(), files, commits }.text();
 
-        let folder = workspace.root().join("content/cases");
-        let path = folder.join(format!("{slug}.md"));
-        for ending in [".md", ".markdown", ".txt", "/index.md"] {
-            let other = folder.join(format!("{slug}{ending}"));
-            if other.symlink_metadata().is_ok() {
-                bail!("`{}` exists already; choose another title", super::shown(&other));
-            }
+        let path = workspace.root().join(format!("content/cases/{slug}.md"));
+        if path.symlink_metadata().is_ok() {
+            bail!("`{}` exists already; choose another title", super::shown(&path));
         }
         let staged =
             file::stage(&path, &text).with_context(|| format!("cannot write `{}`", path.display()))?;

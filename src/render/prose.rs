@@ -259,7 +259,9 @@ impl<'a> Writer<'a> {
     fn href(&self, link: ResolvedLink) -> Option<String> {
         Some(match link.destination? {
             Destination::AsWritten(url) => url.clone(),
-            Destination::Internal(address) => self.view.href(address),
+            Destination::Internal(address) | Destination::StaticPicture(_, address) => {
+                self.view.href(address)
+            }
             Destination::Picture(file) => self.view.href(&route::encode(&route::picture(&file.path))),
             Destination::Repository(path) => {
                 let fragment = link.written.url.find('#').map_or("", |start| &link.written.url[start..]);
@@ -271,7 +273,9 @@ impl<'a> Writer<'a> {
     /// The width and the height that the author gave, with whichever is missing taken from the file.
     fn dimensions(&self, picture: &Image, link: ResolvedLink) -> (Option<String>, Option<String>) {
         let own = match link.destination {
-            Some(Destination::Picture(file)) => self.view.archive.picture_sizes.get(&file.path).copied(),
+            Some(Destination::Picture(file) | Destination::StaticPicture(file, _)) => {
+                self.view.archive.picture_sizes.get(&file.path).copied()
+            }
             _ => None,
         };
         let pixels = |length: &Option<String>| length.as_ref().map(|length| length.parse::<u32>());

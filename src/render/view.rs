@@ -88,6 +88,8 @@ pub struct Time {
     pub iso: String,
     pub date: String,
     pub clock: String,
+    /// Such as `CET`, or `UTC-03` for a zone that has no name.
+    pub zone: String,
 }
 
 /// A case or an incident in a list.
@@ -187,7 +189,10 @@ impl<'a> CurrentPage<'a> {
 
     pub fn time(&self, time: Timestamp) -> Time {
         let local = self.archive.config.timezone.to_datetime(time);
+        let info = self.archive.config.timezone.to_offset_info(time);
+        let name = info.abbreviation();
         Time {
+            zone: if name.starts_with(['+', '-']) { format!("UTC{name}") } else { name.to_owned() },
             iso: format!("{time:.0}"),
             date: local.strftime("%-d %b %Y").to_string(),
             clock: format!("{:.0}", local.time()),

@@ -4,5 +4,6 @@ pub mod english;
 pub mod error_line;
 pub mod excerpt;
 pub mod quoted;
+pub mod state;
 pub mod time;
 pub mod word;

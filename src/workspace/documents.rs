@@ -7,15 +7,16 @@ use std::sync::{Arc, OnceLock};
 use foldhash::{HashMap, HashSet};
 use rayon::prelude::*;
 
-use crate::base::diagnostic::{Diagnostic, Source};
+use crate::base::diagnostic::{Code, Diagnostic, Source};
 use crate::base::file::SourceFile;
-use crate::base::{fingerprint, read};
+use crate::base::{display, fingerprint, read};
 use crate::config::Config;
 use crate::content::Document;
 use crate::content::body::Syntax;
 use crate::logs;
 use crate::redact::Redactor;
 use crate::store::Cache;
+use crate::text::state::is_among;
 use crate::transcript::formats;
 
 /// The cache keeps documents in this many records. One for each would be slow to write, and one for
@@ -81,6 +82,7 @@ impl Documents {
                 ContentFile::Unreadable => {}
             }
         }
+        problems.extend(skipped_write_ups(&attachments));
         (documents, attachments)
     }
 }
@@ -173,6 +175,29 @@ fn drop_text(document: &mut Document, file: &SourceFile) {
     document.source.drop_text(Box::new(move || {
         read::source(&file, &mut Vec::new()).filter(|source| Document::revision_of(source) == revision)
     }));
+}
+
+/// One note for all the files among the cases and the incidents that look like write-ups in another format.
+fn skipped_write_ups(attachments: &[SourceFile]) -> Option<Diagnostic> {
+    const EXTENSIONS: &str = "adoc asciidoc doc docx erb htm html mdx odt org pdf rst rtf textile";
+    const OTHER_FILES: &str = "codeowners copying dockerfile gemfile licence license makefile notice readme";
+    let is_write_up = |file: &&SourceFile| {
+        // What follows the dot in `v1.2 outage` is no extension.
+        let extension = file.extension();
+        let has_none = extension.is_empty() || extension.contains(' ');
+        (file.path.starts_with("content/cases/") || file.path.starts_with("content/incidents/"))
+            && (is_among(&extension, EXTENSIONS)
+                || (has_none && !is_among(&file.name().to_lowercase(), OTHER_FILES)))
+    };
+    let skipped: Vec<_> = attachments.iter().filter(is_write_up).collect();
+    let (first, others) = skipped.split_first()?;
+    let mut message = "this is skipped, because only Markdown and plain text are read".to_owned();
+    if !others.is_empty() {
+        let names = display::list(others.iter().map(|file| file.name()));
+        message += &format!("; so it is with {}: {names}", display::count(others.len(), "other file"));
+    }
+    let problem = Diagnostic::new(Code::SkippedFile, &first.path, message);
+    Some(problem.hint("save each as `.md` or `.txt` to have it read, or move it out of `content/`"))
 }
 
 fn attachment_problem(file: &SourceFile) -> Option<Diagnostic> {

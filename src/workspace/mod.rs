@@ -30,6 +30,7 @@ use crate::base::progress::Progress;
 use crate::base::{fingerprint, read};
 use crate::check::{Hints, Memo};
 use crate::config::{self, Config};
+use crate::content::Document;
 use crate::logs::folder;
 use crate::render::Host;
 use crate::search::forget_stale;
@@ -145,6 +146,16 @@ impl Workspace {
         Some(LogSnapshot { config, transcripts })
     }
 
+    /// The cases, incidents and introductions alone, drafts and all, unless the settings have errors.
+    pub fn documents(&mut self) -> Vec<Arc<Document>> {
+        let (listing, problems) = (self.list(), &mut Vec::new());
+        let Some((config, settings)) = self.read_config(&listing.settings, problems) else {
+            return Vec::new();
+        };
+        let (_, files) = listing.logs_and_other_content();
+        self.documents.load(&files, &config, settings, &self.cache, problems).0
+    }
+
     fn read_sources(&mut self, listing: &Listing, problems: &mut Vec<Diagnostic>) -> Option<Sources> {
         let (mut config, settings) = self.read_config(&listing.settings, problems)?;
         if self.base_url.is_some() {
@@ -178,7 +189,7 @@ impl Workspace {
             documents,
             verdicts,
             transcripts,
-            picture_sizes: Arc::new(self.pictures.measure(&attachments)),
+            picture_sizes: Arc::new(self.pictures.measure(attachments.iter().chain(&listing.statics))),
             attachments,
             statics: listing.statics.clone(),
             checkout: Checkout::around(&self.root),

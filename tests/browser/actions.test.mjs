@@ -8,7 +8,7 @@ const base = await new Site({
   "content/cases/a.md": `---\ntitle: A\nincident: disk\n---
 - [x] Free space @ops due 2026-01-01
 - [ ] Add an alert @Ops due 2026-04-01
-- [ ] Buy disks @finance due 2026-04-02
+- [ ] Buy disks @finance @legal due 2026-04-02
 - [ ] Rotate logs`,
 }).publish();
 const shown = async (page) => (await texts(page, ".actions tbody tr:not([hidden]) th > a")).map((text) => text.split(" ")[0]);
@@ -29,6 +29,9 @@ test("an action is overdue once its day has ended in the site's time zone", asyn
 test("filters combine and stay in the address, on an incident's page too", async (t) => {
   const page = await open(t, `${base}incidents/disk/?owner=OPS`);
   await eventually(() => shown(page), ["Add", "Free"]);
+  await page.selectOption("[name=owner]", "legal");
+  assert.deepEqual(await shown(page), ["Buy"]);
+  await page.selectOption("[name=owner]", "ops");
   await page.fill("[name=action]", "SPACE");
   assert.deepEqual(await shown(page), ["Free"]);
   await page.selectOption("[name=owner]", { label: "Nobody" });

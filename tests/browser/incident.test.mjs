@@ -131,3 +131,25 @@ test("a message that is both root cause and fix is found by either filter", asyn
   assert.deepEqual(await entries(page), ["msg 2"]);
   assert.equal(await page.locator(".drawing .faded").count(), 1);
 });
+
+test("on a phone, the three boxes of each of the example's incidents fit the first screen", async (t) => {
+  const example = await Site.example().publish();
+  for (const name of ["checkout-locked", "import-hang", "missing-orders"]) {
+    const page = await open(t, `${example}incidents/${name}/`, { viewport: { width: 375, height: 667 } });
+    const bottoms = await page.$$eval(".finding", (boxes) => boxes.map((box) => box.getBoundingClientRect().bottom));
+    assert.equal(bottoms.length, 3);
+    assert.ok(bottoms[2] <= 667, `${name} ends at ${bottoms[2]}`);
+  }
+});
+
+test("a wide table prints whole, and a picture has a white ground in the dark", async (t) => {
+  const row = `|${" an_identifier_of_some_length |".repeat(9)}\n`;
+  const site = new Site({
+    "content/cases/a.md": `${row}|${"-|".repeat(9)}\n${row}\n![plot](a.svg)`,
+    "content/cases/a.svg": '<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 40 10"><path d="M0 0 40 10" stroke="black"/></svg>',
+  });
+  const page = await open(t, `${await site.publish()}cases/a/`, { viewport: { width: 700, height: 900 }, colorScheme: "dark" });
+  assert.equal(await page.$eval(".prose img", (picture) => getComputedStyle(picture).backgroundColor), "rgb(255, 255, 255)");
+  await page.emulateMedia({ media: "print" });
+  assert.ok(await page.$eval(".prose table", (table) => table.getBoundingClientRect().right <= innerWidth));
+});

@@ -40,7 +40,7 @@ fn the_data_has_them_in_reading_order() {
     let url = "incidents/disk/#casebook-action-2";
     assert_eq!(
         actions[1],
-        json!({"text": "Add an alert @ops", "done": false, "owner": "ops", "due": null, "url": url})
+        json!({"text": "Add an alert @ops", "done": false, "owner": "ops", "owners": ["ops"], "due": null, "url": url})
     );
     let dates: Value = actions.as_array().unwrap().iter().map(|action| action["due"].clone()).collect();
     assert_eq!(dates, json!(["2026-01-01", null, "2026-05-01", "2026-04-01", null]));
@@ -94,6 +94,40 @@ fn a_date_follows_the_word_due() {
     site.write("content/cases/a.md", "- [ ] A due 2026-02-30\n- [ ] B due 4/1/2026");
     let run = site.run(&["build", "--strict"]).exits(0).says("a.md:1:13");
     assert_eq!(run.codes(), ["ignored-date"; 2]);
+}
+
+#[test]
+fn a_date_may_be_written_as_on_a_timeline() {
+    let items =
+        ["1 April 2026", "Apr 1", "Jan 5", "Friday", "25/12/2026"].map(|day| format!("- [ ] A due {day}\n"));
+    let actions = read(&format!("Date: 2026-11-09\n\n{}", items.concat()));
+    let dates: Vec<_> = actions.as_array().unwrap().iter().map(|action| action[2].clone()).collect();
+    assert_eq!(dates, ["2026-04-01", "2027-04-01", "2027-01-05", "2026-11-13", "2026-12-25"]);
+}
+
+#[test]
+fn a_table_of_actions_is_collected_and_an_action_may_have_several_owners() {
+    let site = Site::new();
+    let text = "- [ ] One @a, @b and @c: ask @legal\n\n\
+        | # | Action item | Owner | Due | Status |\n|-|-|-|-|-|\n| 1 | Cap `retries` | Ann Lee, @ops | 1 Apr 2026 | Not done |\n\
+        | 2 | Alert | TBD | | ✅ |\n| 3 | Rewrite | | | Won't do |\n\n\
+        | Action | Type | Owner | Bug |\n|-|-|-|-|\n| Plug it | prevent | db | 12 **DONE** |\n\n\
+        | Time | Action | Owner |\n|-|-|-|\n| 10:00 | Paged | ops |\n\n| Action | Status |\n|-|-|\n| GET | 200 |";
+    site.write("content/cases/a.md", text).build();
+    assert_no_dead_links(&site.path("public"));
+    let pick = |action: &Value| json!([action["text"], action["owners"], action["due"], action["done"]]);
+    let archive = site.archive();
+    assert_eq!(
+        archive["actions"].as_array().unwrap().iter().map(pick).collect::<Value>(),
+        json!([
+            ["One @a, @b and @c: ask @legal", ["a", "b", "c"], null, false],
+            ["Cap retries", ["Ann Lee", "ops"], "2026-04-01", false],
+            ["Alert", [], null, true],
+            ["Plug it", ["db"], null, true],
+        ])
+    );
+    assert_eq!(archive["actions"][1]["owner"], "Ann Lee");
+    has(&site.page("actions/"), "Cap <code>retries</code>");
 }
 
 #[test]

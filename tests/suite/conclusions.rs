@@ -34,7 +34,7 @@ fn build(site: &Site) -> (String, Value) {
 }
 
 /// The first line in the box of one kind.
-fn finding(page: &str, kind: &str) -> Option<String> {
+pub fn finding(page: &str, kind: &str) -> Option<String> {
     let pattern = Regex::new(&format!("(?s)<div class=\"finding\" data-kind=\"{kind}\">.*?</div>")).unwrap();
     Some(texts(pattern.find(page)?.as_str(), "p").remove(0))
 }
@@ -81,10 +81,10 @@ fn with_no_symptom_before_it_a_finding_has_no_figure() {
 }
 
 #[test]
-fn a_bare_date_follows_its_symptom_and_has_no_clock() {
+fn a_bare_date_keeps_its_place_in_the_list_and_has_no_clock() {
     let site = site();
     let timeline =
-        "[{ at: 2026-03-09, kind: fix }, { msg: 4, kind: symptom }, { msg: 31, kind: root-cause }]";
+        "[{ msg: 4, kind: symptom }, { msg: 31, kind: root-cause }, { at: 2026-03-09, kind: fix }]";
     case(&site, "a", &format!("timeline: {timeline}"), "");
     let (page, data) = build(&site);
     assert_eq!(column(&data["timeline"], "kind"), json!(["symptom", "root-cause", "fix"]));
@@ -340,7 +340,7 @@ fn a_mark_with_no_words_gives_the_citing_sentence_or_none() {
     case(&site, "a", "timeline: [{ msg: 40, kind: root-cause }]", &body);
     let (page, _) = build(&site);
     assert_eq!(finding(&page, "root-cause").unwrap(), "The cache is off. msg chat:40");
-    assert_eq!(finding(&page, "fix").unwrap(), "See the timeline");
+    assert_eq!(finding(&page, "fix"), None);
     assert_eq!(recalled(&site, ERROR), json!(["The cache is off.", null]));
 }
 
@@ -364,5 +364,8 @@ fn the_list_of_hypotheses_and_recall_have_the_same_dead_ends() {
         has(row, dead_end);
     }
     let cases: Value = serde_json::from_str(&site.run(&["recall", "--json", ERROR]).stdout).unwrap();
-    assert_eq!(cases[0]["ruled_out"], json!(expected));
+    assert_eq!(cases[0]["ruled_out"], json!(["slow DNS", "A full disk", "retries.", "WAL"]));
+    // A note tells what happened, and is no claim that was refuted.
+    assert_eq!(cases[0]["dead_ends"], json!(["A restart"]));
+    has(&site.run(&["recall", ERROR]).stdout, "Dead end    A restart");
 }

@@ -42,6 +42,7 @@ mod output;
 mod people;
 mod plain_text;
 mod planted;
+mod postmortems;
 mod publish;
 mod quotations;
 mod readers;

@@ -174,7 +174,10 @@ fn three_events_span_the_drawing_and_link_to_their_entries() {
     assert!(first.x < 5.0 && (20.0..50.0).contains(&second.x) && third.x > 95.0, "{:?}", markers(&page));
     assert_eq!(attributes(drawing(&page), "data-kind"), ["symptom", "root-cause", "fix"]);
     has(&text(element(&page, "li", &format!("id=\"{}\"", second.target))), "msg 5");
-    assert_eq!(texts(element(&page, "figcaption", "legend"), "span")[1..], ["Symptom", "Root cause", "Fix"]);
+    assert_eq!(
+        texts(element(&page, "figcaption", "legend"), "span")[1..],
+        ["Symptom", "Root cause", "Fix", "Times in UTC"]
+    );
 }
 
 #[test]

@@ -76,6 +76,7 @@ fn json_describes_each_case_and_needs_no_build() {
             "root_cause": "A read cannot wait to become a write",
             "fix": "Use BEGIN IMMEDIATE [msg 1].",
             "ruled_out": ["The timeout is too short"],
+            "dead_ends": [],
             "superseded_by": null,
         })
     );
@@ -260,7 +261,7 @@ fn conclusions_come_only_from_places_that_say_what_they_are() {
 
     let events = ["root-cause, note: A", "fix, note: B", "dead-end, note: C", "evidence, note: D"];
     let timeline = events.map(|event| format!("\n  - {{ at: 2026-03-09, kind: {event} }}")).concat();
-    assert_eq!(of(&format!("timeline:{timeline}"), ""), json!(["A", "B", ["C"]]));
+    assert_eq!(of(&format!("timeline:{timeline}"), ""), json!(["A", "B", []]));
 
     let hypotheses = "hypotheses:\n  - { claim: A, verdict: confirmed }\n  - { claim: B, verdict: ruled-out }\n  - { claim: C }";
     assert_eq!(of(hypotheses, ""), json!([null, null, ["B"]]));

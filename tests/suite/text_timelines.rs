@@ -9,7 +9,7 @@ use crate::site::{Site, has, lacks};
 const DATED: &str = "---\ndate: 2026-03-09\n---\n";
 
 /// Builds one site with a case for each text, and gives them in that order.
-fn cases(site: &Site, texts: &[String]) -> Vec<Value> {
+pub fn cases(site: &Site, texts: &[String]) -> Vec<Value> {
     for (number, text) in texts.iter().enumerate() {
         site.write(&format!("content/cases/{number:03}.md"), text);
     }
@@ -52,10 +52,11 @@ fn a_time_is_read_as_people_write_it() {
         ("- [14:02] a\n- (14h30) b\n- around 3pm, c", "03-09 13:02, 03-09 13:30, 03-09 14:00"),
         ("- 4:33 p.m. 6 April 2025: a", "2025-04-06 14:33"),
         ("- Sun 8th of March at 09:00 a", "03-08 08:00"),
-        ("- 14:00-14:10 UTC a\n- 4:00–4:30 PM b", "03-09 14:00, 03-09 15:00"),
+        ("- 14:00-14:10 UTC a\n- 4:00–4:30 PM b", "03-09 14:00, 03-09 16:00"),
         ("- 10:00 UTC+5:30 a", "03-09 04:30"),
         ("- 10:00 – March 7 – a\n- 11:00 - 50-60 (per cent)", "03-07 09:00, 03-07 10:00"),
         ("- 10:00 PT a", "03-09 17:00"),
+        ("- 8/3/26 10:00 a\n- 26/03/09 10:00 b", "03-08 09:00"),
         ("- 03/08 10:00 a", "03-08 09:00"),
         ("- Friday 10:00 a\n- Sat 09:00 b", "03-06 09:00, 03-07 08:00"),
         ("- 2026-03-01: a\n- March 4 – b", "03-01, 03-04"),
@@ -92,6 +93,7 @@ fn a_table_gives_its_time_column() {
             "03-09 22:12, 03-09 23:07",
         ),
         ("| Time | What |\n|-|-|\n| 11:00 PST / 19:00 UTC | a |", "03-09 19:00"),
+        ("| Day | Date (2025) | Time | What |\n|-|-|-|-|\n| Fri | Nov 7 | 10:00 | a |", "2025-11-07 09:00"),
         ("| Uhrzeit | Was |\n|-|-|\n| 10:00 | a |", "03-09 09:00"),
         ("| When | What |\n|-|-|\n| **March 7** | |\n| 10:00 (approx.) | a |", "03-07 09:00"),
         ("| Date | What |\n|-|-|\n| 2026-03-01 | a |", "03-01"),
@@ -152,6 +154,173 @@ fn a_row_in_doubt_is_left_out_with_those_that_depend_on_it() {
         ("All times in Sydney time.\n\n- 10:00 a", ""),
         ("| Time | What |\n|-|-|\n| before 10:00 | a |\n| T+5m | b |", ""),
     ]);
+}
+
+#[test]
+fn a_zone_and_am_or_pm_carry_between_rows() {
+    assert_times(&[
+        ("- 14:05 PST a\n- 14:30 b", "03-09 22:05, 03-09 22:30"),
+        ("- 14:05 a\n- 14:30 utc b", "03-09 14:05, 03-09 14:30"),
+        ("- 09:00 a\n- 10:00 UTC b\n- 12:00 CET c\n- 12:10 d", "03-09 10:00, 03-09 11:00, 03-09 11:10"),
+        ("- 2:05 a\n- 2:30 PM b\n- 6:45 c", "03-09 13:05, 03-09 13:30, 03-09 17:45"),
+        ("- 11:50 a\n- 12:10 PM b", "03-09 10:50, 03-09 11:10"),
+        ("- 02:15 PM a\n- 02:30 b", "03-09 13:15, 03-09 13:30"),
+        ("- 1:00 a\n- 9:00 PM b", "03-09 20:00"),
+        ("- Mar 7 2:15 PM a\n- Mar 8 3:00 b", "03-07 13:15"),
+        ("- 10/14/2025 a\n- 11/03/2025 b", "2025-10-14, 2025-11-03"),
+    ]);
+}
+
+#[test]
+fn an_offset_beats_a_name_and_the_sites_own_name_follows_its_clocks() {
+    assert_times(&[
+        ("All times in PST (UTC-7)\n\n- 10:00 a", "03-09 17:00"),
+        ("All times are in\nUTC.\n\n- 10:00 a", "03-09 10:00"),
+        ("- 10:00 BRT (UTC-3) a\n- 11:00 b", "03-09 13:00, 03-09 14:00"),
+        ("- 10:00 UTC -7 a", "03-09 17:00"),
+        ("- 10:00 UTC - 5 hosts fail", "03-09 10:00"),
+        ("- 10:00 Pacific Time: a", "03-09 17:00"),
+        ("- 2026-07-01 10:00 CET a", "07-01 08:00"),
+        ("- 2026-10-25 02:30 CET a", "10-25 01:30"),
+        ("It must be up at all times. Ops knew that.\n\n- 10:00 on NAT gateways, a", "03-09 09:00"),
+    ]);
+}
+
+/// Each text is a timeline with the times given, and so many notes about rows that were left out.
+#[track_caller]
+fn assert_notes(table: &[(&str, &str, usize)]) {
+    assert_times(&table.iter().map(|(rows, times, _)| (*rows, *times)).collect::<Vec<_>>());
+    let site = Site::new();
+    for (number, (rows, ..)) in table.iter().enumerate() {
+        site.write(
+            &format!("content/cases/{number:03}.md"),
+            format!("{DATED}# A\n\n## Timeline\n\n{rows}\n"),
+        );
+    }
+    let report = site.run(&["check", "--strict", "--format", "json"]).exits(0).stdout;
+    for (number, (rows, _, notes)) in table.iter().enumerate() {
+        assert_eq!(report.matches(&format!("/{number:03}.md\"")).count(), *notes, "{rows}\n{report}");
+    }
+}
+
+#[test]
+fn what_is_not_understood_is_never_replaced_by_a_default() {
+    assert_notes(&[
+        ("- 14:05 BRT a\n- 14:30 b", "", 1),
+        ("- 14:05 (Sydney time) a", "", 1),
+        ("- 14:05 UTC+25 a", "", 1),
+        ("All times in US/Pacfic\n\n- 07:30 a", "", 1),
+        ("Time zone: Lisbon\n\n- 07:30 a", "", 1),
+        ("| Time BRT | What |\n|-|-|\n| 07:30 | a |", "", 1),
+        ("- 10:00 a\n\n### 10. März\n\n- 11:00 b", "03-09 09:00", 1),
+        ("- 10:00 a\n- 10. März 11:00 b\n- 12:00 c", "03-09 09:00", 2),
+        ("- 10:00 a\n- Mrach 10, 11:00 b\n- 12:00 c", "03-09 09:00", 2),
+        ("- 11:00, 10. März: a", "", 1),
+        ("- 10:00 a\n- Mar 7 11:00 b", "03-07 10:00", 1),
+        ("Times are minutes and seconds after the deploy.\n\n- 01:30 a\n- 04:10 b", "", 1),
+        ("| Time (mm:ss) | What |\n|-|-|\n| 01:30 | a |", "", 1),
+        ("| Elapsed | What |\n|-|-|\n| 01:30 | a |", "", 1),
+        ("- 00:00 a\n- 02:30 b", "", 1),
+        ("- T+0:00 a\n- T+5m b", "", 1),
+    ]);
+}
+
+#[test]
+fn no_row_is_lost_without_a_note_and_a_detail_gets_none() {
+    assert_notes(&[
+        ("### 14:00\n\nWe try:\n\n1. a\n2. b\n\n### 14:20\n\nc", "03-09 13:00, 03-09 13:20", 0),
+        ("- 14:00 a\n  - b\n\nWe learnt:\n\n- c\n- d", "03-09 13:00", 0),
+        (
+            "### 14:00\n\na\n\n### 2X:XX\n\nb\n\n### 22:00\n\nc\n\n### Causes\n\n- d",
+            "03-09 13:00, 03-09 21:00",
+            1,
+        ),
+        ("10:00 - a\n10:5x - b\n11:00 - c", "03-09 09:00, 03-09 10:00", 1),
+        ("10:00 alert fires\n10:05 restarted", "03-09 09:00, 03-09 09:05", 0),
+        ("```\n10:00 a\n10:05 b\n```", "03-09 09:00, 03-09 09:05", 0),
+        ("### 2026-03-08\n\na\n\n### 11. March, 09:00\n\nb", "03-08, 03-11 08:00", 0),
+        ("- 10:00 a\n\n## March 10\n\n- 11:00 b\n\n## Lessons\n\n- 12:00 c", "03-09 09:00, 03-10 10:00", 0),
+        (
+            "- 10:00 a\n\nOn March 11 we went on with it, once the vendor had answered.\n\n- 11:00 b",
+            "03-09 09:00, 03-11 10:00",
+            0,
+        ),
+        (
+            "Unless noted, all events happened on 2026-03-07.\n\n- 2026-03-05 10:00 a\n- 11:00 b",
+            "03-05 09:00, 03-07 10:00",
+            0,
+        ),
+        (
+            "- 10:00 a\n\n### Next steps\n\n- 2026-04-01: b\n\n## Proposed timeline\n\n- 2026-05-01: c",
+            "03-09 09:00",
+            0,
+        ),
+    ]);
+}
+
+#[test]
+fn a_timed_heading_takes_its_words_from_below() {
+    let rows = "### 14:00\n\nAlert fired for depth.\n\nMore.\n\n### 14:10 (or so)\n\n- Restart\n\n### 14:20 - Own\n\nText.";
+    let case = cases(&Site::new(), &[format!("{DATED}# A\n## Timeline\n{rows}")]).remove(0);
+    let notes: Vec<_> =
+        case["timeline"].as_array().unwrap().iter().map(|entry| entry["note"].clone()).collect();
+    assert_eq!(notes, ["Alert fired for depth.", "Restart", "Own"]);
+    assert_eq!(case["timeline"][0]["kind"], "symptom");
+}
+
+#[test]
+fn the_day_that_the_text_states_beats_its_date() {
+    let table = [
+        ("# Outage of 2026-03-02", "03-02 10:00"),
+        ("# A\nIncident date: 2 March 2026", "03-02 10:00"),
+        ("# A\nOn Monday, March 2, the queue stalled.", "03-02 10:00"),
+        ("# A\n## Summary\nThe outage began on Friday.", "03-06 10:00"),
+        ("# A\nOn March 1 we merged it. On March 9 it broke.", "03-09 10:00"),
+        ("# A\nA change from March 1 stalled the queue.", ""),
+        ("# A\nThe queue stalled yesterday.", ""),
+        ("# A\nDate: 2. März 2026", ""),
+    ];
+    let texts = table.map(|(top, _)| format!("{DATED}{top}\n\n## Timeline\n\n- 10:00 a"));
+    let found: Vec<_> = cases(&Site::new(), &texts).iter().map(times).collect();
+    assert_eq!(found, table.map(|(_, times)| times));
+}
+
+#[test]
+fn a_label_counts_where_it_opens_a_sentence_and_is_not_taken_back() {
+    let table = [
+        ("Root cause identified as a full disk", Some("root-cause")),
+        ("The root cause was found in the pool", Some("root-cause")),
+        ("Alert fired for queue depth", Some("symptom")),
+        ("Rolled back. Service is restored.", Some("fix")),
+        ("Fix: restarted the failed pods", Some("fix")),
+        ("Fix for the pool proposed", None),
+        ("Alert threshold raised", None),
+        ("Fix deployed to staging", None),
+        ("Fix (failed): restart", None),
+        ("Fix: restart, which did not help", None),
+        ("Fix applied, but errors continue", None),
+        ("Root cause (suspected): DNS", None),
+        ("Root cause?", None),
+    ];
+    let texts = table.map(|(row, _)| format!("{DATED}# A\n## Timeline\n- 10:00 {row}"));
+    for (case, (row, kind)) in cases(&Site::new(), &texts).iter().zip(table) {
+        assert_eq!(case["timeline"][0]["kind"].as_str(), kind, "{row}");
+    }
+}
+
+#[test]
+fn the_time_to_fix_runs_to_the_fix_that_held() {
+    let table = [
+        ("- 10:10 Fix: restart\n- 12:00 Fix: rollback", Some(7200)),
+        ("- 10:10 Fix: rollback\n- 12:00 Fix (failed): restart", Some(600)),
+        ("- 10:10 Fix: restart\n- 12:00 Alert fired again", None),
+        ("- 10:10 Fix: restart\n- 12:5x Fix: rollback", None),
+        ("- Later: Detected: more\n- 12:00 Fix: rollback", None),
+    ];
+    let texts = table.map(|(rows, _)| format!("{DATED}# A\n## Timeline\n- 10:00 Detected: a\n{rows}"));
+    for (case, (rows, seconds)) in cases(&Site::new(), &texts).iter().zip(table) {
+        assert_eq!(case["figures"]["seconds_to_fix"].as_u64(), seconds, "{rows}");
+    }
 }
 
 #[test]
@@ -305,6 +474,11 @@ fn a_summary_can_be_read_alone() {
             "The nightly job failed on every host with this error…",
         ),
         ("Date: 2026-03-09", ""),
+        (
+            "- **Key events**\n  - Detected at noon\n- **Impact**: The pool ran dry for an hour.",
+            "Impact: The pool ran dry for an hour.",
+        ),
+        ("**What happened**\n\nIt ran dry.", "It ran dry."),
         (
             "Severity: high\nServices hit: the API, the dashboard and both of the workers\n\nIt ran dry.",
             "It ran dry.",

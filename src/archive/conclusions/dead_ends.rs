@@ -3,8 +3,10 @@
 use std::collections::{HashMap, HashSet};
 
 use super::AuthorText;
+use super::section::Idea;
 use super::topic::RULED_OUT;
 use crate::archive::hypotheses::Merged;
+use crate::archive::timeline::TimelineMark;
 use crate::archive::{Article, Cited};
 use crate::base::slug;
 use crate::content::front_matter::Verdict;
@@ -13,6 +15,10 @@ use crate::content::front_matter::Verdict;
 pub struct DeadEnd<'a> {
     pub article: &'a Article,
     pub text: AuthorText,
+    pub reason: Option<String>,
+    /// Whether `text` is a note on the timeline. That tells what happened, and so may well be true. Any other
+    /// is an idea that was given up.
+    pub is_note: bool,
     pub cited: Option<Cited>,
     pub is_retracted: bool,
     /// The position of the hypothesis that was ruled out at the same message. The two tell of one thing.
@@ -33,7 +39,8 @@ pub fn dead_ends<'a>(articles: &[&'a Article], hypotheses: &[Merged]) -> Vec<Dea
 
     let mut dead_ends = Vec::new();
     for &article in articles {
-        for (text, cited) in written_in(article) {
+        for (Idea { text, reason }, mark) in written_in(article) {
+            let cited = mark.and_then(|mark| mark.cited);
             if !known.insert(slug::segment(&text.plain)) {
                 continue;
             }
@@ -41,30 +48,28 @@ pub fn dead_ends<'a>(articles: &[&'a Article], hypotheses: &[Merged]) -> Vec<Dea
             let is_retracted = article.superseded_by.is_some() && !is_called_one_elsewhere;
             let hypothesis =
                 cited.filter(|_| !is_retracted).and_then(|cited| ruled_out_at.get(&cited)).copied();
-            dead_ends.push(DeadEnd { article, text, cited, is_retracted, hypothesis });
+            let is_note = mark.is_some();
+            dead_ends.push(DeadEnd { article, text, reason, is_note, cited, is_retracted, hypothesis });
         }
     }
     dead_ends
 }
 
-/// The words of each dead end in one article, with its message if it is on the timeline.
-fn written_in(article: &Article) -> Vec<(AuthorText, Option<Cited>)> {
+/// Each dead end in one article, with its mark if it is on the timeline.
+fn written_in(article: &Article) -> Vec<(Idea, Option<TimelineMark<'_>>)> {
+    let idea = |text: &str| Idea { text: text.into(), reason: None };
     let mut all = Vec::new();
     for mark in article.marks() {
         // A fix that was later called a dead end is known by the words of the fix.
         if let Some(words) = mark.own_words()
             && (mark.kind == Some(RULED_OUT.kind) || mark.is_overruled())
         {
-            all.push((words.into(), mark.cited));
+            all.push((idea(words), Some(mark)));
         }
     }
-    let mut texts: Vec<_> =
-        RULED_OUT.in_front_matter(article).iter().map(|text| text.as_str().into()).collect();
+    all.extend(RULED_OUT.in_front_matter(article).iter().map(|text| (idea(text), None)));
     if let Some(section) = RULED_OUT.in_section(article) {
-        texts.extend(section.blocks(|passage| !passage.is_code && !passage.is_table_head));
+        all.extend(section.ideas().into_iter().map(|idea| (idea, None)));
     }
-    // Words that end in a colon only introduce a list.
-    texts.retain(|text: &AuthorText| !text.plain.trim_end().ends_with(':'));
-    all.extend(texts.into_iter().map(|text| (text, None)));
     all
 }

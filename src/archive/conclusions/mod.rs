@@ -2,17 +2,21 @@
 //! read them.
 //!
 //! Each is in its author's words, from a place that says what it is. Of those places, the first that
-//! has something to say counts: front matter, entries of `timeline`, a section, and last the rows of a
-//! timeline in the text.
+//! has something to say counts: front matter, entries of `timeline`, a section, the rows of a timeline in
+//! the text, and last a section such as "Impact" that a template has in its place.
 
 mod dead_ends;
+mod section;
 mod topic;
 
 pub use self::dead_ends::{DeadEnd, dead_ends};
+use self::section::TopicSection;
 pub use self::topic::{FIX, ROOT_CAUSE, SYMPTOM, Topic};
 use super::timeline::{self, MarkOrigin, Mention, TimelineEntry, TimelineMark};
 use super::{Archive, Article, ArticleId, Cited};
+use crate::base::slug;
 use crate::content::front_matter::EventKind;
+use crate::text::state;
 
 /// Nothing in these has been retracted. All of one list come from the same kind of place.
 pub struct Conclusions {
@@ -29,6 +33,8 @@ pub struct Conclusion {
     pub article: ArticleId,
     pub origin: ConclusionOrigin,
     pub cited: Option<Cited>,
+    /// What its author calls it, if that is not quite the topic: "Contributing factors".
+    pub title: Option<&'static str>,
 }
 
 #[derive(Clone)]
@@ -40,7 +46,7 @@ pub enum ConclusionOrigin {
         /// The position under the key `timeline`, if the text is a `note` there.
         note: Option<usize>,
     },
-    /// With the `id` of its heading.
+    /// With the `id` of its heading, which is empty if it has only a label.
     Section(String),
 }
 
@@ -111,27 +117,52 @@ fn resolve(topic: &Topic, articles: &[&Article], entries: &[TimelineEntry]) -> V
     if !on_timeline(topic, entries, |mark| is_authored(mark) && has_words(mark)).is_empty() {
         return on_timeline(topic, entries, is_authored);
     }
-    if let Some(conclusion) = standing().find_map(|article| in_section(topic, article)) {
+    if let Some(conclusion) = standing().find_map(|article| in_section(article, topic.in_section(article)?)) {
         return vec![conclusion];
     }
-    let rows = on_timeline(topic, entries, has_words);
-    if rows.is_empty() { on_timeline(topic, entries, |_| true) } else { rows }
+    let mut rows = on_timeline(topic, entries, has_words);
+    if topic.kind == EventKind::Fix {
+        // The last is the one that held.
+        rows.drain(..rows.len().saturating_sub(1));
+    }
+    if !rows.is_empty() {
+        return rows;
+    }
+    let marks = on_timeline(topic, entries, |_| true);
+    if marks.iter().all(|conclusion| conclusion.text.is_none())
+        && let Some(conclusion) = standing().find_map(|article| in_substitute(topic, article))
+    {
+        return vec![conclusion];
+    }
+    marks
 }
 
 fn in_front_matter(topic: &Topic, article: &Article) -> Option<Vec<Conclusion>> {
     let mut conclusions = Vec::new();
-    for text in topic.in_front_matter(article) {
+    for text in topic.in_front_matter(article).iter().filter(|text| !state::is_placeholder(text)) {
         let (text, origin) = (Some(text.as_str().into()), ConclusionOrigin::FrontMatter);
-        conclusions.push(Conclusion { text, article: article.id, origin, cited: None });
+        conclusions.push(Conclusion { text, article: article.id, origin, cited: None, title: None });
     }
     if conclusions.is_empty() { None } else { Some(conclusions) }
 }
 
-fn in_section(topic: &Topic, article: &Article) -> Option<Conclusion> {
-    let section = topic.in_section(article)?;
-    let cited = section.cited().next();
-    let origin = ConclusionOrigin::Section(section.heading.id.clone());
-    Some(Conclusion { text: Some(section.opening()), article: article.id, origin, cited })
+fn in_section(article: &Article, section: TopicSection) -> Option<Conclusion> {
+    let (text, cited) = (Some(section.opening()?), section.cited().next());
+    let origin = ConclusionOrigin::Section(section.id.to_owned());
+    Some(Conclusion { text, article: article.id, origin, cited, title: None })
+}
+
+/// A section that stands in for the topic's own. If that is there and says "TBD", nothing does.
+fn in_substitute(topic: &Topic, article: &Article) -> Option<Conclusion> {
+    let named = |title: &'static str| Some((title, TopicSection::find(article, &[&slug::segment(title)])?));
+    let (title, section) = topic.substitutes.iter().copied().find_map(named)?;
+    if topic.in_section(article).is_some() || !topic.in_front_matter(article).is_empty() {
+        return None;
+    }
+    let mut conclusion = in_section(article, section)?;
+    conclusion.title = Some(title);
+    conclusion.text.as_mut()?.with_labels.insert_str(0, &format!("{title}: "));
+    Some(conclusion)
 }
 
 /// One conclusion for each entry that has a standing mark of the topic for which `counts` is true.
@@ -156,6 +187,7 @@ fn on_timeline(
             article: mark.article.id,
             origin: ConclusionOrigin::Timeline { entry: position, note },
             cited: entry.cited,
+            title: None,
         });
     }
     if topic.kind == EventKind::Symptom {
@@ -172,13 +204,5 @@ fn citing_sentence<'a>(entry: &TimelineEntry<'a>) -> Option<&'a str> {
 
 /// The end of the chain of cases that supersede this one. A chain that loops ends before it repeats.
 pub fn last_word<'a>(archive: &'a Archive, article: &'a Article) -> &'a Article {
-    let mut chain = vec![article.id];
-    let mut last = article;
-    while let Some(next) = last.superseded_by
-        && !chain.contains(&next)
-    {
-        chain.push(next);
-        last = &archive[next];
-    }
-    last
+    &archive[article.last_word]
 }

@@ -47,6 +47,12 @@ impl Article {
         }))
     }
 
+    /// Whether a row of this kind in its text was left out, for want of a time.
+    pub fn has_lost_row(&self, kind: EventKind) -> bool {
+        let mut rows = self.document.body.timeline.rows.iter().zip(&self.row_times);
+        rows.any(|(row, time)| row.kind == Some(kind) && time.is_err())
+    }
+
     /// Whether its author wrote a timeline, and did more than cite.
     pub fn has_timeline(&self) -> bool {
         self.marks().next().is_some()
@@ -70,7 +76,7 @@ impl<'a> TimelineMark<'a> {
     /// Its note, unless that is only a label such as "Root cause found".
     pub fn own_words(&self) -> Option<&'a str> {
         match self.origin {
-            MarkOrigin::Row(row) if row.is_only_label => None,
+            MarkOrigin::Row(row) if row.says_only_when => None,
             _ => self.note,
         }
     }

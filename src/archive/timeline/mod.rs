@@ -1,5 +1,6 @@
 //! An article's timeline: what it and its cases cite, merged with what their authors marked.
 
+mod carry;
 mod marks;
 mod order;
 pub mod rows;

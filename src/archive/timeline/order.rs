@@ -1,23 +1,22 @@
 //! The order of a timeline's entries.
 //!
-//! Times decide, except that the messages of one transcript stay in order of number. Where a time
-//! is missing, two things decide instead: the order in which an author listed the entries, and that
-//! a symptom comes before its root cause, and that before the fix.
+//! Times decide, except that the messages of one transcript stay in order of number. An entry with no clock
+//! follows the one that its author listed before it. Its kind decides nothing.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 
 use jiff::Timestamp;
 use jiff::tz::TimeZone;
 
 use super::{MarkOrigin, TimelineEntry, TimelineMark};
 use crate::archive::ArticleId;
-use crate::content::front_matter::EventKind;
 use crate::text::time::When;
-
-const STAGES: [EventKind; 3] = [EventKind::Symptom, EventKind::RootCause, EventKind::Fix];
 
 /// An entry, and the time that it is sorted by.
 type Timed<'a> = (Timestamp, TimelineEntry<'a>);
+
+/// An article's list, and a place in it. The rows of its text are a list apart from its front matter's.
+type ListPosition = ((ArticleId, bool), usize);
 
 /// `messages` are in order of transcript and number. `moments` have their authors' times, and are
 /// in the order in which they are written.
@@ -26,29 +25,71 @@ pub fn sort<'a>(
     moments: Vec<TimelineEntry<'a>>,
     zone: &TimeZone,
 ) -> Vec<TimelineEntry<'a>> {
-    let times = steady_times(&messages, zone);
-    let (mut timed, mut dated, mut untimed) = (Vec::new(), Vec::new(), Vec::new());
-    for (time, entry) in times.into_iter().zip(messages) {
-        match time {
-            Some(time) => timed.push((time, entry)),
-            None => untimed.push(entry),
+    let start_of_day = |entry: &TimelineEntry| Some(When::on(entry.day?, zone)?.time);
+    let (mut timed, mut untimed_transcripts) = (Vec::new(), Vec::new());
+    for entries in by_transcript(messages) {
+        match steady_times(&entries, |entry| entry.time.or_else(|| start_of_day(entry))) {
+            Some(times) => timed.extend(times.into_iter().zip(entries)),
+            None => untimed_transcripts.push(entries),
         }
     }
+    let mut dated = Vec::new();
     for entry in moments {
-        match (entry.time, earliest(&entry, zone)) {
-            (Some(time), _) => timed.push((time, entry)),
-            (None, Some(start_of_day)) => dated.push((start_of_day, entry)),
-            (None, None) => untimed.push(entry),
+        match entry.time {
+            Some(time) => timed.push((time, entry)),
+            None => dated.push(entry),
         }
     }
     // Rows that share a minute stay in their author's order, so that must run forwards.
     if is_newest_first(&timed) {
         timed.reverse();
     }
-    let within_days = place_within_days(dated, &timed, zone);
-    timed.extend(within_days);
+
+    let mut listed_times = BTreeMap::new();
+    if !dated.is_empty() || !untimed_transcripts.is_empty() {
+        for (time, entry) in &timed {
+            listed_times.extend(entry.marks.iter().map(|mark| (listed(mark), *time)));
+        }
+    }
+    for entry in dated {
+        let is_same_day = |time: &Timestamp| Some(zone.to_datetime(*time).date()) == entry.day;
+        let time = time_in_list(&listed_times, &entry).filter(is_same_day).or_else(|| start_of_day(&entry));
+        let time = time.unwrap_or(Timestamp::MAX);
+        listed_times.extend(entry.marks.iter().map(|mark| (listed(mark), time)));
+        timed.push((time, entry));
+    }
+    let first_listed =
+        |entries: &Vec<TimelineEntry>| entries.iter().flat_map(|entry| &entry.marks).map(listed).min();
+    untimed_transcripts.sort_by_cached_key(first_listed);
+    for entries in untimed_transcripts {
+        let times = steady_times(&entries, |entry| time_in_list(&listed_times, entry));
+        timed.extend(times.unwrap_or_else(|| vec![Timestamp::MAX; entries.len()]).into_iter().zip(entries));
+    }
     timed.sort_by_key(|(time, _)| *time);
-    interleave(timed.into_iter().map(|(_, entry)| entry).collect(), untimed)
+    timed.into_iter().map(|(_, entry)| entry).collect()
+}
+
+fn by_transcript(messages: Vec<TimelineEntry<'_>>) -> Vec<Vec<TimelineEntry<'_>>> {
+    let mut groups: BTreeMap<_, Vec<_>> = BTreeMap::new();
+    for entry in messages {
+        groups.entry(entry.cited.map(|cited| cited.transcript)).or_default().push(entry);
+    }
+    groups.into_values().collect()
+}
+
+/// For the entries of one transcript, a time to sort each by that never decreases, unless none has a time. An
+/// entry's own will not do, since clocks in logs go backwards and some messages have no time.
+fn steady_times(
+    entries: &[TimelineEntry],
+    time_of: impl Fn(&TimelineEntry) -> Option<Timestamp>,
+) -> Option<Vec<Timestamp>> {
+    let mut latest = entries.iter().find_map(&time_of)?;
+    let mut times = Vec::with_capacity(entries.len());
+    for entry in entries {
+        latest = latest.max(time_of(entry).unwrap_or(latest));
+        times.push(latest);
+    }
+    Some(times)
 }
 
 fn is_newest_first(timed: &[Timed]) -> bool {
@@ -58,18 +99,6 @@ fn is_newest_first(timed: &[Timed]) -> bool {
         && timed.iter().all(|(_, entry)| entry.cited.is_none())
 }
 
-fn earliest(entry: &TimelineEntry, zone: &TimeZone) -> Option<Timestamp> {
-    entry.time.or_else(|| Some(When::on(entry.day?, zone)?.time))
-}
-
-fn stage(entry: &TimelineEntry) -> Option<usize> {
-    let stage_of = |mark: &TimelineMark| STAGES.iter().position(|kind| mark.kind == Some(*kind));
-    entry.marks.iter().filter_map(stage_of).min()
-}
-
-/// An article's list, and a place in it. The rows of its text are a list apart from its front matter's.
-type ListPosition = ((ArticleId, bool), usize);
-
 fn listed(mark: &TimelineMark) -> ListPosition {
     match mark.origin {
         MarkOrigin::Key(position) => ((mark.article.id, false), position),
@@ -77,113 +106,15 @@ fn listed(mark: &TimelineMark) -> ListPosition {
     }
 }
 
-/// What was recorded for the nearest place before `mark` in its list.
-fn listed_before<T: Copy>(recorded: &BTreeMap<ListPosition, T>, mark: &TimelineMark) -> Option<T> {
-    let (list, place) = listed(mark);
-    recorded.range((list, 0)..(list, place)).next_back().map(|(_, value)| *value)
-}
-
-/// A time to sort each entry by, which never decreases within a transcript. An entry's own will not do,
-/// since clocks in logs go backwards and some messages have no time.
-fn steady_times(entries: &[TimelineEntry], zone: &TimeZone) -> Vec<Option<Timestamp>> {
-    let transcript = |entry: &TimelineEntry| entry.cited.map(|cited| cited.transcript);
-    let mut times = Vec::with_capacity(entries.len());
-    for of_one_transcript in entries.chunk_by(|a, b| transcript(a) == transcript(b)) {
-        let mut latest = of_one_transcript.iter().find_map(|entry| earliest(entry, zone));
-        for entry in of_one_transcript {
-            latest = latest.max(earliest(entry, zone));
-            times.push(latest);
+/// The time of what is listed before an entry, or if it opens its list, just before that of what follows.
+fn time_in_list(times: &BTreeMap<ListPosition, Timestamp>, entry: &TimelineEntry) -> Option<Timestamp> {
+    let time_of = |mark| {
+        let (list, place) = listed(mark);
+        if let Some((_, before)) = times.range((list, 0)..(list, place)).next_back() {
+            return Some(*before);
         }
-    }
-    times
-}
-
-/// Moves each entry that has only a date from the start of its day to just after what must precede it.
-fn place_within_days<'a>(mut dated: Vec<Timed<'a>>, timed: &[Timed], zone: &TimeZone) -> Vec<Timed<'a>> {
-    if dated.is_empty() {
-        return dated;
-    }
-    let mut by_stage: [BTreeSet<Timestamp>; STAGES.len()] = Default::default();
-    let mut by_place = BTreeMap::new();
-    for (time, entry) in timed {
-        by_place.extend(entry.marks.iter().map(|mark| (listed(mark), (*time, stage(entry)))));
-        if let Some(stage) = stage(entry) {
-            by_stage[stage].insert(*time);
-        }
-    }
-
-    // An entry with no stage keeps close behind the one that is written before it.
-    let mut ranked = Vec::new();
-    let mut rank = 0;
-    for (start, entry) in dated.drain(..) {
-        rank = stage(&entry).unwrap_or(rank);
-        ranked.push((start, rank, entry));
-    }
-    ranked.sort_by_key(|(start, rank, _)| (*start, *rank));
-
-    for (start, _, entry) in ranked {
-        let next_day = entry.day.and_then(|day| When::on(day.tomorrow().ok()?, zone));
-        let day = start..next_day.map_or(start, |when| when.time);
-        let own_stage = stage(&entry);
-        let mut time = start;
-        for (before, its_stage) in entry.marks.iter().filter_map(|mark| listed_before(&by_place, mark)) {
-            if day.contains(&before) && (own_stage.is_none() || its_stage <= own_stage) {
-                time = time.max(before);
-            }
-        }
-        for earlier in &by_stage[..own_stage.unwrap_or(0)] {
-            time = time.max(earlier.range(day.clone()).next_back().copied().unwrap_or(start));
-        }
-        by_place.extend(entry.marks.iter().map(|mark| (listed(mark), (time, own_stage))));
-        if let Some(stage) = own_stage {
-            by_stage[stage].insert(time);
-        }
-        dated.push((time, entry));
-    }
-    dated
-}
-
-/// Puts the messages of transcripts that have no times among the rest, as late as they may be.
-fn interleave<'a>(
-    timed: Vec<TimelineEntry<'a>>,
-    mut untimed: Vec<TimelineEntry<'a>>,
-) -> Vec<TimelineEntry<'a>> {
-    if untimed.is_empty() {
-        return timed;
-    }
-    let transcript = |entry: &TimelineEntry| entry.cited.map(|cited| cited.transcript);
-    let mut first_stages = BTreeMap::new();
-    for entry in &untimed {
-        let first = first_stages.entry(transcript(entry)).or_insert(STAGES.len());
-        *first = stage(entry).unwrap_or(STAGES.len()).min(*first);
-    }
-    untimed.sort_by_key(|entry| first_stages[&transcript(entry)]);
-
-    // How many of the untimed entries it takes to get past each stage, and past each listed place.
-    let mut past_stage = [0; STAGES.len()];
-    let mut past_place = BTreeMap::new();
-    for (position, entry) in untimed.iter().enumerate() {
-        past_place.extend(entry.marks.iter().map(|mark| (listed(mark), position + 1)));
-        if let Some(stage) = stage(entry) {
-            past_stage[stage] = position + 1;
-        }
-    }
-
-    let mut entries = Vec::with_capacity(timed.len() + untimed.len());
-    let mut untimed = untimed.into_iter();
-    let mut taken = 0;
-    for entry in timed {
-        let listed_earlier = entry.marks.iter().filter_map(|mark| listed_before(&past_place, mark));
-        let of_earlier_stages = past_stage[..stage(&entry).unwrap_or(0)].iter().copied();
-        let needed = match stage(&entry) {
-            // A cause or a fix never comes before the symptom, in whatever order they are listed.
-            Some(0) => listed_earlier.max().unwrap_or(0).min(past_stage[0]),
-            _ => listed_earlier.chain(of_earlier_stages).max().unwrap_or(0),
-        };
-        entries.extend(untimed.by_ref().take(needed.saturating_sub(taken)));
-        taken = taken.max(needed);
-        entries.push(entry);
-    }
-    entries.extend(untimed);
-    entries
+        let (_, after) = times.range((list, place)..(list, usize::MAX)).next()?;
+        after.checked_sub(jiff::SignedDuration::from_nanos(1)).ok()
+    };
+    entry.marks.iter().filter_map(time_of).max()
 }

@@ -1,16 +1,17 @@
 //! Gives a time to each row of a timeline in the text.
 //!
-//! What a row leaves out comes from the rows above it, then from the article's date. Where two
-//! readings are both likely, the row gets no time, and nor does any row that depends on it.
+//! What a row leaves out comes from the other rows, then from the day that the text states, and last from
+//! the article's date. Where two readings are both likely, the row gets no time, and nor does any row that depends on it.
 
 use jiff::civil::Date;
 use jiff::tz::TimeZone;
 use jiff::{Timestamp, ToSpan};
 
+use super::carry::{self, CarriedTime};
 use crate::archive::Article;
 use crate::base::diagnostic::{Code, Diagnostic};
 use crate::base::display;
-use crate::content::body::timeline::{TextTimeline, TimelineRow};
+use crate::content::body::timeline::{StatedDays, TextTimeline};
 use crate::text::time::{CalendarDay, Clock, Day, HalfOfDay, When, WrittenTime, Zone};
 
 const HOUR: i64 = 3600;
@@ -25,10 +26,14 @@ const LONGEST_STEP_ON_A_DIAL: i64 = 3 * HOUR;
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum Fault {
     Unreadable,
+    Elapsed,
     NoDay,
+    UnclearDay,
     NoSuchDay,
     DayOrMonth,
     GoesBack,
+    HalfOfDay,
+    SeveralZones,
     UnclearZone(String),
 }
 
@@ -36,19 +41,41 @@ pub enum Fault {
 pub fn place(timeline: &TextTimeline, date: Option<Date>, site_zone: &TimeZone) -> Vec<Result<When, Fault>> {
     let mut times = Vec::with_capacity(timeline.rows.len());
     for rows in timeline.rows.chunk_by(|a, b| a.section == b.section) {
+        let direction = if carry::is_newest_first(rows) { -1 } else { 1 };
         let mut placer = Placer {
             site_zone,
-            direction: if is_newest_first(rows) { -1 } else { 1 },
+            direction,
             reference: date,
             is_from_rows: false,
             year: None,
             named_day: date,
-            day: date,
+            day: date.ok_or(Fault::NoDay),
             last: None,
         };
-        times.extend(rows.iter().map(|row| placer.place(row)));
+        placer.start_on(&timeline.stated_days);
+        let rows = carry::carry(rows, direction);
+        let mut placed: Vec<_> = rows.iter().map(|row| placer.place(row)).collect();
+        doubt_assumed_day(&rows, &mut placed, direction);
+        times.append(&mut placed);
     }
     times
+}
+
+/// The rows above the first day that the section names were put on a day from outside it. If that is later
+/// than the one that it names, it was the wrong day.
+fn doubt_assumed_day(rows: &[CarriedTime], placed: &mut [Result<When, Fault>], direction: i64) {
+    let names_day = |row: &CarriedTime| {
+        !row.days_above.is_empty() || row.time.as_ref().is_some_and(|time| time.day.is_some())
+    };
+    let Some(first_named) = rows.iter().position(names_day) else { return };
+    let (assumed, named) = placed.split_at_mut(first_named);
+    if let Some(next) = named.iter().flatten().next()
+        && assumed.iter().flatten().any(|when| days_between(when.date, next.date) * direction < 0)
+    {
+        for time in assumed.iter_mut().filter(|time| time.is_ok()) {
+            *time = Err(Fault::UnclearDay);
+        }
+    }
 }
 
 /// A note for each run of rows that have no time for the same reason.
@@ -61,13 +88,26 @@ pub fn report(article: &Article, problems: &mut Vec<Diagnostic>) {
                 "the time cannot be read".into(),
                 "start it with a time such as `15:36` or `2026-03-09 15:36`",
             ),
+            Fault::Elapsed => (
+                "its time seems to count from an event, and not to be a time of day".into(),
+                "write the time of day, with its date or its zone",
+            ),
+            Fault::UnclearDay => (
+                "the day that it is on, or that the text gives above it, is not clear".into(),
+                "write its date in full, as `2026-03-09 15:36`",
+            ),
+            Fault::HalfOfDay => ("it could be AM or PM".into(), "write which, or use a 24-hour clock"),
+            Fault::SeveralZones => (
+                "it names no time zone, and the rows below it name several".into(),
+                "write its zone, or a line such as `All times in UTC`",
+            ),
             Fault::NoDay => (
                 "nothing says which day or year it is in".into(),
                 "write its date in full, or give the file a `date`",
             ),
             Fault::NoSuchDay => ("its date does not exist".into(), "write it as `2026-03-09`"),
             Fault::DayOrMonth => {
-                ("its day could be the first number or the second".into(), "write it as `2026-03-09`")
+                ("the numbers of its date could be in another order".into(), "write it as `2026-03-09`")
             }
             Fault::GoesBack => (
                 "it is earlier than the row above, and may be on the same day or the next".into(),
@@ -101,26 +141,48 @@ struct Placer<'a> {
     year: Option<i16>,
     /// The last day that was written out, which "the next day" counts from.
     named_day: Option<Date>,
-    /// The day of a row that names none.
-    day: Option<Date>,
+    /// The day of a row that names none, or why there is no such day.
+    day: Result<Date, Fault>,
     /// The row above, if it is on `day` and has a clock.
     last: Option<(Timestamp, Clock)>,
 }
 
 impl Placer<'_> {
-    fn place(&mut self, row: &TimelineRow) -> Result<When, Fault> {
-        let mut above = Ok(());
+    /// Takes the day that the text states for its incident in place of the article's date. If the opening only
+    /// mentions another day, either could be meant.
+    fn start_on(&mut self, StatedDays { outright, told, mentioned }: &StatedDays) {
+        let dates_of = |days: &[Day]| {
+            let mut dates: Vec<_> = days.iter().map(|day| self.date_named(*day)).collect();
+            dates.dedup();
+            dates
+        };
+        let (told, mentioned) = (dates_of(told), dates_of(mentioned));
+        self.day = match (outright, &told[..]) {
+            (Some(day), _) => self.date_named(*day),
+            _ if told.contains(&self.day) || (told.is_empty() && mentioned.is_empty()) => return,
+            (None, [only]) if !mentioned.contains(&self.day) => only.clone(),
+            (None, []) if mentioned.contains(&self.day) => return,
+            _ => Err(Fault::UnclearDay),
+        };
+        self.named_day = self.day.clone().ok();
+        self.reference = self.named_day.or(self.reference);
+    }
+
+    fn place(&mut self, row: &CarriedTime) -> Result<When, Fault> {
         for day in &row.days_above {
-            above = self.turn_to(*day);
+            self.turn_to(*day);
         }
-        let WrittenTime { day, clock, zone } = row.time.as_ref().ok_or(Fault::Unreadable)?;
-        let day_before = self.day;
+        let unreadable = || row.doubt.clone().unwrap_or(Fault::Unreadable);
+        let WrittenTime { day, clock, zone } = row.time.as_ref().ok_or_else(unreadable)?;
+        let day_before = self.day.clone();
         let last = self.last;
-        match day {
-            Some(day) => self.turn_to(*day)?,
-            None => above?,
+        if let Some(day) = day {
+            self.turn_to(*day);
         }
-        let date = self.day.ok_or(Fault::NoDay)?;
+        if let Some(doubt) = &row.doubt {
+            return Err(doubt.clone());
+        }
+        let date = self.day.clone()?;
         let Some(clock) = *clock else { return When::on(date, self.site_zone).ok_or(Fault::NoSuchDay) };
 
         let zone = match zone {
@@ -133,48 +195,51 @@ impl Placer<'_> {
         let time = match last {
             Some(last) if day.is_none() => self.following(last, clock, &zone),
             // The day is certain, but the row above may still say which half of it is meant.
-            Some(last) if day_before == Some(date) => self
+            Some(last) if day_before == Ok(date) => self
                 .following(last, clock, &zone)
                 .filter(|time| zone.to_datetime(*time).date() == date)
                 .or_else(|| at(date, clock, &zone).next()),
             _ => at(date, clock, &zone).next(),
         };
         let Some(time) = time else {
-            (self.day, self.last) = (None, None);
+            (self.day, self.last) = (Err(Fault::GoesBack), None);
             return Err(Fault::GoesBack);
         };
         let when = When::at(time, &zone);
-        (self.day, self.reference, self.is_from_rows) = (Some(when.date), Some(when.date), true);
+        (self.day, self.reference, self.is_from_rows) = (Ok(when.date), Some(when.date), true);
         self.last = Some((time, clock));
         Ok(when)
     }
 
     /// Moves to a day that is written out. If it is not clear which, the rows below have no day.
-    fn turn_to(&mut self, day: Day) -> Result<(), Fault> {
-        let date = match day {
+    fn turn_to(&mut self, day: Day) {
+        if let Day::InYear(year) = day {
+            self.year = Some(year);
+            if !self.is_from_rows && self.day.as_ref().is_ok_and(|day| day.year() == year) {
+                return;
+            }
+        }
+        (self.day, self.last) = (self.date_named(day), None);
+        if day != Day::Next {
+            self.named_day = self.day.clone().ok();
+        }
+        if let Ok(date) = self.day {
+            (self.reference, self.is_from_rows, self.year) = (Some(date), true, None);
+        }
+    }
+
+    fn date_named(&self, day: Day) -> Result<Date, Fault> {
+        match day {
             Day::Calendar(written) => self.date_of(written),
             Day::Weekday(weekday) => self.on_weekday(weekday).ok_or(Fault::NoDay),
             Day::Next => self.named_day.and_then(|day| day.tomorrow().ok()).ok_or(Fault::NoDay),
-            Day::InYear(year) if !self.is_from_rows && self.day.is_some_and(|day| day.year() == year) => {
-                self.year = Some(year);
-                return Ok(());
-            }
-            Day::InYear(year) => {
-                self.year = Some(year);
-                Err(Fault::NoDay)
-            }
-            Day::Unknown => Err(Fault::NoDay),
-        };
-        (self.day, self.last) = (date.clone().ok(), None);
-        if day != Day::Next {
-            self.named_day = self.day;
+            Day::InYear(_) => Err(Fault::NoDay),
+            Day::Unknown => Err(Fault::UnclearDay),
         }
-        (self.reference, self.is_from_rows, self.year) = (Some(date?), true, None);
-        Ok(())
     }
 
     fn date_of(&self, written: CalendarDay) -> Result<Date, Fault> {
-        /// Of two readings of `03/04`, one is meant if it alone is within this many days of the reference.
+        /// Of the readings of `03/04` or `03/04/26`, one is meant if it alone is within this many days of the reference.
         const NEAR: i64 = 14;
         let mut dates = match (written.year.or(self.year), self.reference) {
             (Some(year), _) => written.readings(|month, day| Date::new(year, month, day).ok()),
@@ -184,8 +249,10 @@ impl Placer<'_> {
         if dates.is_empty() {
             return Err(Fault::NoSuchDay);
         }
-        if let (2, Some(reference)) = (dates.len(), self.reference) {
-            dates.retain(|date| days_between(reference, *date).abs() <= NEAR);
+        if dates.len() > 1 || written.has_short_year {
+            dates.retain(|date| {
+                self.reference.is_some_and(|reference| days_between(reference, *date).abs() <= NEAR)
+            });
         }
         match dates[..] {
             [only] => Ok(only),
@@ -212,7 +279,7 @@ impl Placer<'_> {
     }
 
     fn on_weekday(&self, weekday: i8) -> Option<Date> {
-        let (from, onward) = (self.day?, self.onward());
+        let (from, onward) = (self.day.clone().ok()?, self.onward());
         let mut week = (0..7).filter_map(|days: i64| from.checked_add((days * onward).days()).ok());
         week.find(|date| date.weekday().to_monday_zero_offset() == weekday)
     }
@@ -268,25 +335,4 @@ fn at(date: Date, clock: Clock, zone: &TimeZone) -> impl Iterator<Item = Timesta
 
 pub fn days_between(from: Date, to: Date) -> i64 {
     from.duration_until(to).as_hours() / 24
-}
-
-/// Status pages put the newest row first. It takes two steps back, and none forward, to show that.
-fn is_newest_first(rows: &[TimelineRow]) -> bool {
-    const DAY: i64 = 24 * 60;
-    let minutes = |clock: Clock| i64::from(clock.hour) * 60 + i64::from(clock.minute);
-    let (mut back, mut forward) = (0, 0);
-    for pair in rows.windows(2) {
-        let (Some(one), Some(other)) = (&pair[0].time, &pair[1].time) else { continue };
-        let (Some(from), Some(to)) = (one.clock, other.clock) else { continue };
-        let changes_day = !pair[1].days_above.is_empty() || (other.day.is_some() && other.day != one.day);
-        if changes_day || one.zone != other.zone {
-            continue;
-        }
-        match (minutes(to) - minutes(from)).rem_euclid(DAY) {
-            0 => {}
-            step if step > DAY / 2 => back += 1,
-            _ => forward += 1,
-        }
-    }
-    back >= 2 && forward == 0
 }

@@ -9,6 +9,7 @@ use regex::Regex;
 
 use super::run::Run;
 use super::{Node, Spanned, raw_html, text};
+use crate::base::diagnostic::Span;
 
 /// Authors' own tags lose their `class`, so a tag that equals one of these four can only come from this pass.
 const TITLE: &str = "<p class=\"alert-title\">";
@@ -25,13 +26,33 @@ impl Node {
 
 /// An alert's `[!kind]`, and what stands with it in the first paragraph.
 struct Opening {
-    kind: BlockQuoteKind,
-    /// The tag that folds the alert.
-    fold: Option<&'static str>,
-    /// The nodes that replace the first paragraph.
+    /// The nodes that replace the block quote's start and its first paragraph.
     nodes: Vec<Spanned>,
     /// How many nodes that paragraph had.
     replaced: usize,
+    /// The nodes that replace the block quote's end.
+    end: Vec<Spanned>,
+}
+
+/// The nodes that go before an alert's body, and those that go after it. `fold` is `-`, `+` or empty.
+pub fn frame(name: &str, fold: &str, mut title: Vec<Spanned>, whole: &Span) -> (Vec<Spanned>, Vec<Spanned>) {
+    let kind = Some(nearest_kind(name).unwrap_or(BlockQuoteKind::Note));
+    let tag = |tag: &str| (Node::Tag(tag.into()), whole.start..whole.start);
+    if title.is_empty() {
+        title.push((text(default_title(name)), whole.clone()));
+    }
+    let mut start = vec![(Node::Event(Event::Start(Tag::BlockQuote(kind))), whole.clone())];
+    let mut end = vec![(Node::Event(Event::End(TagEnd::BlockQuote(kind))), whole.clone())];
+    if fold.is_empty() {
+        start.push(tag(TITLE));
+        title.push(tag("</p>"));
+    } else {
+        start.extend([tag(if fold == "+" { OPEN_FOLD } else { CLOSED_FOLD }), tag(FOLD_TITLE)]);
+        title.push(tag("</summary>"));
+        end.insert(0, (Node::Tag("</details>".into()), whole.end..whole.end));
+    }
+    start.append(&mut title);
+    (start, end)
 }
 
 pub fn apply(nodes: Vec<Spanned>, source: &str) -> Vec<Spanned> {
@@ -39,30 +60,25 @@ pub fn apply(nodes: Vec<Spanned>, source: &str) -> Vec<Spanned> {
         return nodes;
     }
     let mut output = Vec::with_capacity(nodes.len());
-    // For each open block quote, its kind and its fold.
+    // For each open block quote, the nodes that end it if it has become an alert.
     let mut open = Vec::new();
     let mut next = 0;
     while let Some((node, span)) = nodes.get(next) {
         next += 1;
         match node {
             Node::Event(Event::Start(Tag::BlockQuote(None)))
-                if let Some(opening) = Opening::read(&nodes[next..], source) =>
+                if let Some(opening) = Opening::read(&nodes[next..], source, span) =>
             {
-                open.push((Some(opening.kind), opening.fold));
-                output.push((Node::Event(Event::Start(Tag::BlockQuote(Some(opening.kind)))), span.clone()));
+                open.push(Some(opening.end));
                 output.extend(opening.nodes);
                 next += opening.replaced;
             }
-            Node::Event(Event::Start(Tag::BlockQuote(kind))) => {
-                open.push((*kind, None));
+            Node::Event(Event::Start(Tag::BlockQuote(_))) => {
+                open.push(None);
                 output.push((node.clone(), span.clone()));
             }
             Node::Event(Event::End(TagEnd::BlockQuote(_))) => {
-                let (kind, fold) = open.pop().unwrap_or_default();
-                if fold.is_some() {
-                    output.push((Node::Tag("</details>".into()), span.end..span.end));
-                }
-                output.push((Node::Event(Event::End(TagEnd::BlockQuote(kind))), span.clone()));
+                output.extend(open.pop().flatten().unwrap_or_else(|| vec![(node.clone(), span.clone())]));
             }
             _ => output.push((node.clone(), span.clone())),
         }
@@ -72,11 +88,11 @@ pub fn apply(nodes: Vec<Spanned>, source: &str) -> Vec<Spanned> {
 
 impl Opening {
     /// Reads the alert's opening, if `nodes` start with one. They are the nodes inside a block quote.
-    fn read(nodes: &[Spanned], source: &str) -> Option<Self> {
+    fn read(nodes: &[Spanned], source: &str, whole: &Span) -> Option<Self> {
         static MARK: LazyLock<Regex> = LazyLock::new(|| {
             Regex::new(r"^\[!([A-Za-z][A-Za-z-]*)(?:\|[^\]]*)?\]([+-]?)[ \t]*").expect("the pattern is valid")
         });
-        let [start @ (Node::Event(Event::Start(Tag::Paragraph)), paragraph), nodes @ ..] = nodes else {
+        let [start @ (Node::Event(Event::Start(Tag::Paragraph)), _), nodes @ ..] = nodes else {
             return None;
         };
         let run = Run::starting(nodes, source);
@@ -86,28 +102,12 @@ impl Opening {
 
         let mut title = run.nodes(mark[0].len()..run.text.len());
         title.extend_from_slice(&nodes[run.node_count..line_end]);
-        if title.is_empty() {
-            title.push((text(default_title(&mark[1])), run.source_span(&mark.get_match().range())));
-        }
-        let fold = match &mark[2] {
-            "-" => Some(CLOSED_FOLD),
-            "+" => Some(OPEN_FOLD),
-            _ => None,
-        };
-
-        let tag = |tag: &str| (Node::Tag(tag.into()), paragraph.start..paragraph.start);
-        let (mut output, closing) = match fold {
-            Some(fold) => (vec![tag(fold), tag(FOLD_TITLE)], "</summary>"),
-            None => (vec![tag(TITLE)], "</p>"),
-        };
-        output.extend(title);
-        output.push(tag(closing));
+        let (mut output, closing) = frame(&mark[1], &mark[2], title, whole);
         if line_end < end {
             output.push(start.clone());
             output.extend_from_slice(&nodes[line_end + 1..=end]);
         }
-        let kind = nearest_kind(&mark[1]).unwrap_or(BlockQuoteKind::Note);
-        Some(Self { kind, fold, nodes: output, replaced: end + 2 })
+        Some(Self { nodes: output, replaced: end + 2, end: closing })
     }
 }
 

@@ -2,12 +2,13 @@
 
 use pulldown_cmark::{Event, Options};
 
-use super::{Node, Spanned, raw_html};
+use super::{Node, Spanned, admonitions, raw_html};
 use crate::base::diagnostic::{Code, Diagnostic, Source, Span};
 use crate::markdown::{self, Masked, MaskedSpan};
 
 pub fn read(source: &Source, start: usize, problems: &mut Vec<Diagnostic>) -> Vec<Spanned> {
-    let text = &source.text[start..];
+    let (text, admonitions) = admonitions::disguise(&source.text[start..], start);
+    let text = &*text;
     // A comment of any length is closed if it starts before the last `-->`.
     let after_comments = text.rfind("-->").map_or(text.len(), |at| text.len() - at);
     let starts_comment = |rest: &str| rest.starts_with("<!--") && rest.len() > after_comments;
@@ -44,7 +45,8 @@ pub fn read(source: &Source, start: usize, problems: &mut Vec<Diagnostic>) -> Ve
         };
         (node, start + span.start..start + span.end)
     };
-    markdown::parse(&masked, markdown::OPTIONS | Options::ENABLE_FOOTNOTES).map(node).collect()
+    let nodes = markdown::parse(&masked, markdown::OPTIONS | Options::ENABLE_FOOTNOTES).map(node).collect();
+    admonitions::restore(nodes, &source.text, &admonitions)
 }
 
 pub fn excerpt(content: &str) -> Node {

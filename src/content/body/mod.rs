@@ -5,12 +5,15 @@
 //! Nothing here knows what exists in the site.
 
 mod actions;
+mod admonitions;
 mod alerts;
 mod citations;
 pub mod claims;
 pub mod clues;
 pub mod comments;
 pub mod conflicts;
+mod emoji;
+mod fields;
 mod headings;
 mod links;
 mod markdown;
@@ -37,6 +40,7 @@ use super::front_matter::{FrontMatter, RemarkKey};
 use super::{AsWritten, Form, Reference, citation};
 use crate::base::diagnostic::{Diagnostic, Severity, Source, Span};
 use crate::config::Config;
+use crate::text::time::When;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Syntax {
@@ -66,6 +70,7 @@ pub struct Body {
     /// The start of the first paragraph that can be read alone.
     pub opening: String,
     pub timeline: timeline::TextTimeline,
+    pub labelled_blocks: Vec<fields::LabelledBlock>,
 }
 
 /// Indices refer to the lists in [`Body`].
@@ -255,15 +260,23 @@ impl ParsedBody {
         let mut nodes = headings::take_own_ids(nodes, &source.text);
         body.title = headings::take_title(&mut nodes, title);
         body.headings = headings::identify(&mut nodes);
+        if Syntax::of(&source.path) == Some(Syntax::Markdown) {
+            nodes = emoji::apply(nodes, &source.text, &mut body);
+        }
         body.anchors = headings::keep_unique_anchors(&mut nodes, &body.headings);
         let nodes = citations::apply(nodes, source, config.citations.prose, &mut body, problems);
         let nodes = citations::anchor(nodes, &mut body.citations);
-        let nodes = actions::apply(nodes, source, &mut body, problems);
+        let (nodes, dues) = actions::apply(nodes, &source.text, &mut body);
         let passages = passages::split(nodes.iter().map(|(node, _)| node));
         passages::describe(&mut body, &passages);
         let page_title = title.or(body.title.as_deref()).unwrap_or_default();
-        body.timeline = timeline::read(&body, page_title, &passages, &nodes);
+        body.timeline = timeline::read(&body, page_title, front.date.is_some(), &passages, &nodes);
         body.clues = clues::find(page_title, front, &passages);
+        fields::apply(&mut body, &passages, &config.timezone, front);
+        for (action, due) in body.actions.iter_mut().zip(dues) {
+            let written_on = || front.date.or_else(|| When::in_file_name(&source.path, &config.timezone));
+            action.due = due.and_then(|due| due.settle(written_on().map(|when| when.date), source, problems));
+        }
         let text = claims::CitingText {
             passages: &passages,
             first_passage: 0,

@@ -5,6 +5,7 @@ use jiff::tz::TimeZone;
 use super::{Body, Passage, timeline};
 use crate::base::slug;
 use crate::text::excerpt;
+use crate::text::state::is_among;
 use crate::text::time::When;
 
 const OPENING_BYTES: usize = 220;
@@ -14,18 +15,16 @@ const SUMMARY_HEADINGS: &str = "summary executive-summary incident-summary issue
 /// As slugs, the labels of metadata lines such as `Author: …`, which are never a summary, however long they
 /// are.
 const FIELDS: &str = "date incident-date time when duration author authors by owner owners status severity priority \
-    incident incident-id id ticket issue pr link url source tags created updated last-updated reviewers participants";
+    incident incident-id id ticket issue pr commit link url source tags created updated last-updated reviewers participants";
 /// A paragraph that starts with one of these words depends on what came before it, and cannot be read alone.
 const LEANING: &str = "also and but however instead it or so that then these they this those which yet";
 
+pub(super) fn names_summary(heading: &str) -> bool {
+    is_among(slug::segment(heading).trim_start_matches(|c: char| !c.is_alphabetic()), SUMMARY_HEADINGS)
+}
+
 pub fn find(body: &Body, passages: &[Passage]) -> String {
-    let is_summary_heading = |passage: &Passage| {
-        passage.heading.is_some()
-            && is_among(
-                slug::segment(&passage.text).trim_start_matches(|c: char| !c.is_alphabetic()),
-                SUMMARY_HEADINGS,
-            )
-    };
+    let is_summary_heading = |passage: &Passage| passage.heading.is_some() && names_summary(&passage.text);
     let mut opening = None;
     if let Some(heading) = passages.iter().position(is_summary_heading) {
         let below = &passages[heading + 1..];
@@ -43,7 +42,13 @@ fn first_in(body: &Body, passages: &[Passage]) -> Option<String> {
     // The opening to use if nothing better follows.
     let mut last_resort = None;
     let mut is_in_timeline = false;
-    for passage in passages {
+    // The depth of a list item that is only a label, over entries that make no summary either.
+    let mut label_depth = None;
+    for (position, passage) in passages.iter().enumerate() {
+        label_depth = label_depth.filter(|depth| *depth < passage.list_depth);
+        if label_depth.is_some() {
+            continue;
+        }
         if let Some((_, led_into @ None)) = &mut lead_in
             && (passage.is_code || passage.opens_item || passage.block_quote.is_some())
         {
@@ -60,6 +65,10 @@ fn first_in(body: &Body, passages: &[Passage]) -> Option<String> {
         let is_event = is_in_timeline
             && (passage.list_depth > 0 || passage.text.starts_with(|c: char| c.is_ascii_digit()));
         if is_aside || is_event || names_subject(passage) {
+            continue;
+        }
+        if is_label(passage, passages.get(position + 1)) {
+            label_depth = Some(passage.list_depth).filter(|depth| *depth > 0);
             continue;
         }
         let text = passage.plain(body);
@@ -99,8 +108,16 @@ fn joined(body: &Body, lead_in: &str, led_into: Option<&Passage>) -> String {
     }
 }
 
-fn is_among(word: &str, list: &str) -> bool {
-    list.split_whitespace().any(|known| known == word)
+/// Whether a passage is a few words that head what comes next, as "Key events" does in bold.
+fn is_label(passage: &Passage, next: Option<&Passage>) -> bool {
+    const MOST_WORDS: usize = 3;
+    let heads_next = next.is_some_and(|next| {
+        next.heading.is_none() && (passage.list_depth == 0 || next.list_depth > passage.list_depth)
+    });
+    heads_next
+        && passage.text.split_whitespace().count() <= MOST_WORDS
+        && passage.text.trim_end().ends_with(|c: char| c.is_ascii_alphabetic())
+        && passage.code_spans.is_empty()
 }
 
 fn names_subject(passage: &Passage) -> bool {
@@ -130,7 +147,7 @@ fn without_filing(text: &str) -> String {
 }
 
 /// Whether a line is a field, a date, an address or a row of a timeline.
-fn is_filing(line: &str) -> bool {
+pub(super) fn is_filing(line: &str) -> bool {
     const LONGEST_DATE: usize = 40;
     let is_address = line.contains("://") && !line.contains(' ');
     let clock = line.trim_start_matches('~').split_once(':');
@@ -159,5 +176,5 @@ fn is_known_field(line: &str) -> bool {
     // A long value after "Issue:" or "Incident:" describes the problem, and is not an ID.
     let name = slug::segment(label);
     let is_sentence = ["issue", "incident"].contains(&name.as_str()) && value.split_whitespace().count() > 3;
-    is_among(&name, FIELDS) && !is_sentence
+    (is_among(&name, FIELDS) || name.starts_with("time-to-")) && !is_sentence
 }

@@ -20,17 +20,17 @@ pub struct Passage {
     pub is_code: bool,
     /// A `<conversation_data>` block, which counts as code too.
     pub(super) is_excerpt: bool,
-    pub(super) is_alert_title: bool,
+    pub is_alert_title: bool,
     /// A row of a table, with ` · ` between its cells.
-    pub(super) is_row: bool,
+    pub is_row: bool,
     pub is_table_head: bool,
     /// Where each cell of a row is in `text`.
     pub(super) cells: Vec<Span>,
     /// How many lists it is in, and whether it is the start of an item.
-    pub(super) list_depth: usize,
-    pub(super) opens_item: bool,
+    pub list_depth: usize,
+    pub opens_item: bool,
     /// Whether all its words are those of links or pictures.
-    pub(super) is_only_links: bool,
+    pub is_only_links: bool,
     /// Each citation's index, and its words in `text`.
     pub(super) citations: Vec<(usize, Span)>,
     pub code_spans: Vec<Span>,
@@ -222,6 +222,11 @@ impl Passage {
     pub(super) fn citations_in(&self, span: &Span) -> impl Iterator<Item = &(usize, Span)> {
         let first = self.citations.partition_point(|(_, words)| words.start < span.start);
         self.citations[first..].iter().take_while(|(_, words)| words.end <= span.end)
+    }
+
+    /// The text of one cell of a row, which is empty if there is no such cell.
+    pub fn cell(&self, column: usize) -> &str {
+        self.cells.get(column).map_or("", |span| self.text[span.clone()].trim())
     }
 
     /// The whole text, for use away from the page.

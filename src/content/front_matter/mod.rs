@@ -290,13 +290,18 @@ impl FrontMatter {
     }
 
     fn set_label(&mut self, field: &Field, text: String) {
-        if field.name() == "status" {
-            let mut first_words =
-                text.split(", ").filter_map(|status| status.split(|c: char| !c.is_alphabetic()).next());
-            self.draft |= first_words.any(|word| word.eq_ignore_ascii_case("draft"));
+        if text.is_empty() {
+            return;
         }
-        let label = if field.name() == "status" { &mut self.status } else { &mut self.severity };
-        *label = if text.is_empty() { None } else { Some(text) };
+        if field.name() == "status" { self.set_status(text) } else { self.severity = Some(text) }
+    }
+
+    /// A status of "draft" keeps the file back.
+    pub(super) fn set_status(&mut self, text: String) {
+        let mut first_words =
+            text.split(", ").filter_map(|status| status.split(|c: char| !c.is_alphabetic()).next());
+        self.draft |= first_words.any(|word| word.eq_ignore_ascii_case("draft"));
+        self.status = Some(text);
     }
 
     /// Keeps a key for templates, and honours the few that other generators use for the same ends.

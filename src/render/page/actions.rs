@@ -13,14 +13,22 @@ pub struct ActionView<'a> {
     text: &'a str,
     text_html: Html,
     done: bool,
-    owner: Option<&'a str>,
-    /// The owner as the filter compares it.
+    /// The first of `owners`.
+    owner: Option<&'a String>,
     owner_key: Option<String>,
+    owners: Vec<OwnerView<'a>>,
     due: Option<Date>,
     url: String,
     /// The article that has it, unless that is the page's own.
     source: Option<LinkView<'a>>,
     superseded: bool,
+}
+
+#[derive(Serialize)]
+struct OwnerView<'a> {
+    name: &'a str,
+    /// The name as the filter compares it.
+    key: String,
 }
 
 pub fn address(article: &Article, action: &Action) -> String {
@@ -49,8 +57,9 @@ fn row<'a>(view: &CurrentPage<'a>, article: &'a Article, action: &'a Action) -> 
         text: &action.text,
         text_html: Html(html),
         done: action.is_done,
-        owner: action.owner.as_deref(),
-        owner_key: action.owner.as_deref().map(slug::fold),
+        owner: action.owners.first(),
+        owner_key: action.owners.first().map(|name| slug::fold(name)),
+        owners: action.owners.iter().map(|name| OwnerView { name, key: slug::fold(name) }).collect(),
         due: action.due.map(Date::from),
         url: view.href(&address(article, action)),
         source: if article.address() == view.address { None } else { Some(view.link(article)) },

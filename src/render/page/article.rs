@@ -9,6 +9,7 @@ use super::{actions, conclusions, connections, drawing, hypotheses, timeline};
 use crate::archive::claim_result::Counts;
 use crate::archive::timeline::TimelineEntry;
 use crate::archive::{self, Article};
+use crate::content::body::timeline::names_timeline;
 use crate::content::front_matter::RemarkKey;
 use crate::render::claim_mark::SentencesView;
 use crate::render::html::Html;
@@ -87,6 +88,8 @@ fn common<'a>(
     context.insert("subject_label", &subject.map(|cited| view.archive.label(cited, Some(article))));
     context.insert("hypotheses", &hypotheses::rows(view, article)?);
     context.insert("timeline", &timeline::list(view, article, entries)?);
+    let has_own = document.body.headings.iter().any(|heading| names_timeline(&heading.text));
+    context.insert("timeline_title", if has_own { "Events in order" } else { "Timeline" });
     context.insert("actions", &actions::rows(view, &archive::timeline::contributors(view.archive, article)));
     connections::insert(view, article, context);
     super::code::insert(view.archive, article, context);

@@ -18,6 +18,8 @@ const TOP: &str = "casebook-main";
 /// One line of a box.
 #[derive(Serialize)]
 pub struct ConclusionView<'a> {
+    /// What heads the box, if not the name of its kind.
+    title: Option<&'static str>,
     note: Option<String>,
     note_html: Option<Html>,
     #[serde(flatten)]
@@ -37,13 +39,15 @@ pub struct Fact {
     retracted: bool,
 }
 
-/// The lines of one of an incident's boxes.
+/// The lines of one of an incident's boxes. A mark with neither words nor a message makes none.
 pub fn lines<'a>(
     view: &CurrentPage<'a>,
     incident: &Article,
     conclusions: &[Conclusion],
 ) -> Vec<ConclusionView<'a>> {
-    conclusions.iter().map(|conclusion| line(view, incident, conclusion)).collect()
+    let telling =
+        conclusions.iter().filter(|conclusion| conclusion.text.is_some() || conclusion.cited.is_some());
+    telling.map(|conclusion| line(view, incident, conclusion)).collect()
 }
 
 fn line<'a>(view: &CurrentPage<'a>, incident: &Article, conclusion: &Conclusion) -> ConclusionView<'a> {
@@ -56,7 +60,9 @@ fn line<'a>(view: &CurrentPage<'a>, incident: &Article, conclusion: &Conclusion)
         ConclusionOrigin::FrontMatter => (TOP.to_owned(), (!is_own).then(|| link(article.address()))),
         ConclusionOrigin::Section(heading) => {
             note = note.map(|text| excerpt::clip(&text, LONGEST_FROM_A_SECTION));
-            if is_own {
+            if heading.is_empty() {
+                (TOP.to_owned(), (!is_own).then(|| link(article.address())))
+            } else if is_own {
                 (heading.clone(), None)
             } else {
                 (TOP.to_owned(), Some(link(format!("{}#{heading}", article.address()))))
@@ -71,7 +77,7 @@ fn line<'a>(view: &CurrentPage<'a>, incident: &Article, conclusion: &Conclusion)
         ConclusionOrigin::FrontMatter | ConclusionOrigin::Section(_) => with_code(text),
     });
     let reference = conclusion.cited.map(|cited| view.reference(cited, Some(incident)));
-    ConclusionView { note, note_html, reference, id, source }
+    ConclusionView { title: conclusion.title, note, note_html, reference, id, source }
 }
 
 /// The keys of an incident's front matter, apart from those that its boxes show.

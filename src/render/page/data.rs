@@ -114,7 +114,8 @@ struct TranscriptData<'a> {
 struct ActionData<'a> {
     text: &'a str,
     done: bool,
-    owner: Option<&'a str>,
+    owner: Option<&'a String>,
+    owners: &'a [String],
     due: Option<jiff::civil::Date>,
     url: String,
 }
@@ -221,7 +222,8 @@ fn actions_of(article: &Article) -> impl Iterator<Item = ActionData<'_>> {
     article.document.body.actions.iter().map(|action| ActionData {
         text: &action.text,
         done: action.is_done,
-        owner: action.owner.as_deref(),
+        owner: action.owners.first(),
+        owners: &action.owners,
         due: action.due,
         url: actions::address(article, action),
     })

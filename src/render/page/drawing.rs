@@ -10,7 +10,7 @@ use serde::Serialize;
 use super::axis::{Axis, rounded};
 use super::hypotheses::HypothesisStanding;
 use super::timeline::{entry_id, time_of};
-use crate::archive::timeline::{self, MarkOrigin, TimelineEntry};
+use crate::archive::timeline::{self, TimelineEntry};
 use crate::archive::{Article, Cited, TranscriptId, hypotheses};
 use crate::content::Purpose;
 use crate::content::front_matter::{EventKind, Verdict};
@@ -113,15 +113,14 @@ pub fn draw(view: &CurrentPage, article: &Article) -> Option<Drawing> {
     }
     let bars = bars(view, article, &axis, &mut y);
     let has_plain_row = members.iter().any(|member| member.kind.is_none() && member.entry.cited.is_none());
-    let mut marks = points.iter().filter(|point| point.time.is_some()).flat_map(|point| &point.marks);
-    let has_timed_row = marks.any(|mark| matches!(mark.origin, MarkOrigin::Row(_)));
+    let has_clock = points.iter().any(|point| point.time.is_some());
     Some(Drawing {
         height: y + LABEL_HEIGHT + 4,
         dense: is_dense,
         kinds: members.iter().map(|member| member.kind).collect(),
         plain_label: if has_plain_row { "Event" } else { "Cited" },
         has_retracted: members.iter().any(|member| member.entry.is_retracted()),
-        zone: view.archive.config.timezone.iana_name().filter(|_| has_timed_row).map(str::to_owned),
+        zone: view.archive.config.timezone.iana_name().filter(|_| has_clock).map(str::to_owned),
         lanes,
         bars,
         breaks,

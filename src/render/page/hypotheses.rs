@@ -29,7 +29,7 @@ pub struct HypothesisView<'a> {
     retracted: bool,
     /// The verdicts that the claim has had, other than its standing.
     earlier: Vec<EarlierVerdict<'a>>,
-    why: Option<&'a str>,
+    why: Option<String>,
     why_html: Option<Html>,
     raised: Option<ReferenceView>,
     settled: Option<ReferenceView>,
@@ -136,7 +136,7 @@ fn row<'a>(
         standing,
         retracted: merged.current.standing_verdict().is_none() && written.verdict != Verdict::Open,
         earlier,
-        why: merged.why().map(|(why, _)| why),
+        why: merged.why().map(|(why, _)| why.to_owned()),
         why_html,
         raised: merged.raised().map(evidence),
         settled: merged.settled().map(evidence),
@@ -147,8 +147,9 @@ fn row<'a>(
 }
 
 fn dead_end_row<'a>(view: &CurrentPage<'a>, dead_end: DeadEnd<'a>, tags: Vec<&'a str>) -> HypothesisView<'a> {
-    let DeadEnd { article, text, cited, is_retracted, .. } = dead_end;
+    let DeadEnd { article, text, reason, cited, is_retracted, .. } = dead_end;
     let claim = excerpt::clip(&text.plain, LONGEST_DEAD_END);
+    let why = reason.map(|reason| excerpt::clip(&reason, LONGEST_DEAD_END));
     let as_written = EarlierVerdict { verdict: Verdict::RuledOut, source: None };
     HypothesisView {
         claim_html: with_code(&claim),
@@ -157,8 +158,8 @@ fn dead_end_row<'a>(view: &CurrentPage<'a>, dead_end: DeadEnd<'a>, tags: Vec<&'a
         standing: if is_retracted { HypothesisStanding::Retracted } else { HypothesisStanding::DeadEnd },
         retracted: is_retracted,
         earlier: if is_retracted { vec![as_written] } else { Vec::new() },
-        why: None,
-        why_html: None,
+        why_html: why.as_deref().map(with_code),
+        why,
         raised: None,
         settled: cited.map(|cited| view.reference(cited, Some(article))),
         source: Some(view.link(article)),

@@ -49,13 +49,14 @@ pub fn entry_id(position: usize) -> String {
     format!("event-{}", position + 1)
 }
 
-/// An entry that has only a date has an empty `clock`.
+/// An entry that has only a date has an empty `clock` and `zone`.
 pub fn time_of(view: &CurrentPage, entry: &TimelineEntry) -> Option<Time> {
     if let Some(time) = entry.time {
         return Some(view.time(time));
     }
     let day = entry.day?;
-    Some(Time { iso: day.to_string(), date: day.strftime("%-d %b %Y").to_string(), clock: String::new() })
+    let date = day.strftime("%-d %b %Y").to_string();
+    Some(Time { iso: day.to_string(), date, clock: String::new(), zone: String::new() })
 }
 
 fn note_html(view: &CurrentPage, mark: &TimelineMark) -> Rendered<Html> {

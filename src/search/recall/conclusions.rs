@@ -16,7 +16,10 @@ const MOST_RULED_OUT: usize = 10;
 pub struct RecalledConclusions {
     pub root_cause: Option<String>,
     pub fix: Option<String>,
+    /// The ideas that were refuted.
     pub ruled_out: Vec<String>,
+    /// The notes of dead ends on the timeline, which tell what happened and are not themselves refuted.
+    pub dead_ends: Vec<String>,
     /// The case that has the last word. The summary and the conclusions are then those of that case.
     pub superseded_by: Option<Successor>,
     /// The article's own, as `YYYY-MM-DD`.
@@ -41,13 +44,15 @@ impl RecalledConclusions {
         let successor = Successor { title: last_word.document.title.clone(), url: last_word.address() };
         let root_cause = statement(&conclusions.root_causes);
         let summary = excerpt::clip(last_word.document.summary(), LONGEST_STATEMENT);
+        let (ruled_out, dead_ends) = given_up(archive, last_word);
         Self {
             date: article.date.map(|when| when.date.to_string()),
             status: archive.status(article).map(|status| excerpt::clip(status, LONGEST_STATEMENT)),
             summary: if root_cause.is_none() && !summary.is_empty() { Some(summary) } else { None },
             root_cause,
             fix: statement(&conclusions.fixes),
-            ruled_out: ruled_out(archive, last_word),
+            ruled_out,
+            dead_ends,
             superseded_by: if last_word.id == article.id { None } else { Some(successor) },
         }
     }
@@ -88,14 +93,14 @@ fn statement(conclusions: &[Conclusion]) -> Option<String> {
     if joined.is_empty() { None } else { Some(excerpt::clip(&joined, LONGEST_STATEMENT)) }
 }
 
-/// The hypotheses that were ruled out and then the dead ends, of an incident and its cases or of a case
+/// The ideas that were ruled out, and the notes of the dead ends, of an incident and its cases or of a case
 /// and its incident.
-fn ruled_out(archive: &Archive, article: &Article) -> Vec<String> {
+fn given_up(archive: &Archive, article: &Article) -> (Vec<String>, Vec<String>) {
     let mut articles = timeline::contributors(archive, article);
     articles.extend(article.incident.map(|incident| &archive[incident]));
     let hypotheses = hypotheses::merge(&articles);
 
-    let mut texts = Vec::new();
+    let (mut texts, mut notes) = (Vec::new(), Vec::new());
     for merged in &hypotheses {
         if merged.verdict() == Some(Verdict::RuledOut) {
             texts.push(merged.current.written.claim.clone());
@@ -103,8 +108,12 @@ fn ruled_out(archive: &Archive, article: &Article) -> Vec<String> {
     }
     for dead_end in conclusions::dead_ends(&articles, &hypotheses) {
         if !dead_end.is_retracted && dead_end.hypothesis.is_none() {
-            texts.push(dead_end.text.with_labels);
+            let list = if dead_end.is_note { &mut notes } else { &mut texts };
+            list.push(dead_end.text.with_labels);
         }
     }
-    texts.iter().take(MOST_RULED_OUT).map(|text| excerpt::clip(text, LONGEST_RULED_OUT)).collect()
+    let cut = |texts: Vec<String>| {
+        texts.iter().take(MOST_RULED_OUT).map(|text| excerpt::clip(text, LONGEST_RULED_OUT)).collect()
+    };
+    (cut(texts), cut(notes))
 }

@@ -91,6 +91,9 @@ impl Display for RecalledCase {
         for ruled_out in &conclusions.ruled_out {
             row(f, "Ruled out", ruled_out)?;
         }
+        for note in &conclusions.dead_ends {
+            row(f, "Dead end", note)?;
+        }
         Ok(())
     }
 }

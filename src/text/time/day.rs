@@ -6,7 +6,9 @@ use borsh::{BorshDeserialize, BorshSerialize};
 use jiff::civil::Date;
 use regex::{Captures, Regex};
 
-use super::DateError;
+use super::{DateError, clock};
+use crate::text::english;
+use crate::text::state::is_among;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, BorshSerialize, BorshDeserialize)]
 pub enum Day {
@@ -17,7 +19,7 @@ pub enum Day {
     Next,
     /// A heading that gives the year alone.
     InYear(i16),
-    /// Words such as "Day 3" or "two weeks later", which mean another day but do not say which.
+    /// Words such as "Day 3", "two weeks later" or `10. März`, which mean another day, but not one that is known.
     Unknown,
 }
 
@@ -29,6 +31,8 @@ pub struct CalendarDay {
     day: i8,
     /// It is written in digits such as `03/04`, where the day could be first or second.
     pub may_swap: bool,
+    /// It is written as `03/04/26`, where the year could be first too.
+    pub has_short_year: bool,
 }
 
 const MONTHS: [&str; 12] =
@@ -57,9 +61,9 @@ fn grammar(year: &str, joint: &str) -> Regex {
                   | {number}{mark}{number}{mark}{year}
                   | {year}{joint}{MONTH}{joint}{ordinal}
                   | {MONTH}{gap}{ordinal}{gap}{year}
-                  | {ordinal}(?:\s+of)?(?:\s|{joint}){MONTH}{gap}{year}
+                  | {ordinal}(?:\s+of|\.)?(?:\s|{joint}){MONTH}{gap}{year}
                 )(?:T|(?-u:\b))
-              | (?<in_words>{MONTH}\.?\s+{ordinal} | {ordinal}(?:\s+of)?[\s-]{MONTH})(?-u:\b)
+              | (?<in_words>{MONTH}\.?\s+{ordinal} | {ordinal}(?:\s+of|\.)?[\s-]{MONTH})(?-u:\b)
               | (?<in_digits>{number}/{number}(?:/[0-9]{{2}})? | [0-9]{{2}}-[0-9]{{2}})(?-u:\b)
             )
             (?:\s\({WEEKDAY}\))?
@@ -79,12 +83,26 @@ impl CalendarDay {
         }
         dates
     }
+
+    /// Whether the day comes before the month, if it is in digits that can be read in only one way.
+    pub fn has_day_first(self) -> Option<bool> {
+        (self.may_swap && !self.has_short_year && (self.month > 12) != (self.day > 12))
+            .then_some(self.month > 12)
+    }
+
+    /// The same digits, now that their order is known.
+    pub fn in_order(self, has_day_first: bool) -> Self {
+        let (month, day) =
+            if has_day_first && self.may_swap { (self.day, self.month) } else { (self.month, self.day) };
+        Self { month, day, may_swap: false, ..self }
+    }
 }
 
 impl Day {
     /// The date, if it is written in full and has one reading.
     pub fn date(self) -> Result<Date, DateError> {
-        let Self::Calendar(written @ CalendarDay { year: Some(year), .. }) = self else {
+        let Self::Calendar(written @ CalendarDay { year: Some(year), has_short_year: false, .. }) = self
+        else {
             return Err(DateError::Invalid);
         };
         match written.readings(|month, day| Date::new(year, month, day).ok())[..] {
@@ -95,7 +113,7 @@ impl Day {
     }
 
     /// The day that `text` starts with, and the text after it.
-    pub(super) fn starting(text: &str) -> Option<(Self, &str)> {
+    pub fn starting(text: &str) -> Option<(Self, &str)> {
         Self::read(&IN_TEXT, text)
     }
 
@@ -114,28 +132,26 @@ impl Day {
         Some((Self::from_parts(&parts)?, &text[whole.end()..]))
     }
 
-    /// The first date in `text`. Among other words, digits with no year may be anything: `5/6 hosts`.
+    /// The first date in `text`.
     pub fn first_in(text: &str) -> Option<Self> {
-        let surely_days = IN_TEXT.captures_iter(text).filter(|parts| parts.name("in_digits").is_none());
-        surely_days.filter_map(|parts| Self::from_parts(&parts)).find(|day| matches!(day, Self::Calendar(_)))
+        Self::all_in(text).map(|(day, _)| day).find(|day| matches!(day, Self::Calendar(_)))
     }
 
-    /// The day of a line such as `Date: 2026-03-09`.
-    pub fn in_field(line: &str) -> Option<Self> {
-        const NAMES: [&str; 8] = [
-            "date",
-            "incident date",
-            "date of incident",
-            "date of the incident",
-            "when",
-            "start",
-            "start time",
-            "started",
-        ];
-        let (name, value) = line.split_once([':', '·'])?;
-        let name = name.split('(').next()?.trim();
-        let is_date = NAMES.iter().any(|known| name.eq_ignore_ascii_case(known));
-        if is_date { Self::first_in(value) } else { None }
+    /// The days in `text`, each with its start. Among other words, digits with no year may be anything
+    /// (`5/6 hosts`), and so may a short word in lower case (`sat`, `2 may fail`).
+    pub fn all_in(text: &str) -> impl Iterator<Item = (Self, usize)> {
+        let is_sure = |parts: &Captures| {
+            let has_capital =
+                |name| parts.name(name).is_none_or(|words| words.as_str().contains(char::is_uppercase));
+            parts.name("in_digits").is_none() && has_capital("weekday") && has_capital("in_words")
+        };
+        let days = IN_TEXT.captures_iter(text).filter(is_sure);
+        days.filter_map(|parts| Some((Self::from_parts(&parts)?, parts.get_match().start())))
+    }
+
+    /// The day in the value of a line such as `Date: 2026-03-09`.
+    pub fn in_value(value: &str) -> Option<Self> {
+        Self::first_in(value).or_else(|| is_attempted(value).then_some(Self::Unknown))
     }
 
     /// What a heading says about the day of the rows below it.
@@ -153,19 +169,31 @@ impl Day {
         if let Some(parts) = YEAR_ALONE.captures(text) {
             return Some(Self::InYear(parts[1].parse().ok()?));
         }
-        tells_of_another_day(text).then_some(Self::Unknown)
+        (tells_of_another_day(text) || is_attempted(text)).then_some(Self::Unknown)
     }
 
     /// What a row whose time cannot be read still says about the day of the rows below it.
     pub fn in_unreadable(text: &str) -> Option<Self> {
         const WORDS: usize = 4;
         let opening = text.split_whitespace().take(WORDS).collect::<Vec<_>>().join(" ");
-        match Self::starting(&opening) {
-            Some((day, rest)) if !rest.starts_with(['-', '–']) => Some(day),
-            Some(_) => Some(Self::Unknown),
-            None if tells_of_another_day(&opening) || names_day(&opening) => Some(Self::Unknown),
-            None => None,
+        if let Some((day, rest)) = Self::starting(&opening) {
+            // The digits may be the start of something else: `Mar 9–10`, `11/03/202`, `March 09:00` or `3/4 fail`.
+            let goes_on =
+                rest.trim_start_matches(['-', '–', '/', ':']).starts_with(|c: char| c.is_ascii_digit());
+            let is_bare_digits =
+                matches!(day, Self::Calendar(CalendarDay { year: None, may_swap: true, .. }));
+            return Some(if goes_on || is_bare_digits { Self::Unknown } else { day });
         }
+        // What stands before a clock may be a day, as in "Dienstag 14:00", unless it is a word such as "before".
+        let words: Vec<_> = opening.split(' ').collect();
+        let precedes_clock = words.windows(2).any(|pair| {
+            let word = pair[0].to_lowercase();
+            let is_plain = english::is_function_word(&word) || word == "until";
+            clock::is_attempted(pair[1]) && word.contains(char::is_alphanumeric) && !is_plain
+        });
+        let is_day =
+            precedes_clock || tells_of_another_day(&opening) || names_day(&opening) || is_attempted(&opening);
+        is_day.then_some(Self::Unknown)
     }
 
     fn from_parts(parts: &Captures) -> Option<Self> {
@@ -191,13 +219,24 @@ impl Day {
             }
         }
         Some(match (named_month, &numbers[..]) {
-            (Some(month), &[day]) => {
-                Self::Calendar(CalendarDay { year, month: month + 1, day, may_swap: false })
+            (Some(month), &[day]) => Self::Calendar(CalendarDay {
+                year,
+                month: month + 1,
+                day,
+                may_swap: false,
+                has_short_year: false,
+            }),
+            (None, &[month, day]) => Self::Calendar(CalendarDay {
+                year,
+                month,
+                day,
+                may_swap: !is_year_first,
+                has_short_year: false,
+            }),
+            (None, &[month, day, year]) => {
+                let year = Some(2000 + i16::from(year));
+                Self::Calendar(CalendarDay { year, month, day, may_swap: true, has_short_year: true })
             }
-            (None, &[month, day]) => {
-                Self::Calendar(CalendarDay { year, month, day, may_swap: !is_year_first })
-            }
-            // Any of the three numbers in `03/04/05` could be the year.
             _ => Self::Unknown,
         })
     }
@@ -212,6 +251,40 @@ fn position_in(names: &[&str], word: &str) -> Option<i8> {
 /// Bare digits do not count, since `23:12-23:2x` has some that look like a date.
 fn names_day(text: &str) -> bool {
     IN_TEXT.captures_iter(text).any(|parts| parts.name("in_digits").is_none())
+}
+
+/// Whether `text` starts with a date that cannot be read: `10. März`, `Mrach 10`, `20226-03-10` or `3月10日`.
+pub(super) fn is_attempted(text: &str) -> bool {
+    const WORDS: usize = 3;
+    let is_digits = |part: &str| !part.is_empty() && part.bytes().all(|byte| byte.is_ascii_digit());
+    let first = text.split_whitespace().next().unwrap_or_default().trim_end_matches([':', ',']);
+    let parts: Vec<_> = first.split(['-', '/', '年', '月', '日']).filter(|part| !part.is_empty()).collect();
+    if parts.iter().all(|part| is_digits(part)) && (parts.len() == 3 || first.contains('月')) {
+        return true;
+    }
+    let is_number = |word: &str| {
+        word.trim_end_matches(|c: char| c.is_ascii_lowercase())
+            .parse()
+            .is_ok_and(|day: u8| (1..=31).contains(&day))
+    };
+    let words = text.split([' ', ',', '.', '(', ')']).filter(|word| !["", "de", "of"].contains(word));
+    let words: Vec<_> = words.take(WORDS).map(|word| word.trim_end_matches(':')).collect();
+    words.windows(2).any(|pair| {
+        (is_number(pair[0]) && is_like_month(pair[1])) || (is_like_month(pair[0]) && is_number(pair[1]))
+    })
+}
+
+/// Whether a word may be a month that is misspelt, or in another language.
+pub(super) fn is_like_month(word: &str) -> bool {
+    const ENGLISH: &str = "january february march april june july august september october november december";
+    /// Those that are more than one letter from the English.
+    const OTHERS: &str = "janvier enero janeiro gennaio januari febrero fevereiro febbraio mars marzo maart mrz mai mei \
+        mayo maio maggio juin junio junho giugno juillet julio julho luglio agosto augustus septiembre setembro \
+        settembre octubre outubro ottobre okt noviembre novembro diciembre dezembro dicembre dez";
+    let word = word.to_lowercase();
+    let is_near = |month| word.len() > 3 && strsim::damerau_levenshtein(&word, month) == 1;
+    word.chars().all(char::is_alphabetic)
+        && (!word.is_ascii() || is_among(&word, OTHERS) || ENGLISH.split(' ').any(is_near))
 }
 
 fn tells_of_another_day(text: &str) -> bool {

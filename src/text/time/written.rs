@@ -2,7 +2,7 @@
 
 use borsh::{BorshDeserialize, BorshSerialize};
 
-use super::{CalendarDay, Clock, Day, Zone, clock};
+use super::{CalendarDay, Clock, Day, Zone, clock, day};
 
 /// What may stand between a time and the words that follow it.
 pub const DELIMITERS: [char; 9] = [':', '-', '–', '—', '|', '·', '→', ')', ']'];
@@ -34,8 +34,43 @@ impl WrittenTime {
 
     /// The time that a line starts with, and where the words after it start.
     pub fn starting(text: &str) -> Option<(Self, usize)> {
-        let (written, rest) = Self::read(text)?;
+        const LONGEST_DAY: usize = 24;
+        let (mut written, rest) = Self::read(text)?;
+        // In `14:00, 10. März: it stops`, a day that is not understood follows the clock.
+        let beside = rest.trim_start_matches([' ', ',', '(']);
+        if written.day.is_none()
+            && let Some(end) = beside.find(DELIMITERS).filter(|end| *end <= LONGEST_DAY)
+            && day::is_attempted(&beside[..end])
+        {
+            written.day = Some(Day::Unknown);
+        }
         Some((written, text.len() - without_delimiter(rest).len()))
+    }
+
+    /// For a line that [starts](Self::starting) with no time that can be read: if it was meant to, where the
+    /// words after the attempt start. `10:5x`, `T+5m`, `10. März 14:00` and `before 10:00:` are attempts.
+    pub fn attempt_in(text: &str) -> Option<usize> {
+        const WORDS: usize = 4;
+        let mut end = 0;
+        let mut may_be_time = true;
+        for word in text.split_inclusive(' ').take(WORDS) {
+            end += word.len();
+            let (word, rest) = (word.trim_end(), &text[end..]);
+            let bare = word.trim_start_matches(['~', '(', '[', '<', '>', '+', '-', 'T']);
+            let is_offset = word.starts_with("T+") || word.starts_with("T-");
+            let is_clock =
+                clock::is_attempted(bare) || (is_offset && bare.starts_with(|c: char| c.is_ascii_digit()));
+            let is_set_apart = word.ends_with(':') || rest.starts_with(DELIMITERS);
+            if (is_clock && (may_be_time || is_set_apart))
+                || (is_set_apart && day::is_attempted(&text[..end]))
+            {
+                return Some(text.len() - without_delimiter(rest).len());
+            }
+            let word = word.trim_end_matches([',', '.']);
+            let is_month = day::is_like_month(word) || Day::starting(&format!("{word} 1")).is_some();
+            may_be_time = is_month || word.starts_with(|c: char| c.is_ascii_digit());
+        }
+        None
     }
 
     /// The time in a table's cell that holds nothing else, apart from a remark in brackets or a second time.
@@ -47,9 +82,7 @@ impl WrittenTime {
         if written.clock.is_some() && is_second_time {
             return Some(written);
         }
-        if let Some(zone) = Zone::unknown(remark) {
-            written.zone = Some(zone);
-        } else if !remark.is_empty() && !rest.trim_start().starts_with('(') {
+        if !remark.is_empty() && !rest.trim_start().starts_with('(') {
             return None;
         } else if written.day.is_none() {
             written.day = Day::in_heading(remark);
@@ -74,8 +107,9 @@ impl WrittenTime {
                 let has_year = matches!(day, Day::Calendar(CalendarDay { year: Some(_), .. }));
                 is_sure =
                     is_delimited(rest) || (has_year && written.clock.is_none() && rest.starts_with(' '));
-            } else if let (Some(_), None, Some((zone, after))) =
-                (written.clock, &written.zone, Zone::starting(start))
+            } else if let (Some(_), None) = (written.clock, &written.zone)
+                && let Some((zone, after)) =
+                    Zone::after_clock(rest.trim_start_matches([' ', '\u{a0}', ',', '(', '[']))
             {
                 (written.zone, rest) = (Some(zone), clock::without_range_end(after));
             } else {
@@ -141,7 +175,7 @@ fn without_part_of_day(text: &str) -> &str {
 }
 
 /// Whether a delimiter or the end of the line comes next. The dash in `Mar 9–10` is none.
-fn is_delimited(rest: &str) -> bool {
+pub(super) fn is_delimited(rest: &str) -> bool {
     match rest.trim_start_matches(' ').strip_prefix(DELIMITERS) {
         Some(after) => !after.starts_with(|c: char| c.is_ascii_digit()),
         None => rest.trim().is_empty() || rest.starts_with(" ("),

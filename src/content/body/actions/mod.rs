@@ -1,4 +1,7 @@
-//! Task items, which are a document's actions.
+//! A document's actions: its task items, and the rows of its tables of actions.
+
+mod due;
+mod table;
 
 use std::sync::LazyLock;
 
@@ -7,9 +10,10 @@ use jiff::civil::Date;
 use pulldown_cmark::{Event, Tag, TagEnd};
 use regex::Regex;
 
+pub use self::due::WrittenDue;
 use super::{Body, Node, Passage, Spanned, passages};
 use crate::base::binary;
-use crate::base::diagnostic::{Code, Diagnostic, Source, Span};
+use crate::base::diagnostic::Span;
 use crate::markdown;
 use crate::text::excerpt;
 
@@ -21,43 +25,59 @@ pub struct Action {
     /// The parts of `text` that are code.
     pub code: Vec<Span>,
     pub is_done: bool,
-    /// Without its `@`.
-    pub owner: Option<String>,
+    /// Each without its `@`.
+    pub owners: Vec<String>,
     #[borsh(serialize_with = "binary::write_json", deserialize_with = "binary::read_json")]
     pub due: Option<Date>,
 }
 
-/// Adds the actions to `body`, and an anchor for each to the nodes.
-pub fn apply(
-    nodes: Vec<Spanned>,
-    source: &Source,
-    body: &mut Body,
-    problems: &mut Vec<Diagnostic>,
-) -> Vec<Spanned> {
-    let mut anchors = Vec::new();
+/// An action as it is found, before its date is settled.
+struct FoundAction {
+    action: Action,
+    /// The position of the node that its anchor follows.
+    position: usize,
+    due: Option<WrittenDue>,
+}
+
+/// Adds the actions to `body`, and an anchor for each to the nodes. A date with no year needs the document's own,
+/// so each action's is given back as it is written.
+pub fn apply(nodes: Vec<Spanned>, source: &str, body: &mut Body) -> (Vec<Spanned>, Vec<Option<WrittenDue>>) {
+    let mut found = Vec::new();
     // A task list in a block quote is somebody else's, such as an agent's plan.
     let mut quoting_depth = 0_usize;
+    let mut headings = body.headings.iter();
+    let mut heading = "";
     for (position, (node, span)) in nodes.iter().enumerate() {
         match node {
             Node::Event(Event::Start(Tag::BlockQuote(None))) => quoting_depth += 1,
             Node::Event(Event::End(TagEnd::BlockQuote(None))) => quoting_depth -= 1,
+            Node::Event(Event::Start(Tag::Heading { .. })) => {
+                heading = headings.next().map_or("", |heading| &heading.text);
+            }
             Node::Event(Event::Start(Tag::Item)) if quoting_depth == 0 => {
                 let line = first_line(&nodes, position + 1);
-                let Some(mark) = nodes[line.clone()].iter().position(|(node, _)| is_content(node)) else {
-                    continue;
-                };
-                let Some(mut action) = read(&nodes[line.start + mark..line.end], &source.text, body) else {
-                    continue;
-                };
-                action.due = due_date(&action, span, source, problems);
-                anchors.push((line.start + mark, action.anchor.clone()));
-                body.actions.push(action);
+                if let Some(mark) = line.clone().find(|position| is_content(&nodes[*position].0))
+                    && let Some(action) = task(&nodes[mark..line.end], source, body)
+                {
+                    let due = WrittenDue::in_task(&action.prose(), span);
+                    found.push(FoundAction { action, position: mark, due });
+                }
+            }
+            Node::Event(Event::Start(Tag::Table(_))) if quoting_depth == 0 => {
+                found.extend(table::read(&nodes, position, heading, body));
             }
             _ => {}
         }
     }
+    let (mut anchors, mut dues) = (Vec::new(), Vec::new());
+    for FoundAction { mut action, position, due } in found {
+        action.anchor = format!("casebook-action-{}", body.actions.len() + 1);
+        anchors.push((position, action.anchor.clone()));
+        dues.push(due);
+        body.actions.push(action);
+    }
     if anchors.is_empty() {
-        return nodes;
+        return (nodes, dues);
     }
     let mut output = Vec::with_capacity(nodes.len() + anchors.len());
     let mut anchors = anchors.into_iter().peekable();
@@ -68,7 +88,7 @@ pub fn apply(
             output.push((Node::Anchor(id), span.end..span.end));
         }
     }
-    output
+    (output, dues)
 }
 
 /// The positions of an item's own words, given that of its first node. Nested blocks are not among them.
@@ -92,7 +112,7 @@ fn is_content(node: &Node) -> bool {
 }
 
 /// The action, but for its date, if the line starts with a check box and has some words.
-fn read(line: &[Spanned], source: &str, body: &Body) -> Option<Action> {
+fn task(line: &[Spanned], source: &str, body: &Body) -> Option<Action> {
     let (is_done, typed_box) = match &line[0] {
         (Node::Event(Event::TaskListMarker(is_done)), _) => (*is_done, ""),
         // Plain text shows its boxes as they are typed.
@@ -105,23 +125,16 @@ fn read(line: &[Spanned], source: &str, body: &Body) -> Option<Action> {
     };
     let passage = passages::split(line.iter().map(|(node, _)| node)).into_iter().next()?;
     let start = passage.text.len() - passage.text.strip_prefix(typed_box)?.len();
-    let text = excerpt::one_line(&passage.without_labels(body, start..passage.text.len()));
-    if text.is_empty() {
-        return None;
-    }
-
-    let code = find_code(&passage, &text);
-    let anchor = format!("casebook-action-{}", body.actions.len() + 1);
-    let mut action = Action { anchor, text, code, is_done, owner: None, due: None };
-    action.owner = owner(&action.prose());
+    let mut action = Action::new(&passage, start..passage.text.len(), body)?;
+    (action.is_done, action.owners) = (is_done, mentioned_owners(&action.prose()));
     Some(action)
 }
 
-/// Where a passage's code is in `text`, which has lost labels and white space.
-fn find_code(passage: &Passage, text: &str) -> Vec<Span> {
+/// Where the code in a part of a passage is in that part's `text`, which has lost labels and white space.
+fn find_code(passage: &Passage, part: &Span, text: &str) -> Vec<Span> {
     let mut code = Vec::new();
-    let (mut in_passage, mut in_text) = (0, 0);
-    for span in &passage.code_spans {
+    let (mut in_passage, mut in_text) = (part.start, 0);
+    for span in passage.code_spans.iter().filter(|span| part.contains(&span.start)) {
         let piece = excerpt::one_line(&passage.text[span.clone()]);
         // The words before the code may have the same letters in them.
         let earlier = passage.text[in_passage..span.start].matches(&piece).count();
@@ -134,6 +147,16 @@ fn find_code(passage: &Passage, text: &str) -> Vec<Span> {
 }
 
 impl Action {
+    /// An open action with the words of a part of a passage, if that has any.
+    fn new(passage: &Passage, part: Span, body: &Body) -> Option<Self> {
+        let text = excerpt::one_line(&passage.without_labels(body, part.clone()));
+        if text.is_empty() {
+            return None;
+        }
+        let code = find_code(passage, &part, &text);
+        Some(Self { anchor: String::new(), text, code, is_done: false, owners: Vec::new(), due: None })
+    }
+
     /// The text in order, as pieces that are code or not.
     pub fn pieces(&self) -> Vec<(&str, bool)> {
         let mut pieces = Vec::new();
@@ -152,35 +175,26 @@ impl Action {
     }
 }
 
-/// The `@name` after the word "owner", or else the first.
-fn owner(prose: &str) -> Option<String> {
+/// The `@name` after the word "owner", or else the first, with those that are listed beside it.
+fn mentioned_owners(prose: &str) -> Vec<String> {
     static MENTION: LazyLock<Regex> = LazyLock::new(|| {
-        Regex::new(r"(?<label>[Oo]wner:? *)?(?:^|[^A-Za-z0-9_/.@›])@(?<name>\w+(?:[./-]\w+)*)")
+        Regex::new(r"(?<label>[Oo]wners?:? *)?(?:^|[^A-Za-z0-9_/.@›])@(?<name>\w+(?:[./-]\w+)*)")
             .expect("the pattern is valid")
     });
+    static NEXT: LazyLock<Regex> =
+        LazyLock::new(|| Regex::new(r"^[ ,&/+]*(?:and )?@(\w+(?:[./-]\w+)*)").expect("the pattern is valid"));
     if !prose.contains('@') {
-        return None;
+        return Vec::new();
     }
-    let mention = MENTION.captures_iter(prose).min_by_key(|mention| mention.name("label").is_none())?;
-    Some(mention["name"].to_owned())
-}
-
-fn due_date(action: &Action, item: &Span, source: &Source, problems: &mut Vec<Diagnostic>) -> Option<Date> {
-    // The calendar is how Obsidian's Tasks writes it.
-    static DUE: LazyLock<Regex> = LazyLock::new(|| {
-        Regex::new(r"(?:(?i-u:\bdue(?: date| by| on)?):*|📅) *([0-9]+[-/.][0-9]+[-/.][0-9]+)")
-            .expect("the pattern is valid")
-    });
-    let prose = action.prose();
-    let written = &DUE.captures(&prose)?[1];
-    if let Ok(date) = written.parse() {
-        return Some(date);
-    }
-    let span = match source.text[item.clone()].find(written) {
-        Some(at) => item.start + at..item.start + at + written.len(),
-        None => item.clone(),
+    let Some(first) = MENTION.captures_iter(prose).min_by_key(|mention| mention.name("label").is_none())
+    else {
+        return Vec::new();
     };
-    let message = format!("`{written}` is not read as a date, so this action has none");
-    problems.push(source.diagnostic(Code::IgnoredDate, span, message).hint("write it as `due 2026-04-01`"));
-    None
+    let mut owners = vec![first["name"].to_owned()];
+    let mut rest = &prose[first.get_match().end()..];
+    while let Some(next) = NEXT.captures(rest) {
+        owners.push(next[1].to_owned());
+        rest = &rest[next.get_match().end()..];
+    }
+    owners
 }
