@@ -22,6 +22,8 @@
   const pages = new Map();
   /** @type {HTMLAnchorElement | undefined} */
   let current;
+  /** What to do once the panel's step has left the history, while it is on its way out. @type {(() => void) | undefined} */
+  let afterLeaving;
 
   const isShown = (/** @type {Element} */ element) => element.getClientRects().length > 0;
   const numberOf = (/** @type {string} */ anchor) => Number(anchor.replace(/^#?m/, ""));
@@ -187,6 +189,23 @@
   }
 
   /**
+   * The open panel is one step in the history, however many citations it shows, so that Back closes it.
+   * @param {HTMLAnchorElement} link
+   * @returns {void}
+   */
+  function remember(link) {
+    const state = { ...history.state, evidence: { position: links.indexOf(link), href: link.href } };
+    if (history.state?.evidence) {
+      history.replaceState(state, "");
+      return;
+    }
+    // The reader may read on beside the panel, and Back must not take them to where they opened it.
+    history.scrollRestoration = "manual";
+    history.pushState(state, "");
+    history.scrollRestoration = "auto";
+  }
+
+  /**
    * @param {HTMLAnchorElement} link
    * @returns {void}
    */
@@ -202,7 +221,7 @@
       });
     }
     list.focus({ preventScroll: true });
-    history.replaceState({ ...history.state, evidence: { position: links.indexOf(link), href: link.href } }, "");
+    if (!afterLeaving) remember(link);
     document.dispatchEvent(new Event("casebook-evidence"));
 
     const stops = links.filter((other) => other.matches(".citation") && (link.closest("aside") ? other.closest("aside") : !other.closest("aside") && isShown(other)));
@@ -219,7 +238,7 @@
   };
 
   /** @returns {void} */
-  const close = () => {
+  const hide = () => {
     if (!current) return;
     keepingPlace(() => {
       // Closing gives the focus back to the first citation, and may scroll to it.
@@ -230,9 +249,31 @@
     current.focus({ preventScroll: true });
     current = undefined;
     list.replaceChildren();
-    history.replaceState({ ...history.state, evidence: undefined }, "");
     document.dispatchEvent(new Event("casebook-evidence"));
   };
+
+  /**
+   * Hides the panel, and takes its step out of the history.
+   * @param {() => void} [then]
+   * @returns {void}
+   */
+  function close(then = () => {}) {
+    if (!current) return;
+    hide();
+    if (!afterLeaving) history.back();
+    afterLeaving = then;
+  }
+
+  /**
+   * After Back, Forward or a reload, the panel is as it was at that step of the history.
+   * @returns {void}
+   */
+  function followHistory() {
+    const { position, href } = history.state?.evidence ?? {};
+    const left = links[position]?.href === href ? links[position] : links.find((link) => link.href === href);
+    if (left) open(left);
+    else hide();
+  }
 
   /**
    * @param {number} direction 1 or -1.
@@ -249,9 +290,15 @@
   document.addEventListener("click", (event) => {
     const link = links.find((other) => event.target instanceof Node && other.contains(event.target));
     const isPlain = !event.ctrlKey && !event.metaKey && !event.shiftKey && !event.altKey && !event.defaultPrevented;
-    if (!link || !isPlain || !/^#m\d+$/.test(link.hash)) return;
-    event.preventDefault();
-    open(link);
+    const inPanel = event.target instanceof Element && panel.contains(event.target) ? event.target.closest("a") : null;
+    if (isPlain && link && /^#m\d+$/.test(link.hash)) {
+      event.preventDefault();
+      open(link);
+    } else if (isPlain && inPanel && !wide.matches) {
+      // The sheet would cover the place that the link leads to, or the text that the reader comes back to.
+      event.preventDefault();
+      close(() => location.assign(inPanel.href));
+    }
   });
   document.addEventListener("keydown", (event) => {
     if (!current || !casebook.isShortcut(event) || event.defaultPrevented) return;
@@ -265,13 +312,21 @@
   panel.addEventListener("close", () => !panel.open && close());
   wide.addEventListener("change", () => {
     const link = current;
-    close();
+    hide();
     if (link) open(link);
   });
   document.addEventListener("casebook-updated", () => pages.clear());
 
-  // After Back or a reload, the panel is as the reader left it.
-  const { position, href } = history.state?.evidence ?? {};
-  const left = links[position]?.href === href ? links[position] : links.find((link) => link.href === href);
-  if (left) open(left);
+  addEventListener("popstate", () => {
+    if (!afterLeaving) followHistory();
+    // The browser looks at `scrollRestoration` just after this event.
+    setTimeout(() => {
+      history.scrollRestoration = "auto";
+      const then = afterLeaving;
+      afterLeaving = undefined;
+      if (then && current) remember(current);
+      else then?.();
+    });
+  });
+  followHistory();
 })();

@@ -1,12 +1,18 @@
-// Draws the strip of citations in a long transcript's overview. Its pages of messages do not hold
-// that strip, so that they stay the same when another page gains a citation.
+// Draws the rows of a long transcript's overview that a citation may change. Its pages of messages do not
+// hold those rows, so that they stay the same when another page gains a citation.
 "use strict";
 
 (async () => {
-  const strip = casebook.one("#casebook-overview path[data-script]", SVGPathElement);
-  /** @type {{ count: number, path: string, targets: string }} */
-  const row = await casebook.load(strip.dataset.script ?? "", "cited");
-  strip.setAttribute("d", row.path);
-  strip.dataset.targets = row.targets;
-  casebook.one("#casebook-overview .scripted .count", HTMLElement).textContent = String(row.count);
+  const overview = casebook.one("#casebook-overview", HTMLElement);
+  const strips = casebook.all("path[data-script]", SVGPathElement, overview);
+  const counts = casebook.all(".scripted .count", HTMLElement, overview);
+  /** @type {{ rows: { count: number, path: string, targets: string }[], sorts: string }} */
+  const { rows, sorts } = await casebook.load(strips[0].dataset.script ?? "", "cited");
+  for (const [position, row] of rows.entries()) {
+    strips[position].setAttribute("d", row.path);
+    strips[position].dataset.targets = row.targets;
+    counts[position].textContent = String(row.count);
+  }
+  overview.dataset.sorts = sorts;
+  document.dispatchEvent(new Event("casebook-sorts"));
 })();

@@ -4,7 +4,7 @@
 
 (() => {
   const PAGE_WIDTH = 100;
-  const FILTERS = ["only", "calls"];
+  const FILTERS = ["only", "thread", "calls"];
   /** A click on the overview this many pixels from a bar is meant for that bar. */
   const REACH = 12;
   const overview = document.getElementById("casebook-overview");
@@ -166,10 +166,10 @@
       next.scrollIntoView();
       return;
     }
-    const [link] = casebook.all(`.pager [rel=${step > 0 ? "next" : "prev"}]`, HTMLAnchorElement);
+    const [link] = casebook.all(`.pager [rel=${step > 0 ? "next" : "prev"}]:not([hidden])`, HTMLAnchorElement);
     const neighbour = list?.getAttribute(step > 0 ? "data-next" : "data-previous");
     // A message that the address names is shown in spite of the filters.
-    if (link) location.assign(link.href + (neighbour && !link.search.includes("only=") ? `#m${neighbour}` : ""));
+    if (link) location.assign(link.href + (neighbour && !/only=|thread=/.test(link.search) ? `#m${neighbour}` : ""));
   }
 
   /** Where the reader was before the last change of filter, and how far that left the page scrolled. @type {{ message: HTMLElement, top: number, scrolled: number } | undefined} */
@@ -208,8 +208,9 @@
     const state = new URLSearchParams(location.search);
     filtered.dataset.only = state.getAll("only").join(" ");
     filtered.dataset.calls = state.get("calls") ?? "";
-    casebook.one("#casebook-none", HTMLElement).hidden = !filtered.dataset.only || messages.some((message) => message.offsetParent !== null);
-    for (const link of casebook.all(".pager a", HTMLAnchorElement)) link.search = filterQuery();
+    for (const link of casebook.all(".pager a, #casebook-none a", HTMLAnchorElement)) link.search = filterQuery();
+    document.dispatchEvent(new Event("casebook-filter"));
+    casebook.one("#casebook-none", HTMLElement).hidden = messages.some((message) => message.offsetParent !== null);
   }
 
   /**
@@ -279,7 +280,7 @@
     field.blur();
     go(field.valueAsNumber);
   });
-  for (const strip of casebook.all("svg", SVGElement, overview)) {
+  for (const strip of casebook.all("svg:has(> path)", SVGElement, overview)) {
     strip.addEventListener("click", (event) => {
       const { number, isBar } = messageAt(strip, event.clientX);
       go(number, isBar && strip.querySelector(".errors") ? { at: "failure" } : {});

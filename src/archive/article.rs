@@ -13,11 +13,11 @@ use super::conclusions::Conclusions;
 use super::overruled::Overruled;
 use super::sentences::LinkedVerdict;
 use super::timeline::rows::Fault;
-use super::{ArticleId, Cited, Destination, TranscriptId, route};
+use super::{ArticleId, CasePlace, Cited, Destination, TranscriptId, route};
 use crate::content::body::claims::Claim;
 use crate::content::body::{Citation, Link};
 use crate::content::front_matter::{AuthoredEvent, Hypothesis};
-use crate::content::{Document, Located, Origin, Reference, Stage};
+use crate::content::{Document, Located, Origin, Purpose, Reference, Stage};
 use crate::text::time::When;
 use crate::transcript::Range;
 
@@ -30,6 +30,8 @@ pub struct Article {
     pub transcript: Option<TranscriptId>,
     /// For a case.
     pub incident: Option<ArticleId>,
+    /// For a case of a series.
+    pub place: Option<CasePlace>,
     /// For an incident, oldest first.
     pub cases: Vec<ArticleId>,
     pub superseded_by: Option<ArticleId>,
@@ -99,6 +101,10 @@ pub struct LinkedClaim<'a> {
 impl Article {
     pub fn address(&self) -> String {
         route::document(&self.document)
+    }
+
+    pub fn is_incident(&self) -> bool {
+        self.document.purpose == Purpose::Incident
     }
 
     /// Every message that the article refers to, in any way, in order of origin.

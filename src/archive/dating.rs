@@ -29,7 +29,9 @@ impl Article {
             .or_else(|| Some(When::at(self.first_time_in_foreground(time_of)?, zone)));
         self.row_times = rows::place(timeline, guide.map(|when| when.date), zone);
         let of_rows = || self.row_times.iter().flatten().min().copied();
-        self.date = self.document.date.or_else(|| of_symptom(self)).or_else(of_rows).or(guide);
+        let of_place = || when_of(self.place?.cited());
+        self.date =
+            self.document.date.or_else(of_place).or_else(|| of_symptom(self)).or_else(of_rows).or(guide);
     }
 
     /// The time of the first message that it cites in the transcript that it is about. That is its

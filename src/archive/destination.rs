@@ -287,7 +287,15 @@ impl<'a> Targets<'a> {
         }
         let is_messages = self.is_page_of_messages(&address, fragment);
         let folder = as_folder(address);
-        if is_messages || route::SECTIONS.contains(&folder.as_str()) || self.tags.contains(&folder) {
+        // Whether the transcript has a series is settled once every case is linked.
+        let may_be_series = folder.strip_prefix(route::SERIES).is_some_and(|name| {
+            name.is_empty() || self.by_address.contains_key(&format!("{}{name}", route::TRANSCRIPTS))
+        });
+        if is_messages
+            || may_be_series
+            || route::SECTIONS.contains(&folder.as_str())
+            || self.tags.contains(&folder)
+        {
             Some(folder)
         } else {
             None

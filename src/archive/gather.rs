@@ -13,6 +13,9 @@ impl Archive {
     pub(super) fn gather(&mut self, problems: &mut Vec<Diagnostic>) {
         self.gather_incidents();
         self.gather_last_words();
+        self.gather_series();
+        self.cut_links_to_missing_series(problems);
+        self.check_chapters(problems);
         self.gather_overruled();
         for article in &self.articles {
             rows::report(article, problems);
@@ -28,7 +31,8 @@ impl Archive {
 
     fn newest_first(&self, purpose: Purpose) -> Vec<ArticleId> {
         let mut articles: Vec<_> = self.with_purpose(purpose).collect();
-        articles.sort_by_key(|article| (Reverse(article.date), &article.document.slug));
+        let place = |article: &Article| article.place.map(|place| (place.transcript, Reverse(place.number)));
+        articles.sort_by_key(|article| (Reverse(article.date), place(article), &article.document.slug));
         articles.into_iter().map(|article| article.id).collect()
     }
 
@@ -36,7 +40,10 @@ impl Archive {
     fn gather_incidents(&mut self) {
         self.cases = self.newest_first(Purpose::Case);
         let mut oldest_first = self.cases.clone();
-        oldest_first.sort_by_key(|case| (self[*case].date.is_none(), self[*case].date));
+        oldest_first.sort_by_key(|case| {
+            let Article { date, place, .. } = self[*case];
+            (date.is_none(), date, place.map(|place| (place.transcript, place.number)))
+        });
         for case in oldest_first {
             let Article { incident: Some(incident), date, .. } = self[case] else { continue };
             let incident = &mut self.articles[incident.0];

@@ -13,7 +13,9 @@ use super::destination::Targets;
 use super::overruled::Overruled;
 use super::references::Resolver;
 use super::resolve::DefaultTranscript;
-use super::{Archive, Article, ArticleId, Destination, Names, Sources, implied, orphans, transcript};
+use super::{
+    Archive, Article, ArticleId, CasePlace, Destination, Names, Sources, implied, orphans, transcript,
+};
 use crate::archive::route;
 use crate::base::diagnostic::{Code, Diagnostic};
 use crate::base::slug;
@@ -58,6 +60,8 @@ pub fn link(sources: &Sources, audience: Audience, problems: &mut Vec<Diagnostic
         articles,
         cases: Vec::new(),
         incidents: Vec::new(),
+        listed_cases: Vec::new(),
+        series: Vec::new(),
         introductions: Vec::new(),
         listed: Vec::new(),
         transcripts: transcript::all(&sources.transcripts.all, &names, &sources.config),
@@ -66,6 +70,7 @@ pub fn link(sources: &Sources, audience: Audience, problems: &mut Vec<Diagnostic
         picture_sizes: Arc::clone(&sources.picture_sizes),
         clue_index: OnceLock::new(),
         linking: OnceLock::new(),
+        sections: OnceLock::new(),
         omits_drafts: audience == Audience::Public
             && sources.documents.iter().any(|document| document.front.draft),
         revision: crate::base::fingerprint::of(&(sources.revision, audience)),
@@ -200,6 +205,7 @@ impl<'a> Linker<'a> {
             verdicts: Vec::new(),
             incident: incident_slugs(document)
                 .find_map(|slug| self.ids.get(&(Purpose::Incident, slug.as_str())).copied()),
+            place: None,
             cases: Vec::new(),
             last_word: id,
             row_times: Vec::new(),
@@ -207,6 +213,7 @@ impl<'a> Linker<'a> {
             code: ArticleCode::default(),
             superseded_by: self.successor(document, &mut problems),
         };
+        article.place = self.place(&article);
         article.settle_date(self.names, &self.sources.config.timezone);
         problems.extend(resolver.finish());
         (article, problems)
@@ -235,17 +242,18 @@ impl<'a> Linker<'a> {
         }
         let of_incident =
             incident_slugs(document).find_map(|slug| self.incident_transcripts.get(slug.as_str()).copied());
-        let folders = document
-            .source
-            .path
-            .rsplit('/')
-            .skip(1)
-            .take(document.source.path.matches('/').count().saturating_sub(1));
-        let of_folder = || folders.into_iter().find_map(|folder| self.names.default_transcript(folder).ok());
+        let of_folder = || document.folders().find_map(|folder| self.names.default_transcript(folder).ok());
         of_incident
             .or_else(of_folder)
             .or_else(|| self.transcript_of_cases(document))
             .unwrap_or(DefaultTranscript::Nowhere)
+    }
+
+    /// A case is in a series if a folder that holds it is named like its transcript.
+    fn place(&self, case: &Article) -> Option<CasePlace> {
+        let transcript = case.transcript.filter(|_| case.document.purpose == Purpose::Case)?;
+        let mut named = case.document.folders().filter_map(|folder| self.names.named(folder).ok()?);
+        if named.any(|named| named == transcript) { CasePlace::of(case, transcript) } else { None }
     }
 
     /// An incident that names no transcript uses that of its cases, if they agree.

@@ -4,6 +4,7 @@
 
 mod article;
 mod backlinks;
+mod chapters;
 pub mod claim_result;
 mod co_citing;
 pub mod code;
@@ -27,11 +28,15 @@ mod references;
 mod related;
 mod resolve;
 pub mod route;
+mod sections;
 pub mod sentences;
+mod series;
 mod sources;
 mod spending;
 mod stand_in;
 mod status;
+mod subagents;
+mod threads;
 pub mod timeline;
 mod transcript;
 mod wiki_names;
@@ -45,11 +50,13 @@ pub use article::{
     Article, LinkedCitation, LinkedClaim, LinkedEvent, LinkedHypothesis, LinkedSubject, ResolvedLink,
 };
 pub use backlinks::Backlink;
+pub use chapters::Chapter;
 pub use destination::Destination;
 pub use linker::{Audience, link};
 pub use picture_size::PictureSize;
 pub use related::RelatedCase;
 pub use resolve::{DefaultTranscript, Failure, Names};
+pub use series::{CasePlace, SeriesEntry};
 pub use sources::Sources;
 pub use spending::Spending;
 pub use transcript::LinkedTranscript;
@@ -67,6 +74,10 @@ pub struct Archive {
     /// Newest first, as are `incidents`.
     pub cases: Vec<ArticleId>,
     pub incidents: Vec<ArticleId>,
+    /// The cases that `cases/` lists one by one: all but those of a long series.
+    pub listed_cases: Vec<ArticleId>,
+    /// The transcripts that have a series, with that of the newest case first.
+    pub series: Vec<TranscriptId>,
     introductions: Vec<ArticleId>,
     /// The transcripts that have a page.
     listed: Vec<TranscriptId>,
@@ -78,10 +89,11 @@ pub struct Archive {
     pub pictures: BTreeMap<String, SourceFile>,
     /// By the path of its file.
     pub picture_sizes: Arc<BTreeMap<String, PictureSize>>,
-    /// This and the next are made on first use, since only pages need them.
+    /// This and the next two are made on first use, since only pages need them.
     clue_index: OnceLock<related::ClueIndex>,
     /// For each article, those that link to it.
     linking: OnceLock<Vec<Vec<ArticleId>>>,
+    sections: OnceLock<Vec<&'static str>>,
     /// The site has drafts that are not among `articles`.
     pub omits_drafts: bool,
     /// Changes whenever the settings do, or what the site is made for.

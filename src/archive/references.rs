@@ -136,12 +136,28 @@ impl<'a, 'sources> Resolver<'a, 'sources> {
                 span,
                 "this file cites messages but has no transcript, so its citations are not linked",
             );
-            let name = if let [only] = &self.names.transcripts.all[..] { &only.name } else { "NAME" };
-            self.problems.push(problem.hint(format!(
-                "add `transcript: {name}` to the front matter, \
-                or move the file into a folder named like its transcript"
-            )));
+            self.problems.push(problem.hint(how_to_link(self.document, self.names)));
         }
         self.problems
+    }
+}
+
+/// What to do about a document with no transcript. It is the same for every file in a folder, so that the
+/// terminal can show them as one.
+fn how_to_link(document: &Document, names: &Names) -> String {
+    let name = if let [only] = &names.transcripts.all[..] { &only.name } else { "NAME" };
+    let key = format!("add `transcript: {name}` to the front matter");
+    let in_cases = document.source.path.strip_prefix("content/cases/");
+    match in_cases.and_then(|path| path.split_once('/')) {
+        Some((folder, _)) if names.transcripts.all.is_empty() => {
+            format!("put the log in `content/transcripts/`, named `{folder}.json` or the like")
+        }
+        Some((folder, _)) => format!(
+            "rename the folder `content/cases/{folder}` to `{name}`, or the log to `{folder}`, \
+             so that they have one name; or {key}"
+        ),
+        None => format!(
+            "{key}, or move the file into `content/cases/{name}/`, a folder named like its transcript"
+        ),
     }
 }

@@ -72,6 +72,14 @@ impl<'a> Names<'a> {
         &self.transcripts.all[id.0]
     }
 
+    /// By its name or its stand-in. Unlike [`Self::default_transcript`], it spends nothing on a hint.
+    pub(super) fn named(&self, name: &str) -> Result<Option<TranscriptId>, Failure> {
+        match self.find(name) {
+            Some(id) => Ok(Some(id)),
+            None => self.find_by_stand_in(name),
+        }
+    }
+
     /// The transcript that an author's `name` means, or why there is none.
     pub fn default_transcript(&self, name: &str) -> Result<DefaultTranscript, Failure> {
         if let Some(id) = self.find(name) {

@@ -11,6 +11,7 @@ use crate::transcript::{Number, Range};
 pub const CASES: &str = "cases/";
 pub const INCIDENTS: &str = "incidents/";
 pub const TRANSCRIPTS: &str = "transcripts/";
+pub const SERIES: &str = "series/";
 pub const TAGS: &str = "tags/";
 pub const HYPOTHESES: &str = "hypotheses/";
 pub const ACTIONS: &str = "actions/";
@@ -43,6 +44,20 @@ pub fn tag(slug: &str) -> String {
 /// Page `number` of the list at `base`, counting from 1.
 pub fn list_page(base: &str, number: usize) -> String {
     if number == 1 { base.to_owned() } else { format!("{base}page/{number}/") }
+}
+
+pub fn series(name: &str) -> String {
+    format!("{SERIES}{name}/")
+}
+
+/// One page of a chapter of a long series. Both count from 1.
+pub fn chapter(name: &str, chapter: usize, page: usize) -> String {
+    list_page(&format!("{SERIES}{name}/{chapter}/"), page)
+}
+
+/// The script that has the place of each case of a series.
+pub fn series_places(name: &str) -> String {
+    series(name) + "places.js"
 }
 
 pub fn transcript(name: &str) -> String {
@@ -79,7 +94,7 @@ pub struct Spot<'a> {
     pub words: &'a str,
     /// The text just before them, which tells them from other copies.
     pub after: &'a str,
-    /// The part to look in: `call-N` or `output-N`, with the message's calls counted from 1.
+    /// The part to look in: `failure`, or `call-N` or `output-N` with the message's calls counted from 1.
     pub at: &'a str,
 }
 

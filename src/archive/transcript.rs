@@ -5,11 +5,12 @@ use std::sync::{Arc, OnceLock};
 use jiff::Timestamp;
 
 use super::backlinks::{Backlink, Backlinks};
-use super::{Audience, Names, Spending, TranscriptId, route};
+use super::threads::Threads;
+use super::{Audience, Chapter, Names, SeriesEntry, Spending, TranscriptId, route};
 use crate::base::diagnostic::Diagnostic;
 use crate::base::fingerprint;
 use crate::config::{Config, Exposure, Publish};
-use crate::store::{MessageOutline, NamedTranscript, Outline};
+use crate::store::{MessageOutline, NamedTranscript, Outline, SubagentCall};
 use crate::transcript::{Kind, Message, Number, Range, Relation};
 
 pub struct LinkedTranscript {
@@ -31,6 +32,10 @@ pub struct LinkedTranscript {
     /// The transcript in which this one begins, if it was forked or reverted.
     pub earlier: Option<TranscriptId>,
     pub backlinks: Backlinks,
+    /// The cases of its series, in order of place and then of slug.
+    pub series: Vec<SeriesEntry>,
+    pub(super) chapters: OnceLock<Vec<Chapter>>,
+    threads: OnceLock<Threads>,
     /// The numbers that go out, in order and not touching.
     published: Vec<Range>,
     /// The numbers that this archive shows: all of them to the author, and `published` to anyone else.
@@ -75,6 +80,9 @@ pub fn all(transcripts: &[Arc<NamedTranscript>], names: &Names, config: &Config)
             subagents: Vec::new(),
             earlier: source.earlier.as_deref().and_then(|earlier| names.find(earlier)),
             backlinks: Backlinks::default(),
+            series: Vec::new(),
+            chapters: OnceLock::new(),
+            threads: OnceLock::new(),
             summary: OnceLock::new(),
             published: vec![Range::ALL],
             shown: vec![Range::ALL],
@@ -293,10 +301,15 @@ impl LinkedTranscript {
         pages
     }
 
-    /// The number of the shown message whose call started the conversation with this ID.
-    pub fn call_of(&self, subagent: &str) -> Option<Number> {
-        let calls = self.outline.subagent_calls.iter().filter(|call| call.subagent == subagent);
-        calls.map(|call| call.number).find(|number| self.count(Range::single(*number)) > 0)
+    /// The call, in a shown message, that started the conversation with this ID.
+    pub fn call_of(&self, subagent: &str) -> Option<&SubagentCall> {
+        let mut calls = self.outline.subagent_calls.iter().filter(|call| call.subagent == subagent);
+        calls.find(|call| self.count(Range::single(call.number)) > 0)
+    }
+
+    /// The threads among the shown messages.
+    pub fn threads(&self) -> &Threads {
+        self.threads.get_or_init(|| Threads::new(self.shown(Range::ALL)))
     }
 }
 

@@ -139,11 +139,13 @@ fn is_named_after_missing_parent(transcript: &LinkedTranscript) -> bool {
 fn redirect_links(article: &mut Article, stand_ins: &BTreeMap<String, String>) {
     for link in article.destinations.values_mut() {
         if let Destination::Internal(address) = link
-            && let Some(rest) = address.strip_prefix(route::TRANSCRIPTS)
+            && let Some((section, rest)) =
+                address.split_at_checked(address.find('/').map_or(0, |end| end + 1))
+            && [route::TRANSCRIPTS, route::SERIES].contains(&section)
             && let Some((name, _)) = rest.split_once('/')
             && let Some(stand_in) = stand_ins.get(topmost_name(name))
         {
-            *address = format!("{}{stand_in}{}", route::TRANSCRIPTS, &rest[topmost_name(name).len()..]);
+            *address = format!("{section}{stand_in}{}", &rest[topmost_name(name).len()..]);
         }
     }
 }

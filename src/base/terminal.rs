@@ -5,7 +5,7 @@ use std::io::{self, BufWriter, Write};
 
 use anstyle::{AnsiColor, Style};
 
-use crate::base::diagnostic::{Diagnostic, report};
+use crate::base::diagnostic::{Diagnostic, repeats, report};
 
 pub const STRONG: Style = Style::new().bold();
 pub const QUIET: Style = Style::new().dimmed();
@@ -56,5 +56,12 @@ pub fn failure(message: &str) {
 pub fn diagnostics<'a>(problems: impl IntoIterator<Item = &'a Diagnostic>) {
     for problem in problems {
         note(&(report::human(problem) + "\n"));
+    }
+}
+
+/// Like [`diagnostics`], but with only the first few of a code that repeats. `check` can list the rest.
+pub fn site_diagnostics<'a>(problems: impl IntoIterator<Item = &'a Diagnostic>) {
+    for text in repeats::abridge(&Vec::from_iter(problems)) {
+        note(&(text + "\n"));
     }
 }

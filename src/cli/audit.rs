@@ -27,7 +27,7 @@ pub struct Args {
 impl Args {
     pub fn run(&self, mut workspace: Workspace) -> Result<Exit> {
         let snapshot = workspace.snapshot(&workspace.list(), Audience::Public);
-        terminal::diagnostics(snapshot.problems());
+        terminal::site_diagnostics(snapshot.problems());
         let Some(site) = snapshot.sound_site() else {
             terminal::failure("nothing would be published, since the site has errors");
             return Ok(Exit::SiteHasErrors);

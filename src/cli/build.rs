@@ -94,8 +94,8 @@ impl Args {
             terminal::note(&progress.timings());
         }
         let Built { snapshot, changed } =
-            built.inspect_err(|_| terminal::diagnostics(snapshot.problems()))?;
-        terminal::diagnostics(snapshot.problems());
+            built.inspect_err(|_| terminal::site_diagnostics(snapshot.problems()))?;
+        terminal::site_diagnostics(snapshot.problems());
         let (Some(site), Some(changed)) = (snapshot.site(), changed) else {
             terminal::failure(&format!(
                 "nothing was written, because of {}",
@@ -115,7 +115,7 @@ impl Args {
         terminal::status("Built", &status);
 
         if is_rebuild && let Built { snapshot: indexed, changed: None } = builder.write(&snapshot)? {
-            terminal::diagnostics(
+            terminal::site_diagnostics(
                 indexed.problems().iter().filter(|problem| !snapshot.problems().contains(problem)),
             );
             terminal::failure("the search index was not updated");

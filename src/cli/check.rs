@@ -87,7 +87,7 @@ impl Args {
         };
         let printed = terminal::results(|out| match self.format {
             ReportFormat::Human => {
-                terminal::diagnostics(problems);
+                terminal::site_diagnostics(problems);
                 Ok(())
             }
             ReportFormat::Json => writeln!(out, "{}", report::json(problems)),

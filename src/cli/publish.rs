@@ -69,7 +69,7 @@ impl Args {
 
         let mut snapshot = workspace.snapshot(&listing, Audience::Public);
         let tree = interrupt::deferred_during(|| build_tree(&workspace, &mut snapshot, &branch));
-        terminal::diagnostics(snapshot.problems());
+        terminal::site_diagnostics(snapshot.problems());
         let (Some(tree), Some(site)) = (tree?, snapshot.sound_site()) else {
             terminal::failure(&format!(
                 "nothing was published, because of {}",

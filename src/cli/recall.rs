@@ -33,7 +33,7 @@ impl Args {
         let scope = if self.all { Scope::All } else { Scope::Published };
         let Answer { obstacles, results } = query::recall(&mut workspace, scope, &text)?;
         workspace.abandon();
-        terminal::diagnostics(&obstacles);
+        terminal::site_diagnostics(&obstacles);
         let Some(recollection) = results else { return Ok(Exit::SiteHasErrors) };
 
         if self.json {

@@ -44,7 +44,7 @@ impl Args {
         let snapshot = workspace.snapshot(&workspace.list(), Audience::Reviewer);
         let Answer { obstacles, results } = review::review(&snapshot, &paths, changed.as_ref())?;
         workspace.abandon();
-        terminal::diagnostics(&obstacles);
+        terminal::site_diagnostics(&obstacles);
         let Some(reviewed) = results else { return Ok(Exit::SiteHasErrors) };
 
         terminal::results(|out| match self.format {

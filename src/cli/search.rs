@@ -53,7 +53,7 @@ impl Args {
         let query = Query { text: &self.query.join(" "), filter, limit: self.limit.into() };
         let Answer { obstacles, results } = query::search(&mut workspace, scope, query)?;
         workspace.abandon();
-        terminal::diagnostics(&obstacles);
+        terminal::site_diagnostics(&obstacles);
         let Some(results) = results else { return Ok(Exit::SiteHasErrors) };
 
         let is_filtered = self.r#type.is_some() || self.tag.is_some() || self.transcript.is_some();

@@ -110,7 +110,7 @@ impl Args {
 /// Prints the errors, and the warnings and notes that were not `printed` last time. The same old ones
 /// after every save would bury the new.
 fn print_news<'a>(problems: impl Iterator<Item = &'a Diagnostic> + Clone, printed: &mut HashSet<Diagnostic>) {
-    terminal::diagnostics(
+    terminal::site_diagnostics(
         problems.clone().filter(|problem| problem.is_error() || !printed.contains(*problem)),
     );
     *printed = problems.cloned().collect();

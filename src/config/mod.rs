@@ -1,5 +1,6 @@
 //! `site.toml`.
 
+mod chapters;
 mod pattern;
 mod repository;
 
@@ -12,6 +13,7 @@ use serde_aux::serde_introspection::serde_introspect;
 use toml::de::{DeTable, DeValue};
 use toml_parser::lexer::TokenKind;
 
+pub use self::chapters::ChapterSetting;
 pub use self::pattern::Pattern;
 use self::repository::RepositoryTable;
 use crate::base::diagnostic::{Code, Diagnostic, Source, Span};
@@ -94,6 +96,8 @@ pub struct TranscriptSettings {
     pub publish: Option<Publish>,
     context: Option<Number>,
     images: Option<bool>,
+    #[serde(default, deserialize_with = "chapters::in_order")]
+    chapters: Vec<ChapterSetting>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
@@ -200,6 +204,11 @@ impl TranscriptsTable {
         self.named.get(name).or_else(by_slug)
     }
 
+    /// In rising order of `from`.
+    pub fn chapters(&self, name: &str) -> &[ChapterSetting] {
+        self.named(name).map_or(&[], |own| &own.chapters)
+    }
+
     /// Whether any transcript is published only where it is cited.
     pub fn may_withhold(&self) -> bool {
         self.publish == Publish::Cited || self.named.values().any(|own| own.publish == Some(Publish::Cited))
@@ -272,13 +281,14 @@ pub fn check_toml_nesting(source: &Source, span: Span) -> Result<(), Diagnostic>
 }
 
 /// The path and keys of each table, where `NAME` stands for a transcript's name. `[extra]` is free.
-fn tables() -> [(&'static str, &'static [&'static str]); 7] {
+fn tables() -> [(&'static str, &'static [&'static str]); 8] {
     [
         ("", serde_introspect::<Config>()),
         (".citations", serde_introspect::<Citations>()),
         (".checks", serde_introspect::<Checks>()),
         (".transcripts", serde_introspect::<TranscriptsTable>()),
         (".transcripts.named.NAME", serde_introspect::<TranscriptSettings>()),
+        (".transcripts.named.NAME.chapters", serde_introspect::<ChapterSetting>()),
         (".redact", serde_introspect::<Redact>()),
         (".repository", serde_introspect::<RepositoryTable>()),
     ]
@@ -296,6 +306,10 @@ fn check_keys(source: &Source, table: &DeTable, path: &str, problems: &mut Vec<D
         } else if let DeValue::Table(inner) = value.get_ref() {
             let name = if path == ".transcripts.named" { "NAME" } else { name };
             check_keys(source, inner, &format!("{path}.{name}"), problems);
+        } else if let DeValue::Array(items) = value.get_ref() {
+            for inner in items.iter().filter_map(|item| item.get_ref().as_table()) {
+                check_keys(source, inner, &format!("{path}.{name}"), problems);
+            }
         }
     }
 }

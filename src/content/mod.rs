@@ -224,6 +224,12 @@ impl Document {
         !self.source.path.is_empty()
     }
 
+    /// The names of the folders under `content/` that hold its file, nearest first.
+    pub fn folders(&self) -> impl Iterator<Item = &str> {
+        let path = &self.source.path;
+        path.strip_prefix("content/").unwrap_or(path).rsplit('/').skip(1)
+    }
+
     /// The authored summary, or else the start of the text.
     pub fn summary(&self) -> &str {
         self.front.summary.as_deref().unwrap_or(&self.body.opening)

@@ -3,7 +3,7 @@
 //! Shown whole, each would make the output grow with the square of the input. A page and its
 //! fingerprint both take the list from here.
 
-use crate::archive::{Archive, Article, ArticleId, Backlink, LinkedTranscript};
+use crate::archive::{Archive, Article, ArticleId, Backlink, TranscriptId};
 use crate::transcript::{Number, Range};
 
 /// A list of up to this many items is shown whole.
@@ -40,10 +40,18 @@ pub fn siblings(archive: &Archive, case: &Article) -> Abridged<ArticleId> {
     Abridged::new(others, cases.len().saturating_sub(1))
 }
 
-/// The backlinks to one message, in order of article and then of origin.
-pub fn backlinks(transcript: &LinkedTranscript, number: Number) -> Abridged<&Backlink> {
+/// The backlinks to one message, in order of article and then of origin. Those of the articles that are
+/// about the message come first, and are the last to be left out.
+pub fn backlinks(archive: &Archive, id: TranscriptId, number: Number) -> Abridged<&Backlink> {
+    let transcript = &archive[id];
     let message = Range::single(number);
-    let mut backlinks = Abridged::new(transcript.backlinks.to(message), transcript.backlinks.count(message));
-    backlinks.shown.sort_unstable_by_key(|backlink| (backlink.article, backlink.origin));
+    let starting_here =
+        || transcript.backlinks.to(message).take_while(|backlink| backlink.range.first == number);
+    let is_about = |backlink: &Backlink| archive[backlink.article].is_about(id, number);
+    let is_first = |backlink: &&Backlink| backlink.range.first == number && is_about(backlink);
+    let others = transcript.backlinks.to(message).filter(|backlink| !is_first(backlink));
+    let mut backlinks =
+        Abridged::new(starting_here().filter(is_first).chain(others), transcript.backlinks.count(message));
+    backlinks.shown.sort_unstable_by_key(|link| (!is_about(link), link.article, link.origin));
     backlinks
 }

@@ -45,7 +45,7 @@ pub struct Renderer<'a> {
     host: Host,
     /// The `site` variable, converted once.
     site: tera::Value,
-    overviews: Vec<page::Overviews>,
+    overviews: Vec<page::SharedOverview>,
 }
 
 impl<'a> Renderer<'a> {
@@ -56,6 +56,7 @@ impl<'a> Renderer<'a> {
             "description": config.description,
             "base_url": config.base_url,
             "has_custom_css": theme.statics.contains_key("custom.css"),
+            "sections": archive.sections(),
             "timezone": config.timezone.iana_name().unwrap_or("UTC"),
             "extra": Tree::from_toml(&config.extra.clone().into()).to_json(),
         });
@@ -64,13 +65,13 @@ impl<'a> Renderer<'a> {
             theme,
             host,
             site: tera::Value::from_serializable(&site),
-            overviews: vec![page::Overviews::default(); archive.transcripts.len()],
+            overviews: vec![page::SharedOverview::new(); archive.transcripts.len()],
         }
     }
 
-    /// Changes whenever the settings or the theme do, and so every page might.
+    /// Changes whenever the settings, the theme or the navigation do, and so every page might.
     pub fn revision(&self) -> u64 {
-        crate::base::fingerprint::of(&(self.archive.revision, self.theme.revision))
+        crate::base::fingerprint::of(&(self.archive.revision, self.theme.revision, self.archive.sections()))
     }
 
     /// A page that is opened from disk may load a script, but may not read a file. There, this gives a

@@ -13,10 +13,11 @@ use super::abridged::Abridged;
 use super::html::Html;
 use super::{Renderer, Theme, prose};
 use crate::archive::route;
-use crate::archive::{Archive, Article, Cited, Origin};
+use crate::archive::{Archive, Article, CasePlace, Cited, Origin};
 use crate::base::{display, slug};
 use crate::content::Purpose;
 use crate::content::front_matter::RemarkKey;
+use crate::transcript::{Kind, Number};
 
 /// Makes every link relative to the page, so that one build works under any path.
 pub struct CurrentPage<'a> {
@@ -112,6 +113,39 @@ pub struct Card<'a> {
     pub superseded: bool,
     pub incident: Option<LinkView<'a>>,
     pub case_count: usize,
+    pub series: Option<PlaceView<'a>>,
+}
+
+/// A case's place in its series, as `archive.json` gives it.
+#[derive(Hash, Serialize)]
+pub struct SeriesData<'a> {
+    name: &'a str,
+    at: Number,
+    /// The slugs of its neighbours.
+    previous: Option<&'a str>,
+    next: Option<&'a str>,
+}
+
+impl<'a> SeriesData<'a> {
+    pub fn new(archive: &'a Archive, place: CasePlace) -> Self {
+        let [previous, next] = archive.neighbours(place).map(|case| Some(case?.document.slug.as_str()));
+        Self { name: &archive[place.transcript].name, at: place.number, previous, next }
+    }
+}
+
+#[derive(Serialize)]
+pub struct PlaceView<'a> {
+    #[serde(flatten)]
+    data: SeriesData<'a>,
+    /// The title and the contents of the series.
+    #[serde(flatten)]
+    link: LinkView<'a>,
+    message_url: Option<String>,
+    /// Only the case's own page has a preview of the message.
+    preview: Option<String>,
+    /// The message's kind, and what that means.
+    kind: Option<Kind>,
+    meaning: Option<&'static str>,
 }
 
 impl<'a> CurrentPage<'a> {
@@ -132,10 +166,15 @@ impl<'a> CurrentPage<'a> {
 
     /// A link to `address`, which may have a query and a fragment.
     pub fn href(&self, address: &str) -> String {
-        let (path, rest) = address.split_at(address.find(['?', '#']).unwrap_or(address.len()));
-        if path == self.address && rest.starts_with('#') {
-            return rest.to_owned();
+        match address.strip_prefix(&self.address) {
+            Some(fragment) if fragment.starts_with('#') => fragment.to_owned(),
+            _ => self.href_from_root(address),
         }
+    }
+
+    /// Like [`Self::href`], but the same on every page that is as deep as this one.
+    pub fn href_from_root(&self, address: &str) -> String {
+        let (path, rest) = address.split_at(address.find(['?', '#']).unwrap_or(address.len()));
         let index = if path.is_empty() || path.ends_with('/') { self.renderer.index_file() } else { "" };
         [&self.root, path, index, rest].concat()
     }
@@ -230,7 +269,25 @@ impl<'a> CurrentPage<'a> {
             superseded: article.superseded_by.is_some(),
             incident: article.incident.map(|incident| self.link(&self.archive[incident])),
             case_count: article.cases.len(),
+            series: article.place.map(|place| self.place(place)),
         }
+    }
+
+    pub fn place(&self, place: CasePlace) -> PlaceView<'a> {
+        let transcript = &self.archive[place.transcript];
+        let kind = self.archive.outline(place.cited()).and_then(|message| message.kind);
+        PlaceView {
+            data: SeriesData::new(self.archive, place),
+            link: LinkView { title: &transcript.title, url: self.href(&route::series(&transcript.name)) },
+            message_url: self.cited(place.cited()),
+            preview: None,
+            kind,
+            meaning: kind.map(Kind::meaning),
+        }
+    }
+
+    pub fn place_with_preview(&self, place: CasePlace) -> PlaceView<'a> {
+        PlaceView { preview: self.preview_id(place.cited()), ..self.place(place) }
     }
 
     /// An incident with no summary borrows that of its newest case that is not superseded.
@@ -243,7 +300,7 @@ impl<'a> CurrentPage<'a> {
     }
 }
 
-/// Links to the pages near one in a series, and to the first and the last.
+/// Links to the pages near one in a list, and to the first and the last.
 #[derive(Serialize)]
 pub struct Pager {
     previous: Option<String>,

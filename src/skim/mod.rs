@@ -21,6 +21,7 @@ use jiff::tz::TimeZone;
 pub use self::brief::{Brief, BriefPart};
 pub use self::entry::StoryEntry;
 pub use self::moment::jobs;
+pub use self::prompt::typed_line;
 pub use self::story::Story;
 use crate::transcript::{Header, Message, Part, Role};
 

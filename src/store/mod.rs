@@ -26,7 +26,7 @@ use self::family::Member;
 pub use self::family::subagent_name;
 pub use self::lend::NamedTranscript;
 use self::lend::{MessageSource, StoredLog};
-pub use self::outline::{MessageOutline, Outline};
+pub use self::outline::{MessageOutline, Outline, SubagentCall};
 use self::reader::{FreshLog, LogReader, Summary};
 pub use self::work::WorkOutline;
 use crate::base::diagnostic::Diagnostic;

@@ -43,6 +43,9 @@ pub struct MessageOutline {
     pub repeats: Option<Number>,
     pub usage: Usage,
     pub is_request: bool,
+    pub has_answer: bool,
+    /// Whether it is a task, if this is a subagent's transcript.
+    pub may_be_task: bool,
     pub has_failure: bool,
     pub has_parts: bool,
     /// Whether the sender said anything in words.
@@ -54,6 +57,8 @@ pub struct MessageOutline {
 #[derive(Clone, Debug, BorshSerialize, BorshDeserialize)]
 pub struct SubagentCall {
     pub number: Number,
+    /// How many calls of that message come before it.
+    pub position: usize,
     /// The ID of the conversation that it started.
     pub subagent: String,
     /// Whether that conversation is named after the topmost one, and not after this one.
@@ -64,10 +69,11 @@ impl Outline {
     pub(super) fn of(transcript: &Transcript) -> Self {
         let mut subagent_calls = Vec::new();
         for message in &transcript.messages {
-            for call in message.calls() {
+            for (position, call) in message.calls().enumerate() {
                 if let Some(subagent) = call.subagent.clone() {
                     subagent_calls.push(SubagentCall {
                         number: message.number,
+                        position,
                         subagent,
                         sibling: call.sibling,
                     });
@@ -154,6 +160,8 @@ impl MessageOutline {
             repeats: message.repeats,
             usage: message.usage,
             is_request: message.is_request(),
+            has_answer: message.has_answer(),
+            may_be_task: message.task().is_some(),
             has_failure: message.has_failure(),
             has_parts: !message.parts.is_empty(),
             has_text: message.texts().next().is_some(),

@@ -48,6 +48,11 @@ pub fn split(mut text: &str) -> Vec<&str> {
     words
 }
 
+/// Whether `text` has `word`, which is in ASCII, in any letter case.
+pub fn is_in(text: &str, word: &str) -> bool {
+    text.split(|c: char| !c.is_alphanumeric()).any(|other| other.eq_ignore_ascii_case(word))
+}
+
 /// A word as it is compared: in lower case, with a straight apostrophe.
 pub fn fold(word: &str) -> String {
     word.to_lowercase().replace('’', "'")

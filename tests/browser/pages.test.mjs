@@ -52,6 +52,8 @@ const PAGES = {
   "an incident with long words": "incidents/awkward/",
   "a case": "cases/pipe-deadlock/",
   "a superseded case": "cases/accented-row/",
+  "a series": "series/missing-orders/",
+  "a case of a series": "cases/missing-orders/not-yet/",
   "a transcript": "transcripts/checkout-locked/",
   "a page of messages": "transcripts/checkout-locked/6200/?to=6202#m6200",
   "the search page": "search/?q=import",

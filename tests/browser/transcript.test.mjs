@@ -51,16 +51,17 @@ test("the button copies a citation", async (t) => {
   await eventually(() => page.evaluate(() => navigator.clipboard.readText()), "[msg chat:204]");
 });
 
-test("the filters combine, and follow the reader to the next page", async (t) => {
+test("the filters combine, and follow the reader to the next page that has a match", async (t) => {
   const page = await open(t, `${CHAT}0/`);
   await page.check("[value=cited]");
   assert.deepEqual(await numbers(page), ["3", "4"]);
   await page.check("[value=prompt]");
   assert.deepEqual(await numbers(page), ["3"]);
+  assert.equal(await page.isVisible(".toolbar [rel=next]"), false);
+  await page.uncheck("[value=prompt]");
   await page.click(".toolbar [rel=next]");
-  await page.waitForURL(`${CHAT}100/?only=prompt&only=cited`);
-  assert.deepEqual(await numbers(page), []);
-  assert.equal(await page.isVisible("#casebook-none"), true);
+  await page.waitForURL(`${CHAT}200/?only=cited`);
+  assert.deepEqual(await numbers(page), ["204"]);
 });
 
 test("j and k move from the linked message, but not while typing", async (t) => {
@@ -94,6 +95,15 @@ for (const [host, publish] of [["a server", (site) => site.publish("/team/")], [
     assert.deepEqual(await texts(page, ".overview > span"), ["Prompts 350", "Compactions 0", "Errors 0", "Cited 13"]);
   });
 }
+
+test("a long transcript that is published in part has the same overview on every page", async (t) => {
+  const site = long().write("site.toml", 'title = "T"').write("content/cases/chat/a.md", "See [msg 4, 104, 204, 304, 404, 504].");
+  const chat = `${await site.publish()}transcripts/chat/`;
+  const page = await open(t, chat);
+  const front = [await strips(page), await texts(page, ".overview > span")];
+  await page.goto(`${chat}300/`);
+  await eventually(async () => [await strips(page), await texts(page, ".overview > span")], front);
+});
 
 test("without scripts, a long transcript's citations are drawn on its front page, and not shown empty on the others", async (t) => {
   const chat = `${await long().publish()}transcripts/chat/`;

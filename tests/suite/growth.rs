@@ -120,7 +120,8 @@ fn fifty_are_shown_whole_and_a_rebuild_keeps_the_count_of_more_true() {
 
 /// The files of a long transcript that change when a case first cites its message 150.
 fn changed_by_a_citation(site: &Site) -> Vec<String> {
-    site.chat("chat", 700).build();
+    // The first case of a site changes the navigation.
+    site.chat("chat", 700).write("content/cases/first.md", "Text.").build();
     let before = site.output();
     write_case(site, 1, "", "It failed [msg 150].");
     site.build();

@@ -55,6 +55,7 @@ mod review;
 mod samples;
 mod scope;
 mod search;
+mod series;
 mod site;
 mod skim;
 mod text_timelines;

@@ -25,7 +25,7 @@ fn a_template_may_extend_the_built_in_base() {
     site.write("templates/case.html", "{% extends \"base.html\" %}{% block content %}Ours{% endblock %}")
         .build();
     has(&site.page("cases/a/"), "Ours");
-    assert!(links("cases/a/", &site.page("cases/a/")).contains(&"incidents/".into()));
+    assert!(links("cases/a/", &site.page("cases/a/")).contains(&"transcripts/".into()));
 }
 
 #[test]

@@ -7,6 +7,7 @@
 use borsh::{BorshDeserialize, BorshSerialize};
 
 mod code;
+pub mod repeats;
 pub mod report;
 mod slips;
 mod source;

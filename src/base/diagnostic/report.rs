@@ -7,6 +7,10 @@ use crate::base::display::count;
 
 /// One diagnostic in the style of rustc, with ANSI colours for the output stream to keep or strip.
 pub fn human(diagnostic: &Diagnostic) -> String {
+    human_with_note(diagnostic, None)
+}
+
+pub(super) fn human_with_note(diagnostic: &Diagnostic, note: Option<&str>) -> String {
     let level = match diagnostic.severity {
         Severity::Error => Level::ERROR,
         Severity::Warning => Level::WARNING,
@@ -26,6 +30,7 @@ pub fn human(diagnostic: &Diagnostic) -> String {
         }
     };
     let group = group.elements(hint.iter().map(|hint| Level::HELP.message(hint)));
+    let group = group.elements(note.map(|note| Level::NOTE.message(note)));
     let text = Renderer::styled().term_width(240).render(&[group]);
 
     // The renderer counts the column within the excerpt, which may start in the middle of the line.

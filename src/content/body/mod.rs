@@ -21,6 +21,7 @@ mod opening;
 mod packed;
 mod passages;
 mod plain_text;
+mod pointer;
 mod raw_html;
 mod remarks;
 mod run;

@@ -31,6 +31,7 @@ pub fn find(body: &Body, passages: &[Passage]) -> String {
         let length = below.iter().position(|passage| passage.heading.is_some()).unwrap_or(below.len());
         opening = first_in(body, &below[..length]);
     }
+    let opening = opening.or_else(|| first_in(body, super::pointer::after_pointer(body, passages)));
     excerpt::clip(&opening.or_else(|| first_in(body, passages)).unwrap_or_default(), OPENING_BYTES)
 }
 
@@ -120,11 +121,11 @@ fn is_label(passage: &Passage, next: Option<&Passage>) -> bool {
         && passage.code_spans.is_empty()
 }
 
-fn names_subject(passage: &Passage) -> bool {
+pub fn names_subject(passage: &Passage) -> bool {
     passage.text.split([' ', ':']).next() == Some("Subject") && !passage.citations.is_empty()
 }
 
-fn leans_back(passage: &Passage) -> bool {
+pub fn leans_back(passage: &Passage) -> bool {
     let starts_with_code = passage.code_spans.first().is_some_and(|code| code.start == 0);
     let first_word = passage.text.split([' ', ',']).next().unwrap_or_default();
     !starts_with_code

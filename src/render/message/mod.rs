@@ -3,6 +3,7 @@
 mod fold;
 pub mod gist;
 mod text;
+mod thread;
 mod tool;
 mod typed;
 
@@ -11,6 +12,7 @@ use std::borrow::Cow;
 use serde::Serialize;
 
 use self::fold::FoldedText;
+pub use self::thread::ThreadView;
 use self::tool::ToolView;
 use super::html::{Html, Marked};
 use super::view::{CurrentPage, ListedLink, ReferenceView, Time};
@@ -52,6 +54,11 @@ pub struct MessageView<'a> {
     pub backlinks: Vec<BacklinkView<'a>>,
     /// The numbers just before it that the site does not have.
     pub gap: Option<NumberGap>,
+    /// Whether it started a subagent in which something failed.
+    pub has_failed_subagent: bool,
+    pub thread: Option<ThreadView>,
+    /// The position of the chapter that it opens.
+    pub starts_chapter: Option<usize>,
 }
 
 #[derive(Serialize)]
@@ -61,6 +68,8 @@ pub struct BacklinkView<'a> {
     pub sentence: Option<&'a str>,
     /// Whether the same article has the backlink before this one too.
     pub repeat: bool,
+    /// The top of the article, if that is about this message.
+    pub about_url: Option<String>,
 }
 
 #[derive(Serialize)]
@@ -184,6 +193,9 @@ impl<'a> MessageWriter<'a> {
             parts: message.parts.iter().map(|part| self.part(part, message)).collect(),
             backlinks: Vec::new(),
             gap: None,
+            has_failed_subagent: false,
+            thread: None,
+            starts_chapter: None,
         }
     }
 

@@ -5,13 +5,14 @@ use serde_json::Value;
 
 use super::MessageWriter;
 use super::fold::FoldedText;
+use crate::archive::route;
 use crate::base::ansi;
 use crate::render::code::{self, diff};
 use crate::render::html::{Html, Marked};
 use crate::render::view::{LinkView, ReferenceView};
 use crate::text::excerpt;
 use crate::transcript::action::{CallAction, Question, Todo};
-use crate::transcript::{Message, Status, ToolCall};
+use crate::transcript::{Message, Number, Status, ToolCall};
 
 #[derive(Serialize)]
 pub struct ToolView<'a> {
@@ -36,7 +37,7 @@ pub struct ToolView<'a> {
     #[serde(skip_serializing_if = "Vec::is_empty")]
     questions: Vec<Question<'a>>,
     #[serde(skip_serializing_if = "Option::is_none")]
-    subagent: Option<LinkView<'a>>,
+    subagent: Option<SubagentLink<'a>>,
     /// A subagent's answer, which is prose.
     #[serde(skip_serializing_if = "Option::is_none")]
     report: Option<Html>,
@@ -48,6 +49,15 @@ pub struct ToolView<'a> {
     continued_in: Option<ReferenceView>,
     /// Whether `output` is only the start of what the tool gave.
     preview: bool,
+}
+
+#[derive(Serialize)]
+struct SubagentLink<'a> {
+    #[serde(flatten)]
+    link: LinkView<'a>,
+    /// How many of its shown messages have a failure, and a link to the first.
+    failure_count: usize,
+    failure_url: Option<String>,
 }
 
 impl<'a> MessageWriter<'a> {
@@ -104,13 +114,19 @@ impl<'a> MessageWriter<'a> {
         }
     }
 
-    fn subagent(&self, id: &str) -> Option<LinkView<'a>> {
+    fn subagent(&self, id: &str) -> Option<SubagentLink<'a>> {
         let archive = self.view.archive;
         let transcript =
             self.transcript.subagents.iter().map(|transcript| &archive[*transcript]).find(|transcript| {
                 transcript.is_listed() && transcript.outline.header.id.as_deref() == Some(id)
             })?;
-        Some(LinkView { title: &transcript.title, url: self.view.href(&transcript.opening_address()) })
+        let spot = route::Spot { at: "failure", ..route::Spot::default() };
+        let failure_url = |number: &Number| self.view.href(&route::spot(&transcript.name, *number, &spot));
+        Some(SubagentLink {
+            link: LinkView { title: &transcript.title, url: self.view.href(&transcript.opening_address()) },
+            failure_count: transcript.failures().len(),
+            failure_url: transcript.failures().first().map(failure_url),
+        })
     }
 }
 

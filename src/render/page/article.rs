@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use serde::Serialize;
 use tera::Context;
 
-use super::{actions, conclusions, connections, drawing, hypotheses, timeline};
+use super::{actions, conclusions, connections, drawing, hypotheses, series, timeline};
 use crate::archive::claim_result::Counts;
 use crate::archive::timeline::TimelineEntry;
 use crate::archive::{self, Article};
@@ -66,6 +66,7 @@ fn common<'a>(
         // Cards elsewhere lead here for the tags that they leave out.
         card: Card {
             tags: document.front.tags.iter().map(|name| view.tag(name)).collect(),
+            series: article.place.map(|place| view.place_with_preview(place)),
             ..view.card(article)
         },
         lead: document.front.summary.as_deref(),
@@ -113,6 +114,7 @@ pub fn case<'a>(view: &'a CurrentPage<'a>, case: &'a Article, context: &mut Cont
     let co_citing =
         co_citing.map(|other| CoCitingView { link: view.link(&archive[other.case]), shared: other.shared });
     context.insert("related", &co_citing.collect::<Vec<_>>());
+    context.insert("series", &series::position(view, case));
     context.insert("facts", &conclusions::facts(case));
     let entries = archive::timeline::entries(archive, case);
     let has_timeline = case.has_timeline();

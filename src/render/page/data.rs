@@ -13,6 +13,7 @@ use crate::archive::timeline::{self, TimelineEntry};
 use crate::archive::{Archive, Article, Cited, LinkedTranscript, figures, hypotheses};
 use crate::content::Purpose;
 use crate::content::front_matter::{EventKind, Verdict};
+use crate::render::view::SeriesData;
 use crate::transcript::Number;
 
 #[derive(Serialize)]
@@ -62,6 +63,7 @@ struct Case<'a> {
     superseded_by: Option<&'a str>,
     citations: Vec<PlaceData<'a>>,
     related: Vec<&'a str>,
+    series: Option<SeriesData<'a>>,
 }
 
 #[derive(Serialize)]
@@ -185,6 +187,7 @@ fn case<'a>(archive: &'a Archive, case: &'a Article) -> Case<'a> {
         common: common(archive, case),
         incident: case.incident.map(|id| archive[id].document.slug.as_str()),
         superseded_by: case.superseded_by.map(|id| archive[id].document.slug.as_str()),
+        series: case.place.map(|place| SeriesData::new(archive, place)),
         related: archive
             .related_cases(case)
             .iter()

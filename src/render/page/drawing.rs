@@ -9,7 +9,7 @@ use serde::Serialize;
 
 use super::axis::{Axis, rounded};
 use super::hypotheses::HypothesisStanding;
-use super::timeline::{entry_id, time_of};
+use super::timeline::{entry_target, time_of};
 use crate::archive::timeline::{self, TimelineEntry};
 use crate::archive::{Article, Cited, TranscriptId, hypotheses};
 use crate::content::Purpose;
@@ -210,7 +210,7 @@ fn lane(
             is_stop: !is_small && weight != Weight::Cited,
             kind: member.kind,
             retracted: member.entry.is_retracted(),
-            target: entry_id(member.position),
+            target: entry_target(view, member.entry, member.position),
             title: marker_title(view, member),
         });
     }

@@ -60,7 +60,7 @@ fn add_members<'a>(
     depth: usize,
     members: &mut Vec<ListedTranscript<'a>>,
 ) {
-    for subagent in transcript::subagents(view.archive, parent) {
+    for subagent in view.archive.subagents(parent) {
         if !is_head(view.archive, subagent) {
             members.push(ListedTranscript { transcript: transcript::describe(view, subagent), depth });
             add_members(view, subagent, depth + 1, members);

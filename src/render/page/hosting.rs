@@ -112,6 +112,8 @@ pub fn sitemap(renderer: &Renderer, context: &mut Context) {
                 | Page::Article(_)
                 | Page::Transcript(_)
                 | Page::Messages(..)
+                | Page::Series(_)
+                | Page::Chapter(..)
                 | Page::Hypotheses
                 | Page::Actions
                 | Page::Trends

@@ -8,10 +8,10 @@ use std::hash::Hash;
 
 use tera::Context;
 
-use super::{Page, connections};
-use crate::archive::{Article, Cited, LinkedTranscript, TranscriptId, route};
+use super::{Page, connections, contents, overview, series};
+use crate::archive::{Archive, Article, Cited, LinkedTranscript, TranscriptId, route};
 use crate::base::fingerprint;
-use crate::render::view::CurrentPage;
+use crate::render::view::{CurrentPage, SeriesData};
 use crate::render::{Host, Renderer, abridged};
 
 impl Renderer<'_> {
@@ -28,27 +28,39 @@ impl Renderer<'_> {
                     let article = &archive[backlink.article];
                     citing.push((article.address(), &article.document.title, backlink.range));
                 }
-                fingerprint::of(&(self.transcript_inputs(transcript), citing))
+                let places: Vec<_> =
+                    transcript.series.iter().map(|entry| (entry.at, archive[entry.case].address())).collect();
+                fingerprint::of(&(self.transcript_inputs(transcript), citing, places))
             }
-            Page::Messages(transcript, first) => {
-                let transcript = &archive[*transcript];
+            Page::Messages(id, first) => {
+                let transcript = &archive[*id];
                 let mut citing = Vec::new();
                 for message in transcript.shown(route::page_of(*first)) {
-                    let backlinks = abridged::backlinks(transcript, message.number);
+                    let backlinks = abridged::backlinks(archive, *id, message.number);
                     for backlink in backlinks.shown {
-                        let article = archive[backlink.article].document.revision;
-                        citing.push((message.number, article, backlink.origin, backlinks.more));
+                        let article = &archive[backlink.article];
+                        let link = (
+                            article.document.revision,
+                            backlink.origin,
+                            article.is_about(*id, message.number),
+                        );
+                        citing.push((message.number, link, backlinks.more));
                     }
                 }
                 // The overview shows which messages of the whole transcript are cited.
-                let cited = if super::overview::loads_citations_strip(transcript) {
+                let cited = if overview::loads_citations(transcript) {
                     None
                 } else {
                     Some(transcript.backlinks.cited_revision())
                 };
                 let has_script =
                     self.host == Host::Disk && super::transcript::is_near_citation(transcript, *first);
-                fingerprint::of(&(self.transcript_inputs(transcript), citing, cited, has_script))
+                let has_series = !transcript.series.is_empty();
+                fingerprint::of(&(self.transcript_inputs(transcript), citing, cited, has_script, has_series))
+            }
+            Page::Series(transcript) => contents::front_inputs(archive, *transcript),
+            Page::Chapter(transcript, position, _) => {
+                contents::chapter_inputs(archive, *transcript, *position)
             }
             Page::Hypotheses => self.hypotheses_inputs()?,
             Page::Copy(file, _) if file.is_settled => file.stamp,
@@ -76,7 +88,8 @@ impl Renderer<'_> {
         let transcripts: Vec<_> =
             transcripts.into_iter().map(|transcript| self.transcript_inputs(&archive[transcript])).collect();
         fingerprint::of(&(
-            shown().map(resolution).collect::<Vec<_>>(),
+            shown().map(|article| resolution(archive, article)).collect::<Vec<_>>(),
+            series::inputs(archive, article),
             linked_to,
             siblings.more,
             shared,
@@ -104,13 +117,17 @@ impl Renderer<'_> {
     }
 }
 
-fn resolution(article: &Article) -> impl Hash {
-    let date = article.date.map(|when| when.date);
-    (
-        article.document.revision,
-        date,
-        article.transcript,
-        article.resolution(),
-        article.superseded_by.is_some(),
-    )
+fn resolution<'a>(archive: &Archive, article: &'a Article) -> impl Hash + use<'a> {
+    (card(archive, article), article.transcript, article.resolution())
+}
+
+/// All that a case's card shows, apart from what is in its transcript.
+pub(super) fn card(archive: &Archive, case: &Article) -> u64 {
+    fingerprint::of(&(
+        case.document.revision,
+        case.date.map(|when| when.date),
+        case.superseded_by.is_some(),
+        case.incident.map(|incident| archive[incident].document.revision),
+        case.place.map(|place| SeriesData::new(archive, place)),
+    ))
 }

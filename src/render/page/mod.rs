@@ -4,10 +4,12 @@ mod actions;
 mod article;
 mod axis;
 mod catalogue;
+mod chapter;
 mod chart;
 mod code;
 mod conclusions;
 mod connections;
+mod contents;
 mod data;
 mod drawing;
 mod family;
@@ -19,7 +21,9 @@ mod not_found;
 mod overview;
 mod paths;
 mod preview;
+mod series;
 mod story;
+mod strip;
 mod timeline;
 mod transcript;
 mod trends;
@@ -29,7 +33,7 @@ use tera::Context;
 
 pub(super) use self::catalogue::script;
 use self::list::List;
-pub(super) use self::overview::Overviews;
+pub(super) use self::overview::SharedOverview;
 use super::view::CurrentPage;
 use super::{Host, OutputFile, Rendered, Renderer};
 use crate::archive::{ArticleId, TranscriptId, route};
@@ -46,6 +50,10 @@ pub enum Page {
     Transcript(TranscriptId),
     /// The page that starts at this number, and the files beside it.
     Messages(TranscriptId, Number),
+    /// The contents of a transcript's series.
+    Series(TranscriptId),
+    /// The chapter at this position in a long series, and the number of the page, from 1.
+    Chapter(TranscriptId, usize, usize),
     Hypotheses,
     Actions,
     /// The page across incidents.
@@ -107,6 +115,7 @@ impl Renderer<'_> {
             pages.push(Page::Transcript(transcript));
             pages.extend(archive[transcript].pages().iter().map(|first| Page::Messages(transcript, *first)));
         }
+        pages.extend(archive.series.iter().flat_map(|series| contents::pages(archive, *series)));
         pages.extend(archive.incidents.iter().chain(&archive.cases).copied().map(Page::Article));
         for list in List::all(archive) {
             pages.extend((1..=list.page_count(archive)).map(|number| Page::List(list, number)));
@@ -128,6 +137,11 @@ impl Renderer<'_> {
             Page::Article(id) => archive[*id].address(),
             Page::Transcript(transcript) => route::transcript(&archive[*transcript].name),
             Page::Messages(transcript, first) => route::transcript_page(&archive[*transcript].name, *first),
+            Page::Series(transcript) => route::series(&archive[*transcript].name),
+            Page::Chapter(transcript, position, number) => {
+                let chapter = &archive.chapters(*transcript)[*position];
+                route::chapter(&archive[*transcript].name, chapter.number, *number)
+            }
             Page::Hypotheses => route::HYPOTHESES.into(),
             Page::Actions => route::ACTIONS.into(),
             Page::Trends => route::TRENDS.into(),
@@ -174,19 +188,27 @@ impl Renderer<'_> {
                 self.html(&view, template, &document.title, document.summary(), context)?
             }
             Page::Transcript(transcript) => {
-                transcript::front(&view, &archive[*transcript], &mut context)?;
-                context.insert_value("overview", self.whole_overview(*transcript));
-                if let Some(file) = self.citations_strip(&archive[*transcript]) {
+                transcript::front(&view, *transcript, &mut context)?;
+                context.insert_value("overview", overview::on_front_page(&view, *transcript));
+                if let Some(file) = overview::script(&view, *transcript) {
                     emit(file);
                 }
                 self.html(&view, "transcript.html", &archive[*transcript].title, "", context)?
             }
             Page::Messages(transcript, first) => {
-                for file in transcript::messages(&view, &archive[*transcript], *first, &mut context)? {
+                for file in transcript::messages(&view, *transcript, *first, &mut context)? {
                     emit(file);
                 }
-                context.insert_value("overview", self.overview_above_messages(*transcript));
+                context.insert_value("overview", overview::above_messages(&view, *transcript));
                 self.html(&view, "messages.html", &archive[*transcript].title, "", context)?
+            }
+            Page::Series(transcript) => {
+                emit(contents::front(&view, *transcript, &mut context));
+                self.html(&view, "series.html", &archive[*transcript].title, "", context)?
+            }
+            Page::Chapter(transcript, position, number) => {
+                contents::chapter_page(&view, *transcript, *position, *number, &mut context);
+                self.html(&view, "chapter.html", &archive[*transcript].title, "", context)?
             }
             Page::Hypotheses => self.hypotheses_page(&view, context)?,
             Page::Actions => {

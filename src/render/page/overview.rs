@@ -1,32 +1,31 @@
-//! Where a transcript's prompts, compactions, errors and citations fall, as four strips of bars.
+//! The map of a transcript: its chapters, and where its prompts, compactions, errors and citations fall.
 //!
-//! Every page of a transcript shows the overview, and any new citation may change its last strip.
-//! So that one case does not rewrite a whole long transcript, the pages of messages of such a
-//! transcript load that strip from a script, which lies beside the front page.
+//! Every page of a transcript shows the overview. A new citation may change the row of citations, and where
+//! it publishes messages, every row. So that one case does not rewrite a whole long transcript, its pages of
+//! messages load those rows from a script, which lies beside the front page.
 
-use std::fmt::Write;
+use std::collections::BTreeSet;
 use std::sync::OnceLock;
 
 use serde::Serialize;
 
 use super::catalogue;
-use crate::archive::{LinkedTranscript, TranscriptId, route};
-use crate::render::{OutputFile, Renderer};
+use super::chapter::{self, ChapterView};
+use super::strip::{Strip, StripBars};
+use crate::archive::{Archive, LinkedTranscript, TranscriptId, route};
+use crate::config::Publish;
+use crate::render::OutputFile;
+use crate::render::view::CurrentPage;
 use crate::store::MessageOutline;
 use crate::transcript::{Kind, Number, Range};
 
-const MOST_BARS: u64 = 200;
-const TALLEST: usize = 10;
-const SHORTEST: usize = 4;
+const CITED: &str = "cited";
+const SHORTEST_BAR: usize = 4;
 /// A transcript with more pages than this is long.
 const MOST_PAGES_REWRITTEN: usize = 5;
 
-/// The `overview` variables of one transcript, each worked out once.
-#[derive(Clone, Default)]
-pub struct Overviews {
-    whole: OnceLock<tera::Value>,
-    without_citations: OnceLock<tera::Value>,
-}
+/// The `overview` variable of a transcript's pages of messages, which is the same on each.
+pub type SharedOverview = OnceLock<tera::Value>;
 
 #[derive(Serialize)]
 struct Overview {
@@ -35,83 +34,118 @@ struct Overview {
     /// How many bars wide each strip is.
     width: u64,
     rows: Vec<OverviewRow>,
+    chapters: Vec<ChapterView>,
     /// The first number of each page, for scripts to find a message by.
     pages: String,
+    /// See [`sorts`]. It is empty if a script has it.
+    sorts: String,
 }
 
 #[derive(Serialize)]
 struct OverviewRow {
     name: &'static str,
-    count: usize,
-    /// SVG path data, in a box that is `width` by 10.
-    path: String,
-    /// The first message in each bar, with spaces between, for scripts to lead a click to.
-    targets: String,
-    /// The address of the script that has the count and the path, if they are not here.
+    #[serde(flatten)]
+    bars: StripBars,
+    /// The address of the script that has the bars, if they are not here.
     script: Option<String>,
 }
 
-pub(super) fn loads_citations_strip(transcript: &LinkedTranscript) -> bool {
+/// What `static/overview.js` adds to a page of messages.
+#[derive(Serialize)]
+struct LoadedOverview {
+    rows: Vec<OverviewRow>,
+    sorts: String,
+}
+
+pub fn loads_citations(transcript: &LinkedTranscript) -> bool {
     transcript.pages().len() > MOST_PAGES_REWRITTEN
 }
 
-impl Renderer<'_> {
-    pub(super) fn whole_overview(&self, id: TranscriptId) -> tera::Value {
-        let transcript = &self.archive[id];
-        let make = || overview(transcript, |strip| strip.citations(transcript));
-        self.overviews[id.position()].whole.get_or_init(make).clone()
-    }
+/// Whether a citation may change any figure of the transcript, which its pages of messages then leave out.
+pub fn loads_all_rows(transcript: &LinkedTranscript) -> bool {
+    loads_citations(transcript) && transcript.exposure.publish == Publish::Cited
+}
 
-    pub(super) fn overview_above_messages(&self, id: TranscriptId) -> tera::Value {
-        let transcript = &self.archive[id];
-        if !loads_citations_strip(transcript) {
-            return self.whole_overview(id);
-        }
-        let script = Some(script_address(transcript));
-        let make = || {
-            overview(transcript, |_| OverviewRow {
-                name: "cited",
-                count: 0,
-                path: String::new(),
-                targets: String::new(),
-                script,
-            })
-        };
-        self.overviews[id.position()].without_citations.get_or_init(make).clone()
-    }
+fn is_loaded(transcript: &LinkedTranscript, row: &OverviewRow) -> bool {
+    if row.name == CITED { loads_citations(transcript) } else { loads_all_rows(transcript) }
+}
 
-    /// The script that holds the strip of citations, if the transcript's pages load one.
-    pub(super) fn citations_strip(&self, transcript: &LinkedTranscript) -> Option<OutputFile> {
-        if !loads_citations_strip(transcript) {
-            return None;
+pub fn on_front_page(view: &CurrentPage, id: TranscriptId) -> tera::Value {
+    tera::Value::from_serializable(&overview(view, id))
+}
+
+pub fn above_messages(view: &CurrentPage, id: TranscriptId) -> tera::Value {
+    let transcript = &view.archive[id];
+    let make = || {
+        let mut overview = overview(view, id)?;
+        for row in overview.rows.iter_mut().filter(|row| is_loaded(transcript, row)) {
+            (row.bars, row.script) = (StripBars::default(), Some(script_address(transcript)));
+            overview.sorts.clear();
         }
-        let row = Strip::of(transcript)?.citations(transcript);
-        Some(OutputFile { path: script_address(transcript), content: catalogue::script("cited", &row) })
+        Some(overview)
+    };
+    view.renderer.overviews[id.position()].get_or_init(|| tera::Value::from_serializable(&make())).clone()
+}
+
+/// The script that holds what citations change, if the transcript's pages load one.
+pub fn script(view: &CurrentPage, id: TranscriptId) -> Option<OutputFile> {
+    let transcript = &view.archive[id];
+    if !loads_citations(transcript) {
+        return None;
     }
+    let Overview { mut rows, sorts, .. } = overview(view, id)?;
+    rows.retain(|row| is_loaded(transcript, row));
+    let content = catalogue::script("cited", &LoadedOverview { rows, sorts });
+    Some(OutputFile { path: script_address(transcript), content })
 }
 
 fn script_address(transcript: &LinkedTranscript) -> String {
     route::transcript(&transcript.name) + "cited.js"
 }
 
-fn overview(transcript: &LinkedTranscript, citations: impl FnOnce(Strip) -> OverviewRow) -> tera::Value {
-    let Some(strip) = Strip::of(transcript) else { return tera::Value::none() };
-    let messages = || transcript.shown(Range::ALL);
-    let rows = vec![
-        strip.row("prompts", messages().filter(|message| message.is_prompt())),
-        strip.row("compactions", messages().filter(|message| is_compaction(transcript, message))),
-        strip.row("errors", messages().filter(|message| message.has_failure)),
-        citations(strip),
-    ];
+fn overview(view: &CurrentPage, id: TranscriptId) -> Option<Overview> {
+    let transcript = &view.archive[id];
+    let strip = Strip::of(transcript)?;
+    let cited = transcript.backlinks.cited().iter().flat_map(|range| transcript.shown(*range));
+    let cited: BTreeSet<_> = cited.map(|message| message.number).collect();
+    let row = |name, counts: &dyn Fn(&MessageOutline) -> bool| {
+        let numbers = transcript.shown(Range::ALL).filter(|message| counts(message)).map(|one| one.number);
+        OverviewRow { name, bars: strip.bars(numbers, SHORTEST_BAR), script: None }
+    };
     let pages: Vec<_> = transcript.pages().iter().map(Number::to_string).collect();
-    let Strip { first, last } = strip;
-    tera::Value::from_serializable(&Overview {
-        first,
-        last,
+    Some(Overview {
+        first: strip.first,
+        last: strip.last,
         width: strip.width(),
-        rows,
+        rows: vec![
+            row("prompts", &MessageOutline::is_prompt),
+            row("compactions", &|message| is_compaction(transcript, message)),
+            row("errors", &|message| message.has_failure),
+            row(CITED, &|message| cited.contains(&message.number)),
+        ],
+        chapters: chapter::all(view, id),
         pages: pages.join(" "),
+        sorts: sorts(view.archive, transcript, &cited),
     })
+}
+
+/// The sorts of message on each page, by which `static/views.js` passes over the pages that a filter would
+/// empty. A page is a word, and a sort is a digit: the sum of 1 for a prompt, 2 for a failure and 4 if cited.
+fn sorts(archive: &Archive, transcript: &LinkedTranscript, cited: &BTreeSet<Number>) -> String {
+    let failed_below = archive.calls_of_failed_subagents(transcript);
+    let is_subagent = transcript.outline.header.is_subagent();
+    let sort = |message: &MessageOutline| {
+        let is_prompt = message.is_prompt() || message.has_answer || (is_subagent && message.may_be_task);
+        let has_failed = message.has_failure || failed_below.contains(&message.number);
+        let is_cited = cited.contains(&message.number);
+        char::from(b'0' + u8::from(is_prompt) + 2 * u8::from(has_failed) + 4 * u8::from(is_cited))
+    };
+    let mut words = Vec::new();
+    for page in transcript.pages() {
+        let sorts: BTreeSet<_> = transcript.shown(route::page_of(*page)).map(sort).collect();
+        words.push(String::from_iter(sorts));
+    }
+    words.join(" ")
 }
 
 /// Claude Code records a compaction only as its summary, so a summary counts unless a compaction is
@@ -126,53 +160,5 @@ fn is_compaction(transcript: &LinkedTranscript, message: &MessageOutline) -> boo
             near.iter().all(|other| other.kind != Some(Kind::Compaction))
         }
         _ => false,
-    }
-}
-
-/// The numbers that a strip spreads over its width.
-#[derive(Clone, Copy)]
-struct Strip {
-    first: Number,
-    last: Number,
-}
-
-impl Strip {
-    fn of(transcript: &LinkedTranscript) -> Option<Self> {
-        let Range { first, last } = transcript.shown_extent(Range::ALL)?;
-        Some(Self { first, last })
-    }
-
-    fn span(self) -> u64 {
-        u64::from(self.last - self.first) + 1
-    }
-
-    fn width(self) -> u64 {
-        self.span().min(MOST_BARS)
-    }
-
-    fn citations(self, transcript: &LinkedTranscript) -> OverviewRow {
-        self.row("cited", transcript.backlinks.cited().iter().flat_map(|range| transcript.shown(*range)))
-    }
-
-    fn row<'a>(self, name: &'static str, messages: impl Iterator<Item = &'a MessageOutline>) -> OverviewRow {
-        let mut bars = vec![0; self.width() as usize];
-        let mut targets = Vec::new();
-        for message in messages {
-            let bar =
-                &mut bars[(u64::from(message.number - self.first) * self.width() / self.span()) as usize];
-            if *bar == 0 {
-                targets.push(message.number.to_string());
-            }
-            *bar += 1;
-        }
-        let most = bars.iter().copied().max().unwrap_or(0);
-        let mut path = String::new();
-        for (x, &count) in bars.iter().enumerate() {
-            if count > 0 {
-                let height = SHORTEST + (TALLEST - SHORTEST) * count / most;
-                let _ = write!(path, "M{x} {TALLEST}v-{height}h.8v{height}z");
-            }
-        }
-        OverviewRow { name, count: bars.iter().sum(), path, targets: targets.join(" "), script: None }
     }
 }

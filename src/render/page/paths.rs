@@ -43,7 +43,9 @@ impl Renderer<'_> {
                         article.document.source.diagnostic(Code::IgnoredAlias, alias.span.clone(), message);
                     // Earlier releases had no page there, and accepted the alias.
                     let is_new = address_of(&alias.value).is_some_and(|address| {
-                        [route::ACTIONS, route::TRENDS].iter().any(|new| address.eq_ignore_ascii_case(new))
+                        let address = address.to_lowercase();
+                        [route::ACTIONS, route::TRENDS].contains(&address.as_str())
+                            || address.starts_with(route::SERIES)
                     });
                     let severity = if is_new { Severity::Note } else { problem.severity };
                     problems.push(problem.with_severity(severity).hint(hint));

@@ -34,7 +34,7 @@ struct StoryEntryView<'a> {
 }
 
 pub fn episodes<'a>(view: &CurrentPage<'a>, transcript: &LinkedTranscript) -> Rendered<Vec<EpisodeView<'a>>> {
-    let subagents = super::transcript::subagents(view.archive, transcript);
+    let subagents = view.archive.subagents(transcript);
     let mut names = BTreeMap::new();
     for subagent in &subagents {
         if let Some(id) = &subagent.outline.header.id {

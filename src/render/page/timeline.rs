@@ -24,6 +24,8 @@ pub struct TimelineEntryView<'a> {
     time: Option<Time>,
     /// Whether its date differs from that of the last entry with a time.
     starts_day: bool,
+    /// Whether it is the first authored entry of its day.
+    starts_authored_day: bool,
     kind: Option<EventKind>,
     /// The kinds that have not been retracted.
     kinds: Vec<EventKind>,
@@ -47,6 +49,19 @@ pub struct TimelineEntryView<'a> {
 
 pub fn entry_id(position: usize) -> String {
     format!("event-{}", position + 1)
+}
+
+/// The `id` that a marker of the drawing leads to. The list beside a case with a drawing has only what the
+/// author marked, so there a bare citation leads to its paragraph.
+pub fn entry_target(view: &CurrentPage, entry: &TimelineEntry, position: usize) -> String {
+    if entry.marks.is_empty()
+        && let Some(mention) = entry.mentions.first()
+        && !mention.article.is_incident()
+        && let Some(id) = view.link_to_origin(mention.article, mention.origin).url.strip_prefix('#')
+    {
+        return id.to_owned();
+    }
+    entry_id(position)
 }
 
 /// An entry that has only a date has an empty `clock` and `zone`.
@@ -74,14 +89,18 @@ pub fn list<'a>(
     article: &'a Article,
     entries: &[TimelineEntry<'a>],
 ) -> Rendered<Vec<TimelineEntryView<'a>>> {
-    let mut last_date = None;
+    let (mut last_date, mut last_authored_date) = (None, None);
     let mut views = Vec::new();
     for (position, entry) in entries.iter().enumerate() {
         let time = time_of(view, entry);
-        let mut starts_day = false;
+        let (mut starts_day, mut starts_authored_day) = (false, false);
         if let Some(time) = &time {
             starts_day = last_date.as_ref() != Some(&time.date);
             last_date = Some(time.date.clone());
+            if !entry.marks.is_empty() {
+                starts_authored_day = last_authored_date != last_date;
+                last_authored_date.clone_from(&last_date);
+            }
         }
         let (mut other_notes, mut other_notes_html, mut retracted_notes_html) =
             (Vec::new(), Vec::new(), Vec::new());
@@ -104,6 +123,7 @@ pub fn list<'a>(
             reference: entry.cited.map(|cited| view.reference(cited, Some(article))),
             time,
             starts_day,
+            starts_authored_day,
             kind: entry.kind(),
             kinds: entry.kinds(),
             retracted: entry.is_retracted(),

@@ -3,8 +3,9 @@
 use serde::Serialize;
 use tera::Context;
 
-use crate::archive::{Archive, LinkedTranscript, TranscriptId, route};
-use crate::render::message::{BacklinkView, MessageWriter, NumberGap, gist};
+use super::{contents, overview};
+use crate::archive::{LinkedTranscript, TranscriptId, route};
+use crate::render::message::{BacklinkView, MessageWriter, NumberGap, ThreadView, gist};
 use crate::render::spending::SpendingView;
 use crate::render::view::{CurrentPage, LinkView, ListedLink, Pager, Time};
 use crate::render::{OutputFile, Rendered, abridged};
@@ -26,6 +27,13 @@ pub struct TranscriptView<'a> {
     first: Option<Number>,
     last: Option<Number>,
     started: Option<Time>,
+    /// How many of its shown messages have a failure, and how many of its subagents' do.
+    failure_count: usize,
+    subagent_failure_count: usize,
+    /// Whether this page leaves out the figures that change with what is published.
+    omits_figures: bool,
+    /// The contents of its series.
+    series_url: Option<String>,
     spending: Option<SpendingView>,
     /// For a subagent, the call that started it.
     parent: Option<LinkView<'a>>,
@@ -69,7 +77,14 @@ pub fn describe<'a>(view: &CurrentPage<'a>, transcript: &'a LinkedTranscript) ->
     let front_page = |transcript: &LinkedTranscript| view.href(&route::transcript(&transcript.name));
     let link_to_call = |parent: &'a LinkedTranscript| {
         let url = match transcript.outline.header.id.as_deref().and_then(|id| parent.call_of(id)) {
-            Some(call) => view.href(&route::messages(&parent.name, Range::single(call))),
+            Some(call) => {
+                let at = format!("call-{}", call.position + 1);
+                view.href(&route::spot(
+                    &parent.name,
+                    call.number,
+                    &route::Spot { at: &at, ..route::Spot::default() },
+                ))
+            }
             None => front_page(parent),
         };
         LinkView { title: &parent.title, url }
@@ -87,6 +102,10 @@ pub fn describe<'a>(view: &CurrentPage<'a>, transcript: &'a LinkedTranscript) ->
         first: extent.map(|extent| extent.first),
         last: extent.map(|extent| extent.last),
         started: transcript.started().map(|time| view.time(time)),
+        omits_figures: false,
+        failure_count: transcript.failures().len(),
+        subagent_failure_count: view.archive.failures_of_subagents(transcript),
+        series_url: (!transcript.series.is_empty()).then(|| view.href(&route::series(&transcript.name))),
         spending: transcript.spending().map(SpendingView::from),
         parent: listed(transcript.parent).map(link_to_call),
         relation: transcript.outline.header.relation,
@@ -94,14 +113,6 @@ pub fn describe<'a>(view: &CurrentPage<'a>, transcript: &'a LinkedTranscript) ->
         earlier: listed(transcript.earlier)
             .map(|earlier| LinkView { title: &earlier.title, url: front_page(earlier) }),
     }
-}
-
-/// The published transcripts whose parent this is, in the order in which they started.
-pub fn subagents<'a>(archive: &'a Archive, parent: &LinkedTranscript) -> Vec<&'a LinkedTranscript> {
-    let mut subagents: Vec<_> = parent.subagents.iter().map(|subagent| &archive[*subagent]).collect();
-    subagents.retain(|subagent| subagent.is_listed());
-    subagents.sort_by_key(|subagent| subagent.started());
-    subagents
 }
 
 /// Whether the evidence panel may show any message of a page, as cited or as a neighbour of one that is.
@@ -120,17 +131,14 @@ fn shown_on(transcript: &LinkedTranscript, page: Number) -> Range {
     transcript.shown_extent(route::page_of(page)).unwrap_or(Range::single(page))
 }
 
-pub fn front<'a>(
-    view: &CurrentPage<'a>,
-    transcript: &'a LinkedTranscript,
-    context: &mut Context,
-) -> Rendered<()> {
+pub fn front(view: &CurrentPage, id: TranscriptId, context: &mut Context) -> Rendered<()> {
+    let transcript = &view.archive[id];
     let mut rows = Vec::new();
     for page in transcript.pages() {
         rows.push(row(view, transcript, *page)?);
     }
     let subagents: Vec<_> =
-        subagents(view.archive, transcript).into_iter().map(|subagent| describe(view, subagent)).collect();
+        view.archive.subagents(transcript).into_iter().map(|subagent| describe(view, subagent)).collect();
     // Overlap is greatest where some range starts, so only those messages need counting.
     let backlinks = &transcript.backlinks;
     let mut starts = backlinks.all().iter().map(|backlink| Range::single(backlink.range.first));
@@ -139,7 +147,8 @@ pub fn front<'a>(
     context.insert("transcript", &describe(view, transcript));
     context.insert("pages", &rows);
     context.insert("outline", &super::story::episodes(view, transcript)?);
-    context.insert("cited_by", &citers(view, transcript));
+    context.insert("chapters", &contents::bare_chapters(view, id));
+    context.insert("cited_by", &citers(view, id, is_crowded));
     context.insert("is_crowded", &is_crowded);
     context.insert("subagents", &subagents);
     Ok(())
@@ -162,15 +171,21 @@ fn row(view: &CurrentPage, transcript: &LinkedTranscript, page: Number) -> Rende
     })
 }
 
-fn citers<'a>(view: &CurrentPage<'a>, transcript: &LinkedTranscript) -> Vec<Citer<'a>> {
+/// The cases of a long series are left to its contents, unless some message sends its reader here for the
+/// backlinks that it has no room for.
+fn citers<'a>(view: &CurrentPage<'a>, id: TranscriptId, is_crowded: bool) -> Vec<Citer<'a>> {
+    let transcript = &view.archive[id];
     let mut citers = Vec::new();
     for of_one_article in transcript.backlinks.all().chunk_by(|a, b| a.article == b.article) {
+        let article = &view.archive[of_one_article[0].article];
+        let is_in_series = article.place.is_some_and(|place| place.transcript == id);
+        if is_in_series && transcript.has_long_series() && !is_crowded {
+            continue;
+        }
         let mut ranges: Vec<_> = of_one_article.iter().map(|backlink| backlink.range).collect();
         Range::join(&mut ranges);
-        citers.push(Citer {
-            link: view.link(&view.archive[of_one_article[0].article]),
-            ranges: ranges.iter().map(Range::to_string).collect(),
-        });
+        citers
+            .push(Citer { link: view.link(article), ranges: ranges.iter().map(Range::to_string).collect() });
     }
     citers
 }
@@ -178,22 +193,30 @@ fn citers<'a>(view: &CurrentPage<'a>, transcript: &LinkedTranscript) -> Vec<Cite
 /// Fills `context` for the page of messages that starts at `page`, and gives the files that lie beside it.
 pub fn messages<'a>(
     view: &'a CurrentPage<'a>,
-    transcript: &'a LinkedTranscript,
+    id: TranscriptId,
     page: Number,
     context: &mut Context,
 ) -> Rendered<Vec<OutputFile>> {
+    let transcript = &view.archive[id];
     let range = route::page_of(page);
     let messages = transcript.read(range)?;
     let mut writer = MessageWriter::new(view, transcript);
     let extent = transcript.outline.extent().unwrap_or(range);
     let earlier = page.checked_sub(1).and_then(|last| transcript.shown(Range { first: 0, last }).next_back());
     let mut expected = earlier.map_or(extent.first, |earlier| earlier.number + 1);
+    let failed_below = view.archive.calls_of_failed_subagents(transcript);
+    let mut above = None;
     let mut views = Vec::new();
     for message in &messages {
         let mut shown = writer.message(message);
         shown.gap = message.number.checked_sub(1).and_then(|last| NumberGap::new(expected, last));
         expected = message.number.saturating_add(1);
-        shown.backlinks = backlink_views(view, transcript, message.number);
+        shown.backlinks = backlink_views(view, id, message.number);
+        shown.has_failed_subagent = failed_below.contains(&message.number);
+        shown.thread = ThreadView::new(view, transcript, message.number, above)?;
+        above = Some(message.number);
+        shown.starts_chapter =
+            view.archive.chapters(id).iter().position(|one| one.range.first == message.number);
         views.push(shown);
     }
     context.insert("messages", &views);
@@ -216,7 +239,8 @@ pub fn messages<'a>(
     context
         .insert("neighbours", &Neighbours { previous: earlier.map(|earlier| earlier.number), next: later });
     context.insert("failures", &failures_around(transcript, range));
-    context.insert("transcript", &describe(view, transcript));
+    let omits_figures = overview::loads_all_rows(transcript);
+    context.insert("transcript", &TranscriptView { omits_figures, ..describe(view, transcript) });
     Ok(writer.files)
 }
 
@@ -229,12 +253,8 @@ fn failures_around(transcript: &LinkedTranscript, page: Range) -> Neighbours {
 
 /// A link for each paragraph that cites a message. Front matter counts only where the article's
 /// text does not cite the message too.
-fn backlink_views<'a>(
-    view: &CurrentPage<'a>,
-    transcript: &LinkedTranscript,
-    number: Number,
-) -> Vec<BacklinkView<'a>> {
-    let backlinks = abridged::backlinks(transcript, number);
+fn backlink_views<'a>(view: &CurrentPage<'a>, id: TranscriptId, number: Number) -> Vec<BacklinkView<'a>> {
+    let backlinks = abridged::backlinks(view.archive, id, number);
     let mut views: Vec<BacklinkView> = Vec::new();
     let mut previous_article = None;
     for backlink in backlinks.shown {
@@ -245,16 +265,18 @@ fn backlink_views<'a>(
         let is_new_paragraph =
             sentence.is_some() && views.last().is_none_or(|last| last.link.url != link.url);
         if !repeat || is_new_paragraph {
-            views.push(BacklinkView { link: link.into(), sentence, repeat });
+            let about_url = article.is_about(id, number).then(|| view.link(article).url);
+            views.push(BacklinkView { link: link.into(), sentence, repeat, about_url });
         }
         previous_article = Some(article.id);
     }
     if backlinks.more > 0 {
-        let url = view.href(&(route::transcript(&transcript.name) + "#casebook-cited-by"));
+        let url = view.href(&(route::transcript(&view.archive[id].name) + "#casebook-cited-by"));
         views.push(BacklinkView {
             link: ListedLink::more(backlinks.more, url),
             sentence: None,
             repeat: false,
+            about_url: None,
         });
     }
     views

@@ -38,8 +38,12 @@ impl Editor {
         let mut editor = Self { site: Site::new(), random: Rng::with_seed(seed), history: Vec::new() };
         LOGS.into_iter().for_each(|name| editor.transcript(name));
         (0..5).for_each(|number| editor.article(&format!("cases/c{number}")));
+        (0..3).for_each(|number| editor.article(&format!("cases/one/s{number}")));
         editor.article("incidents/i0");
         editor.settings();
+        if seed.is_multiple_of(2) {
+            editor.toggle_long_series();
+        }
         editor.history = vec![format!("seed {seed}")];
         editor
     }
@@ -59,14 +63,15 @@ impl Editor {
     }
 
     fn edit(&mut self) {
-        let case = format!("cases/c{}", self.random.u8(..6));
+        let folder = self.pick(&["cases/c", "cases/c", "cases/one/s", "cases/two/s"]);
+        let case = format!("{folder}{}", self.random.u8(..6));
         let other = self.pick(&["incidents/i0", "incidents/i1", "index"]);
         let (log, mark) = (self.pick(&LOGS), self.random.u8(..));
         let theme =
             self.pick(&["templates/tags.html", "templates/case.html", "static/style.css", "static/a.txt"]);
         let path = format!("content/{case}.md");
         let text = fs::read_to_string(self.site.path(&path)).unwrap_or_default();
-        match self.random.u8(..18) {
+        match self.random.u8(..19) {
             0..=2 => self.article(&case),
             3 => self.article(other),
             4 | 5 => self.transcript(log),
@@ -98,12 +103,26 @@ impl Editor {
                 self.history.push("dispute the next packet".into());
                 crate::verify::dispute_all(&self.site);
             }
+            17 => self.toggle_long_series(),
             _ => {
                 // What a failed build has read must not be taken for written.
                 self.save("content/cases/broken.md", "[msg gone:1]".into());
                 self.article(&case);
                 self.site.run(&["check"]).exits(1);
                 self.remove("content/cases/broken.md");
+            }
+        }
+    }
+
+    /// Adds or removes so many cases that the next few decide whether a series is long.
+    fn toggle_long_series(&mut self) {
+        let is_there = self.site.path("content/cases/one/more0.md").exists();
+        for number in 0..19 {
+            let (path, at) = (format!("content/cases/one/more{number}.md"), self.pick(&CITED));
+            if is_there {
+                self.remove(&path);
+            } else {
+                self.save(&path, format!("See [msg {at}]."));
             }
         }
     }
@@ -131,7 +150,10 @@ impl Editor {
 
     fn article(&mut self, name: &str) {
         let [a, b, c, d, e] = [(); 5].map(|()| self.pick(&CITED));
-        let [log, other_log] = [(); 2].map(|()| self.pick(&LOGS));
+        let [any_log, other_log] = [(); 2].map(|()| self.pick(&LOGS));
+        // Most cases in a folder that is named like a log are in its series.
+        let own_log = name.split('/').find(|folder| LOGS.contains(folder));
+        let log = own_log.filter(|_| self.random.u8(..5) > 0).unwrap_or(any_log);
         let [mark, other, linked] = [(); 3].map(|()| self.random.u8(..6));
         let (tag, draft) = (self.pick(&["gpu", "GPU", "disk"]), self.random.u8(..5) == 0);
         let (kind, verdict) =
@@ -157,6 +179,7 @@ impl Editor {
             format!("![msg {e}]\n"),
             format!("See [that](/cases/c{linked}/), [this](c{linked}.md#part-{other}) and [a page](/transcripts/{log}/100/).\n"),
             format!("## Timeline\n\n- 10:0{mark} Detected: it hangs\n- 11:00 Fix: a restart [msg {b}]\n"),
+            format!("The subject is [msg {c}], in [a series](/series/{log}/).\n"),
             "![A plot](plot.svg)\n".into(),
             format!("- [ ] Mend `KeyError: '{tag}'`, as in [[c{other}]] @team{mark}\n"),
         ]);
@@ -165,13 +188,15 @@ impl Editor {
     }
 
     fn transcript(&mut self, name: &str) {
-        let start = 1_773_054_000 + self.random.i64(..).rem_euclid(5) * 86_400;
+        let mut start = 1_773_054_000 + self.random.i64(..).rem_euclid(5) * 86_400;
         let mut text = format!(
             "{}\n",
             json!({"casebook": 1, "id": name, "title": format!("Log {}", self.random.u8(..3))})
         );
         for number in 94..self.random.i64(111..116) {
             let (role, colour) = (self.pick(&["user", "assistant"]), self.pick(&["red", "green"]));
+            // A long pause starts a chapter.
+            start += self.pick(&[0, 0, 0, 0, 0, 7200]);
             let time = jiff::Timestamp::from_second(start + number * 60).unwrap();
             let said = format!("The {colour} light is on.");
             text += &format!("{}\n", json!({"number": number, "role": role, "time": time, "text": said}));
@@ -191,10 +216,11 @@ impl Editor {
             .map(String::from),
         );
         let (publish, context) = (self.pick(&["all", "cited", "cited"]), self.random.u8(..3));
-        self.save(
-            "site.toml",
-            format!("title = \"Test\"\n{own}[transcripts]\npublish = \"{publish}\"\ncontext = {context}\n"),
-        );
+        let chapters = self.some(&[97, 101].map(|from| {
+            format!("[[transcripts.named.two.chapters]]\nfrom = {from}\ntitle = \"From {from}\"")
+        }));
+        let transcripts = format!("[transcripts]\npublish = \"{publish}\"\ncontext = {context}\n{chapters}");
+        self.save("site.toml", format!("title = \"Test\"\n{own}{transcripts}"));
     }
 
     fn clean_build(&self, flags: &[&str]) -> Files {
