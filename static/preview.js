@@ -56,7 +56,9 @@
     card.replaceChildren(template.content.cloneNode(true));
     card.hidden = false;
     const match = card.querySelector("mark");
-    card.scrollTop = match ? match.offsetTop - card.clientHeight / 2 : 0;
+    // A sentence's preview starts with its reader and the reason, so it scrolls no more than it must.
+    const above = citation.matches(".sentence") ? card.clientHeight - 2 * LINE : card.clientHeight / 2;
+    card.scrollTop = match ? match.offsetTop - above : 0;
     card.tabIndex = card.scrollHeight > card.clientHeight ? 0 : -1;
     place();
   }

@@ -11,7 +11,6 @@ use crate::archive::sentences::{SentenceCounts, SentenceStanding};
 use crate::archive::{Article, Cited, route};
 use crate::base::diagnostic::Code;
 use crate::base::{ansi, fingerprint};
-use crate::content::body::claims::ClaimKind;
 use crate::content::verdicts::Judgement;
 use crate::text::excerpt;
 use crate::transcript::{Message, Piece, Role, Voice};
@@ -34,7 +33,6 @@ struct SentenceMarkView<'a> {
     /// Of the element that holds its preview.
     id: String,
     is_disputed: bool,
-    is_block: bool,
     /// The deciding words, or else the first cited message.
     url: Option<String>,
     /// The reader. With none, a rule disputes the sentence.
@@ -131,16 +129,12 @@ impl<'a> MarkWriter<'a> {
             Some(place) => self.place(place)?,
             None => None,
         };
-        let claims = &article.document.body.claims;
         let mut cited =
-            claims.statements[position].sources.iter().filter_map(|origin| article.cited(*origin));
+            article.statements()[position].sources.iter().filter_map(|origin| article.cited(*origin));
         let mark = SentenceMarkView {
             anchor: element_id("sentence", article, position),
             id: element_id("verdict", article, position),
             is_disputed: standing.is_disputed(),
-            is_block: claims.list[claims.of_statement(position)]
-                .iter()
-                .any(|claim| matches!(claim.kind, ClaimKind::Block(_))),
             url: place
                 .as_ref()
                 .map_or_else(|| cited.find_map(|cited| view.cited(cited)), |place| place.url.clone()),

@@ -40,6 +40,10 @@ pub fn lines(evidence: &Evidence, zone: &TimeZone) -> Vec<TextLine> {
                 TextKind::File => ("", OF_INPUT),
                 TextKind::Diff => ("diff", OF_INPUT),
                 TextKind::Argument(name) => (name.as_str(), OF_INPUT),
+                // With no margin to set it off, it would read as more of the text before it.
+                TextKind::Output if matches!(text.lines[..], [EvidenceLine::LeftOut(_), ..]) => {
+                    ("output", OF_TEXT)
+                }
                 TextKind::Output => ("", OF_TEXT),
             };
             if !name.is_empty() {

@@ -142,3 +142,16 @@ fn a_case_that_spells_out_a_secret_is_not_printed() {
     has(&run.stdout, "content/t/b.md");
     lacks(&(run.stdout + &run.stderr), "Xk29");
 }
+
+#[test]
+fn reasoning_does_not_crowd_out_an_edit() {
+    let site = Site::new();
+    let reasoning =
+        json!({"type": "reasoning", "text": "I will raise the lease's time in the pool.\n".repeat(50)});
+    let context = "unchanged();\n".repeat(30);
+    let [old, new] = [10, 30].map(|seconds| format!("{context}ttl = {seconds}\n{context}"));
+    let edit = json!({"type": "tool", "name": "edit", "input": {"path": "a.py", "old_string": old, "new_string": new}});
+    site.transcript("t", [json!({"role": "assistant", "parts": [reasoning, edit]})]);
+    site.write("content/t/a.md", "It raised the lease's time in the pool [msg 1].");
+    has(&site.run(&["review"]).stdout, "  > -ttl = 10\n  > +ttl = 30\n");
+}

@@ -45,8 +45,8 @@ pub fn by_bearing(messages: &[&MessageLayout], terms: &[String]) -> Vec<usize> {
     order
 }
 
-/// The lines to show of a message in about `room` bytes: those that hold the `pinned` words, what each call was
-/// and how it went, those with most of the `terms`, and then the lines nearest to these and to the ends of each
+/// The lines to show of a message in about `room` bytes: those that hold the `pinned` words, what came of each
+/// call, those with most of the `terms`, and then the lines nearest to these and to the ends of each
 /// text.
 pub fn lines(message: &MessageLayout, pinned: &[String], terms: &[String], room: usize) -> BTreeSet<usize> {
     /// What a line takes beside its text, for its margin and its share of the headings.
@@ -60,17 +60,13 @@ pub fn lines(message: &MessageLayout, pinned: &[String], terms: &[String], room:
     let pinned_lines =
         pinned.iter().flat_map(|words| words.lines()).map(str::trim).filter(|line| !line.is_empty());
     let mut anchors: Vec<_> = pinned_lines.flat_map(|words| message.lines_holding(words)).collect();
+    anchors.extend(&message.outcomes);
     // About a third of the room goes to matching lines, and the rest to what is around them.
-    let matching = best_holders(terms.iter().map(|term| message.lines_with(term)), count, room.div_ceil(300));
-    let (best, others) = matching.split_at(matching.len().min(1));
-    anchors.extend(best);
-    let mut order = anchors.clone();
-    order.extend(&message.outcomes);
+    anchors.extend(matching_lines(message, terms, room.div_ceil(300)));
     let subjects =
         message.texts.iter().filter(|text| matches!(text.kind, TextKind::Command | TextKind::File));
+    let mut order = anchors.clone();
     order.extend(subjects.map(|text| text.lines.start));
-    order.extend(others);
-    anchors.extend(others.iter().chain(&message.outcomes));
     order.extend(by_nearness(message, &anchors));
 
     let (mut chosen, mut used) = (BTreeSet::new(), 0);
@@ -88,9 +84,30 @@ pub fn lines(message: &MessageLayout, pinned: &[String], terms: &[String], room:
     chosen
 }
 
+/// About `most` lines that have the `terms`. A model's talk has more of a sentence's words than what it did, so
+/// the best lines of its calls come before those of its words, and its reasoning comes last.
+fn matching_lines(message: &MessageLayout, terms: &[String], most: usize) -> Vec<usize> {
+    let rank_of = |line: &usize| match message.text_with(*line).kind {
+        TextKind::Reasoning | TextKind::Inserted => 2,
+        TextKind::Prose | TextKind::Answer => 1,
+        _ => 0,
+    };
+    let mut ranked = Vec::new();
+    for rank in 0..=2 {
+        let own = |term: &String| {
+            message.lines_with(term).iter().copied().filter(|line| rank_of(line) == rank).collect()
+        };
+        let holders: Vec<Vec<usize>> = terms.iter().map(own).collect();
+        let best = best_holders(holders.iter().map(Vec::as_slice), message.line_count(), most);
+        ranked.extend(best.into_iter().enumerate().map(|(place, line)| (place + rank, rank, line)));
+    }
+    ranked.sort_unstable();
+    ranked.into_iter().take(most + 2).map(|(.., line)| line).collect()
+}
+
 /// The first line of the call that has `line`, if that is a command or a file.
 fn subject_of(message: &MessageLayout, line: usize) -> Option<usize> {
-    let part = message.texts[message.texts.partition_point(|text| text.lines.end <= line)].part;
+    let part = message.text_with(line).part;
     let first = &message.texts[message.texts.partition_point(|text| text.part < part)];
     if matches!(first.kind, TextKind::Command | TextKind::File) { Some(first.lines.start) } else { None }
 }

@@ -23,7 +23,7 @@ pub struct MessageLayout {
     /// Where each line that is not blank is in its text. A long line counts as several, or it would have most
     /// of any sentence's words by its length alone.
     lines: Vec<Span>,
-    /// The lines that say how a call went.
+    /// The lines that say how a call went, and the first that an edit changed.
     pub outcomes: Vec<usize>,
     /// For each term, the lines that have it. It is made on first use, since most messages fit whole.
     index: OnceCell<HashMap<String, Vec<usize>>>,
@@ -77,6 +77,10 @@ impl MessageLayout {
         self.lines[line].len()
     }
 
+    pub fn text_with(&self, line: usize) -> &LaidText {
+        &self.texts[self.texts.partition_point(|text| text.lines.end <= line)]
+    }
+
     pub fn lines_with(&self, term: &str) -> &[usize] {
         let index = self.index.get_or_init(|| {
             let mut index = HashMap::<_, Vec<_>>::default();
@@ -92,12 +96,12 @@ impl MessageLayout {
         index.get(term).map_or(&[], Vec::as_slice)
     }
 
-    /// The lines where `words`, which have no line break, first stand. Output comes before a command that
-    /// only names them.
+    /// The lines where `words`, which have no line break, first stand. A diff or an output comes before a
+    /// text that only names them.
     pub fn lines_holding(&self, words: &str) -> std::ops::Range<usize> {
-        let (outputs, others): (Vec<_>, Vec<_>) =
-            self.texts.iter().partition(|text| text.kind == TextKind::Output);
-        for text in outputs.into_iter().chain(others) {
+        let (results, others): (Vec<_>, Vec<_>) =
+            self.texts.iter().partition(|text| matches!(text.kind, TextKind::Diff | TextKind::Output));
+        for text in results.into_iter().chain(others) {
             if let Some(start) = text.text.find(words) {
                 return self.overlapping(text, start..start + words.len());
             }
@@ -186,12 +190,12 @@ impl MessageLayout {
             }
             (None, CallAction::Edit { path, change }) => {
                 self.add_text(TextKind::File, path.unwrap_or_default());
-                self.add_text(TextKind::Diff, &change.diff(path));
+                self.add_diff(&change.diff(path));
                 output = path.map_or(output, |path| without_receipt(call, path));
             }
             (None, _) => {
                 self.add_arguments(&call.input);
-                self.add_text(TextKind::Diff, call.diff.as_deref().unwrap_or_default());
+                self.add_diff(call.diff.as_deref().unwrap_or_default());
             }
         }
         self.add_text(TextKind::Output, output);
@@ -200,6 +204,16 @@ impl MessageLayout {
         }
         self.add_text(TextKind::Answer, &call.answers.concat().join("\n"));
         self.calls.push(Some(CallSummary::new(call)));
+    }
+
+    fn add_diff(&mut self, diff: &str) {
+        const MOST_CHANGES: usize = 4;
+        let first = self.lines.len();
+        self.add_text(TextKind::Diff, diff);
+        let Some(laid) = self.texts.last() else { return };
+        let is_change = |line: &usize| laid.text[self.lines[*line].clone()].starts_with(['+', '-']);
+        let changes: Vec<_> = (first..self.lines.len()).filter(is_change).take(MOST_CHANGES).collect();
+        self.outcomes.extend(changes);
     }
 
     fn line_in_last_text(&self, words: &str) -> Option<usize> {
