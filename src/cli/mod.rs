@@ -191,7 +191,13 @@ fn causes(problems: &[Diagnostic]) -> String {
 /// Paths from the site's root. Each may be written from the current folder, or from the root as diagnostics
 /// write it.
 fn paths_from_root(root: &Path, paths: &[PathBuf]) -> Vec<String> {
-    let absolute = |path: &PathBuf| path.canonicalize().unwrap_or_else(|_| root.join(path));
+    let absolute = |path: &PathBuf| {
+        // A case that is a symbolic link is known by the link's name.
+        let link = std::path::absolute(path).ok().filter(|link| link.is_symlink() && link.is_file());
+        let in_folder =
+            link.and_then(|link| Some(link.parent()?.canonicalize().ok()?.join(link.file_name()?)));
+        in_folder.or_else(|| path.canonicalize().ok()).unwrap_or_else(|| root.join(path))
+    };
     paths.iter().map(|path| crate::base::file::relative(root, &absolute(path))).collect()
 }
 

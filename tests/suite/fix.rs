@@ -100,7 +100,7 @@ fn a_file_keeps_its_permissions_and_its_link_and_a_read_only_one_is_refused() {
     set_mode(0o440);
     site.run(&["check", "--fix"]).exits(2).says("cannot fix `content/cases/a.md`: it is read-only");
     set_mode(0o640);
-    site.run(&["check", "--fix"]).exits(0).says("Fixed");
+    site.run(&["check", "--fix", CASE]).exits(0).says("Fixed");
     assert!(site.path(CASE).is_symlink() && site.read("notes/a.md").ends_with("[msg 4]."));
     assert_eq!(site.path(CASE).metadata().unwrap().permissions().mode() & 0o777, 0o640);
 }
