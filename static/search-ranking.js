@@ -46,9 +46,16 @@ const casebookRanking = (() => {
 
     /** @type {Clause[]} */
     const clauses = distinct.map((term, bit) => ({ term, kind: "part", mask: 1 << bit, isWord: true, isLast: term === words.at(-1)?.term, isWholeQuery: false }));
-    for (const name of tokens.filter(({ kind }) => kind === "whole" || kind === "compound").slice(0, MOST_WORDS)) {
+    const names = tokens.filter(({ kind }) => kind === "whole" || kind === "compound");
+    for (const [at, second] of words.slice(1).entries()) {
+      const first = words[at];
+      const term = `${first.term}:${second.term}`;
+      if (/^[a-z:]+$/.test(term) && /^_?$/.test(text.slice(first.end, second.start))) names.push({ term, kind: "link", start: first.start, end: second.end });
+    }
+    for (const name of names.slice(0, MOST_WORDS)) {
       const parts = words.filter((word) => contains(name, word));
-      clauses.push({ term: name.term, kind: name.kind, mask: maskOf(parts), isWord: false, isLast: false, isWholeQuery: parts.length === words.length });
+      const isWholeQuery = name.kind !== "link" && parts.length === words.length;
+      clauses.push({ term: name.term, kind: name.kind, mask: maskOf(parts), isWord: false, isLast: false, isWholeQuery });
     }
 
     const all = maskOf(words);
@@ -104,7 +111,7 @@ const casebookRanking = (() => {
           scores.writeUpWeights.push(Math.floor(weight(writeUpHolders, writeUps.end) / discount));
           scores.messageWeights.push(weight(messageHolders, messages.end - messages.start));
         }
-        if (!scores.isFiller(clause)) {
+        if (!scores.isFiller(clause) && clause.kind !== "link") {
           const word = { word: clause.term, weight: weight(writeUpHolders + messageHolders, messages.end) };
           for (const { term } of [inWriteUps, inMessages].flatMap((forms) => [...forms.inflected, ...forms.completed])) scores.terms.set(term, word);
         }

@@ -2,7 +2,7 @@
 // src/text/english.rs, and tests/search-cases.json keeps them in step.
 "use strict";
 
-/** @typedef {{term: string, kind: "part" | "whole" | "pair" | "compound", start: number, end: number}} Token */
+/** @typedef {{term: string, kind: "part" | "whole" | "pair" | "compound" | "link", start: number, end: number}} Token */
 
 /* exported casebookWords */
 const casebookWords = (() => {

@@ -1,6 +1,6 @@
 //! A query as the terms to look up. `static/search-ranking.js` does the same in the browser.
 
-use super::tokens::{TermKind, Tokenizer};
+use super::tokens::{LINK, TermKind, Tokenizer};
 use crate::base::diagnostic::Span;
 use crate::text::english;
 
@@ -50,7 +50,8 @@ impl ParsedQuery {
     pub fn new(text: &str) -> Self {
         let mut tokens = Vec::new();
         Tokenizer::default().split_with_compounds(text, |term, kind, span| {
-            if tokens.len() < MOST_TOKENS {
+            // Links are made below, since two parts may be all that the query has of a longer identifier.
+            if tokens.len() < MOST_TOKENS && kind != TermKind::Link {
                 tokens.push(QueryToken { term: term.to_owned(), kind, span });
             }
         });
@@ -60,9 +61,11 @@ impl ParsedQuery {
             match token.kind {
                 TermKind::Part if is_inside(TermKind::Pair, token) => {}
                 TermKind::Part | TermKind::Pair => words.push(token),
-                TermKind::Whole | TermKind::Compound => names.push(token),
+                TermKind::Whole | TermKind::Compound | TermKind::Link => names.push(token),
             }
         }
+        let links = links(text, &words);
+        names.extend(&links);
 
         let mut query =
             Self { clauses: Vec::new(), words: 0, numbers: 0, fillers: 0, lone_words: Vec::new() };
@@ -86,7 +89,7 @@ impl ParsedQuery {
                 kind: name.kind,
                 mask: parts.fold(0, |all, (_, mask)| all | mask),
                 is_last: false,
-                is_whole_query: words.iter().all(|word| name.contains(word)),
+                is_whole_query: name.kind != TermKind::Link && words.iter().all(|word| name.contains(word)),
             });
         }
         query
@@ -116,6 +119,19 @@ impl ParsedQuery {
         let telling = self.words & !self.fillers;
         if telling == self.numbers { telling } else { telling & !self.numbers }
     }
+}
+
+/// A link for each two neighbouring parts of an identifier.
+fn links(text: &str, words: &[&QueryToken]) -> Vec<QueryToken> {
+    let mut links = Vec::new();
+    for [first, second] in words.array_windows() {
+        let are_words = english::is_plain(&first.term) && english::is_plain(&second.term);
+        if are_words && matches!(&text[first.span.end..second.span.start], "" | "_") {
+            let term = [&first.term, LINK, &second.term].concat();
+            links.push(QueryToken { term, kind: TermKind::Link, span: first.span.start..second.span.end });
+        }
+    }
+    links
 }
 
 impl Clause {

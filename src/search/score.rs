@@ -86,7 +86,7 @@ impl Scores {
                 scores.write_up_weights.push(weight(write_up_holders, write_ups.len()) / discount);
                 scores.message_weights.push(weight(message_holders, messages.len()));
             }
-            if !is_filler {
+            if !is_filler && clause.kind != TermKind::Link {
                 let weight = weight(write_up_holders + message_holders, scores.items.len());
                 for term in in_write_ups.terms().chain(in_messages.terms()) {
                     scores.terms.insert(term.clone(), (clause.term.clone(), weight));

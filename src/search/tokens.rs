@@ -11,6 +11,8 @@ use crate::text::{english, word};
 
 /// The length of a term at most, in characters. A longer part is cut to this, and a longer whole is left out.
 const LONGEST: usize = 64;
+/// Stands between the two parts of a [`TermKind::Link`].
+pub const LINK: &str = ":";
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum TermKind {
@@ -22,6 +24,9 @@ pub enum TermKind {
     Pair,
     /// Two parts that people also write as one word: `timezones` for `time-zones`, and `http2` for `HTTP/2`.
     Compound,
+    /// Two neighbours among the three or more parts of an identifier: `tool:names` in `getActiveToolNames`.
+    /// They lead to the few items that hold part of an identifier, among the many that have its words.
+    Link,
 }
 
 // The classes of a byte. They are bits, so that those of a word can be joined.
@@ -213,6 +218,8 @@ impl<F: FnMut(&str, TermKind, Span)> Splitter<'_, F> {
         let bytes = &self.text.as_bytes()[..span.end];
         let (mut whole, mut parts) = (span.end..span.start, 0);
         let mut from = span.start;
+        let (mut second_last, mut last) = (0..0, 0..0);
+        let has_links = classes & WIDE == 0 && span.len() <= LONGEST;
         for at in span.start..=span.end {
             let is_hump = || {
                 let before_lower = bytes.get(at + 1).is_some_and(u8::is_ascii_lowercase);
@@ -229,11 +236,28 @@ impl<F: FnMut(&str, TermKind, Span)> Splitter<'_, F> {
             if at > from {
                 self.term(from..at, TermKind::Part, classes);
                 (whole, parts) = (whole.start.min(from)..at, parts + 1);
+                if has_links && parts == 3 {
+                    self.link(second_last, last.clone());
+                }
+                if has_links && parts >= 3 {
+                    self.link(last.clone(), from..at);
+                }
+                (second_last, last) = (last, from..at);
             }
             from = next;
         }
         if parts > 1 {
             self.term(whole, TermKind::Whole, classes);
+        }
+    }
+
+    fn link(&mut self, first: Span, second: Span) {
+        let parts = [&self.lower[first.clone()], &self.lower[second.clone()]];
+        // Random IDs have humps too, but seldom two words in a row.
+        if parts.iter().all(|part| part.len() > 1 && english::is_plain(part)) {
+            self.folded.clear();
+            self.folded.extend([parts[0], LINK, parts[1]]);
+            (self.emit)(self.folded, TermKind::Link, first.start..second.end);
         }
     }
 
@@ -321,7 +345,12 @@ mod tests {
             serde_json::from_str(&std::fs::read_to_string("tests/search-cases.json").unwrap()).unwrap();
         for (text, expected) in cases["tokens"].as_object().unwrap() {
             let mut terms = Vec::new();
-            Tokenizer::default().split_with_compounds(text, |term, _, _| terms.push(term.to_owned()));
+            Tokenizer::default().split_with_compounds(text, |term, kind, _| {
+                // The browser only looks links up.
+                if kind != TermKind::Link {
+                    terms.push(term.to_owned());
+                }
+            });
             assert_eq!(terms.join(" "), *expected, "{text}");
         }
     }

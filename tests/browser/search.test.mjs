@@ -73,7 +73,7 @@ test("random queries on a random site rank as they do in the terminal", async (t
   const stems = ["lock", "locks", "locked", "locking", "the", "page", "fault", "retry", "retries", "café", "缺页", "错误", "Pool", "io", "0xdeadbeef", "4711", "C++"];
   const stem = () => (below(3) ? stems[below(1 + below(stems.length))] : `w${below(30000).toString(36)}`);
   const word = () => (below(4) ? stem() : stem() + ["_", ".", "-", "/", "::", ""][below(6)] + stem());
-  const words = (most) => Array.from({ length: 1 + below(most) }, word).join(" ");
+  const words = (most) => Array.from({ length: 1 + below(most) }, () => (below(12) ? word() : `${word()}_${word()}`)).join(" ");
   const site = new Site().transcript("chat", Array.from({ length: 1300 }, () => ({ role: "user", text: words(60) })));
   for (let number = 0; number < 12; number++) {
     const front = `title: "${words(3)}"\nhypotheses: [{ claim: "${words(3)}" }]`;
@@ -83,7 +83,7 @@ test("random queries on a random site rank as they do in the terminal", async (t
   assert.ok(fs.readdirSync(site.path("public/search")).filter((name) => name.startsWith("terms.")).length > 1, "the terms span several shards");
   const page = await openSearch(t, root);
   for (let turn = 0; turn < 40; turn++) {
-    const query = [words(4), `${words(6)} absent`, words(2).slice(0, -1) || "lo", `${words(2)} retyr`, word()][turn % 5];
+    const query = [words(4), `${words(6)} absent`, words(2).slice(0, -1) || "lo", `${words(2)} retyr`, `${stem()}_${stem()}`][turn % 5];
     const expected = JSON.parse(site.run("search", "--json", "--limit", "15", "--", query).stdout);
     await ask(page, query);
     assert.deepEqual(await listed(page, root), expected.map((found) => found.url), query);

@@ -160,6 +160,19 @@ fn many_messages_bury_no_case_and_many_loose_cases_bury_no_message() {
 }
 
 #[test]
+fn part_of_an_identifier_is_found_among_more_messages_with_its_words_than_can_be_read() {
+    let site = Site::new();
+    let holder = format!("{}getActiveToolNames(user_removed_lines)", "Other things. ".repeat(100));
+    let decoy = "Names of an active tool, and lines that were removed";
+    let texts = (1..=1200).map(|number| if number == 1100 { holder.as_str() } else { decoy });
+    site.transcript("chat", texts.map(|text| json!({"role": "user", "text": text})));
+    site.write("content/cases/a.md", decoy);
+    for part in ["ActiveToolNames", "ActiveTool", "ToolNames", "removed_lines"] {
+        assert_eq!(urls(&site, &["--limit", "1", part]), ["transcripts/chat/1100/#m1100"], "{part}");
+    }
+}
+
+#[test]
 fn the_example_site_answers_loose_words() {
     let site = Site::new();
     for (query, expected) in
