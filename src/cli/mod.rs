@@ -8,6 +8,7 @@ mod check;
 mod ci;
 mod completions;
 mod guide;
+mod hook;
 mod import;
 mod init;
 mod interrupt;
@@ -116,6 +117,9 @@ impl Cli {
             Command::New(args) => args.run(workspace()?),
             Command::Show(args) => args.run(workspace()?),
             Command::Search(args) => args.run(workspace()?),
+            Command::Recall(args) if args.hook => {
+                Ok(hook::run(self.root.as_deref(), self.no_cache, args.scope()))
+            }
             Command::Recall(args) => args.run(workspace()?),
             Command::Stale(args) => args.run(workspace()?),
             Command::Audit(args) => args.run(workspace()?),
@@ -131,22 +135,27 @@ impl Cli {
 
 /// The site's folder, as a canonical path.
 fn find_root(given: Option<&Path>) -> Result<PathBuf> {
-    let is_site = |folder: &Path| folder.join(config::FILE).symlink_metadata().is_ok();
     let start = given.unwrap_or(Path::new("."));
     let folder = start.canonicalize().with_context(|| format!("cannot open `{}`", start.display()))?;
-    match (folder.ancestors().find(|folder| is_site(folder)), given) {
-        (Some(root), None) => Ok(root.to_owned()),
-        (Some(root), Some(_)) if root == folder => Ok(folder),
-        (_, Some(given)) => {
+    match given {
+        None => site_around(&folder),
+        Some(_) if is_site(&folder) => Ok(folder),
+        Some(given) => {
             bail!("there is no `site.toml` in `{0}`; start a site with `casebook init {0}`", given.display())
         }
-        (None, None) => site_of_repository(&folder),
     }
 }
 
-/// The one site of the repository that `folder` is in.
-fn site_of_repository(folder: &Path) -> Result<PathBuf> {
+fn is_site(folder: &Path) -> bool {
+    folder.join(config::FILE).symlink_metadata().is_ok()
+}
+
+/// The nearest site from `folder` upwards, or else the one site of the repository that it is in.
+fn site_around(folder: &Path) -> Result<PathBuf> {
     const ADVICE: &str = "name a site with `--root`, or start one with `casebook init`";
+    if let Some(site) = folder.ancestors().find(|folder| is_site(folder)) {
+        return Ok(site.to_owned());
+    }
     let Some(top) = checkout::top_of(folder) else {
         bail!("there is no `site.toml` in this folder or above it; {ADVICE}");
     };

@@ -4,6 +4,7 @@ use serde::Serialize;
 
 use super::Exit;
 use crate::archive::Article;
+use crate::archive::code::Ground;
 use crate::base::checkout::Checkout;
 use crate::base::{ansi, display, terminal};
 use crate::logs::folder;
@@ -46,13 +47,15 @@ impl Args {
             return Ok(Exit::SiteHasErrors);
         };
         let archive = &site.archive;
-        let articles: Vec<&Article> =
-            archive.listed_articles().filter(|article| article.document.has_file()).collect();
-        let judged = articles.par_iter().map(|article| JudgedCase {
+        let has_last_word =
+            |article: &&Article| article.document.has_file() && article.superseded_by.is_none();
+        let articles = archive.listed_articles().filter(has_last_word);
+        let articles: Vec<_> = articles.map(|article| (article, Ground::of(archive, article))).collect();
+        let judged = articles.par_iter().map(|(article, ground)| JudgedCase {
             title: &article.document.title,
             file: &article.document.source.path,
             url: article.address(),
-            staleness: Staleness::of(archive, article, &history),
+            staleness: Staleness::of(ground, &site.transcripts, &archive.config.timezone, &history),
         });
         let (stale, others): (Vec<_>, Vec<_>) = judged.partition(|case| !case.staleness.reasons.is_empty());
 
@@ -65,12 +68,8 @@ impl Args {
         for case in others.iter().filter(|case| !case.staleness.unknown.is_empty()) {
             terminal::note(&format!("\n{}", block(case).trim_end()));
         }
-        let without_code = articles.iter().filter(|article| {
-            let code = &article.code;
-            code.files.is_empty() && code.commits.is_empty() && archive.cited_work(article).is_empty()
-        });
         let mut summary = format!("{}: {} stale", display::count(articles.len(), "write-up"), stale.len());
-        match without_code.count() {
+        match articles.iter().filter(|(_, ground)| ground.is_empty()).count() {
             0 => {}
             count => summary += &format!(", and {count} with no file or commit to judge by"),
         }

@@ -22,6 +22,7 @@ use rmcp::service::{RequestContext, ServerInitializeError};
 use rmcp::{ErrorData, RoleServer, ServerHandler, ServiceExt};
 use tokio::sync::Mutex;
 
+pub use self::reply::Reply;
 use self::reply::ReplyPage;
 use self::tools::{Definition, TOOLS};
 use crate::text::excerpt;

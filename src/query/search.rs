@@ -2,6 +2,7 @@
 
 use anyhow::{Result, bail};
 
+use super::code::mark_stale;
 use crate::archive::Audience;
 use crate::base::diagnostic::{Code, Diagnostic};
 use crate::base::fingerprint;
@@ -11,7 +12,7 @@ use crate::search::{
     self, IndexCache, Query, RecallAnswer, SavedIndex, Scope, SearchError, SearchIndex, SearchResult,
 };
 use crate::store::{Cache, Transcripts};
-use crate::workspace::{Answer, Listing, Site, Snapshot, Workspace};
+use crate::workspace::{Answer, Listing, LogSnapshot, Site, Snapshot, Workspace};
 
 /// The name in the cache of what the last search knew of the site: the fingerprints of its files and
 /// of its transcripts, the obstacles, and the index.
@@ -37,13 +38,14 @@ pub fn recall(workspace: &mut Workspace, scope: Scope, text: &str) -> Result<Ans
     let listing = workspace.list();
     let snapshot = workspace.snapshot(&listing, audience(scope));
     ask(&snapshot, &listing, scope, |site, index| {
-        let mut answer = search::recall(&site.archive, index, text)?;
+        let mut answer = search::recall(&site.archive, &site.transcripts, index, text)?;
+        mark_stale(&mut answer.cases, workspace.root(), &site.transcripts, &site.archive.config);
         answer.add_closest(index, &site.transcripts, text)?;
         Ok(answer)
     })
 }
 
-fn audience(scope: Scope) -> Audience {
+pub(super) fn audience(scope: Scope) -> Audience {
     match scope {
         Scope::Published => Audience::Public,
         Scope::All => Audience::Author,
@@ -51,7 +53,7 @@ fn audience(scope: Scope) -> Audience {
 }
 
 /// Brings the index up to date with the snapshot of `listing`, and puts a question to it.
-fn ask<Results>(
+pub(super) fn ask<Results>(
     snapshot: &Snapshot,
     listing: &Listing,
     scope: Scope,
@@ -60,10 +62,7 @@ fn ask<Results>(
     let Some(site) = snapshot.site() else {
         return Ok(Answer { obstacles: snapshot.errors().cloned().collect(), results: None });
     };
-    // A wrong citation is often why someone is searching, so most errors are no obstacle.
-    let would_leak = |error: &Diagnostic| error.file == config::FILE || error.code == Code::PastedSecret;
-    let is_obstacle = |error: &&Diagnostic| would_leak(error) || error.file.starts_with(folder::FOLDER);
-    let mut obstacles: Vec<_> = snapshot.errors().filter(is_obstacle).cloned().collect();
+    let mut obstacles = obstacles(snapshot);
     if obstacles.iter().any(would_leak) {
         return Ok(Answer { obstacles, results: None });
     }
@@ -91,6 +90,16 @@ fn ask<Results>(
     }
 }
 
+/// A wrong citation is often why someone is searching, so most errors are no obstacle.
+pub(super) fn obstacles(snapshot: &Snapshot) -> Vec<Diagnostic> {
+    let is_obstacle = |error: &&Diagnostic| would_leak(error) || error.file.starts_with(folder::FOLDER);
+    snapshot.errors().filter(is_obstacle).cloned().collect()
+}
+
+pub(super) fn would_leak(error: &Diagnostic) -> bool {
+    error.file == config::FILE || error.code == Code::PastedSecret
+}
+
 /// The answer from the last search's index, if that was of the same files and is all there.
 fn search_unchanged(
     workspace: &mut Workspace,
@@ -98,21 +107,35 @@ fn search_unchanged(
     scope: Scope,
     query: Query,
 ) -> Option<Answer<Vec<SearchResult>>> {
-    let files = listing.settled_fingerprint()?;
-    let index_cache = IndexCache::new(workspace.cache(), &workspace.config(&mut Vec::new())?, scope);
-    let (last_files, last_revision, obstacles, saved): LastSearch = index_cache.get(LAST_SEARCH)?;
-    if last_files != files {
-        return None;
-    }
-    // A log may draw on side files that no listing has.
-    let transcripts = workspace.log_snapshot(&mut Vec::new())?.transcripts;
-    if revision(&transcripts) != last_revision {
-        return None;
-    }
-    let results = SearchIndex::open(saved, &index_cache)?.find(&transcripts, query).ok()?;
-    Some(Answer { obstacles, results: Some(results) })
+    let UnchangedIndex { index, logs, obstacles, .. } = UnchangedIndex::open(workspace, listing, scope)?;
+    Some(Answer { obstacles, results: Some(index.find(&logs.transcripts, query).ok()?) })
 }
 
-fn revision(transcripts: &Transcripts) -> u64 {
+/// The last search's index, where no file has changed since.
+pub(super) struct UnchangedIndex {
+    pub index: SearchIndex,
+    pub index_cache: IndexCache,
+    pub logs: LogSnapshot,
+    obstacles: Vec<Diagnostic>,
+}
+
+impl UnchangedIndex {
+    pub fn open(workspace: &mut Workspace, listing: &Listing, scope: Scope) -> Option<Self> {
+        let files = listing.settled_fingerprint()?;
+        let index_cache = IndexCache::new(workspace.cache(), &workspace.config(&mut Vec::new())?, scope);
+        let (last_files, last_revision, obstacles, saved): LastSearch = index_cache.get(LAST_SEARCH)?;
+        if last_files != files {
+            return None;
+        }
+        // A log may draw on side files that no listing has.
+        let logs = workspace.log_snapshot(&mut Vec::new())?;
+        if revision(&logs.transcripts) != last_revision {
+            return None;
+        }
+        Some(Self { index: SearchIndex::open(saved, &index_cache)?, index_cache, logs, obstacles })
+    }
+}
+
+pub(super) fn revision(transcripts: &Transcripts) -> u64 {
     fingerprint::of(&transcripts.all.iter().map(|transcript| transcript.revision).collect::<Vec<_>>())
 }

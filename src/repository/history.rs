@@ -89,6 +89,25 @@ impl History {
         Ok(FileFate { exists: true, ..fate })
     }
 
+    /// The names that a file had before.
+    pub fn former_names(&self, path: &str) -> Result<Vec<String>> {
+        let mut names: Vec<_> =
+            self.renames(None)?.into_iter().filter(|(_, new)| new == path).map(|(old, _)| old).collect();
+        let committed = literal(names.first().map_or(path, String::as_str));
+        let listed = self.ask(&[
+            "log",
+            "--follow",
+            "--diff-filter=R",
+            "--name-status",
+            "-z",
+            "--format=",
+            "--",
+            &committed,
+        ])?;
+        names.extend(renamed(&listed).into_iter().map(|(old, _)| old));
+        Ok(names)
+    }
+
     /// By its old name, the new name of each file that a commit renamed.
     fn renames(&self, commit: Option<&str>) -> Result<BTreeMap<String, String>> {
         let command = commit.map_or(["diff", "HEAD"], |commit| ["show", commit]);

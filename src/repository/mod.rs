@@ -1,6 +1,7 @@
 //! What git knows of the repository that a site lives in. A build never comes here, since it must
 //! give the same bytes whatever the history.
 
+mod changes;
 pub mod git;
 mod history;
 mod lines;

@@ -4,23 +4,23 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use anyhow::Result;
 use jiff::Timestamp;
+use jiff::tz::TimeZone;
 use serde::Serialize;
 
+use super::changes::{CaseChanges, NamedCommit};
 use super::history::{FileFate, History, Revision};
 use super::lines::{AddedLines, LineFates};
-use crate::archive::code::{self, is_same_commit};
-use crate::archive::{Archive, Article, Cited};
-use crate::base::checkout::tidy_path;
+use crate::archive::code::Ground;
 use crate::base::display;
-use crate::content::front_matter::EventKind;
+use crate::store::Transcripts;
 use crate::text::excerpt;
-use crate::transcript::Range;
 
 /// A file's lines are reported once one in this many is gone. A large change soon loses a line or two.
 const SHARE_OF_LINES: usize = 4;
 /// A shorter subject, such as "Fix tests", may be any commit's.
 const FEWEST_WORDS_IN_SUBJECT: usize = 3;
 const SHOWN_OF_LINE: usize = 80;
+const SHOWN_OF_ERROR: usize = 200;
 const SHALLOW: &str = "this clone is shallow, and `git fetch --unshallow` gets the rest";
 
 /// These fields are part of the output of `casebook stale --json`.
@@ -33,51 +33,39 @@ pub struct Staleness {
 }
 
 impl Staleness {
-    /// A superseded case is settled, and so is any change from before the case was `updated`.
-    pub fn of(archive: &Archive, article: &Article, history: &History) -> Self {
-        let mut judge = StaleJudge { archive, article, history, found: Self::default() };
-        if article.superseded_by.is_none()
-            && let Err(error) = judge.run()
-        {
-            judge
-                .found
-                .unknown
-                .push(format!("anything more: {}", excerpt::plain(&format!("{error:#}"), 200)));
+    /// A change from before the case was `updated` is settled. Dates are given in `zone`.
+    pub fn of(ground: &Ground, transcripts: &Transcripts, zone: &TimeZone, history: &History) -> Self {
+        let mut judge = StaleJudge { ground, zone, history, found: Self::default() };
+        if let Err(error) = judge.run(transcripts) {
+            let cause = excerpt::plain(&format!("{error:#}"), SHOWN_OF_ERROR);
+            judge.found.unknown.push(format!("whether anything more has changed: {cause}"));
         }
         judge.found
     }
 }
 
-/// What a case's front matter and cited messages say of the code. Paths are from the repository's top.
-#[derive(Default)]
-struct Ground {
-    lines: BTreeMap<String, AddedLines>,
-    commits: Vec<NamedCommit>,
-}
-
-struct NamedCommit {
-    id: String,
-    /// This and the next are known if a cited message made it.
-    subject: Option<String>,
-    time: Option<Timestamp>,
-}
-
 struct StaleJudge<'a> {
-    archive: &'a Archive,
-    article: &'a Article,
+    ground: &'a Ground,
+    zone: &'a TimeZone,
     history: &'a History,
     found: Staleness,
 }
 
 impl StaleJudge<'_> {
-    fn run(&mut self) -> Result<()> {
-        let Ground { lines, commits } = self.ground()?;
-        let listed = &self.article.document.front.files;
+    fn run(&mut self, transcripts: &Transcripts) -> Result<()> {
+        let CaseChanges { lines, commits, strangers } =
+            CaseChanges::of(self.ground, transcripts, self.history)?;
+        for name in strangers {
+            self.found
+                .unknown
+                .push(format!("whether `{name}` is about this repository: too few of its files are here"));
+        }
+        let listed = &self.ground.files;
         for path in listed.iter().chain(lines.keys()).collect::<BTreeSet<_>>() {
             self.judge_file(&self.history.fate(path)?);
         }
         let cited = self.fates(&lines)?;
-        self.judge_lines(&cited, LineSource::CitedEdits);
+        self.judge_lines(&cited, AddedBy::CitedEdits);
         let reasons_before = self.found.reasons.len();
         for commit in &commits {
             self.judge_commit(commit, &cited)?;
@@ -97,57 +85,6 @@ impl StaleJudge<'_> {
         Ok(())
     }
 
-    fn ground(&mut self) -> Result<Ground> {
-        let mut ground = Ground::default();
-        let dead_ends = self.article.marks().filter(|mark| mark.kind == Some(EventKind::DeadEnd));
-        let dead_ends: Vec<_> = dead_ends.filter_map(|mark| mark.cited).collect();
-        for ranges in self.archive.cited_work(self.article).chunk_by(|one, other| one.0 == other.0) {
-            let id = ranges[0].0;
-            let (transcript, work) = (&self.archive[id], &self.archive[id].outline.work);
-            let folder = self.history.project_folder(work);
-            if !folder.is_known() && !work.paths.is_empty() {
-                let name = &transcript.citation_name;
-                self.found.unknown.push(format!(
-                    "whether `{name}` is about this repository: too few of its files are here"
-                ));
-                continue;
-            }
-            for (_, range) in ranges {
-                let numbers: BTreeSet<_> = work.edits(*range).iter().map(|(number, _)| *number).collect();
-                for range in numbers.into_iter().map(Range::single) {
-                    if dead_ends.iter().any(|cited| cited.overlaps(Cited { transcript: Some(id), range })) {
-                        continue;
-                    }
-                    let messages =
-                        transcript.read(range).map_err(|problem| anyhow::anyhow!(problem.message))?;
-                    for edit in
-                        messages.iter().flat_map(|message| message.calls()).flat_map(|call| call.edits())
-                    {
-                        if let Some(path) =
-                            tidy_path(&edit.path).as_deref().and_then(|path| folder.path_from_top(path))
-                        {
-                            ground.lines.entry(path.to_owned()).or_default().apply(&edit);
-                        }
-                    }
-                }
-                for (number, commit) in code::own_commits(work, *range, &folder) {
-                    let time = transcript.outline.message(*number).and_then(|message| message.time);
-                    ground.commits.push(NamedCommit {
-                        id: commit.id.clone(),
-                        subject: Some(commit.subject.clone()),
-                        time,
-                    });
-                }
-            }
-        }
-        for id in &self.article.document.front.commits {
-            if !ground.commits.iter().any(|known| is_same_commit(&known.id, id)) {
-                ground.commits.push(NamedCommit { id: id.clone(), subject: None, time: None });
-            }
-        }
-        Ok(ground)
-    }
-
     fn fates(&self, lines: &BTreeMap<String, AddedLines>) -> Result<Vec<(FileFate, LineFates)>> {
         let mut fates = Vec::new();
         for (path, lines) in lines {
@@ -159,7 +96,7 @@ impl StaleJudge<'_> {
     }
 
     fn judge_file(&mut self, file: &FileFate) {
-        let (path, listed) = (&file.names[0], &self.article.document.front.files);
+        let (path, listed) = (&file.names[0], &self.ground.files);
         let is_listed = |path: &str| listed.iter().any(|other| other == path);
         match (&file.revision, file.exists) {
             (None, true) => {}
@@ -196,15 +133,15 @@ impl StaleJudge<'_> {
         }
     }
 
-    fn judge_lines(&mut self, fates: &[(FileFate, LineFates)], source: LineSource) {
+    fn judge_lines(&mut self, fates: &[(FileFate, LineFates)], source: AddedBy) {
         for (file, lines) in fates.iter().filter(|(file, _)| file.exists) {
             let path = file.last_name();
             let removed: Vec<_> =
                 lines.removed.iter().filter(|(_, by)| !self.is_settled(Some(by.time))).collect();
             let (added_by, may_quote) = match source {
-                LineSource::CitedEdits => ("the cited edits".to_owned(), true),
+                AddedBy::CitedEdits => ("the cited edits".to_owned(), true),
                 // A commit's lines have not been through the redactor.
-                LineSource::Commit(id) => (format!("commit {id}"), false),
+                AddedBy::Commit(id) => (format!("commit {id}"), false),
             };
             if let Some((line, revision)) = removed.first()
                 && removed.len() * SHARE_OF_LINES >= lines.landed()
@@ -258,14 +195,14 @@ impl StaleJudge<'_> {
         {
             // With no cited edit, the commit is the fix.
             if cited.is_empty() {
-                let listed = &self.article.document.front.files;
+                let listed = &self.ground.files;
                 own.retain(|(file, _)| {
                     listed.is_empty() || file.names.iter().any(|name| listed.contains(name))
                 });
                 for (file, _) in own.iter().filter(|(file, _)| listed.is_empty() && !file.exists) {
                     self.judge_file(file);
                 }
-                self.judge_lines(&own, LineSource::Commit(id));
+                self.judge_lines(&own, AddedBy::Commit(id));
             }
         } else if self.history.is_shallow() {
             self.found.unknown.push(format!("whether commit {id} is in this branch's history: {SHALLOW}"));
@@ -295,13 +232,11 @@ impl StaleJudge<'_> {
     }
 
     fn is_settled(&self, time: Option<Timestamp>) -> bool {
-        match (self.article.document.front.updated, time) {
+        match (self.ground.updated, time) {
             (None, _) => false,
             (Some(_), None) => true,
             (Some(updated), Some(time)) if updated.has_clock => time <= updated.time,
-            (Some(updated), Some(time)) => {
-                self.archive.config.timezone.to_datetime(time).date() <= updated.date
-            }
+            (Some(updated), Some(time)) => self.zone.to_datetime(time).date() <= updated.date,
         }
     }
 
@@ -309,7 +244,7 @@ impl StaleJudge<'_> {
     fn place(&self, revision: &Revision) -> String {
         match &revision.commit {
             Some(commit) => {
-                format!("in {commit} on {}", self.archive.config.timezone.to_datetime(revision.time).date())
+                format!("in {commit} on {}", self.zone.to_datetime(revision.time).date())
             }
             None => "in the working tree".to_owned(),
         }
@@ -318,7 +253,7 @@ impl StaleJudge<'_> {
 
 /// What added some lines.
 #[derive(Clone, Copy)]
-enum LineSource<'a> {
+enum AddedBy<'a> {
     CitedEdits,
     Commit(&'a str),
 }

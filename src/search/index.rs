@@ -177,7 +177,7 @@ impl SearchIndex {
     }
 
     /// An article or a hypothesis.
-    fn stored_item(&self, id: Id) -> Result<SearchItem<'static>, Damaged> {
+    pub(super) fn stored_item(&self, id: Id) -> Result<SearchItem<'static>, Damaged> {
         for (segment, runs) in self.segments() {
             let mut position = 0;
             for run in runs {

@@ -33,5 +33,5 @@ pub use self::filter::{SearchFilter, TYPES};
 pub use self::index::{Query, SavedIndex, SearchError, SearchIndex};
 pub use self::index_cache::{IndexCache, Scope, forget_stale};
 pub use self::indexer::Indexer;
-pub use self::recall::{RecallAnswer, recall};
+pub use self::recall::{RecallAnswer, RecalledCase, recall, recall_among};
 pub use self::result::{SearchResult, caveat};

@@ -29,7 +29,7 @@ pub struct SearchResult {
     pub respelt: Vec<Respelling>,
 }
 
-#[derive(Serialize)]
+#[derive(Clone, Serialize, borsh::BorshSerialize, borsh::BorshDeserialize)]
 pub struct MessageLink {
     /// `NAME:NUMBER`, as a citation or `casebook show` takes it.
     pub citation: String,

@@ -76,7 +76,7 @@ for (const mode of ["legacy", { pin: "2026-07-28" }]) {
     const { tools } = await client.listTools();
     assert.deepEqual(tools.map(({ name }) => name), ["recall", "search", "outline", "read", "import", "backlog", "check", "review", "verify"]);
     assert.deepEqual(tools.filter(({ annotations }) => !annotations.readOnlyHint).map(({ name }) => name), ["import", "verify"]);
-    assert.deepEqual(tools[0].inputSchema.required, ["text"]);
+    assert.deepEqual(tools[1].inputSchema.required, ["query"]);
     for (const [name, property] of tools.flatMap(({ inputSchema }) => Object.entries(inputSchema.properties))) {
       assert.ok(["string", "integer", "boolean"].includes(property.type) && property.description, name);
     }
@@ -107,6 +107,16 @@ test("an agent goes from a log to a checked draft, and nothing is written", asyn
   assert.match(await call("review", { text }), /== contradicted: content\/cases\/unsaved.md:1.*exit 1/s);
   assert.match(await call("check"), /^The site has no problems. Sentences: 0 cited/);
   assert.deepEqual(files(site), before);
+});
+
+test("the backlog lists uncited debugging, and recall answers about a file", async (t) => {
+  const run = (output, exit) => ({ role: "assistant", parts: [{ type: "tool", name: "bash", input: { command: "make" }, output, exit }] });
+  const log = [{ casebook: 1 }, run("OSError: the spool is full", 1), run("", 0)].map((line) => `${JSON.stringify(line)}\n`).join("");
+  const site = poolSite({ "content/transcripts/spool.jsonl": log, [CASE]: "---\ntitle: Leases\nfiles: [src/pool.py]\n---\nText." });
+  const { call } = await connect(t, site);
+  assert.match(quoted(await call("backlog")), /the spool is full.*--from spool:1-2/s);
+  assert.match(quoted(await call("recall", { file: "src/pool.py" })), /Leases/);
+  assert.match(await call("recall", { file: "src/other.py" }), /^No case is about this file/);
 });
 
 test("a fresh reader gets a packet, and its verdicts are recorded", async (t) => {
@@ -252,7 +262,7 @@ test("bad arguments get a tool error that names the fault, and the server goes o
   const site = poolSite({ [CASE]: "Text.", "../private.md": "Not the site's." });
   const { client, call, refused } = await connect(t, site);
   for (const [tool, values, fault] of [
-    ["recall", {}, /missing field `text`/],
+    ["recall", {}, /either `text` or `file`/],
     ["recall", { text: " " }, /empty/],
     ["recall", { text: 7 }, /text: invalid type/],
     ["recall", { txet: "a" }, /unknown field `txet`/],

@@ -77,7 +77,7 @@ fn json_describes_each_case_and_needs_no_build() {
             "fix": "Use BEGIN IMMEDIATE [msg 1].",
             "ruled_out": ["The timeout is too short"],
             "dead_ends": [],
-            "superseded_by": null,
+            "superseded_by": null, "stale": [],
         })
     );
     assert!(!site.path("public").exists());

@@ -2,12 +2,14 @@
 //!
 //! They come from its front matter and from the messages that it cites, all of which are published with it.
 
+mod ground;
 mod project_folder;
 
 use std::collections::{BTreeSet, HashMap};
 
 use rayon::prelude::*;
 
+pub use self::ground::{CitedWork, Ground};
 pub use self::project_folder::ProjectFolder;
 use super::{Archive, Article, Cited, TranscriptId, route};
 use crate::base::checkout::Checkout;
@@ -95,7 +97,7 @@ impl Archive {
     }
 
     /// The ranges that an article cites and in which a file was edited or a commit made, in order.
-    pub fn cited_work(&self, article: &Article) -> Vec<(TranscriptId, Range)> {
+    fn cited_work(&self, article: &Article) -> Vec<(TranscriptId, Range)> {
         let has_work = |(_, cited): &(_, Cited)| {
             let Some(transcript) = cited.transcript else { return false };
             let work = &self[transcript].outline.work;

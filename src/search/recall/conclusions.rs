@@ -1,5 +1,6 @@
 //! An article's conclusions, cut to a few lines of plain text for an answer.
 
+use borsh::{BorshDeserialize, BorshSerialize};
 use serde::Serialize;
 
 use crate::archive::conclusions::{self, Conclusion, ConclusionOrigin, last_word};
@@ -12,7 +13,7 @@ const LONGEST_STATEMENT: usize = 600;
 const LONGEST_RULED_OUT: usize = 200;
 const MOST_RULED_OUT: usize = 10;
 
-#[derive(Serialize)]
+#[derive(Clone, Serialize, BorshSerialize, BorshDeserialize)]
 pub struct RecalledConclusions {
     pub root_cause: Option<String>,
     pub fix: Option<String>,
@@ -30,7 +31,7 @@ pub struct RecalledConclusions {
     pub summary: Option<String>,
 }
 
-#[derive(Serialize)]
+#[derive(Clone, Serialize, BorshSerialize, BorshDeserialize)]
 pub struct Successor {
     pub title: String,
     /// Relative to the site's root.

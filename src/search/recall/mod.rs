@@ -18,6 +18,7 @@ mod text;
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
+use borsh::{BorshDeserialize, BorshSerialize};
 use rayon::prelude::*;
 use serde::Serialize;
 
@@ -31,7 +32,12 @@ use super::index::{SearchError, SearchIndex};
 use super::item::SearchItem;
 use super::result::{MessageLink, SearchResult};
 use super::segment::Damaged;
+use crate::archive::code::Ground;
+use crate::archive::conclusions::last_word;
 use crate::archive::{Archive, Article};
+use crate::content::Purpose;
+use crate::store::Transcripts;
+use crate::transcript::Range;
 
 /// The most cases in an answer, and the most uncited messages.
 const MOST_SHOWN: usize = 3;
@@ -52,11 +58,11 @@ pub struct RecallAnswer {
 }
 
 /// These fields are the output of `casebook recall --json`.
-#[derive(Serialize)]
+#[derive(Clone, Serialize, BorshSerialize, BorshDeserialize)]
 pub struct RecalledCase {
     pub title: String,
     /// `case`, or `incident` if the incident matches and none of its cases does.
-    pub r#type: &'static str,
+    pub r#type: String,
     /// Relative to the site's root, as `file` is.
     pub url: String,
     pub file: String,
@@ -66,6 +72,32 @@ pub struct RecalledCase {
     pub message: Option<MessageLink>,
     #[serde(flatten)]
     pub conclusions: RecalledConclusions,
+    /// How the code has changed under its conclusions. It is empty until git has been asked about `ground`.
+    pub stale: Vec<String>,
+    #[serde(skip)]
+    pub ground: Ground,
+    /// The address of its incident.
+    #[serde(skip)]
+    incident: Option<String>,
+}
+
+impl RecalledCase {
+    /// An article, with nothing matched yet.
+    pub fn of(archive: &Archive, article: &Article) -> Self {
+        Self {
+            title: article.document.title.clone(),
+            r#type: if article.document.purpose == Purpose::Incident { "incident" } else { "case" }
+                .to_owned(),
+            url: article.address(),
+            file: file(archive, article).to_owned(),
+            matched: String::new(),
+            message: None,
+            conclusions: RecalledConclusions::of(archive, article),
+            stale: Vec::new(),
+            ground: Ground::of(archive, last_word(archive, article)),
+            incident: article.incident.map(|incident| archive[incident].address()),
+        }
+    }
 }
 
 pub struct RecalledMessage {
@@ -82,29 +114,21 @@ struct MatchedItem {
     item: Id,
 }
 
-/// `index` must have been made from `archive`. `text` is an error's line, or a whole trace.
-pub fn recall(archive: &Archive, index: &SearchIndex, text: &str) -> Result<RecallAnswer, SearchError> {
+/// `index` must have been made from `archive`, and that from `transcripts`. `text` is an error's line, or a
+/// whole trace.
+pub fn recall(
+    archive: &Archive,
+    transcripts: &Transcripts,
+    index: &SearchIndex,
+    text: &str,
+) -> Result<RecallAnswer, SearchError> {
     let catalogue = index.catalogue();
     let question = RecallQuestion::parse(text);
-    let (mut written_up, mut uncited) = (Vec::new(), Vec::new());
-    for id in candidates::find(index, &question)? {
-        if !catalogue.is_message(id) {
-            // A hypothesis says what was suspected, and not what happened.
-            if article(archive, id).is_some() {
-                written_up.push(id);
-            }
-        } else if catalogue.citing(id).is_empty() {
-            uncited.push(id);
-        } else {
-            written_up.push(id);
-        }
-    }
-    written_up.truncate(MOST_READ);
-    uncited.truncate(MOST_UNCITED_READ);
-
-    let cases = best_articles(archive, catalogue, read(archive, catalogue, &question, &written_up)?);
+    let (written_up, uncited) = worth_reading(index, &question)?;
+    let describe = |position| Some(RecalledCase::of(archive, archive.listed_articles().nth(position)?));
+    let cases = best_articles(catalogue, &read(index, transcripts, &question, &written_up)?, describe);
     let mut messages = Vec::new();
-    for matched in read(archive, catalogue, &question, &uncited)?.into_iter().take(MOST_SHOWN) {
+    for matched in read(index, transcripts, &question, &uncited)?.into_iter().take(MOST_SHOWN) {
         let (transcript, number) = catalogue.message(matched.item).ok_or(Damaged)?;
         let sequel = Sequel::after(&archive.transcripts[transcript.position], number)?;
         messages.push(RecalledMessage {
@@ -116,23 +140,54 @@ pub fn recall(archive: &Archive, index: &SearchIndex, text: &str) -> Result<Reca
     Ok(RecallAnswer { cases, uncited: messages, closest: Vec::new(), omits_drafts: archive.omits_drafts })
 }
 
-/// Those of the items that have the error, the best first.
+/// The cases of [`recall`]'s answer, with no archive at hand. `articles` are its listed ones, in order.
+pub fn recall_among(
+    articles: &[RecalledCase],
+    transcripts: &Transcripts,
+    index: &SearchIndex,
+    text: &str,
+) -> Result<Vec<RecalledCase>, SearchError> {
+    let question = RecallQuestion::parse(text);
+    let (written_up, _) = worth_reading(index, &question)?;
+    let found = read(index, transcripts, &question, &written_up)?;
+    Ok(best_articles(index.catalogue(), &found, |position| articles.get(position).cloned()))
+}
+
+/// The likeliest of the articles and cited messages, and the likeliest of the other messages.
+fn worth_reading(index: &SearchIndex, question: &RecallQuestion) -> Result<(Vec<Id>, Vec<Id>), Damaged> {
+    let catalogue = index.catalogue();
+    let (mut written_up, mut uncited) = (Vec::new(), Vec::new());
+    for id in candidates::find(index, question)? {
+        // A hypothesis says what was suspected, and not what happened.
+        let is_article = id < catalogue.starts[1];
+        if is_article || !catalogue.citing(id).is_empty() {
+            written_up.push(id);
+        } else if catalogue.is_message(id) {
+            uncited.push(id);
+        }
+    }
+    written_up.truncate(MOST_READ);
+    uncited.truncate(MOST_UNCITED_READ);
+    Ok((written_up, uncited))
+}
+
+/// Those of the items that have the error, the best first. Only a message that the archive shows has an ID.
 fn read(
-    archive: &Archive,
-    catalogue: &ItemCatalogue,
+    index: &SearchIndex,
+    transcripts: &Transcripts,
     question: &RecallQuestion,
     ids: &[Id],
 ) -> Result<Vec<MatchedItem>, SearchError> {
     let look = |id: &Id| -> Result<Option<MatchedItem>, SearchError> {
-        let error_match = match catalogue.message(*id) {
+        let error_match = match index.catalogue().message(*id) {
             Some((transcript, number)) => {
-                let message = archive.transcripts[transcript.position].read_one(number)?.ok_or(Damaged)?;
+                let message = transcripts.all[transcript.position].read(Range::single(number))?.pop();
+                let mut message = message.ok_or(Damaged)?;
+                // A call that waits on a command has a copy of it, from a message that may not be published.
+                message.calls_mut().for_each(|call| call.continues = None);
                 error_match::find(question, &SearchItem::message(&message))
             }
-            None => error_match::find(
-                question,
-                &SearchItem::article(archive, article(archive, *id).ok_or(Damaged)?),
-            ),
+            None => error_match::find(question, &index.stored_item(*id)?),
         };
         Ok(error_match.map(|error_match| MatchedItem { error_match, item: *id }))
     };
@@ -142,10 +197,15 @@ fn read(
     Ok(found)
 }
 
-/// The articles that have the error or cite it. `found` has the best evidence first.
-fn best_articles(archive: &Archive, catalogue: &ItemCatalogue, found: Vec<MatchedItem>) -> Vec<RecalledCase> {
+/// The articles that have the error or cite it. `found` has the best evidence first, and `describe` gives the
+/// listed article at a position.
+fn best_articles(
+    catalogue: &ItemCatalogue,
+    found: &[MatchedItem],
+    describe: impl Fn(usize) -> Option<RecalledCase>,
+) -> Vec<RecalledCase> {
     let mut by_article = BTreeMap::new();
-    for matched in &found {
+    for matched in found {
         let is_message = catalogue.is_message(matched.item);
         for id in if is_message { catalogue.citing(matched.item) } else { [matched.item].into() } {
             by_article.entry(id).or_insert(matched);
@@ -153,32 +213,23 @@ fn best_articles(archive: &Archive, catalogue: &ItemCatalogue, found: Vec<Matche
     }
     let mut ranked = Vec::new();
     for (id, matched) in by_article {
-        ranked.extend(article(archive, id).map(|article| (id, article, matched)));
+        ranked.extend(describe(id as usize).map(|case| (id, case, matched)));
     }
     // An incident is left out if one of its cases is in the answer.
-    let spoken_for: Vec<_> = ranked.iter().filter_map(|(_, article, _)| article.incident).collect();
-    ranked.retain(|(_, article, _)| !spoken_for.contains(&article.id));
-    ranked.sort_by_key(|(id, article, matched)| {
+    let spoken_for: Vec<_> = ranked.iter().filter_map(|(_, case, _)| case.incident.clone()).collect();
+    ranked.retain(|(_, case, _)| !spoken_for.contains(&case.url));
+    ranked.sort_by_key(|(id, case, matched)| {
         let rank = matched.error_match.rank;
         let quotes_it = found.iter().any(|matched| matched.item == *id);
-        Reverse((rank.weight, article.superseded_by.is_none(), rank, quotes_it))
+        Reverse((rank.weight, case.conclusions.superseded_by.is_none(), rank, quotes_it))
     });
 
-    let describe = |(id, article, matched): (Id, &Article, &MatchedItem)| RecalledCase {
-        title: article.document.title.clone(),
-        r#type: catalogue.type_name(id),
-        url: article.address(),
-        file: file(archive, article).to_owned(),
+    let with_match = |(_, case, matched): (Id, RecalledCase, &MatchedItem)| RecalledCase {
         matched: matched.error_match.line.clone(),
         message: catalogue.message_link(matched.item),
-        conclusions: RecalledConclusions::of(archive, article),
+        ..case
     };
-    ranked.into_iter().take(MOST_SHOWN).map(describe).collect()
-}
-
-/// The incident or the case with this ID.
-fn article(archive: &Archive, id: Id) -> Option<&Article> {
-    Some(&archive[*archive.incidents.iter().chain(&archive.cases).nth(id as usize)?])
+    ranked.into_iter().take(MOST_SHOWN).map(with_match).collect()
 }
 
 /// An incident that has no file is known by that of the first case to name it.

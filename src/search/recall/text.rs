@@ -83,6 +83,9 @@ impl Display for RecalledCase {
             let title = excerpt::clip(&successor.title, LONGEST_TITLE);
             row(f, "Superseded", &format!("by \"{title}\" ({}), which concludes:", successor.url))?;
         }
+        for reason in &self.stale {
+            row(f, "Stale", reason)?;
+        }
         if let Some(summary) = &conclusions.summary {
             row(f, "Summary", summary)?;
         }

@@ -195,7 +195,7 @@ fn fill(call: &mut ToolCall, result: &Json) {
 }
 
 /// A shell's output ends with a line such as `<exited with exit code 2>`.
-fn exit_status(output: &str) -> Option<i64> {
+pub(super) fn exit_status(output: &str) -> Option<i64> {
     let last = output.trim_end().lines().next_back()?.strip_prefix('<')?.strip_suffix('>')?;
     last.rsplit_once("with exit code ")?.1.parse().ok()
 }

@@ -20,6 +20,7 @@ mod finish;
 mod format;
 mod gemini;
 pub mod github;
+pub mod hook;
 mod messages;
 mod opencode1;
 mod opencode2;

@@ -1,6 +1,7 @@
 //! A site in `kb/` of a code repository.
 
 mod code;
+mod recall;
 mod stale;
 
 use std::fs;

@@ -10,7 +10,7 @@ mod thread;
 
 use std::collections::{HashMap, HashSet};
 
-pub use self::result::{is_cancellation, saved_file, saved_output, unwrapped};
+pub use self::result::{exit_status, is_cancellation, saved_file, saved_output, unwrapped};
 use self::thread::Thread;
 pub use self::thread::is_shell_escape;
 pub(super) use self::thread::user_text;

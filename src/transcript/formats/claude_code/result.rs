@@ -15,7 +15,7 @@ pub fn fill(call: &mut ToolCall, block: &Json, details: &Json) -> Vec<Part> {
     call.status = Status::Completed;
     if block["is_error"].is_true() {
         call.status = Status::Error;
-        call.exit = number_after(output.lines().next().unwrap_or_default(), "Exit code ");
+        call.exit = exit_status(&output);
     } else if call.name == "Bash" && details["stdout"].exists() {
         // The client reports only failure, and not even that for `grep` and the like.
         let is_unknown = details["backgroundTaskId"].exists()
@@ -35,6 +35,11 @@ pub fn fill(call: &mut ToolCall, block: &Json, details: &Json) -> Vec<Part> {
     }
     call.output = output;
     files
+}
+
+/// The status that opens the error of a command.
+pub fn exit_status(error: &str) -> Option<i64> {
+    number_after(error.lines().next().unwrap_or_default(), "Exit code ")
 }
 
 /// An output without the tags around a tool's error, or the line that gives a command's exit status.

@@ -84,6 +84,12 @@ fn unwrapped(output: &str) -> String {
     }
 }
 
+/// Gives a command the output and the status that are in what the model was told of it.
+pub fn read_shell_output(call: &mut ToolCall, told: &str) {
+    call.output = unwrapped(told);
+    read_shell_report(call);
+}
+
 /// The client calls every command a success, and says how it ended in lines after its output.
 fn read_shell_report(call: &mut ToolCall) {
     let report = std::mem::take(&mut call.output);

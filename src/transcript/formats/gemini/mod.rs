@@ -8,6 +8,7 @@ pub(super) mod call;
 pub(super) mod entry;
 mod session;
 
+pub(super) use self::call::read_shell_output;
 use self::session::GeminiSession;
 use super::format::{Format, Numbering, Reading, WorkingFolder};
 use crate::transcript::json::{self, Json, Recovery};
