@@ -43,8 +43,10 @@ pub fn from_symptom(entries: &[TimelineEntry], kind: EventKind) -> Distance {
     let Some(length) = end.filter(|end| is(&entries[*end], kind)) else { return Distance::default() };
     let stretch = &entries[..=length];
     // A row that was left out may be the true start or end.
-    let mut authors = stretch[0].marks.iter().chain(&stretch[length].marks).map(|mark| mark.article);
-    if authors.any(|article| article.has_lost_row(EventKind::Symptom) || article.has_lost_row(kind)) {
+    let mut authors: Vec<_> =
+        stretch[0].marks.iter().chain(&stretch[length].marks).map(|mark| mark.article).collect();
+    authors.dedup_by_key(|article| article.id);
+    if authors.iter().any(|article| article.has_lost_row(EventKind::Symptom) || article.has_lost_row(kind)) {
         return Distance::default();
     }
     let direct = distance(&stretch[0], &stretch[length]);

@@ -18,6 +18,12 @@ pub fn segment(text: &str) -> String {
     folded.split(|c| !is_letter(c)).filter(|word| !word.is_empty()).collect::<Vec<_>>().join("-")
 }
 
+/// A heading or a label as a slug, to compare with a list of names. A [`segment`] would keep the parts of an
+/// emoji that count as letters.
+pub fn name(text: &str) -> String {
+    if text.is_ascii() { segment(text) } else { segment(&text.replace(['\u{fe0f}', '\u{20e3}', 'ℹ'], "")) }
+}
+
 /// A slug that keeps its `/`. It has no empty, `.` or `..` segment, so it cannot leave a folder.
 pub fn path(text: &str) -> String {
     text.split('/').map(segment).filter(|segment| !segment.is_empty()).collect::<Vec<_>>().join("/")

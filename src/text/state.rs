@@ -26,7 +26,7 @@ pub fn is_placeholder(text: &str) -> bool {
     let is_not_yet =
         words.iter().any(|word| word == "yet") && words.iter().any(|word| english::is_negation(word));
     is_not_yet
-        || is_among(&slug::segment(clause), PLACEHOLDERS)
+        || is_among(&slug::name(clause), PLACEHOLDERS)
         || text.starts_with("{{")
         || !text.contains(char::is_alphanumeric)
 }
@@ -59,5 +59,5 @@ pub fn is_among(word: &str, list: &str) -> bool {
 
 /// Whether any word of `text`, in lower case, is in such a list.
 pub fn has_word(text: &str, list: &str) -> bool {
-    slug::segment(text).split('-').any(|word| is_among(word, list))
+    slug::name(text).split('-').any(|word| is_among(word, list))
 }

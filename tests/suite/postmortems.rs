@@ -40,6 +40,8 @@ fn a_heading_may_have_more_words_that_leave_its_meaning_alone() {
             ("## 🔍 Root Cause(s) & Trigger\nA.", Some("A.")),
             ("## Root cause identification: The Five Whys\nB.\n## Root causes\nA.", Some("A.")),
             ("**Root Causes:** A leak.\n\n**Trigger:** Load.", Some("A leak.")),
+            ("## :our_logo: Root cause\n*Name the\ncause*\n\nWhy was that?\n\n*A* leak.", Some("A leak.")),
+            ("## Root cause\n*Name the cause*\n\n> Or ask.", None),
             ("## Possible root causes\nA.", None),
             ("## Root cause (suspected)\nA.", None),
             ("## Root cause\nUnknown.\n## Contributing factors\nA.", None),
@@ -49,6 +51,7 @@ fn a_heading_may_have_more_words_that_leave_its_meaning_alone() {
         "fix",
         &[
             ("## Mitigation and resolution\nA.", Some("A.")),
+            ("## 🛠️ Fix\nA.", Some("A.")),
             ("## Notes\n### Fix\nB.\n## Solution\nA.", Some("A.")),
             (
                 "- **Resolution**:\n  - Rolled back\n  - Pinned it\n- **Review**: none",
@@ -119,7 +122,7 @@ fn lines_near_the_top_count_as_front_matter() {
             "---\ndate: 2026-01-01\nstatus: open\n---\nDate: 2026-07-06\nStatus: Resolved",
             json!(["2026-01-01", "open", null]),
         ),
-        ("# A\nDate: 03/04/2026\n## Symptom\nStatus: 503", json!([null, null, null])),
+        ("# A\nDate: 03/04/2026\nStatus: 503\n## Symptom\nStatus: Pending", json!([null, null, null])),
     ];
     let texts: Vec<_> = table.iter().map(|(text, _)| text.to_string()).collect();
     let site = Site::new();
@@ -189,11 +192,11 @@ fn new_refuses_a_slug_that_any_case_has() {
 #[test]
 fn emoji_codes_show_outside_code_and_quotations() {
     let site = Site::new();
-    let body = "# :fire: A\n## :warning: Lead-up\nDone :white_check_mark::rocket: at 10:100:20, `:x:`, \":x:\", \\:x: :nope:\n> :x:";
+    let body = "# :fire: A\n## :warning: Lead-up\nDone :white_check_mark::rocket: :thinking_face: at 10:100:20, `:x:`, \":x:\", \\:x: :nope:\n> :x:";
     site.write("content/cases/a.md", body).write("content/cases/b.txt", "B\n\nDone :x: now.").build();
     assert_eq!(site.archive()["cases"][0]["title"], "🔥 A");
     let page = prose(&site, "cases/a/");
-    assert_eq!(text(&page), "⚠️ Lead-up Done ✅🚀 at 10:100:20, :x:, \":x:\", :x: :nope: :x:");
+    assert_eq!(text(&page), "⚠️ Lead-up Done ✅🚀 🤔 at 10:100:20, :x:, \":x:\", :x: :nope: :x:");
     has(&page, "id=\"warning-lead-up\"");
     has(&prose(&site, "cases/b/"), ":x:");
 }

@@ -259,6 +259,18 @@ fn no_row_is_lost_without_a_note_and_a_detail_gets_none() {
 }
 
 #[test]
+fn a_story_that_is_a_list_of_times_is_a_timeline() {
+    let texts = [
+        "## :warning: Leadup\n- 10:00 a\n- 11:00 b",
+        "## Leadup\n- 10:00 a\n- b",
+        "## Cron\n- 10:00 a\n- 11:00 b",
+    ];
+    let found: Vec<_> =
+        cases(&Site::new(), &texts.map(|text| format!("{DATED}# A\n{text}"))).iter().map(times).collect();
+    assert_eq!(found, ["03-09 10:00, 03-09 11:00", "", ""]);
+}
+
+#[test]
 fn a_timed_heading_takes_its_words_from_below() {
     let rows = "### 14:00\n\nAlert fired for depth.\n\nMore.\n\n### 14:10 (or so)\n\n- Restart\n\n### 14:20 - Own\n\nText.";
     let case = cases(&Site::new(), &[format!("{DATED}# A\n## Timeline\n{rows}")]).remove(0);

@@ -49,6 +49,7 @@ impl<'a> TopicSection<'a> {
         let lead = heading
             .text
             .split_once(": ")
+            .filter(|(label, _)| !label.starts_with(':'))
             .map(|(_, rest)| format!("{}.", rest.trim_end_matches('.')).as_str().into());
         Some(Self { article, id: &heading.id, lead, passages: passages.collect(), subheadings })
     }
@@ -88,8 +89,8 @@ impl<'a> TopicSection<'a> {
     fn first_part(&self) -> (Option<&Passage>, &[Passage]) {
         for part in self.passages.chunk_by(|_, next| next.heading.is_none()) {
             match part {
+                _ if part.iter().all(|passage| passage.heading.is_some() || passage.is_prompt()) => {}
                 [first, ..] if first.heading.is_none() => return (None, part),
-                [_] => {}
                 [subheading, rest @ ..] if !is_set_aside(&subheading.text) => {
                     return (Some(subheading), rest);
                 }
@@ -120,10 +121,10 @@ impl<'a> TopicSection<'a> {
             (blocks, passages) = (steps, &[]);
         }
         let mut is_cut_short = false;
-        for passage in passages {
+        for passage in passages.iter().skip_while(|passage| passage.is_prompt()) {
             let ends_in_colon = blocks.last().is_some_and(|last| last.plain.ends_with(':'));
             if !is_prose(passage) {
-                // What follows a block of code or a table leans on it.
+                // What follows code, a table or a quotation leans on it.
                 let has_more = blocks.len() > 1;
                 blocks.pop_if(|last| ends_in_colon && (has_more || !is_telling(last)));
                 if blocks.is_empty() {
@@ -208,7 +209,11 @@ impl<'a> TopicSection<'a> {
 }
 
 fn is_prose(passage: &Passage) -> bool {
-    !passage.is_code && !passage.is_row && !passage.is_only_links && !passage.is_alert_title
+    !passage.is_code
+        && !passage.is_row
+        && !passage.is_only_links
+        && !passage.is_alert_title
+        && !passage.is_quoted()
 }
 
 /// Whether a subheading is over something other than the answer, as "First attempt (did not work)" is.

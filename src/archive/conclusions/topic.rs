@@ -87,11 +87,19 @@ pub(super) fn naming(heading: &str, names: &[&str]) -> Option<Naming> {
     const AFTER: &str = "of for analysis summary details steps applied implemented";
     const BESIDE: &str = "cause causes root-cause root-causes fix solution resolution symptoms mitigation recovery \
         remediation prevention trigger impact contributing-factors verification";
+    // Every heading of every case comes here for each topic, and few have even a word of one.
+    let lower = heading.to_ascii_lowercase();
+    if !names.iter().any(|name| lower.contains(name.split('-').next().unwrap_or(name))) {
+        return None;
+    }
+    // A code for an emoji that only the author's chat has stays in the heading.
+    let heading =
+        heading.strip_prefix(':').and_then(|rest| Some(rest.split_once(": ")?.1)).unwrap_or(heading);
     let label = [": ", " — ", " – ", " - "]
         .iter()
         .fold(heading, |label, mark| label.split(mark).next().unwrap_or(label));
     let (label, aside) = label.split_once('(').unwrap_or((label, ""));
-    let name = slug::segment(&label.replace(['&', '/'], " and "));
+    let name = slug::name(&label.replace(['&', '/'], " and "));
     let name = name.trim_start_matches(|c: char| c.is_ascii_digit() || c == '-');
     let parts: Vec<_> = name.split("-and-").map(|part| part.strip_prefix("the-").unwrap_or(part)).collect();
     let is_name = |part: &str| {

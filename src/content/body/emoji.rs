@@ -1,7 +1,10 @@
-//! Emoji codes such as `:warning:`, as GitHub shows them.
+//! Emoji codes such as `:warning:`, as GitHub and MkDocs show them.
 //!
 //! This comes after redaction, which must see the text as written, and after the headings have their anchors,
 //! which GitHub makes from the codes. Code and quotations are evidence, and stay as they are.
+
+use std::collections::HashMap;
+use std::sync::LazyLock;
 
 use pulldown_cmark::{Event, Tag, TagEnd};
 
@@ -9,6 +12,7 @@ use super::run::Run;
 use super::{Body, Node, Spanned, text};
 use crate::base::diagnostic::Span;
 use crate::base::edit::{self, Edit};
+use crate::base::slug;
 use crate::markdown;
 
 pub fn apply(nodes: Vec<Spanned>, source: &str, body: &mut Body) -> Vec<Spanned> {
@@ -59,6 +63,18 @@ pub fn apply(nodes: Vec<Spanned>, source: &str, body: &mut Body) -> Vec<Spanned>
     output
 }
 
+/// The emoji with this code on GitHub, or else with this name in Unicode, which MkDocs and Discord use.
+fn named(code: &str) -> Option<&'static str> {
+    static BY_NAME: LazyLock<HashMap<String, &str>> = LazyLock::new(|| {
+        emojis::iter().map(|emoji| (slug::segment(emoji.name()).replace('-', "_"), emoji.as_str())).collect()
+    });
+    match emojis::get_by_shortcode(code) {
+        Some(emoji) => Some(emoji.as_str()),
+        None if code.is_empty() => None,
+        None => BY_NAME.get(code).copied(),
+    }
+}
+
 fn count_quotation_marks(text: &str) -> usize {
     text.matches(['"', '“', '”']).count()
 }
@@ -76,9 +92,9 @@ fn codes(text: &str) -> Vec<(Span, &'static str)> {
         let after_name = rest.trim_start_matches(|c: char| c.is_ascii_alphanumeric() || "_+-".contains(c));
         if let Some(after) = after_name.strip_prefix(':')
             && !after.starts_with(|c: char| c.is_ascii_alphanumeric())
-            && let Some(emoji) = emojis::get_by_shortcode(&rest[..rest.len() - after_name.len()])
+            && let Some(emoji) = named(&rest[..rest.len() - after_name.len()])
         {
-            found.push((start..text.len() - after.len(), emoji.as_str()));
+            found.push((start..text.len() - after.len(), emoji));
         }
     }
     found

@@ -34,7 +34,7 @@ impl FieldName {
         if label.len() > LONGEST {
             return None;
         }
-        match slug::segment(label.split('(').next()?).as_str() {
+        match slug::name(label.split('(').next()?).as_str() {
             "date" => Some(Self::Date),
             "status" | "incident-status" => Some(Self::Status),
             "severity" | "incident-severity" => Some(Self::Severity),
@@ -56,7 +56,7 @@ pub fn apply(body: &mut Body, passages: &[Passage], zone: &TimeZone, front: &mut
     let mut fields = Vec::new();
     for (position, passage) in top.iter().enumerate() {
         let next = top.get(position + 1).filter(|next| next.heading.is_none() && !next.is_code);
-        // A block quote below the first lines quotes something, such as a response's `Status: 503`.
+        // A block quote below the first lines quotes something, such as a response.
         if passage.is_code || (passage.block_quote.is_some() && position > 1) {
             continue;
         } else if passage.heading.is_some() {
@@ -85,7 +85,9 @@ pub fn apply(body: &mut Body, passages: &[Passage], zone: &TimeZone, front: &mut
     let value_of = |wanted| fields.iter().find(|(name, _)| *name == wanted).map(|(_, value)| *value);
     let date_of = |name| date_in(value_of(name)?, zone);
     front.date = front.date.or_else(|| date_of(FieldName::Date)).or_else(|| date_of(FieldName::IncidentDate));
-    if let (None, Some(status)) = (&front.status, value_of(FieldName::Status).and_then(as_badge)) {
+    // `Status: 503` is a response's.
+    let status = value_of(FieldName::Status).filter(|value| !value.starts_with(|c: char| c.is_ascii_digit()));
+    if let (None, Some(status)) = (&front.status, status.and_then(as_badge)) {
         front.set_status(status);
     }
     // The reason for a severity often follows it. A status is kept whole, since the rest may be a reservation.
@@ -94,7 +96,7 @@ pub fn apply(body: &mut Body, passages: &[Passage], zone: &TimeZone, front: &mut
         front.severity.take().or_else(|| as_badge(severity?.split(" (").next()?.split(" - ").next()?));
 }
 
-/// The passages before the first heading that is about the problem. Further down, `Status: 503` is evidence.
+/// The passages before the first heading that is about the problem. Further down, `Status: Pending` is evidence.
 fn top<'a>(body: &Body, passages: &'a [Passage]) -> &'a [Passage] {
     const MOST_PASSAGES: usize = 60;
     const ABOUT_THE_TEXT: &str =

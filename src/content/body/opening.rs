@@ -20,7 +20,7 @@ const FIELDS: &str = "date incident-date time when duration author authors by ow
 const LEANING: &str = "also and but however instead it or so that then these they this those which yet";
 
 pub(super) fn names_summary(heading: &str) -> bool {
-    is_among(slug::segment(heading).trim_start_matches(|c: char| !c.is_alphabetic()), SUMMARY_HEADINGS)
+    is_among(slug::name(heading).trim_start_matches(|c: char| !c.is_alphabetic()), SUMMARY_HEADINGS)
 }
 
 pub fn find(body: &Body, passages: &[Passage]) -> String {
@@ -29,7 +29,8 @@ pub fn find(body: &Body, passages: &[Passage]) -> String {
     if let Some(heading) = passages.iter().position(is_summary_heading) {
         let below = &passages[heading + 1..];
         let length = below.iter().position(|passage| passage.heading.is_some()).unwrap_or(below.len());
-        opening = first_in(body, &below[..length]);
+        let prompts = below[..length].iter().take_while(|passage| passage.is_prompt()).count();
+        opening = first_in(body, &below[prompts..length]);
     }
     let opening = opening.or_else(|| first_in(body, super::pointer::after_pointer(body, passages)));
     excerpt::clip(&opening.or_else(|| first_in(body, passages)).unwrap_or_default(), OPENING_BYTES)
@@ -175,7 +176,7 @@ fn is_field(line: &str) -> bool {
 fn is_known_field(line: &str) -> bool {
     let Some((label, value)) = line.split_once([':', '：']) else { return false };
     // A long value after "Issue:" or "Incident:" describes the problem, and is not an ID.
-    let name = slug::segment(label);
+    let name = slug::name(label);
     let is_sentence = ["issue", "incident"].contains(&name.as_str()) && value.split_whitespace().count() > 3;
     (is_among(&name, FIELDS) || name.starts_with("time-to-")) && !is_sentence
 }

@@ -31,6 +31,8 @@ pub struct Passage {
     pub opens_item: bool,
     /// Whether all its words are those of links or pictures.
     pub is_only_links: bool,
+    /// Whether all its words are in italics, as those of a template's prompt are.
+    is_only_italics: bool,
     /// Each citation's index, and its words in `text`.
     pub(super) citations: Vec<(usize, Span)>,
     pub code_spans: Vec<Span>,
@@ -113,6 +115,7 @@ struct Layout {
     is_in_table_head: bool,
     cell_start: usize,
     is_in_link: bool,
+    italics_depth: usize,
 }
 
 impl Layout {
@@ -135,12 +138,23 @@ impl Layout {
                 self.is_in_link |= matches!(node, Node::LinkStart(_));
             }
             Node::LinkEnd => self.is_in_link = false,
+            Node::Event(Event::Start(Tag::Emphasis)) => {
+                current.is_only_italics |= current.pieces.is_empty();
+                self.italics_depth += 1;
+            }
+            Node::Event(Event::End(TagEnd::Emphasis)) => {
+                self.italics_depth = self.italics_depth.saturating_sub(1)
+            }
             Node::Event(Event::Text(text) | Event::Code(text)) => {
                 current.list_depth = self.list_depth;
                 current.opens_item |= std::mem::take(&mut self.awaits_item_text);
                 current.is_table_head = self.is_in_table_head;
                 if current.is_only_links && !self.is_in_link && text.contains(char::is_alphanumeric) {
                     current.is_only_links = false;
+                }
+                if current.is_only_italics && self.italics_depth == 0 && text.contains(char::is_alphanumeric)
+                {
+                    current.is_only_italics = false;
                 }
             }
             _ => {}
@@ -222,6 +236,18 @@ impl Passage {
     pub(super) fn citations_in(&self, span: &Span) -> impl Iterator<Item = &(usize, Span)> {
         let first = self.citations.partition_point(|(_, words)| words.start < span.start);
         self.citations[first..].iter().take_while(|(_, words)| words.end <= span.end)
+    }
+
+    /// Whether it is in a block quote, and so somebody else's words.
+    pub fn is_quoted(&self) -> bool {
+        self.block_quote.is_some()
+    }
+
+    /// Whether it looks like what a template asks of the author, left in above the answer.
+    pub fn is_prompt(&self) -> bool {
+        self.heading.is_none()
+            && self.list_depth == 0
+            && (self.is_only_italics || self.text.trim_end().ends_with('?'))
     }
 
     /// The text of one cell of a row, which is empty if there is no such cell.

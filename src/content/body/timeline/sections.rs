@@ -37,7 +37,7 @@ pub fn names_plan(heading: &str) -> bool {
     ];
     const BESIDE_TIMELINE: &str = "planned proposed expected estimated target tentative future upcoming \
         implementation remediation project delivery";
-    let name = slug::segment(heading);
+    let name = slug::name(heading);
     let words: Vec<_> = name.split('-').collect();
     let qualifies_timeline = words.windows(2).any(|pair| {
         (pair[1] == "timeline" && is_among(pair[0], BESIDE_TIMELINE))
@@ -58,6 +58,9 @@ pub fn find<'a>(body: &'a Body, title: &'a str, passages: &'a [Passage]) -> Vec<
         rest = after;
     }
     if !body.headings.iter().any(|heading| names_timeline(&heading.text)) {
+        if sections.is_empty() {
+            sections.extend(in_story(passages));
+        }
         return sections;
     }
     let levels: HashMap<_, _> = body.headings.iter().map(|heading| (&heading.id, heading.level)).collect();
@@ -83,6 +86,22 @@ pub fn find<'a>(body: &'a Body, title: &'a str, passages: &'a [Passage]) -> Vec<
         rest = after;
     }
     sections
+}
+
+/// The sections such as "Leadup" in which some templates tell the story, if they tell it as a list of times.
+fn in_story(passages: &[Passage]) -> impl Iterator<Item = TimelineSection<'_>> {
+    const HEADINGS: &str = "leadup lead-up what-happened events response";
+    let is_timed = |passage: &&Passage| {
+        passage.opens_item
+            && WrittenTime::starting(&passage.text).is_some_and(|(time, _)| time.clock.is_some())
+    };
+    passages.chunk_by(|_, next| next.heading.is_none()).filter_map(move |section| {
+        let (heading, passages) = section.split_first()?;
+        let id = heading.heading.as_ref()?;
+        let is_story =
+            is_among(&slug::name(&heading.text), HEADINGS) && passages.iter().filter(is_timed).count() > 1;
+        is_story.then_some(TimelineSection { id, heading: &heading.text, passages })
+    })
 }
 
 /// Whether a heading opens with a day or a time, as "Day 2" and "Feb 21, 13:00" do.

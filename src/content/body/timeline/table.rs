@@ -34,9 +34,8 @@ impl Columns {
     pub fn find(head: &Passage, first_row: Option<&Passage>) -> Option<Self> {
         let all = 0..head.cells.len();
         let heading = |column| head.cell(column);
-        let has_word = |column, words: &[&str]| {
-            slug::segment(heading(column)).split('-').any(|word| words.contains(&word))
-        };
+        let has_word =
+            |column, words: &[&str]| slug::name(heading(column)).split('-').any(|word| words.contains(&word));
         let is_time = |column: &usize| {
             let is_zone =
                 Zone::starting(heading(*column)).is_some() || Zone::unknown(heading(*column)).is_some();
