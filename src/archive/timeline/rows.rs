@@ -115,7 +115,7 @@ pub fn report(article: &Article, problems: &mut Vec<Diagnostic>) {
             ),
             Fault::UnclearZone(name) => (
                 format!("`{name}` does not name one time zone"),
-                "write an offset such as `UTC+05:30`, or a name such as `Asia/Kolkata`",
+                "write an offset such as `UTC+05:30` or a name such as `Asia/Kolkata`, or set the site's `timezone`",
             ),
         };
         let left_out = match run.len() - 1 {

@@ -174,8 +174,7 @@ impl Day {
 
     /// What a row whose time cannot be read still says about the day of the rows below it.
     pub fn in_unreadable(text: &str) -> Option<Self> {
-        const WORDS: usize = 4;
-        let opening = text.split_whitespace().take(WORDS).collect::<Vec<_>>().join(" ");
+        let opening = opening_words(text);
         if let Some((day, rest)) = Self::starting(&opening) {
             // The digits may be the start of something else: `Mar 9–10`, `11/03/202`, `March 09:00` or `3/4 fail`.
             let goes_on =
@@ -188,12 +187,20 @@ impl Day {
         let words: Vec<_> = opening.split(' ').collect();
         let precedes_clock = words.windows(2).any(|pair| {
             let word = pair[0].to_lowercase();
-            let is_plain = english::is_function_word(&word) || word == "until";
+            let is_plain = english::is_function_word(&word) || word == "until" || word.ends_with(':');
             clock::is_attempted(pair[1]) && word.contains(char::is_alphanumeric) && !is_plain
         });
         let is_day =
             precedes_clock || tells_of_another_day(&opening) || names_day(&opening) || is_attempted(&opening);
         is_day.then_some(Self::Unknown)
+    }
+
+    /// The day that a sentence moves the story on to, as "The next morning, …" and "Two days later, …" do.
+    pub fn moved_to(sentence: &str) -> Option<Self> {
+        match Self::starting(sentence) {
+            Some((Self::Next, _)) => Some(Self::Next),
+            _ => tells_of_another_day(&opening_words(sentence)).then_some(Self::Unknown),
+        }
     }
 
     fn from_parts(parts: &Captures) -> Option<Self> {
@@ -240,6 +247,11 @@ impl Day {
             _ => Self::Unknown,
         })
     }
+}
+
+fn opening_words(text: &str) -> String {
+    const WORDS: usize = 4;
+    text.split_whitespace().take(WORDS).collect::<Vec<_>>().join(" ")
 }
 
 /// Which of `names`, each of three letters, `word` starts with.

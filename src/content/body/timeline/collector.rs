@@ -288,7 +288,7 @@ impl RowCollector<'_> {
         self.is_elapsed |= self.rows.is_empty() && says_elapsed(&passage.text);
         for sentence in passage.sentences() {
             let sentence = &passage.text[sentence];
-            let moves_on = || Day::in_unreadable(sentence).filter(|_| !self.rows.is_empty());
+            let moves_on = || Day::moved_to(sentence).filter(|_| !self.rows.is_empty());
             if let Some(day) = stated_day::told_in(sentence).or_else(moves_on) {
                 self.turn_to(day, sentence);
             }
