@@ -42,6 +42,7 @@ fn a_heading_may_have_more_words_that_leave_its_meaning_alone() {
             ("**Root Causes:** A leak.\n\n**Trigger:** Load.", Some("A leak.")),
             ("## :our_logo: Root cause\n*Name the\ncause*\n\nWhy was that?\n\n*A* leak.", Some("A leak.")),
             ("## Root cause\n*Name the cause*\n\n> Or ask.", None),
+            ("## Timeline\n- 10:00 Root cause is identified and a fix is written", None),
             ("## Possible root causes\nA.", None),
             ("## Root cause (suspected)\nA.", None),
             ("## Root cause\nUnknown.\n## Contributing factors\nA.", None),

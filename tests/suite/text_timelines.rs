@@ -246,6 +246,7 @@ fn no_row_is_lost_without_a_note_and_a_detail_gets_none() {
             "03-09 09:00, 03-10 10:00",
             0,
         ),
+        ("- Reported (at ~15:00)\n- Deployed (at 18:00)", "", 1),
         ("10:00 alert fires\n10:05 restarted", "03-09 09:00, 03-09 09:05", 0),
         ("```\n10:00 a\n10:05 b\n```", "03-09 09:00, 03-09 09:05", 0),
         ("### 2026-03-08\n\na\n\n### 11. March, 09:00\n\nb", "03-08, 03-11 08:00", 0),

@@ -207,7 +207,11 @@ impl RowCollector<'_> {
     /// Reads a list with those inside it. Beside rows, an item with no time is a row that cannot be read. Under
     /// a row, or in a list that has none, it is a detail.
     fn list(&mut self, passages: &[Passage]) {
-        let has_rows = passages.iter().any(|passage| passage.opens_item && RowText::of(passage).is_some());
+        let items = || passages.iter().filter(|passage| passage.opens_item);
+        // Rows that have their times among their words cannot be read, and must not go unnoticed.
+        let has_times_inside =
+            self.rows.is_empty() && items().filter(|item| has_clock(&item.text)).count() > 1;
+        let has_rows = has_times_inside || items().any(|item| RowText::of(item).is_some());
         let mut row_depth = None;
         for (position, item) in
             passages.iter().enumerate().filter(|(_, item)| item.opens_item && !item.is_code)
@@ -383,6 +387,10 @@ fn is_paragraph(passage: &Passage) -> bool {
 
 fn starts_with_clock(text: &str) -> bool {
     WrittenTime::starting(text).is_some_and(|(time, _)| time.clock.is_some())
+}
+
+fn has_clock(text: &str) -> bool {
+    text.split(' ').any(starts_with_clock)
 }
 
 /// Whether the next thing with a time is a table, or has a clock that needs a day from above.

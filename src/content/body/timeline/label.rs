@@ -84,7 +84,7 @@ pub fn read(text: &str) -> Labelled<'_> {
         _ if labels.is_outcome || !has_words || after.starts_with(". ") => false,
         EventKind::Symptom if !is_set_apart(after) => after.starts_with(" for "),
         EventKind::Fix if !is_set_apart(after) => text[..text.len() - after.len()].ends_with(" by"),
-        _ => true,
+        _ => !after.starts_with(" and "),
     };
     let runs_on = !is_set_apart(after) || after.trim_start().starts_with([',', ';', '.', '(', '[']);
     let note = if start > 0 || runs_on || !has_words { text } else { rest };
