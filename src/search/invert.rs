@@ -1,13 +1,10 @@
 //! Turns items into a segment. A table is written whenever enough is pending, which bounds memory.
 
 use std::io::{self, Write};
-use std::ops::Range;
-
-use foldhash::HashMap;
-use xxhash_rust::xxh3::xxh3_64;
 
 use super::item::{ItemHead, SYMPTOM_PREFIX, SYMPTOMS_LABEL, SearchItem};
-use super::postings::{self, Impact, MOST_IMPACT, Postings};
+use super::pending::PendingTable;
+use super::postings::{Impact, MOST_IMPACT};
 use super::segment::{SegmentContents, SegmentWriter};
 use super::tokens::{TermKind, Tokenizer};
 
@@ -33,32 +30,6 @@ pub struct Inverter<W> {
     table: PendingTable,
     /// How many items have been added.
     count: u32,
-}
-
-/// The terms of the items that have been added since a table was last written.
-#[derive(Default)]
-struct PendingTable {
-    /// Each term's place in `terms`, by the hash of its text, which saves reading that text at each use.
-    /// One full table in two billion has two terms with one hash, and they would find each other's items.
-    places: HashMap<u64, u32>,
-    terms: Vec<PendingTerm>,
-    /// The text of the terms, end to end.
-    texts: Vec<u8>,
-    /// The places of the current item's terms, in order of first use.
-    in_item: Vec<u32>,
-    posting_count: usize,
-}
-
-/// A term's [`Postings`] so far.
-#[derive(Default)]
-struct PendingTerm {
-    /// Where its text is in [`PendingTable::texts`].
-    text: Range<usize>,
-    first: u32,
-    last: u32,
-    rest: Vec<u8>,
-    /// How often the current item has the term, with headings counting for more.
-    uses: u32,
 }
 
 impl<W: Write> Inverter<W> {
@@ -99,23 +70,17 @@ impl<W: Write> Inverter<W> {
             ItemHead::Message { .. } => length as f32 / USUAL_MESSAGE_TERMS,
         };
         let damping = K1 * (1.0 - B + B * relative_length);
-        self.table.posting_count += self.table.in_item.len();
-        for place in self.table.in_item.drain(..) {
-            let term = &mut self.table.terms[place as usize];
-            let uses = std::mem::take(&mut term.uses) as f32;
-            term.add_posting(
-                self.count,
-                1 + (f32::from(MOST_IMPACT - 1) * uses / (uses + damping)) as Impact,
-            );
-        }
+        self.table.end_item(self.count, |uses| {
+            1 + (f32::from(MOST_IMPACT - 1) * uses as f32 / (uses as f32 + damping)) as Impact
+        });
         self.count += 1;
-        if self.table.posting_count >= MOST_POSTINGS || self.table.terms.len() >= MOST_TERMS {
+        if self.table.posting_count() >= MOST_POSTINGS || self.table.vocabulary.len() >= MOST_TERMS {
             self.write_table();
         }
     }
 
     pub fn finish(mut self) -> io::Result<SegmentContents> {
-        if !self.table.terms.is_empty() {
+        if self.table.posting_count() > 0 {
             self.write_table();
         }
         self.writer.finish(self.count)
@@ -125,7 +90,7 @@ impl<W: Write> Inverter<W> {
     fn count_terms(&mut self, item: &SearchItem, text: &str, weight: u32) -> usize {
         let mut length = 0;
         let count = |term: &str, _, _| {
-            self.table.count(term, weight);
+            self.table.vocabulary.count(term, weight);
             length += 1;
         };
         match item.head {
@@ -146,47 +111,13 @@ impl<W: Write> Inverter<W> {
         });
         self.tokenizer.split(&prefixed, |term, kind, _| {
             if kind == TermKind::Whole {
-                self.table.count(term, 1);
+                self.table.vocabulary.count(term, 1);
             }
         });
     }
 
     fn write_table(&mut self) {
-        let table = std::mem::take(&mut self.table);
-        let mut in_order =
-            Vec::from_iter(table.terms.iter().map(|term| (&table.texts[term.text.clone()], term)));
-        in_order.sort_unstable_by_key(|(text, _)| *text);
-        for (text, term) in in_order {
-            self.writer.add_term(text, Postings { first: term.first, last: term.last, rest: &term.rest });
-        }
+        std::mem::take(&mut self.table).finish(|text, postings| self.writer.add_term(text, postings));
         self.writer.end_table();
-    }
-}
-
-impl PendingTable {
-    fn count(&mut self, text: &str, weight: u32) {
-        let place = *self.places.entry(xxh3_64(text.as_bytes())).or_insert_with(|| {
-            let start = self.texts.len();
-            self.texts.extend_from_slice(text.as_bytes());
-            self.terms.push(PendingTerm { text: start..self.texts.len(), ..PendingTerm::default() });
-            self.terms.len() as u32 - 1
-        });
-        let term = &mut self.terms[place as usize];
-        if term.uses == 0 {
-            self.in_item.push(place);
-        }
-        term.uses = term.uses.saturating_add(weight);
-    }
-}
-
-impl PendingTerm {
-    fn add_posting(&mut self, position: u32, impact: Impact) {
-        if self.rest.is_empty() {
-            self.first = position;
-        } else {
-            postings::push_number(&mut self.rest, position - self.last);
-        }
-        postings::push_impact(&mut self.rest, impact);
-        self.last = position;
     }
 }

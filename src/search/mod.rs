@@ -16,6 +16,7 @@ mod layout;
 mod lookup;
 mod manifest;
 mod merge;
+mod pending;
 mod phrase;
 mod postings;
 mod query;
@@ -27,6 +28,7 @@ mod segment;
 mod snippet;
 mod spelling;
 mod tokens;
+mod vocabulary;
 
 pub use self::files::IndexDestination;
 pub use self::filter::{SearchFilter, TYPES};
