@@ -7,6 +7,7 @@ mod check;
 mod cli;
 mod config;
 mod content;
+mod export;
 mod fix;
 mod guide;
 mod import;

@@ -7,6 +7,7 @@ mod build;
 mod check;
 mod ci;
 mod completions;
+mod export;
 mod guide;
 mod hook;
 mod import;
@@ -82,6 +83,7 @@ enum Command {
     Stale(stale::Args),
     Audit(audit::Args),
     Publish(publish::Args),
+    Export(export::Args),
     Mcp(mcp::Args),
     Lsp(lsp::Args),
     Completions(completions::Args),
@@ -124,6 +126,7 @@ impl Cli {
             Command::Stale(args) => args.run(workspace()?),
             Command::Audit(args) => args.run(workspace()?),
             Command::Publish(args) => args.run(workspace()?),
+            Command::Export(args) => args.run(workspace()?),
             Command::Mcp(args) => args.run(workspace()?),
             Command::Lsp(args) => args.run(self.no_cache),
             Command::Completions(args) => args.run(),

@@ -14,7 +14,8 @@ mod spending;
 mod theme;
 mod view;
 
-pub use html::escape;
+pub use html::{Html, escape};
+pub use markup::write as write_markup;
 pub use page::Page;
 pub use theme::Theme;
 

@@ -8,8 +8,8 @@ use jiff::tz::TimeZone;
 use super::evidence::{Evidence, EvidenceLine, TextKind};
 use crate::base::display;
 
-const OF_COMMAND: &str = "  $ ";
-const OF_INPUT: &str = "  > ";
+pub const OF_COMMAND: &str = "  $ ";
+pub const OF_INPUT: &str = "  > ";
 const OF_TEXT: &str = "  | ";
 
 pub struct TextLine {

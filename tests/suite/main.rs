@@ -17,6 +17,7 @@ mod conclusions;
 mod crawl;
 mod diagnostics;
 mod editing;
+mod export;
 mod exports;
 mod files;
 mod fix;

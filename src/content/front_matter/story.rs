@@ -53,6 +53,20 @@ pub enum Verdict {
     Confirmed,
 }
 
+impl EventKind {
+    pub fn label(self) -> &'static str {
+        match self {
+            Self::Symptom => "Symptom",
+            Self::Evidence => "Evidence",
+            Self::Experiment => "Experiment",
+            Self::DeadEnd => "Dead end",
+            Self::RootCause => "Root cause",
+            Self::Fix => "Fix",
+            Self::Note => "Note",
+        }
+    }
+}
+
 impl Verdict {
     pub fn label(self) -> &'static str {
         match self {

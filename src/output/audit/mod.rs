@@ -3,6 +3,7 @@
 //! An [`Audit`] is also the output of `audit --json`: keys may be added, but never changed. It shows
 //! no secret's value, and no suspect's.
 
+mod export;
 mod mask;
 mod news;
 mod people;
@@ -12,6 +13,7 @@ mod suspects;
 
 use serde::Serialize;
 
+pub use self::export::Sent;
 pub use self::news::News;
 use self::people::Person;
 use self::redactions::{Kinds, Redactions};

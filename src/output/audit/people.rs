@@ -25,7 +25,7 @@ pub struct Person {
 /// The people whom the site names, the most often named first.
 pub fn find(site: &Site) -> Result<Vec<Person>, Diagnostic> {
     let archive = &site.archive;
-    let mut tally = Tally { people: known_people(site)?, named: BTreeMap::new() };
+    let mut tally = PeopleTally::new(site)?;
     if tally.people.is_empty() {
         return Ok(Vec::new());
     }
@@ -52,9 +52,7 @@ pub fn find(site: &Site) -> Result<Vec<Person>, Diagnostic> {
             }
         }
     }
-    let mut named: Vec<_> = tally.named.into_values().collect();
-    named.sort_by_key(|person| Reverse(person.places.len()));
-    Ok(named)
+    Ok(tally.most_named_first())
 }
 
 /// Everyone whom a transcript records, published or not. The store has only labels for people who
@@ -74,12 +72,22 @@ fn known_people(site: &Site) -> Result<People, Diagnostic> {
     Ok(people)
 }
 
-struct Tally {
+pub struct PeopleTally {
     people: People,
     named: BTreeMap<String, Person>,
 }
 
-impl Tally {
+impl PeopleTally {
+    pub fn new(site: &Site) -> Result<Self, Diagnostic> {
+        Ok(Self { people: known_people(site)?, named: BTreeMap::new() })
+    }
+
+    pub fn most_named_first(self) -> Vec<Person> {
+        let mut named: Vec<_> = self.named.into_values().collect();
+        named.sort_by_key(|person| Reverse(person.places.len()));
+        named
+    }
+
     fn add_author(&mut self, name: &str, place: &AuditPlace) {
         for bearer in self.people.bearers(name).into_iter().flatten() {
             note(&mut self.named, bearer, place.clone()).messages += 1;
@@ -87,7 +95,7 @@ impl Tally {
     }
 
     /// Counts the names in `text`. `place` says where each is, given the name as the text spells it.
-    fn add_text(&mut self, text: &str, place: impl Fn(&str) -> AuditPlace) {
+    pub fn add_text(&mut self, text: &str, place: impl Fn(&str) -> AuditPlace) {
         for naming in self.people.find(text) {
             let name = &text[naming.span];
             // Across a whole site, one word of a name in lower case is mostly just a word.

@@ -65,7 +65,7 @@ pub fn total_published<'a>(places: impl Iterator<Item = &'a Redactions>) -> Kind
     total
 }
 
-fn kinds_in(text: &str) -> Kinds {
+pub fn kinds_in(text: &str) -> Kinds {
     let mut kinds = Kinds::new();
     for (_, placeholder) in placeholder::find(text) {
         *kinds.entry(placeholder.kind).or_default() += 1;

@@ -60,6 +60,10 @@ impl Audit {
             count(totals.messages + totals.withheld_messages, "message"),
             count(totals.transcripts, "transcript"),
         )?;
+        self.write_findings(out)
+    }
+
+    pub(super) fn write_findings(&self, out: &mut dyn Write) -> io::Result<()> {
         let mut suspects = Vec::new();
         for kind in KINDS {
             let groups = self.suspects.iter().filter(|group| group.kind == kind);
@@ -87,7 +91,7 @@ impl Audit {
         Ok(())
     }
 
-    fn write_people(&self, out: &mut dyn Write, detail: Detail) -> io::Result<()> {
+    pub(super) fn write_people(&self, out: &mut dyn Write, detail: Detail) -> io::Result<()> {
         const MOST: usize = 20;
         if self.people.is_empty() {
             return Ok(());
@@ -184,7 +188,7 @@ impl News {
 }
 
 /// Writes a separate list for each kind of suspect, so that many of one kind cannot hide another.
-fn write_suspects(
+pub(super) fn write_suspects(
     out: &mut dyn Write,
     groups: &[Group],
     is_wanted: impl Fn(&Suspect) -> bool,

@@ -42,7 +42,7 @@ pub struct Suspect {
 }
 
 /// A suspect at one place.
-struct Occurrence {
+pub struct Occurrence {
     kind: SuspectKind,
     weight: u8,
     value: String,
@@ -50,11 +50,15 @@ struct Occurrence {
     place: AuditPlace,
 }
 
+pub fn find(archive: &Archive) -> Result<Vec<Group>, Diagnostic> {
+    Ok(grouped(occurrences(archive)?))
+}
+
 /// The groups, the most worrying first. Of two that weigh the same, the smaller comes first: a
 /// secret is usually alone, while IDs come in hundreds.
-pub fn find(archive: &Archive) -> Result<Vec<Group>, Diagnostic> {
+pub fn grouped(occurrences: Vec<Occurrence>) -> Vec<Group> {
     let mut by_value = BTreeMap::<(SuspectKind, String), Suspect>::new();
-    for Occurrence { kind, weight, value, after, place } in occurrences(archive)? {
+    for Occurrence { kind, weight, value, after, place } in occurrences {
         let suspect = by_value.entry((kind, value.clone())).or_insert_with(|| Suspect {
             masked: mask::masked(kind, &value),
             value,
@@ -77,7 +81,7 @@ pub fn find(archive: &Archive) -> Result<Vec<Group>, Diagnostic> {
         groups.push(Group { kind, setting, values });
     }
     groups.sort_by_key(|group| (Reverse(group.values[0].weight), group.values.len()));
-    Ok(groups)
+    groups
 }
 
 fn occurrences(archive: &Archive) -> Result<Vec<Occurrence>, Diagnostic> {
@@ -128,7 +132,7 @@ pub fn place_in(document: &Document, value: &str) -> AuditPlace {
 }
 
 /// `place` is given each value.
-fn in_text(text: &str, place: impl Fn(&str) -> AuditPlace) -> Vec<Occurrence> {
+pub fn in_text(text: &str, place: impl Fn(&str) -> AuditPlace) -> Vec<Occurrence> {
     let mut occurrences = Vec::new();
     let mut previous_end = 0;
     for suspects::SuspectSpan { span, kind, weight } in suspects::find(text) {

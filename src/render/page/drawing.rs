@@ -54,6 +54,9 @@ struct Lane {
 
 #[derive(Serialize)]
 struct Marker {
+    /// Its entry's position in the timeline.
+    #[serde(skip)]
+    position: usize,
     x: f64,
     y: u32,
     scale: f64,
@@ -127,6 +130,17 @@ pub fn draw(view: &CurrentPage, article: &Article) -> Option<Drawing> {
         ticks: ticks(view, &points, &axis.xs),
         axis_y: y + 4,
     })
+}
+
+impl Drawing {
+    /// For a file with no hidden text. `places` has the `id` that each entry's markers lead to, if any.
+    pub fn without_tooltips(mut self, places: &[Option<String>]) -> Self {
+        for marker in self.lanes.iter_mut().flat_map(|lane| &mut lane.markers) {
+            marker.target = places[marker.position].clone().unwrap_or_else(|| "casebook-timeline".into());
+            marker.title = format!("event {}", marker.position + 1);
+        }
+        self
+    }
 }
 
 /// Which lane an entry is drawn in.
@@ -204,6 +218,7 @@ fn lane(
     for ((member, weight), row) in members.iter().zip(weights).zip(rows) {
         let is_small = is_dense && weight != Weight::Finding;
         markers.push(Marker {
+            position: member.position,
             x: member.x,
             y: line_y + row * size,
             scale: if is_small { 0.7 } else { 1.0 },

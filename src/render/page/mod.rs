@@ -12,6 +12,7 @@ mod connections;
 mod contents;
 mod data;
 mod drawing;
+mod export;
 mod family;
 mod hosting;
 mod hypotheses;

@@ -57,9 +57,7 @@ pub fn lines(message: &MessageLayout, pinned: &[String], terms: &[String], room:
         return (0..count).collect();
     }
 
-    let pinned_lines =
-        pinned.iter().flat_map(|words| words.lines()).map(str::trim).filter(|line| !line.is_empty());
-    let mut anchors: Vec<_> = pinned_lines.flat_map(|words| message.lines_holding(words)).collect();
+    let mut anchors = lines_holding(message, pinned);
     anchors.extend(&message.outcomes);
     // About a third of the room goes to matching lines, and the rest to what is around them.
     anchors.extend(matching_lines(message, terms, room.div_ceil(300)));
@@ -105,8 +103,14 @@ fn matching_lines(message: &MessageLayout, terms: &[String], most: usize) -> Vec
     ranked.into_iter().take(most + 2).map(|(.., line)| line).collect()
 }
 
+/// The lines that hold the `pinned` words.
+pub fn lines_holding(message: &MessageLayout, pinned: &[String]) -> Vec<usize> {
+    let lines = pinned.iter().flat_map(|words| words.lines()).map(str::trim).filter(|line| !line.is_empty());
+    lines.flat_map(|words| message.lines_holding(words)).collect()
+}
+
 /// The first line of the call that has `line`, if that is a command or a file.
-fn subject_of(message: &MessageLayout, line: usize) -> Option<usize> {
+pub fn subject_of(message: &MessageLayout, line: usize) -> Option<usize> {
     let part = message.text_with(line).part;
     let first = &message.texts[message.texts.partition_point(|text| text.part < part)];
     if matches!(first.kind, TextKind::Command | TextKind::File) { Some(first.lines.start) } else { None }

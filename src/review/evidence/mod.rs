@@ -4,6 +4,7 @@
 //! and a person at a terminal differ only in their room.
 
 mod choice;
+mod export;
 mod layout;
 
 use std::collections::{BTreeMap, BTreeSet};
@@ -11,11 +12,12 @@ use std::collections::{BTreeMap, BTreeSet};
 use foldhash::HashMap;
 use jiff::Timestamp;
 
+pub use self::export::EMBED_ROOM;
 use self::layout::MessageLayout;
 use crate::archive::claim_result::{ClaimResult, MessagePlace};
 use crate::archive::{Article, Cited, TranscriptId};
 use crate::base::diagnostic::Diagnostic;
-use crate::transcript::{Number, Range};
+use crate::transcript::{Number, Part, Range};
 use crate::workspace::Site;
 
 /// One message, cut to fit. All its text is redacted, and has no control characters but tabs.
@@ -95,7 +97,7 @@ type MessageKey = (TranscriptId, Number);
 
 /// The lines that are to be shown of some messages. The choices for several sentences can be joined, so that a
 /// message which they share is shown once.
-#[derive(Clone, Default)]
+#[derive(Clone, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub struct ChosenLines(BTreeMap<MessageKey, BTreeSet<usize>>);
 
 /// Chooses the evidence for one article's sentences, and reads each message once, published or not.
@@ -103,6 +105,7 @@ pub struct EvidenceFinder<'a> {
     site: &'a Site,
     article: &'a Article,
     layouts: HashMap<MessageKey, MessageLayout>,
+    shows_reasoning: bool,
 }
 
 impl ChosenLines {
@@ -119,16 +122,29 @@ impl ChosenLines {
 
 impl<'a> EvidenceFinder<'a> {
     pub fn new(site: &'a Site, article: &'a Article) -> Self {
-        Self { site, article, layouts: HashMap::default() }
+        Self { site, article, layouts: HashMap::default(), shows_reasoning: true }
+    }
+
+    pub fn without_reasoning(site: &'a Site, article: &'a Article) -> Self {
+        Self { shows_reasoning: false, ..Self::new(site, article) }
     }
 
     /// Chooses the lines for the statement at `position`, which reads `text`. A reader's deciding words and the
     /// places that the rules found come first.
     pub fn choose(&mut self, position: usize, text: &str, room: Room) -> Result<ChosenLines, Diagnostic> {
+        self.choose_among(self.cited(position), self.pinned(position)?, text, room)
+    }
+
+    fn choose_among(
+        &mut self,
+        cited: impl Iterator<Item = MessageKey>,
+        mut pinned: BTreeMap<MessageKey, Vec<String>>,
+        text: &str,
+        room: Room,
+    ) -> Result<ChosenLines, Diagnostic> {
         /// Of a longer range, only the start is searched for the messages that bear on the sentence.
         const MOST_READ: usize = 1000;
-        let mut pinned = self.pinned(position)?;
-        let mut messages: BTreeSet<_> = self.cited(position).take(MOST_READ).collect();
+        let mut messages: BTreeSet<_> = cited.take(MOST_READ).collect();
         messages.extend(pinned.keys());
         for message in &messages {
             self.lay_out(*message)?;
@@ -216,7 +232,8 @@ impl<'a> EvidenceFinder<'a> {
     fn lay_out(&mut self, (transcript, number): MessageKey) -> Result<(), Diagnostic> {
         if !self.layouts.contains_key(&(transcript, number)) {
             let stored = &self.site.transcripts.all[transcript.position()];
-            let message = stored.read_original(number)?.unwrap_or_default();
+            let mut message = stored.read_original(number)?.unwrap_or_default();
+            message.parts.retain(|part| self.shows_reasoning || !matches!(part, Part::Reasoning { .. }));
             self.layouts
                 .insert((transcript, number), MessageLayout::new(&message, stored.is_prompted_by_model()));
         }
