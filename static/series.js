@@ -4,7 +4,7 @@
 (async () => {
   /** @type {Record<string, string | undefined>} */
   const DIRECTIONS = { ArrowLeft: "prev", p: "prev", ArrowRight: "next", n: "next" };
-  const SCROLLS_SIDEWAYS = "pre, .table, .drawing, dialog";
+  const SCROLLS_SIDEWAYS = "pre, .table, .drawing";
 
   document.addEventListener("keydown", (event) => {
     const direction = DIRECTIONS[event.key];

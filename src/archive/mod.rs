@@ -4,6 +4,7 @@
 
 mod article;
 mod backlinks;
+mod chapter_names;
 mod chapters;
 pub mod claim_result;
 mod co_citing;
@@ -16,6 +17,7 @@ pub mod figures;
 mod gather;
 pub mod hypotheses;
 mod implied;
+mod incident_spans;
 mod linked_from;
 mod linker;
 mod orphans;

@@ -2,7 +2,7 @@
 //!
 //! A transcript has at most one, and the two go by one name.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 
 use super::{Archive, Article, ArticleId, Cited, Destination, LinkedTranscript, Origin, TranscriptId, route};
 use crate::base::diagnostic::{Code, Diagnostic};
@@ -98,25 +98,6 @@ impl Archive {
         let series = &self[place.transcript].series;
         let positions = [place.position.checked_sub(1), Some(place.position + 1)];
         positions.map(|position| Some(&self[series.get(position?)?.case]))
-    }
-
-    /// The incidents that a conversation has a part in, with the messages at which it does. A case of the
-    /// series counts only at its place, since what else it cites may be background.
-    pub fn incidents_in(&self, transcript: TranscriptId) -> Vec<(&Article, BTreeSet<Number>)> {
-        let mut numbers: BTreeMap<ArticleId, BTreeSet<Number>> = BTreeMap::new();
-        for backlink in self[transcript].backlinks.all() {
-            let article = &self[backlink.article];
-            let incident = if article.is_incident() { Some(article.id) } else { article.incident };
-            let Some(incident) = incident else { continue };
-            if let Some(place) = article.place.filter(|place| place.transcript == transcript) {
-                numbers.entry(incident).or_default().insert(place.number);
-            } else {
-                numbers.entry(incident).or_default().extend([backlink.range.first, backlink.range.last]);
-            }
-        }
-        let mut incidents: Vec<_> = numbers.into_iter().map(|(id, numbers)| (&self[id], numbers)).collect();
-        incidents.sort_by_key(|(incident, numbers)| (numbers.first().copied(), &incident.document.slug));
-        incidents
     }
 
     /// Links are resolved before it is known which series there are.

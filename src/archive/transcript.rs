@@ -5,6 +5,7 @@ use std::sync::{Arc, OnceLock};
 use jiff::Timestamp;
 
 use super::backlinks::{Backlink, Backlinks};
+use super::incident_spans::IncidentSpan;
 use super::threads::Threads;
 use super::{Audience, Chapter, Names, SeriesEntry, Spending, TranscriptId, route};
 use crate::base::diagnostic::Diagnostic;
@@ -35,6 +36,7 @@ pub struct LinkedTranscript {
     /// The cases of its series, in order of place and then of slug.
     pub series: Vec<SeriesEntry>,
     pub(super) chapters: OnceLock<Vec<Chapter>>,
+    pub(super) incident_spans: OnceLock<Vec<IncidentSpan>>,
     threads: OnceLock<Threads>,
     /// The numbers that go out, in order and not touching.
     published: Vec<Range>,
@@ -82,6 +84,7 @@ pub fn all(transcripts: &[Arc<NamedTranscript>], names: &Names, config: &Config)
             backlinks: Backlinks::default(),
             series: Vec::new(),
             chapters: OnceLock::new(),
+            incident_spans: OnceLock::new(),
             threads: OnceLock::new(),
             summary: OnceLock::new(),
             published: vec![Range::ALL],

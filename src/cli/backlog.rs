@@ -25,7 +25,7 @@ impl Args {
     pub fn run(&self, mut workspace: Workspace) -> Result<Exit> {
         let Answer { obstacles, results } = query::backlog(&mut workspace);
         workspace.abandon();
-        terminal::diagnostics(&obstacles);
+        terminal::site_diagnostics(&obstacles);
         let Some(entries) = results else { return Ok(Exit::SiteHasErrors) };
 
         let (shown, rest) = entries.split_at(self.limit.min(entries.len()));

@@ -43,7 +43,7 @@ impl Args {
         history.check().context("cannot tell what is stale")?;
         let snapshot = workspace.quick_snapshot(&workspace.list());
         let Some(site) = snapshot.site() else {
-            terminal::diagnostics(snapshot.errors());
+            terminal::site_diagnostics(snapshot.errors());
             return Ok(Exit::SiteHasErrors);
         };
         let archive = &site.archive;

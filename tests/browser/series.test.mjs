@@ -56,6 +56,13 @@ test("the arrow keys are left to code that scrolls sideways, and to the search b
   assert.equal(await page.inputValue("#casebook-query"), "n");
 });
 
+test("the keys turn the page while the evidence is open", async (t) => {
+  const page = await open(t, article(110));
+  await page.click(".place a");
+  await page.keyboard.press("ArrowRight");
+  await page.waitForURL(article(115));
+});
+
 test("a page from disk has its position, and one without scripts says how far it is", async (t) => {
   const page = await open(t, `${book().offline()}cases/chat/m150/index.html`);
   await eventually(() => texts(page, ".series-position span"), ["30 of 60"]);
@@ -69,6 +76,7 @@ test("a chapter on a transcript's map leads to its first message", async (t) => 
   const page = await open(t, `${base}transcripts/chat/0/`);
   await page.click(".chapter-band a:nth-of-type(3)");
   await page.waitForURL(`${base}transcripts/chat/200/#m201`);
+  assert.deepEqual(await texts(page, ".toolbar .here b"), ["Chapter 2", "Chapter 3"]);
 });
 
 for (const colorScheme of ["light", "dark"]) {

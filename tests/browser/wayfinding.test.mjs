@@ -138,4 +138,5 @@ test("a case's side timeline has what the author marked, or else the citations",
   await eventually(() => isInView(page, ".prose :target"), true);
   await page.goto(`${base}cases/b/`);
   assert.deepEqual(await texts(page, "#casebook-timeline .citation"), ["msg long:2", "msg long:3"]);
+  assert.deepEqual(await texts(page, "#casebook-timeline .entry-note"), ["Working.", "Working."]);
 });

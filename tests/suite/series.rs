@@ -223,6 +223,37 @@ fn a_long_series_has_its_contents_in_parts_and_buries_nothing() {
 }
 
 #[test]
+fn an_incident_and_the_articles_amid_its_messages_lead_to_each_other() {
+    let site = Site::new();
+    site.chat("chat", 9).write("content/incidents/hang.md", "From [msg chat:3] to [msg chat:6].");
+    write_about(&site, [2, 4, 5, 7]);
+    site.build();
+    let leads_there = |address: &str| links(address, &site.page(address)).contains(&"incidents/hang/".into());
+    assert_eq!(["cases/chat/m2/", "cases/chat/m4/", "cases/chat/m7/"].map(leads_there), [false, true, false]);
+    let incident = site.page("incidents/hang/");
+    has(&text(&incident), "Messages 3–6 have 2 articles in the series chat");
+    assert!(links("incidents/hang/", &incident).contains(&"series/chat/#m4".into()));
+}
+
+#[test]
+fn a_chapter_of_a_long_series_has_the_names_that_set_it_apart() {
+    let site = Site::new();
+    conversation(&site, 30, &[16], &[]);
+    for at in 1..=30 {
+        let own = if at < 16 { "nccl_p2p_level" } else { "max_retries" };
+        let rare = if at == 2 { "`once_only`" } else { "" };
+        write(&site, &format!("m{at}"), &format!("`common_name`, `{own}` {rare} [msg {at}]."));
+    }
+    site.build();
+    let contents = site.page("series/chat/");
+    let names = |id| texts(element(element(&contents, "section", id), "p", "names"), "code");
+    assert_eq!(
+        ["chapter-1", "chapter-2"].map(names),
+        [["nccl_p2p_level", "common_name"], ["max_retries", "common_name"]]
+    );
+}
+
+#[test]
 fn a_link_to_a_series_that_is_not_there_is_dead() {
     let site = Site::new();
     site.chat("chat", 3).write("content/cases/a.md", "[One](/series/chat/) and [all](/series/).");
@@ -241,7 +272,7 @@ fn a_message_leads_first_to_the_article_about_it() {
     site.build();
     let five = message(&site, "chat", 5);
     assert_eq!(links("transcripts/chat/0/", &five)[1], "cases/chat/z/");
-    has(&text(&five), "Subject of About five ¶ Also cited in a0");
+    has(&text(&five), "Subject of About five at the citation Also cited in a0");
 }
 
 #[test]

@@ -55,7 +55,7 @@ impl Args {
         let paths = super::paths_from_root(&root, &self.files);
         let snapshot = workspace.snapshot(&workspace.list(), Audience::Author);
         let obstacles = verify::obstacles(&snapshot, &paths);
-        terminal::diagnostics(obstacles.iter().copied());
+        terminal::site_diagnostics(obstacles.iter().copied());
         let Some(mut job) = VerifyJob::new(&root, &snapshot, &paths)? else { return Ok(Exit::SiteHasErrors) };
         if job.articles.is_empty() && !obstacles.is_empty() {
             terminal::failure("a file that has an error is not verified");

@@ -268,8 +268,9 @@ impl Passage {
     /// Part of the text, for use away from the page. A label that only closes a clause is dropped,
     /// and one that the sentence needs gets brackets.
     pub(super) fn without_labels(&self, body: &Body, span: Span) -> String {
-        const LEADS: [&str; 12] =
-            ["in", "at", "of", "by", "to", "from", "and", "or", "see", "with", "after", "before"];
+        const LEADS: [&str; 14] = [
+            "in", "at", "of", "by", "to", "from", "and", "or", "see", "with", "after", "before", "is", "was",
+        ];
         let mut text = String::new();
         let mut from = span.start;
         let labels = self.citations_in(&span).filter(|(index, _)| body.citations[*index].form == Form::Label);

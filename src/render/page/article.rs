@@ -144,5 +144,6 @@ pub fn incident<'a>(view: &'a CurrentPage<'a>, incident: &'a Article, context: &
     );
     context.insert("drawing", &drawing::draw(view, incident));
     context.insert("kinds", &kinds);
+    context.insert("stretches", &series::stretches(view, incident));
     common(view, incident, "incident", &entries, context)
 }

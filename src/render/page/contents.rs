@@ -1,7 +1,5 @@
 //! The contents of a series: one page, and for a long series a page or more for each chapter too.
 
-use std::collections::BTreeSet;
-
 use serde::Serialize;
 use tera::Context;
 
@@ -32,6 +30,7 @@ pub struct SeriesView<'a> {
     chapter_count: usize,
     /// Of the conversation, published or not.
     message_count: usize,
+    published_count: usize,
     started: Option<Time>,
     ended: Option<Time>,
     strip: Option<SeriesStrip>,
@@ -54,6 +53,8 @@ pub struct ContentsChapter<'a> {
     article_count: usize,
     articles: Vec<ContentsEntry<'a>>,
     incidents: Vec<LinkView<'a>>,
+    /// The identifiers and files that its articles have most, beside the rest of a long series.
+    names: Vec<&'a str>,
 }
 
 #[derive(Serialize)]
@@ -82,8 +83,12 @@ struct ContentsIncident<'a> {
     span: StripSpan,
 }
 
-/// Incidents, each with its messages in one conversation.
-type Incidents<'a> = [(&'a Article, BTreeSet<Number>)];
+#[derive(Serialize)]
+struct LinkedChapter {
+    #[serde(flatten)]
+    chapter: ChapterView,
+    url: String,
+}
 
 pub fn pages(archive: &Archive, id: TranscriptId) -> Vec<Page> {
     let mut pages = vec![Page::Series(id)];
@@ -136,6 +141,7 @@ pub fn describe<'a>(view: &CurrentPage<'a>, id: TranscriptId) -> SeriesView<'a> 
         article_count: transcript.series.len(),
         chapter_count: chapters.len(),
         message_count: transcript.outline.messages.len(),
+        published_count: transcript.published_count(),
         started: times().map(|(started, _)| started).min().map(|time| view.time(time)),
         ended: times().map(|(_, ended)| ended).max().map(|time| view.time(time)),
         strip: Strip::of(transcript).map(strip),
@@ -144,14 +150,13 @@ pub fn describe<'a>(view: &CurrentPage<'a>, id: TranscriptId) -> SeriesView<'a> 
 
 /// The chapters, without their articles and incidents.
 pub fn bare_chapters<'a>(view: &CurrentPage<'a>, id: TranscriptId) -> Vec<ContentsChapter<'a>> {
-    let chapters = view.archive.chapters(id).iter();
-    chapters.map(|chapter| contents_chapter(view, &view.archive[id], chapter, &[])).collect()
+    view.archive.chapters(id).iter().map(|chapter| contents_chapter(view, id, chapter)).collect()
 }
 
 /// Fills `context` for the first page, and gives the script from which an article learns its position.
 pub fn front(view: &CurrentPage, id: TranscriptId, context: &mut Context) -> OutputFile {
     let transcript = &view.archive[id];
-    let incidents = view.archive.incidents_in(id);
+    let mut names = names(view.archive, id).into_iter();
     let mut chapters = Vec::new();
     for chapter in view.archive.chapters(id) {
         let listed = listed_on_front(transcript, chapter);
@@ -161,17 +166,22 @@ pub fn front(view: &CurrentPage, id: TranscriptId, context: &mut Context) -> Out
         } else {
             entries(view, transcript, chapter, &listed, None)
         };
-        chapters
-            .push(ContentsChapter { articles, ..contents_chapter(view, transcript, chapter, &incidents) });
+        chapters.push(ContentsChapter {
+            articles,
+            incidents: incidents_of(view.archive, id, chapter).map(|incident| view.link(incident)).collect(),
+            names: names.next().unwrap_or_default(),
+            ..contents_chapter(view, id, chapter)
+        });
     }
     let mut drawn = Vec::new();
-    for (incident, numbers) in &incidents {
-        if let (Some(strip), Some(&first), Some(&last)) =
-            (Strip::of(transcript), numbers.first(), numbers.last())
-        {
-            let range = Range { first, last };
-            let link = view.link(incident);
-            drawn.push(ContentsIncident { link, range: range.to_string(), span: strip.span(range) });
+    if let Some(strip) = Strip::of(transcript) {
+        for span in view.archive.incident_spans(id) {
+            let link = view.link(&view.archive[span.incident]);
+            drawn.push(ContentsIncident {
+                link,
+                range: span.range.to_string(),
+                span: strip.span(span.range),
+            });
         }
     }
     context.insert("series", &describe(view, id));
@@ -181,6 +191,11 @@ pub fn front(view: &CurrentPage, id: TranscriptId, context: &mut Context) -> Out
 
     let places: Vec<_> = transcript.series.iter().map(|entry| entry.at).collect();
     OutputFile { path: route::series_places(&transcript.name), content: catalogue::script("places", &places) }
+}
+
+/// A short series lists every article with its summary, and needs no names.
+fn names(archive: &Archive, id: TranscriptId) -> Vec<Vec<&str>> {
+    if archive[id].has_long_series() { archive.names_by_chapter(id) } else { Vec::new() }
 }
 
 /// All of a chapter's articles, or in a long series a few from across it.
@@ -208,7 +223,8 @@ pub fn chapter_page(
     let listed = &all[before.len()..all.len().min(number * PER_PAGE)];
     let shown = ContentsChapter {
         articles: entries(view, transcript, chapter, listed, before.last().map(|entry| entry.at)),
-        ..contents_chapter(view, transcript, chapter, &view.archive.incidents_in(id))
+        incidents: incidents_of(view.archive, id, chapter).map(|incident| view.link(incident)).collect(),
+        ..contents_chapter(view, id, chapter)
     };
     // Other chapters' counts of articles are left out, so that a new article there leaves this page alone.
     let link = |other: &Chapter| LinkedChapter {
@@ -230,32 +246,28 @@ pub fn chapter_page(
     context.insert("pager", &Pager::new(number - 1, page_count(transcript, chapter), page_link));
 }
 
-#[derive(Serialize)]
-struct LinkedChapter {
-    #[serde(flatten)]
-    chapter: ChapterView,
-    url: String,
-}
-
-fn contents_chapter<'a>(
-    view: &CurrentPage<'a>,
-    transcript: &LinkedTranscript,
-    chapter: &Chapter,
-    incidents: &Incidents<'a>,
-) -> ContentsChapter<'a> {
+fn contents_chapter<'a>(view: &CurrentPage<'a>, id: TranscriptId, chapter: &Chapter) -> ContentsChapter<'a> {
+    let transcript = &view.archive[id];
     ContentsChapter {
         chapter: chapter::describe(view, transcript, chapter),
         url: view.href(&address_of_chapter(transcript, chapter)),
         article_count: transcript.series_within(chapter.range).len(),
         articles: Vec::new(),
-        incidents: incidents_of(chapter, incidents).map(|incident| view.link(incident)).collect(),
+        incidents: Vec::new(),
+        names: Vec::new(),
     }
 }
 
-fn incidents_of<'a>(chapter: &Chapter, incidents: &Incidents<'a>) -> impl Iterator<Item = &'a Article> {
+fn incidents_of<'a>(
+    archive: &'a Archive,
+    id: TranscriptId,
+    chapter: &Chapter,
+) -> impl Iterator<Item = &'a Article> {
     let Range { first, last } = chapter.range;
-    let within = incidents.iter().filter(move |(_, numbers)| numbers.range(first..=last).next().is_some());
-    within.map(|(incident, _)| *incident)
+    let spans = archive.incident_spans(id).iter();
+    spans
+        .filter(move |span| span.numbers.range(first..=last).next().is_some())
+        .map(|span| &archive[span.incident])
 }
 
 /// `previous` is the place of the chapter's last article before these.
@@ -299,9 +311,10 @@ pub fn front_inputs(archive: &Archive, id: TranscriptId) -> u64 {
         cards.extend(listed.iter().map(|entry| inputs::card(archive, &archive[entry.case])));
     }
     let places: Vec<_> = transcript.series.iter().map(|entry| entry.at).collect();
-    let incidents = archive.incidents_in(id);
-    let incidents: Vec<_> = incidents.iter().map(|(one, numbers)| (one.document.revision, numbers)).collect();
-    fingerprint::of(&(transcript.revision, cards, places, incidents))
+    let spans = archive.incident_spans(id).iter();
+    let incidents: Vec<_> =
+        spans.map(|span| (archive[span.incident].document.revision, &span.numbers)).collect();
+    fingerprint::of(&(transcript.revision, cards, places, incidents, names(archive, id)))
 }
 
 /// All that [`chapter_page`] shows on any page of a chapter.
@@ -310,8 +323,7 @@ pub fn chapter_inputs(archive: &Archive, id: TranscriptId, position: usize) -> u
     let entries = transcript.series_within(chapters[position].range).iter();
     let cards: Vec<_> = entries.map(|entry| inputs::card(archive, &archive[entry.case])).collect();
     let have_pages: Vec<_> = chapters.iter().map(|chapter| page_count(transcript, chapter) > 0).collect();
-    let incidents = archive.incidents_in(id);
     let incidents: Vec<_> =
-        incidents_of(&chapters[position], &incidents).map(|one| one.document.revision).collect();
+        incidents_of(archive, id, &chapters[position]).map(|one| one.document.revision).collect();
     fingerprint::of(&(transcript.revision, cards, have_pages, incidents))
 }

@@ -1,12 +1,15 @@
-//! What a case's page says of its series: its neighbours, its chapter and its position.
+//! What an article's page says of a series: a case's neighbours, chapter and position, and the part of it
+//! that tells of an incident.
 //!
 //! "Article 12 of 3,000" would change on every page with each new article, so `static/series.js` works that
 //! out from the series' list of places.
 
+use std::collections::BTreeSet;
+
 use serde::Serialize;
 
 use super::{chapter, contents};
-use crate::archive::{Archive, Article, CasePlace, route};
+use crate::archive::{Archive, Article, CasePlace, TranscriptId, route, timeline};
 use crate::base::fingerprint;
 use crate::render::view::{CurrentPage, LinkView, PlaceView};
 use crate::transcript::{Number, Range};
@@ -21,6 +24,8 @@ pub struct SeriesPosition<'a> {
     #[serde(flatten)]
     progress: SeriesProgress,
     places_script: String,
+    /// Other incidents than its own, between whose first and last message its place lies.
+    during: Vec<LinkView<'a>>,
 }
 
 #[derive(Serialize)]
@@ -49,6 +54,16 @@ struct SeriesProgress {
     rank: usize,
 }
 
+#[derive(Hash, Serialize)]
+pub struct SeriesStretch<'a> {
+    /// Of the series.
+    title: &'a str,
+    /// Leads to the line of the contents at which the stretch begins.
+    url: String,
+    range: String,
+    article_count: usize,
+}
+
 pub fn position<'a>(view: &CurrentPage<'a>, case: &'a Article) -> Option<SeriesPosition<'a>> {
     let (archive, place) = (view.archive, case.place?);
     let [previous_link, next_link] = archive.neighbours(place).map(|other| {
@@ -63,19 +78,56 @@ pub fn position<'a>(view: &CurrentPage<'a>, case: &'a Article) -> Option<SeriesP
         next_link,
         chapter: chapter_link(archive, place).map(|link| ChapterLink { url: view.href(&link.url), ..link }),
         progress: progress(archive, place),
+        during: during(archive, case, place).map(|incident| view.link(incident)).collect(),
         places_script: route::series_places(&archive[place.transcript].name),
     })
 }
 
-/// All that [`position`] shows beyond the case's card, for the page's fingerprint.
+/// The articles of each series that are about an incident's messages, or about those between them.
+pub fn stretches<'a>(view: &CurrentPage<'a>, incident: &Article) -> Vec<SeriesStretch<'a>> {
+    let stretches = find_stretches(view.archive, incident).into_iter();
+    stretches.map(|stretch| SeriesStretch { url: view.href(&stretch.url), ..stretch }).collect()
+}
+
+/// Each `url` is an address, which no page has made relative yet.
+fn find_stretches<'a>(archive: &'a Archive, incident: &Article) -> Vec<SeriesStretch<'a>> {
+    let references = timeline::contributors(archive, incident).into_iter().flat_map(Article::references);
+    let transcripts: BTreeSet<_> = references.filter_map(|(_, cited)| cited.transcript).collect();
+    let stretch = |id: TranscriptId| {
+        let span = archive.incident_spans(id).iter().find(|span| span.incident == incident.id)?;
+        let entries = archive[id].series_within(span.range);
+        let at = entries.first()?.at;
+        Some(SeriesStretch {
+            title: &archive[id].title,
+            url: contents::address_of_entry(&archive[id], archive.chapter_of(id, at)?, at),
+            range: span.range.to_string(),
+            article_count: entries.len(),
+        })
+    };
+    transcripts.into_iter().filter(|id| !archive[*id].series.is_empty()).filter_map(stretch).collect()
+}
+
+fn during<'a>(archive: &'a Archive, case: &Article, place: CasePlace) -> impl Iterator<Item = &'a Article> {
+    const MOST: usize = 3;
+    let spans = archive.incident_spans(place.transcript).iter().rev();
+    let around =
+        spans.filter(move |span| span.range.contains(place.number) && case.incident != Some(span.incident));
+    around.take(MOST).map(|span| &archive[span.incident])
+}
+
+/// All that this module shows beyond the article's card, for the page's fingerprint.
 pub fn inputs(archive: &Archive, case: &Article) -> Option<u64> {
+    if case.is_incident() {
+        return Some(fingerprint::of(&find_stretches(archive, case)));
+    }
     let place = case.place?;
     let neighbours = archive.neighbours(place).map(|other| {
         let other = other?;
         let at = other.place.map(|place| place.number);
         Some((&other.document.slug, &other.document.title, at, chapter_number(archive, other)))
     });
-    Some(fingerprint::of(&(neighbours, chapter_link(archive, place), progress(archive, place))))
+    let during: Vec<_> = during(archive, case, place).map(|incident| incident.document.revision).collect();
+    Some(fingerprint::of(&(neighbours, during, chapter_link(archive, place), progress(archive, place))))
 }
 
 fn chapter_number(archive: &Archive, case: &Article) -> Option<usize> {

@@ -235,6 +235,9 @@ pub fn messages<'a>(
     context.insert("pager", &Pager::new(position, pages.len(), link));
     context.insert("range", &shown.to_string());
     context.insert("shown", &shown);
+    let chapters = view.archive.chapters(id).iter().enumerate();
+    let on_page = chapters.filter(|(_, chapter)| chapter.range.overlaps(shown)).map(|(position, _)| position);
+    context.insert("chapters_on_page", &on_page.collect::<Vec<_>>());
     let later = pages.get(position + 1).map(|next| shown_on(transcript, *next).first);
     context
         .insert("neighbours", &Neighbours { previous: earlier.map(|earlier| earlier.number), next: later });
