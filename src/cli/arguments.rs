@@ -7,9 +7,10 @@ use std::ffi::OsString;
 /// The program's arguments, with a space before each that starts like a flag and cannot be one.
 pub fn arguments() -> Vec<OsString> {
     let mut arguments = Vec::new();
-    let mut takes_text = false;
+    let (mut takes_text, mut has_ended_flags) = (false, false);
     for argument in std::env::args_os() {
-        takes_text |= argument == "recall" || argument == "search";
+        has_ended_flags |= argument == "--";
+        takes_text = !has_ended_flags && (takes_text || argument == "recall" || argument == "search");
         match argument.to_str() {
             Some(text) if takes_text && is_hyphenated_text(text) => arguments.push(format!(" {text}").into()),
             _ => arguments.push(argument),
