@@ -14,6 +14,8 @@
   /** Events in the early box that the search's scripts must hear of. @type {Map<string, Event>} */
   const missed = new Map();
 
+  let isFilled = false;
+
   /** @returns {Promise<Document>} */
   async function fetchPage() {
     // A page opened from disk may load a script, but may not read a file.
@@ -58,6 +60,7 @@
     box.replaceWith(early);
     if (dialog.open) early.focus();
     await adopt(page, "script[src]", "src");
+    isFilled = true;
     for (const event of [...missed.values()]) early.dispatchEvent(event);
   }
 
@@ -75,7 +78,14 @@
     early.select();
   }
 
-  early.addEventListener("input", () => missed.delete("keydown"));
+  early.addEventListener("input", (event) => {
+    missed.delete("keydown");
+    if (isFilled) return;
+    // A reload keeps the text. search-form.js takes this over once it has loaded.
+    const paste = event instanceof InputEvent && event.inputType === "insertFromPaste" ? missed.get("paste") : undefined;
+    const rest = paste instanceof CustomEvent ? `#${new URLSearchParams({ q: paste.detail })}` : `?${new URLSearchParams({ q: early.value })}`;
+    history.replaceState({ ...history.state, search: { address: address + rest } }, "");
+  });
   early.addEventListener("paste", (event) => missed.set("paste", new CustomEvent("casebook-pasted", { detail: event.clipboardData?.getData("text/plain") ?? "" })));
   early.addEventListener("keydown", (event) => {
     if (event.key === "Enter") missed.set("keydown", new KeyboardEvent("keydown", { key: "Enter", bubbles: true }));

@@ -116,8 +116,12 @@ test("a result lands on its word in another form or spelling", async (t) => {
 
 test("a reload keeps the query and the filters of search over another page, until that is closed", async (t) => {
   const page = await open(t, `${base}cases/clock/`);
+  // The first reload comes before any script of search has loaded.
+  await page.route(`${base}search/`, () => {}, { times: 1 });
   await page.keyboard.press("/");
   await page.keyboard.type("watchdog");
+  await page.reload();
+  await eventually(() => listed(page), ["cases/timer/", "cases/reboot/", "transcripts/gpu/0/#m12"]);
   await page.selectOption("[name=type]", "message");
   await page.reload();
   await eventually(() => listed(page), ["transcripts/gpu/0/#m12"]);
