@@ -267,7 +267,7 @@ fn is_among(word: &str, words: &[&str]) -> bool {
 fn mention(text: &str, start: usize, found: &mut Vec<Scanned>) {
     static FIRST: LazyLock<Regex> = LazyLock::new(|| {
         regex(
-            r"^(?i-u:message(?<plural>s)?)\s+(?<open>\()?(?:(?i-u:at\s+)?(?i-u:index|indices|indexes|number)\s+|#)?(?<number>[0-9]+)",
+            r"^(?i-u:message(?<plural>s)?)\s+(?<open>\()?(?:(?:(?i-u:at)\s+)?(?i-u:index|indices|indexes|number)\s+|#)?(?<number>[0-9]+)",
         )
     });
     static NEXT: LazyLock<Regex> = LazyLock::new(|| regex(r"^(?:,?\s+(?:and|or)\s+|,\s+)(?<number>[0-9]+)"));
@@ -383,6 +383,7 @@ mod tests {
             ("message (index 6205)", "msg 6205"),
             ("message index 1194", "msg 1194"),
             ("message at index 13353", "msg 13353"),
+            ("message\u{a0}at\u{a0}index\u{a0}4", "msg 4"),
             ("message 6,205", "msg 6205"),
         ] {
             assert_eq!(cited(&format!("In {text}, it fails.")), [format!("{text} = {meaning}")]);
