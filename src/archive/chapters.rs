@@ -11,6 +11,7 @@ use jiff::Timestamp;
 use super::{Archive, LinkedTranscript, TranscriptId};
 use crate::base::diagnostic::{Code, Diagnostic};
 use crate::config::{self, ChapterSetting};
+use crate::markdown;
 use crate::skim;
 use crate::store::MessageOutline;
 use crate::text::{excerpt, word};
@@ -88,8 +89,14 @@ impl LinkedTranscript {
         }
         // A log that cannot be read fails the build at its own pages.
         let message = self.read_one(message.number).ok()??;
-        let line = skim::typed_line(message.texts().next()?)?;
-        if word::count(&line) < FEWEST_WORDS { None } else { Some(excerpt::plain(&line, MOST_BYTES)) }
+        let text = message.texts().next()?;
+        let line = skim::typed_line(text)?;
+        // A line such as "Carry out this plan:" says little without what follows it.
+        let words = match text.find(&line) {
+            Some(start) if line.ends_with(':') => markdown::plain_start(&text[start..], MOST_BYTES),
+            _ => excerpt::plain(&line, MOST_BYTES),
+        };
+        if word::count(&words) < FEWEST_WORDS { None } else { Some(words) }
     }
 }
 

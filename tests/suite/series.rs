@@ -145,6 +145,18 @@ fn chapters_break_at_pauses_and_compactions_and_are_headed_by_a_request() {
 }
 
 #[test]
+fn a_request_that_ends_in_a_colon_heads_its_chapter_with_what_follows() {
+    let site = Site::new();
+    site.transcript(
+        "chat",
+        [json!({"role": "user", "text": "Carry out this plan:\n\n# Mend the pool\n\n- Close it\n- Open it"})],
+    );
+    write_about(&site, [1]);
+    site.build();
+    has(&texts(&site.page("series/chat/"), "h2")[0], "“Carry out this plan: Mend the pool");
+}
+
+#[test]
 fn chapters_are_few_however_many_breaks_there_are_and_several_if_there_are_none() {
     for (compactions, expected) in [(Vec::from_iter((7..2100).step_by(7)), 10..=30), (Vec::new(), 2..=4)] {
         let site = Site::new();
