@@ -208,7 +208,9 @@ fn admonitions_are_alerts() {
     site.chat("chat", 3);
     let body = "+ Item\n\n!!! warning \"Do not\"\n    One [msg chat:1].\n\n    - Two\n\n    ??? tip\n\n        Three\n\n\
         !!! note\n    Four\n\n+ Item\n\n!!! wow\n\n```\n!!! note\n    Code\n```";
-    site.write("content/cases/a.md", body).write("content/cases/b.md", "Text\n!!! note\n    Tight").build();
+    site.write("content/cases/a.md", body)
+        .write("content/cases/b.md", "Text\n    !!! bug \"Far\"\n!!! note\n    Tight")
+        .build();
     let page = prose(&site, "cases/a/");
     assert_eq!(texts(&page, "li"), ["Item", "Two", "Item"]);
     assert_eq!(texts(&page, "summary"), ["Tip"]);
@@ -229,6 +231,7 @@ fn admonitions_are_alerts() {
         );
     }
     has(&prose(&site, "cases/b/"), "<p>Tight</p>");
+    has(&prose(&site, "cases/b/"), "!!! bug");
 }
 
 #[test]

@@ -105,7 +105,13 @@ pub fn restore(nodes: Vec<Spanned>, source: &str, admonitions: &BTreeMap<usize, 
     let mut output = Vec::with_capacity(nodes.len());
     let mut open = Vec::new();
     let mut nodes = nodes.into_iter();
-    while let Some((node, span)) = nodes.next() {
+    while let Some((mut node, span)) = nodes.next() {
+        // A line that is indented too far starts no list item, so it is text and gets its own mark back.
+        if let Node::Event(Event::Text(words) | Event::Code(words) | Event::Html(words)) = &mut node {
+            for (&at, _) in admonitions.range(span.clone()) {
+                *words = words.replacen(DISGUISE, &source[at..at + DISGUISE.len()], 1).into();
+            }
+        }
         let here = |event| (Node::Event(event), span.start..span.start);
         let is_block = match &node {
             Node::Event(Event::Start(tag)) => !markdown::is_inline(tag.to_end()),
