@@ -137,6 +137,11 @@ The closest results, which may be other problems:
 ";
     assert_eq!(site.run(&["recall", trace]).exits(0).stdout, expected);
     assert_eq!(recall(&site, &[trace]), [Value::Null; 0]);
+    // A message that has the very words goes first, as it does in a search.
+    has(
+        &site.run(&["recall", "ledger was sealed, so I reop"]).exits(0).stdout,
+        "other problems:\n  [msg log:1]",
+    );
     lacks(&site.run(&["recall", "We were sealing a ledger"]).exits(0).stdout, "closest");
 }
 

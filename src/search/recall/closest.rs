@@ -24,9 +24,15 @@ impl RecallAnswer {
         };
         let is_new =
             |found: &SearchResult| self.uncited.iter().all(|uncited| uncited.message.url != found.url);
-        let write_ups = search(None)?.into_iter().filter(|found| found.number.is_none()).take(MOST_SHOWN);
+        let unfiltered = search(None)?;
+        let messages_lead = unfiltered.first().is_some_and(|first| first.number.is_some());
+        let write_ups = unfiltered.into_iter().filter(|found| found.number.is_none()).take(MOST_SHOWN);
         let messages = search(Some("message"))?.into_iter().filter(is_new).take(MOST_SHOWN);
-        self.closest = write_ups.chain(messages).collect();
+        self.closest = if messages_lead {
+            messages.chain(write_ups).collect()
+        } else {
+            write_ups.chain(messages).collect()
+        };
         Ok(())
     }
 }
