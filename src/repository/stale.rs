@@ -126,7 +126,7 @@ impl StaleJudge<'_> {
                 self.found.unknown.push(format!("what became of `{path}`: {SHALLOW}"));
             }
             (None, false) if is_listed(path) => {
-                self.report(None, format!("`{path}` is in no commit of this branch"))
+                self.report(None, format!("`{path}` is not in the repository"))
             }
             // Only the log has it, so it may be a scratch file.
             (None, false) => {}
@@ -146,7 +146,7 @@ impl StaleJudge<'_> {
             if let Some((line, revision)) = removed.first()
                 && removed.len() * SHARE_OF_LINES >= lines.landed()
             {
-                let (count, all) = (removed.len(), display::count(lines.landed(), "line"));
+                let lost = share(removed.len(), lines.landed());
                 let example = if may_quote {
                     format!(": {}", excerpt::plain(line, SHOWN_OF_LINE))
                 } else {
@@ -154,7 +154,7 @@ impl StaleJudge<'_> {
                 };
                 let place = self.place(revision);
                 self.found.reasons.push(format!(
-                    "`{path}` has lost {count} of the {all} that {added_by} added, most recently {place}{example}"
+                    "`{path}` has lost {lost} that {added_by} added, most recently {place}{example}"
                 ));
             } else if lines.never_seen * SHARE_OF_LINES > lines.landed() && self.history.is_shallow() {
                 let missing = display::count(lines.never_seen, "line");
@@ -176,33 +176,20 @@ impl StaleJudge<'_> {
         if is_contained && !cited.is_empty() {
             return Ok(());
         }
-        let mut lines = BTreeMap::<String, AddedLines>::new();
-        if revision.is_some() {
-            for edit in self.history.edits_of(id)? {
-                lines.entry(edit.path.clone()).or_default().apply(&edit);
-            }
-        }
-        let mut own = self.fates(&lines)?;
-        let evidence = if revision.is_some() { &own[..] } else { cited };
+        let own = if revision.is_some() { self.fates_of_commit(id)? } else { Vec::new() };
+        let (evidence, added_by) =
+            if revision.is_some() { (&own[..], "it") } else { (cited, "the cited edits") };
         let landed: usize = evidence.iter().map(|(_, lines)| lines.landed()).sum();
         let never_seen: usize = evidence.iter().map(|(_, lines)| lines.never_seen).sum();
-        let telling_subject =
-            subject.as_ref().filter(|subject| subject.split(' ').count() >= FEWEST_WORDS_IN_SUBJECT);
+        // The commit's own lines outrank its subject, which another commit may share.
+        let subject = subject.as_ref().filter(|subject| {
+            subject.split(' ').count() >= FEWEST_WORDS_IN_SUBJECT && (revision.is_none() || never_seen == 0)
+        });
+        let has_subject = || subject.map_or(Ok(false), |subject| self.history.has_subject(subject));
 
-        if is_contained
-            || landed > never_seen
-            || telling_subject.map_or(Ok(false), |subject| self.history.has_subject(subject))?
-        {
-            // With no cited edit, the commit is the fix.
+        if is_contained || landed > never_seen || has_subject()? {
             if cited.is_empty() {
-                let listed = &self.ground.files;
-                own.retain(|(file, _)| {
-                    listed.is_empty() || file.names.iter().any(|name| listed.contains(name))
-                });
-                for (file, _) in own.iter().filter(|(file, _)| listed.is_empty() && !file.exists) {
-                    self.judge_file(file);
-                }
-                self.judge_lines(&own, AddedBy::Commit(id));
+                self.judge_as_fix(id, own);
             }
         } else if self.history.is_shallow() {
             self.found.unknown.push(format!("whether commit {id} is in this branch's history: {SHALLOW}"));
@@ -210,18 +197,33 @@ impl StaleJudge<'_> {
             let detail = match landed + never_seen {
                 0 if revision.is_none() => ", nor in this clone".to_owned(),
                 0 => String::new(),
-                all if revision.is_some() => {
-                    format!(", which lacks {never_seen} of its {}", display::count(all, "line"))
-                }
-                all => format!(
-                    ", which lacks {never_seen} of the {} that the cited edits added",
-                    display::count(all, "line")
-                ),
+                all => format!(", which lacks {} that {added_by} added", share(never_seen, all)),
             };
             let time = revision.map(|revision| revision.time).or(*time);
             self.report(time, format!("commit {id} is not in this branch's history{detail}"));
         }
         Ok(())
+    }
+
+    fn fates_of_commit(&self, id: &str) -> Result<Vec<(FileFate, LineFates)>> {
+        let mut lines = BTreeMap::<String, AddedLines>::new();
+        for edit in self.history.edits_of(id)? {
+            lines.entry(edit.path.clone()).or_default().apply(&edit);
+        }
+        self.fates(&lines)
+    }
+
+    /// In a case that cites no edit, a commit stands for the fix: in the listed files, or with none, in all of its own.
+    fn judge_as_fix(&mut self, id: &str, mut fates: Vec<(FileFate, LineFates)>) {
+        let listed = &self.ground.files;
+        if listed.is_empty() {
+            for (file, _) in fates.iter().filter(|(file, _)| !file.exists) {
+                self.judge_file(file);
+            }
+        } else {
+            fates.retain(|(file, _)| file.names.iter().any(|name| listed.contains(name)));
+        }
+        self.judge_lines(&fates, AddedBy::Commit(id));
     }
 
     /// `time` is when it came about, if that is known.
@@ -248,6 +250,15 @@ impl StaleJudge<'_> {
             }
             None => "in the working tree".to_owned(),
         }
+    }
+}
+
+/// `2 of the 6 lines`, `all 6 lines` or `the line`.
+fn share(some: usize, all: usize) -> String {
+    match all {
+        1 => "the line".to_owned(),
+        _ if some == all => format!("all {}", display::count(all, "line")),
+        _ => format!("{some} of the {}", display::count(all, "line")),
     }
 }
 

@@ -7,7 +7,7 @@ use crate::base::diagnostic::{Code, Severity};
 
 /// Keys that casebook also reads. They are not in `KEYS`, so a similar key is never reported as a
 /// misspelling.
-const LENIENT_KEYS: [&str; 5] = ["updated", "symptoms", "root_cause", "fix", "ruled_out"];
+const LENIENT_KEYS: [&str; 7] = ["updated", "files", "commits", "symptoms", "root_cause", "fix", "ruled_out"];
 
 pub fn keys(list: Option<&str>) -> Vec<&'static str> {
     match list {

@@ -66,7 +66,7 @@ fn lost_lines_name_the_commit_that_took_them_until_the_case_is_updated() {
     site.write("src/pool.py", FIXED.replace("30", "300"));
     let id = commit(&site, 9);
     let [reason] = &reasons(&site)[..] else { panic!("{:?}", reasons(&site)) };
-    has(reason, "`src/pool.py` has lost 1 of the 1 line that the cited edits added");
+    has(reason, "`src/pool.py` has lost the line that the cited edits added");
     has(reason, &format!("in {id} on 2026-03-09: timeout = 30"));
 
     add_key(&site, "updated: 2026-03-08");
@@ -104,7 +104,7 @@ fn a_commit_outside_the_branch_is_stale_unless_its_lines_are_here() {
     write_case(&site, &[], &format!("commit: {id}"), "");
     assert_eq!(
         reasons(&site),
-        [format!("commit {id} is not in this branch's history, which lacks 1 of its 1 line")]
+        [format!("commit {id} is not in this branch's history, which lacks the line that it added")]
     );
 
     git(&site, "merge -q --squash work");
@@ -112,7 +112,7 @@ fn a_commit_outside_the_branch_is_stale_unless_its_lines_are_here() {
     assert!(reasons(&site).is_empty());
     site.write("src/pool.py", POOL);
     commit(&site, 4);
-    has(&reasons(&site)[0], &format!("has lost 1 of the 1 line that commit {id} added"));
+    has(&reasons(&site)[0], &format!("has lost the line that commit {id} added"));
 }
 
 #[test]
