@@ -82,6 +82,14 @@ fn a_slip_is_listed_only_if_it_recurs_and_then_last() {
 }
 
 #[test]
+fn a_stretch_is_known_by_the_error_that_lasted() {
+    let site = Site::new();
+    let wrong_folder = step(1, 0, run("pytest tests", "ERROR: file or directory not found: tests", 4));
+    site.transcript("a", [vec![wrong_folder], debugging(2, POOL, 5)].concat());
+    assert_eq!(ranges(&site), ["a:2-4"]);
+}
+
+#[test]
 fn a_copy_of_a_conversation_is_no_recurrence() {
     let site = Site::new();
     site.transcript("first", debugging(3, LOCKED, 3)).transcript("resumed", debugging(3, LOCKED, 3));

@@ -46,6 +46,14 @@ pub fn is_slip(failures: &[&CommandFailure], stretch: &FailingStretch, work: &Wo
     if call.outcome.is_failure_only_in_output() && !has_failed_test && !has_edit(*number, stretch.last) {
         return true;
     }
+    // An error that soon gave way to another is not what the rest of the stretch was spent on.
+    let last = failures[failures.len() - 1].number;
+    if let Some(next) = stretch.failures.iter().find(|other| other.number > last)
+        && next.number - number < FEWEST_TO_INVESTIGATE
+        && (follows_own_edit || !has_edit(*number, next.number))
+    {
+        return true;
+    }
     match stretch.pass {
         // Tests are often run again with other arguments.
         Some((passed, pass))
