@@ -14,6 +14,7 @@ pub mod file;
 pub mod fingerprint;
 pub mod json;
 pub mod limits;
+pub mod lock;
 pub mod progress;
 pub mod read;
 pub mod slug;

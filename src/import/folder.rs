@@ -1,16 +1,16 @@
 //! The folder of transcripts, held by one import at a time.
 
 use std::collections::HashMap;
-use std::fs::{self, File, TryLockError};
+use std::fs::{self, File};
 use std::io::{self, BufRead, Write};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
-use same_file::Handle;
 use walkdir::WalkDir;
 
 use super::log_file;
 use crate::base::file::SourceFile;
+use crate::base::lock::FileLock;
 use crate::logs::folder::{FOLDER, is_side_file, name_of};
 use crate::transcript::formats::casebook::{self, ConflictMarker};
 use crate::transcript::{Range, json};
@@ -26,7 +26,7 @@ pub struct Folder {
     root: PathBuf,
     /// The logs that were there when it was locked, by their transcripts' names.
     found: HashMap<String, Vec<SourceFile>>,
-    _lock: File,
+    _lock: FileLock,
 }
 
 /// A transcript that an import wrote, as far as its header tells.
@@ -42,7 +42,8 @@ impl Folder {
     /// Calls `on_wait` before it waits for another import.
     pub fn lock(root: &Path, on_wait: impl Fn()) -> Result<Self> {
         let path = root.join(LOCK);
-        let lock = acquire(&path, on_wait).with_context(|| format!("cannot write `{}`", path.display()))?;
+        let lock = FileLock::acquire(&path, on_wait)
+            .with_context(|| format!("cannot write `{}`", path.display()))?;
         let mut folder = Self { root: root.to_owned(), found: HashMap::new(), _lock: lock };
         folder.remove_leftovers();
         for file in folder.logs() {
@@ -132,33 +133,5 @@ impl Folder {
             temporary.persist(&target).map(drop).map_err(|failure| failure.error)
         };
         write().with_context(|| format!("cannot write `{}`", target.display()))
-    }
-}
-
-/// The lock's file is removed, so that it is never committed.
-impl Drop for Folder {
-    fn drop(&mut self) {
-        let _ = fs::remove_file(self.root.join(LOCK));
-    }
-}
-
-fn acquire(path: &Path, on_wait: impl Fn()) -> io::Result<File> {
-    loop {
-        let file = File::options().read(true).write(true).create(true).truncate(false).open(path)?;
-        match file.try_lock() {
-            Ok(()) => {}
-            Err(TryLockError::WouldBlock) => {
-                on_wait();
-                file.lock()?;
-            }
-            // Some network file systems cannot lock, which is no reason not to import.
-            Err(TryLockError::Error(error)) if error.kind() == io::ErrorKind::Unsupported => return Ok(file),
-            Err(TryLockError::Error(error)) => return Err(error),
-        }
-        // The last holder removed the file, so a lock on that one keeps nobody out.
-        let locked = Handle::from_file(file.try_clone()?)?;
-        if Handle::from_path(path).is_ok_and(|current| current == locked) {
-            return Ok(file);
-        }
     }
 }

@@ -4,7 +4,7 @@
 //! stays is kept byte for byte, so that a diff shows only what was judged.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::fs::{self, File};
+use std::fs;
 use std::io::ErrorKind;
 use std::path::Path;
 
@@ -13,9 +13,12 @@ use anyhow::{Context, Result};
 use super::{ArticleSentences, VerifyJob, unreadable};
 use crate::archive::Article;
 use crate::base::diagnostic::Source;
+use crate::base::lock::FileLock;
 use crate::base::{file, read};
-use crate::config;
 use crate::content::verdicts::{self, HEADER, SentenceId, VerdictLine};
+
+/// The lock's file, in the site's root.
+const LOCK: &str = ".casebook-verify-lock";
 
 /// The lines of a file, each with the ID that it has.
 type StoredLines = Vec<(SentenceId, String)>;
@@ -23,9 +26,8 @@ type StoredLines = Vec<(SentenceId, String)>;
 /// Adds `new` to the article's file, brings in the verdicts that it has in other files, and drops those that no
 /// sentence has any more.
 pub fn save(job: &VerifyJob, own: &ArticleSentences, new: &BTreeMap<SentenceId, VerdictLine>) -> Result<()> {
-    // The file itself is replaced and so cannot hold the lock. Where locks do not work, runs must take turns.
-    let settings = File::open(job.root.join(config::FILE)).context("cannot open `site.toml`")?;
-    let _ = settings.lock();
+    let _lock =
+        FileLock::acquire(&job.root.join(LOCK), || {}).with_context(|| format!("cannot write `{LOCK}`"))?;
 
     let path = verdicts::file_of(own.path());
     let saved = read_lines(job.root, &path)?;
