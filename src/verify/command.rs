@@ -81,13 +81,13 @@ fn shell(command: &str) -> Command {
 fn shell(command: &str) -> Command {
     use std::os::windows::process::CommandExt;
     let mut shell = Command::new("cmd");
-    shell.arg("/C").raw_arg(command);
+    // With `/S`, `cmd` takes off the outer quotes and leaves those of the command. `/D` skips start-up scripts.
+    shell.args(["/D", "/S", "/C"]).raw_arg(format!("\"{command}\""));
     shell
 }
 
-/// Ends the process group that `child` leads, if it leads one.
+/// Ends the process group that `child` leads, if it leads one. On Windows, it ends all that `child` started.
 fn stop_group(child: &Child) {
-    if cfg!(unix) {
-        let _ = shell(&format!("kill -s KILL -- -{}", child.id())).output();
-    }
+    let kill = if cfg!(windows) { "taskkill /F /T /PID " } else { "kill -s KILL -- -" };
+    let _ = shell(&format!("{kill}{}", child.id())).output();
 }
