@@ -3,7 +3,7 @@
 use std::fs::{self, Metadata};
 use std::hash::{Hash, Hasher};
 use std::io::{self, ErrorKind, Write};
-use std::path::{Path, PathBuf};
+use std::path::{Component, Path, PathBuf};
 use std::sync::Arc;
 use std::time::{Duration, SystemTime};
 
@@ -113,6 +113,23 @@ fn last_change(about: &Metadata) -> Option<SystemTime> {
 #[cfg(not(unix))]
 fn last_change(about: &Metadata) -> Option<SystemTime> {
     about.modified().ok()
+}
+
+/// Like `canonicalize`, for a path whose end need not exist.
+pub fn resolve(path: &Path) -> io::Result<PathBuf> {
+    let mut real = PathBuf::new();
+    for component in std::path::absolute(path)?.components() {
+        match component {
+            // A drive with no `\` after it means the current folder of that drive, so it is not resolved yet.
+            Component::Prefix(_) => real.push(component),
+            Component::ParentDir => _ = real.pop(),
+            _ => {
+                real.push(component);
+                real = real.canonicalize().unwrap_or(real);
+            }
+        }
+    }
+    Ok(real)
 }
 
 pub fn relative(root: &Path, path: &Path) -> String {

@@ -119,8 +119,11 @@ fn place_for(out: &Path, root: &Path) -> Result<PathBuf> {
     let (Some(folder), Some(name)) = (absolute.parent(), absolute.file_name()) else {
         bail!("`{}` is not a name for a file", out.display());
     };
-    let place = folder.canonicalize().unwrap_or_else(|_| folder.to_owned()).join(name);
-    if ["content", "templates", config::FILE].iter().any(|source| place.starts_with(root.join(source))) {
+    let place = file::resolve(folder)?.join(name);
+    // On macOS and Windows, a name in another letter case leads to the same file.
+    let existing = file::resolve(&place)?;
+    let mut sources = ["content", "templates", config::FILE].iter().map(|source| root.join(source));
+    if sources.any(|source| place.starts_with(&source) || existing.starts_with(&source)) {
         bail!("`{}` is among the site's sources; write the export somewhere else", out.display());
     }
     Ok(place)

@@ -215,6 +215,8 @@ fn paths_from_root(root: &Path, paths: &[PathBuf]) -> Vec<String> {
 
 /// A path as short as it can be written from the current folder.
 fn shown(path: &Path) -> String {
-    let here = std::env::current_dir().and_then(|here| here.canonicalize()).unwrap_or_default();
-    path.strip_prefix(here).unwrap_or(path).display().to_string()
+    match std::env::current_dir().and_then(|here| here.canonicalize()) {
+        Ok(here) if path.starts_with(&here) => crate::base::file::relative(&here, path),
+        _ => dunce::simplified(path).display().to_string(),
+    }
 }

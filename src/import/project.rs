@@ -29,8 +29,12 @@ impl Project {
     pub fn current() -> Result<Self> {
         let here = env::current_dir().context("cannot tell which folder this is")?;
         // The home folder is above every project, and may be a repository of its owner's settings.
-        let home = env::home_dir().map(|home| home.canonicalize().unwrap_or(home)).unwrap_or_default();
-        let is_too_wide = |folder: &Path| home.starts_with(folder) || folder.parent().is_none();
+        let home = canonical(&env::home_dir().unwrap_or_default());
+        // On Windows the current folder is not canonical. It is kept as it is, since logs spell it so too.
+        let is_too_wide = |folder: &Path| {
+            let folder = canonical(folder);
+            home.starts_with(&folder) || folder.parent().is_none()
+        };
         let mut candidates = Vec::new();
         for folder in here.ancestors().take_while(|folder| *folder == here || !is_too_wide(folder)) {
             candidates.push(folder.to_owned());
@@ -59,6 +63,10 @@ impl Project {
         }
         Vec::new()
     }
+}
+
+fn canonical(folder: &Path) -> PathBuf {
+    folder.canonicalize().unwrap_or_else(|_| folder.to_owned())
 }
 
 /// The path of the folder that the log at `log` says it was written in, if that can be told.

@@ -1,6 +1,6 @@
 //! Between `file:` URIs and paths.
 
-use std::path::{Path, PathBuf};
+use std::path::{Component, Path, PathBuf, Prefix};
 
 use lsp_types::Uri;
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, percent_decode_str, utf8_percent_encode};
@@ -17,7 +17,7 @@ const ESCAPED: &AsciiSet =
 /// The canonical root of the site that a document or `site.toml` belongs to, and its path from there.
 /// Neither the file nor its folder need exist yet.
 pub fn place_in_site(uri: &Uri) -> Option<(PathBuf, String)> {
-    let given = to_path(uri.as_str())?;
+    let given = to_path(uri)?;
     let existing = given.ancestors().skip(1).find(|folder| folder.is_dir())?;
     let location = existing.canonicalize().ok()?.join(given.strip_prefix(existing).ok()?);
     let root = location.ancestors().find(|folder| folder.join(config::FILE).symlink_metadata().is_ok())?;
@@ -31,23 +31,87 @@ pub fn is_document(path: &str) -> bool {
     path.starts_with("content/") && !path.starts_with(folder::FOLDER) && Syntax::of(path).is_some()
 }
 
-fn to_path(uri: &str) -> Option<PathBuf> {
-    let rest = uri.strip_prefix("file:")?;
-    // Any host but `localhost` leaves no leading `/`, and so is refused below.
-    let path = match rest.strip_prefix("//") {
-        Some(rest) => rest.strip_prefix("localhost").unwrap_or(rest),
-        None => rest,
+fn to_path(uri: &Uri) -> Option<PathBuf> {
+    if !uri.scheme()?.eq_lowercase("file") {
+        return None;
+    }
+    let decode = |text| percent_decode_str(text).decode_utf8().ok();
+    let host = decode(uri.authority().map_or("", |authority| authority.as_str()))?;
+    let path = decode(uri.path().as_str())?;
+    let path = match &*host {
+        // A URI has a slash before a drive: `file:///c%3A/work`.
+        "" | "localhost" if cfg!(windows) && path.get(2..3) == Some(":") => PathBuf::from(path.get(1..)?),
+        "" | "localhost" => PathBuf::from(&*path),
+        // Only Windows has paths for the files of another host.
+        _ if cfg!(windows) => PathBuf::from(format!("//{host}{path}")),
+        _ => return None,
     };
-    let path = percent_decode_str(path).decode_utf8().ok()?;
-    let after_slash = path.strip_prefix('/')?;
-    Some(PathBuf::from(if cfg!(windows) { after_slash } else { &path }))
+    path.is_absolute().then_some(path)
 }
 
 /// The URI of an absolute path.
 pub fn of(path: &Path) -> Uri {
-    let mut path = path.to_string_lossy().into_owned();
-    if cfg!(windows) {
-        path = format!("/{}", path.trim_start_matches(r"\\?\").replace('\\', "/"));
+    let mut address = String::new();
+    for component in path.components() {
+        match component {
+            Component::Prefix(prefix) => address = start_of_address(prefix.kind()),
+            Component::RootDir => {}
+            name => address += &format!("/{}", name.as_os_str().display()),
+        }
     }
-    format!("file://{}", utf8_percent_encode(&path, ESCAPED)).parse().expect("all else has been escaped")
+    format!("file://{}", utf8_percent_encode(&address, ESCAPED)).parse().expect("all else has been escaped")
+}
+
+/// What follows `file://` for a drive or a network share of Windows.
+fn start_of_address(prefix: Prefix) -> String {
+    match prefix {
+        Prefix::Disk(letter) | Prefix::VerbatimDisk(letter) => format!("/{}:", char::from(letter)),
+        Prefix::UNC(host, share) | Prefix::VerbatimUNC(host, share) => {
+            format!("{}/{}", host.display(), share.display())
+        }
+        Prefix::Verbatim(device) | Prefix::DeviceNS(device) => format!("//./{}", device.display()),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn path(uri: &str) -> Option<PathBuf> {
+        to_path(&uri.parse().unwrap())
+    }
+
+    #[test]
+    fn a_share_is_named_by_its_host_and_a_drive_by_its_letter() {
+        assert_eq!(start_of_address(Prefix::VerbatimUNC("nas".as_ref(), "team".as_ref())), "nas/team");
+        assert_eq!(start_of_address(Prefix::VerbatimDisk(b'C')), "/C:");
+    }
+
+    #[test]
+    #[cfg(unix)]
+    fn only_a_local_file_has_a_path() {
+        for uri in ["file:///kb/a%20%23.md", "file://localhost/kb/a%20%23.md", "file:/kb/a%20%23.md"] {
+            assert_eq!(path(uri), Some("/kb/a #.md".into()), "{uri}");
+        }
+        for uri in ["file://nas/kb/a.md", "file:a.md", "untitled:/kb/a.md"] {
+            assert_eq!(path(uri), None, "{uri}");
+        }
+        assert_eq!(of(Path::new("/kb/a #.md")).as_str(), "file:///kb/a%20%23.md");
+    }
+
+    #[test]
+    #[cfg(windows)]
+    fn drives_and_shares_go_both_ways() {
+        for (uri, plain, canonical) in [
+            ("file:///C:/kb/a.md", r"C:\kb\a.md", r"\\?\C:\kb\a.md"),
+            ("file://nas/team/a.md", r"\\nas\team\a.md", r"\\?\UNC\nas\team\a.md"),
+            ("file://wsl%24/Ubuntu/a.md", r"\\wsl$\Ubuntu\a.md", r"\\?\UNC\wsl$\Ubuntu\a.md"),
+        ] {
+            assert_eq!(path(uri), Some(plain.into()));
+            assert_eq!(of(Path::new(plain)).as_str(), uri);
+            assert_eq!(of(Path::new(canonical)).as_str(), uri);
+        }
+        assert_eq!(path("file:///c%3A/kb/a.md"), Some(r"C:\kb\a.md".into()));
+        assert_eq!(path("file:////nas/team/a.md"), Some(r"\\nas\team\a.md".into()));
+    }
 }

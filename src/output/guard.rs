@@ -7,7 +7,7 @@ use std::path::{Component, Path, PathBuf};
 use anyhow::{Context, Result, bail};
 
 use super::folder::LOCK;
-use crate::base::file::MANIFEST;
+use crate::base::file::{MANIFEST, resolve};
 
 /// What hosting and file managers keep in an output folder. These are never deleted, and a folder
 /// that holds nothing else counts as empty.
@@ -48,24 +48,13 @@ pub fn check(root: &Path, folder: &Path) -> Result<PathBuf> {
     }
 }
 
-/// Like `canonicalize`, for a path whose end need not exist.
-fn resolve(path: &Path) -> std::io::Result<PathBuf> {
-    let mut real = PathBuf::new();
-    for component in std::path::absolute(path)?.components() {
-        if component == Component::ParentDir {
-            real.pop();
-        } else {
-            real.push(component);
-            real = real.canonicalize().unwrap_or(real);
-        }
-    }
-    Ok(real)
-}
-
+/// Whether `path` leads into the output folder, and not into its `.git`, which macOS and Windows also open as
+/// `.GIT`.
 pub fn stays_inside(path: &str) -> bool {
     let mut components = Path::new(path).components().peekable();
-    components.peek().is_some()
-        && components.all(|component| matches!(component, Component::Normal(name) if name != ".git"))
+    let is_plain =
+        |component| matches!(component, Component::Normal(name) if !name.eq_ignore_ascii_case(".git"));
+    components.peek().is_some() && components.all(is_plain)
 }
 
 /// Refuses a symbolic link among the folders of `paths`, since it would carry a write or a removal out of the

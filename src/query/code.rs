@@ -88,7 +88,7 @@ fn from_top(path: &str, history: &History) -> Option<String> {
     let whole = whole
         .parent()
         .zip(whole.file_name())
-        .and_then(|(folder, name)| Some(folder.canonicalize().ok()?.join(name)))
+        .and_then(|(folder, name)| Some(file::resolve(folder).ok()?.join(name)))
         .unwrap_or(whole);
     let from_here = whole.starts_with(top).then(|| tidy_path(&file::relative(top, &whole))).flatten();
     let as_written = tidy_path(path).filter(|_| Path::new(path).is_relative());

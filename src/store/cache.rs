@@ -13,7 +13,7 @@ use borsh::{BorshDeserialize, BorshSerialize};
 use tempfile::{NamedTempFile, TempPath};
 use walkdir::WalkDir;
 
-use crate::base::fingerprint;
+use crate::base::{file, fingerprint};
 use crate::config;
 
 /// Starts the name of each site's folder. Nothing else in the cache's folder is ever removed.
@@ -40,10 +40,10 @@ impl Cache {
     }
 
     fn within(all_sites: &Path, root: &Path) -> Self {
-        let Ok(all_sites) = std::path::absolute(all_sites) else { return Self::default() };
+        let Ok(all_sites) = file::resolve(all_sites) else { return Self::default() };
         // The cache holds messages that are not published, so it must not lie among files that are.
-        let is_published =
-            ["content", "static", "public"].iter().any(|name| all_sites.starts_with(root.join(name)));
+        let is_in = |name| file::resolve(&root.join(name)).is_ok_and(|real| all_sites.starts_with(real));
+        let is_published = ["content", "static", "public"].into_iter().any(is_in);
         let folder = all_sites.join(format!("{SITE_PREFIX}{:016x}", fingerprint::of(&root)));
         if is_published || create_private_folder(&folder).is_err() {
             return Self::default();

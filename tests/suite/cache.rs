@@ -103,6 +103,15 @@ fn a_cache_that_cannot_be_made_or_has_no_room_changes_nothing() {
 }
 
 #[test]
+fn a_cache_is_never_kept_among_published_files() {
+    let site = site();
+    for folder in ["static/cache", "../site/static/cache"] {
+        Run::from(site.command(&["build"]).env("CASEBOOK_CACHE_DIR", folder).output().unwrap()).exits(0);
+        assert!(!site.path("static/cache").exists(), "{folder}");
+    }
+}
+
+#[test]
 fn an_edit_that_keeps_a_files_length_and_time_is_seen() {
     let site = site();
     site.build();

@@ -243,7 +243,9 @@ fn out_chooses_the_format_and_never_replaces_a_source() {
     let site = site("title: Drain\n---\nText.\n");
     site.run(&["export", CASE, "--out", "a.md"]).exits(0);
     assert!(site.read("a.md").starts_with("# Drain\n"));
-    site.run(&["export", CASE, "--out", CASE]).exits(2).says("sources");
+    for source in [CASE, "content/new/a.md", "absent/../content/a.md", "site.toml"] {
+        site.run(&["export", CASE, "--out", source]).exits(2).says("sources");
+    }
     has(&site.read(CASE), "transcript: t");
 }
 

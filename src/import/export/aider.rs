@@ -18,7 +18,7 @@ pub fn is_history(path: &Path) -> bool {
 pub fn sessions(path: &Path, problems: &mut Vec<Diagnostic>) -> Vec<Session> {
     let history = history(path, problems).unwrap_or_default();
     // aider keeps the file at the top of the repository.
-    let project = path.canonicalize().ok().and_then(|path| Some(path.parent()?.to_owned()));
+    let project = dunce::canonicalize(path).ok().and_then(|path| Some(path.parent()?.to_owned()));
     let mut sessions = Vec::new();
     for run in aider::runs(&history) {
         let entry = ExportEntry::AiderRun { id: run.id.clone() };
