@@ -1,9 +1,11 @@
-# Tests and builds casebook on each system. A tag such as v0.1.0 also gets a release with the binaries.
+# Tests casebook on each system. A tag such as v0.1.0 also gets a release with the binaries.
 name: release
 
 on:
   push:
+    branches: [main]
     tags: ["v*"]
+  pull_request:
   workflow_dispatch:
 
 permissions:
@@ -27,9 +29,9 @@ jobs:
     runs-on: ${{ matrix.runner }}
     env:
       TARGET: ${{ matrix.target }}
+      # The optimised build is slow, so a change is only tested.
+      PACK: ${{ github.ref_type == 'tag' || github.event_name == 'workflow_dispatch' }}
     steps:
-      # Templates are embedded in the binary, so they must have the same bytes on every system.
-      - run: git config --global core.autocrlf false
       - uses: actions/checkout@v7
         with:
           persist-credentials: false
@@ -44,11 +46,14 @@ jobs:
             echo "::error file=Cargo.toml::the version is not that of the tag $GITHUB_REF_NAME"
             exit 1
           fi
-      - run: cargo test --locked --target "$TARGET"
+      - run: cargo test --locked --no-fail-fast --target "$TARGET"
       - run: cargo build --locked --profile dist --target "$TARGET"
+        if: env.PACK == 'true'
       - name: Build the example archive
+        if: env.PACK == 'true'
         run: '"target/$TARGET/dist/casebook" build --strict'
       - name: Pack
+        if: env.PACK == 'true'
         run: |
           name=casebook-$TARGET
           mkdir "$name" dist
@@ -61,6 +66,7 @@ jobs:
             tar -czf "dist/$name.tar.gz" "$name"
           fi
       - uses: actions/upload-artifact@v7
+        if: env.PACK == 'true'
         with:
           name: ${{ matrix.target }}
           path: dist/

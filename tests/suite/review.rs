@@ -1,7 +1,5 @@
 //! `casebook review`.
 
-use std::process::Command;
-
 use pulldown_cmark::{Event, Parser, Tag, TagEnd};
 use serde_json::{Value, json};
 
@@ -109,8 +107,8 @@ fn files_and_folders_choose_the_cases() {
 fn since_keeps_what_this_branch_changed() {
     let site = claims::site();
     let git = |arguments: &str| {
-        let mut command = Command::new("git");
-        command.current_dir(site.outside("")).env("GIT_CONFIG_GLOBAL", site.outside("none"));
+        let mut command = site.program("git");
+        command.current_dir(site.outside(""));
         command
             .args(["-c", "user.name=Test", "-c", "user.email=test@example.org"])
             .args(arguments.split(' '));

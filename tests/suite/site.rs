@@ -9,7 +9,10 @@ use serde_json::{Value, json};
 use tempfile::TempDir;
 
 pub struct Site {
-    scratch: TempDir,
+    /// The path of `_scratch` as a program that runs there sees it. macOS reaches its temporary folder through
+    /// a link, and Windows may give a short name for it.
+    folder: PathBuf,
+    _scratch: TempDir,
 }
 
 pub struct Run {
@@ -21,7 +24,8 @@ pub struct Run {
 impl Site {
     /// A site with a title, which publishes every message.
     pub fn new() -> Self {
-        let site = Self { scratch: TempDir::new().unwrap() };
+        let scratch = TempDir::new().unwrap();
+        let site = Self { folder: dunce::canonicalize(scratch.path()).unwrap(), _scratch: scratch };
         site.settings("");
         site
     }
@@ -33,7 +37,7 @@ impl Site {
 
     /// A path beside the site. `home` is the home folder of every run.
     pub fn outside(&self, path: &str) -> PathBuf {
-        self.scratch.path().join(path)
+        self.folder.join(path)
     }
 
     pub fn write(&self, path: &str, content: impl AsRef<[u8]>) -> &Self {
@@ -81,18 +85,29 @@ impl Site {
         self.transcript(name, (1..=count).map(message))
     }
 
-    /// The binary, run in the site and cut off from the machine's own logs and settings.
-    pub fn command(&self, arguments: &[&str]) -> Command {
-        let mut command = Command::new(env!("CARGO_BIN_EXE_casebook"));
+    /// A program, run in the site and cut off from the machine's own logs and settings.
+    pub fn program(&self, name: &str) -> Command {
+        // Without these, a program on Windows can bind no socket and make no temporary file.
+        const FOR_WINDOWS: [&str; 3] = ["SystemRoot", "TEMP", "TMP"];
+        let mut command = Command::new(name);
+        command.current_dir(self.path("")).env_clear();
+        for variable in FOR_WINDOWS.into_iter().chain(["PATH"]) {
+            command.envs(std::env::var_os(variable).map(|value| (variable, value)));
+        }
         let home = self.outside("home");
-        command.args(arguments).current_dir(self.path("")).env_clear();
-        command.env("PATH", std::env::var_os("PATH").unwrap_or_default());
-        command.env("HOME", &home).env("USERPROFILE", &home);
+        command.env("HOME", &home).env("USERPROFILE", &home).env("GIT_CONFIG_NOSYSTEM", "1");
         command.env("XDG_DATA_HOME", home.join(".local/share")).env("XDG_CONFIG_HOME", home.join(".config"));
-        // On Windows, no other variable moves the cache.
-        if cfg!(windows) {
+        // The tests look for the cache where Linux has it.
+        if !cfg!(target_os = "linux") {
             command.env("CASEBOOK_CACHE_DIR", home.join(".cache/casebook"));
         }
+        command
+    }
+
+    /// The binary, as a [program](Self::program).
+    pub fn command(&self, arguments: &[&str]) -> Command {
+        let mut command = self.program(env!("CARGO_BIN_EXE_casebook"));
+        command.args(arguments);
         command
     }
 

@@ -1,7 +1,5 @@
 //! Two people import one conversation, and git cannot merge what they wrote.
 
-use std::process::Command;
-
 use super::{STORED, delete, edit, import, letters, numbered, try_import};
 use crate::logs::{claude, lines, outline};
 use crate::site::{Site, has, lacks};
@@ -18,10 +16,7 @@ fn merged_with(options: &[&str], base: &str, ours: impl Fn(&Site), theirs: impl 
     theirs(&site);
     site.write("../theirs", site.read(STORED)).write("../base", &base).write(STORED, &base);
     ours(&site);
-    let mut git = Command::new("git");
-    git.env("GIT_CONFIG_GLOBAL", site.outside("none"))
-        .env("GIT_CONFIG_NOSYSTEM", "1")
-        .current_dir(site.path(""));
+    let mut git = site.program("git");
     git.arg("merge-file").args(options).args([STORED, "../base", "../theirs"]).status().unwrap();
     has(&site.read(STORED), "<<<<<<<");
     site

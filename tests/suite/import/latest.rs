@@ -14,7 +14,7 @@ use crate::site::{Run, Site, has, lacks};
 pub fn folder(site: &Site, name: &str) -> String {
     let path = site.outside("home").join(name);
     fs::create_dir_all(&path).unwrap();
-    path.canonicalize().unwrap().to_str().unwrap().to_owned()
+    dunce::canonicalize(path).unwrap().to_str().unwrap().to_owned()
 }
 
 /// Writes a conversation of one prompt, which is also its ID, where `tool` keeps them.
@@ -99,7 +99,7 @@ fn vs_codes_chats_are_found_with_their_projects() {
     let path = folder(&site, "my shop").replace(' ', "%20").replace('\\', "/");
     site.write(
         &format!("{user}/workspaceStorage/0f/workspace.json"),
-        json!({"folder": format!("file://{path}")}).to_string(),
+        json!({"folder": format!("file:///{}", path.trim_start_matches('/'))}).to_string(),
     );
     site.write(&format!("{user}/workspaceStorage/0f/chatSessions/a.json"), chat("shop"));
     site.write(&format!("{user}/workspaceStorage/0f/other-extension/a.json"), chat("unrelated"));

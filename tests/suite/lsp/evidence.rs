@@ -3,7 +3,7 @@
 use serde_json::json;
 
 use super::editor::{self, Editor};
-use super::{CASE, FRONT, site, token};
+use super::{CASE, site, token};
 use crate::site::{files_in, has, lacks};
 
 fn hover(editor: &mut Editor, body: &str) -> String {
@@ -125,7 +125,7 @@ fn no_message_is_written_into_a_temporary_folder_that_is_in_the_site() {
     command.env("TMPDIR", site.path("static/tmp"));
     let mut editor = Editor::spawn(command);
     editor.request("initialize", json!({"capabilities": {}}));
-    editor.open(&site.path(CASE), &format!("{FRONT}[msg 1]"));
+    editor.open(&site.path(CASE), &format!("{}[msg 1]", super::FRONT));
     let at = json!({"textDocument": {"uri": editor.uri}, "position": {"line": 5, "character": 2}});
     has(&editor.request("textDocument/definition", at)["error"].to_string(), "set `TMPDIR`");
     assert_eq!(files_in(&site.path("static")).len(), 1);

@@ -3,7 +3,6 @@
 mod sources;
 
 use std::fs;
-use std::process::Command;
 
 use serde_json::json;
 
@@ -13,9 +12,8 @@ const CITED_WITH_EMAILS: &str = "[transcripts]\npublish = \"cited\"\ncontext = 0
 
 #[track_caller]
 fn git(site: &Site, line: &str) -> String {
-    let mut git = Command::new("git");
-    git.args(line.split(' ')).current_dir(site.path("")).env_clear();
-    git.env("PATH", std::env::var_os("PATH").unwrap_or_default()).env("HOME", site.outside("home"));
+    let mut git = site.program("git");
+    git.args(line.split(' '));
     Run::from(git.output().unwrap()).exits(0).stdout.trim().to_owned()
 }
 

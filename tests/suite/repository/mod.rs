@@ -5,7 +5,6 @@ mod recall;
 mod stale;
 
 use std::fs;
-use std::process::Command;
 
 use serde_json::{Value, json};
 
@@ -29,9 +28,8 @@ fn repository() -> Site {
 
 #[track_caller]
 fn git_on(site: &Site, day: u8, line: &str) -> String {
-    let mut git = Command::new("git");
-    git.args(line.split(' ')).current_dir(site.path("")).env_clear();
-    git.env("PATH", std::env::var_os("PATH").unwrap_or_default()).env("HOME", site.outside("home"));
+    let mut git = site.program("git");
+    git.args(line.split(' '));
     git.env("GIT_COMMITTER_DATE", format!("2026-03-{day:02}T12:00:00Z"));
     Run::from(git.output().unwrap()).exits(0).stdout.trim().to_owned()
 }

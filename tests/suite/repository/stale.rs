@@ -129,7 +129,7 @@ fn what_cannot_be_told_is_said() {
     let site = fixed();
     add_key(&site, &format!("commit: {}", git(&site, "rev-parse HEAD")));
     commit(&site, 3);
-    git(&site, &format!("clone -q --depth 1 file://{} ../shallow", site.path("").display()));
+    git(&site, "clone -q --depth 1 --no-local . ../shallow");
     fs::write(site.outside("shallow/src/pool.py"), FIXED).unwrap();
     fs::write(site.outside("shallow").join(CASE), site.read(CASE).replace("[msg 1]", "")).unwrap();
     let run =

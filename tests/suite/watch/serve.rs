@@ -266,6 +266,8 @@ fn ctrl_c_ends_it_with_a_connection_open() {
     assert_eq!(server.process.interrupt(), Some(0));
 }
 
+// On Windows, the name that gives these notes stops the build.
+#[cfg(not(windows))]
 #[test]
 fn notes_are_counted_printed_once_and_never_hide_a_warning() {
     let site = site();
