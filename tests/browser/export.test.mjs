@@ -1,7 +1,6 @@
 // An exported incident, opened from disk.
 
 import assert from "node:assert/strict";
-import path from "node:path";
 import { test } from "node:test";
 import { pathToFileURL } from "node:url";
 
@@ -23,7 +22,7 @@ site.transcript("chat", [
   { role: "user", text: `lease expired ${"long".repeat(40)}` },
   { role: "assistant", text: "renew it" },
 ]);
-const file = path.join(site.root, "drain.html");
+const file = site.path("drain.html");
 site.run("export", "drain", "--out", file, "--yes");
 
 test("it fits a phone in both themes, and shows every word of the case and its evidence", async (t) => {
