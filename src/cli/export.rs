@@ -63,7 +63,15 @@ impl Args {
         };
         exported.audit.write_for_export(&mut anstream::stderr())?;
         let drafts = articles.iter().filter(|article| article.document.front.draft).count();
-        self.refuse_unless_confirmed(&[(drafts, "draft"), (exported.audit.suspect_count(), "suspect")])?;
+        for place in &exported.doubtful_pictures {
+            terminal::warning(&format!("`{place}` may hold more than it shows, and a PNG of it would not"));
+        }
+        let (suspects, pictures) = (exported.audit.suspect_count(), exported.doubtful_pictures.len());
+        self.refuse_unless_confirmed(&[
+            (drafts, "draft"),
+            (suspects, "suspect"),
+            (pictures, "doubtful picture"),
+        ])?;
         self.warn_of_limits(&exported);
 
         let Some(out) = out else {
@@ -116,13 +124,13 @@ impl Args {
 /// `out` as an absolute path, unless writing there would replace or add to the site's sources.
 fn place_for(out: &Path, root: &Path) -> Result<PathBuf> {
     let absolute = std::path::absolute(out)?;
-    let (Some(folder), Some(name)) = (absolute.parent(), absolute.file_name()) else {
-        bail!("`{}` is not a name for a file", out.display());
+    let (Some(folder), Some(name), false) = (absolute.parent(), absolute.file_name(), out.is_dir()) else {
+        bail!("`{}` is a folder; give `--out` the name of a file", out.display());
     };
     let place = file::resolve(folder)?.join(name);
     // On macOS and Windows, a name in another letter case leads to the same file.
     let existing = file::resolve(&place)?;
-    let mut sources = ["content", "templates", config::FILE].iter().map(|source| root.join(source));
+    let mut sources = ["content", "static", "templates", config::FILE].iter().map(|source| root.join(source));
     if sources.any(|source| place.starts_with(&source) || existing.starts_with(&source)) {
         bail!("`{}` is among the site's sources; write the export somewhere else", out.display());
     }

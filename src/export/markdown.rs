@@ -13,6 +13,7 @@ pub const ISSUE_CHARACTERS: usize = 65_536;
 pub fn blocks(events: Vec<Event<'static>>) -> String {
     let mut blocks = Vec::new();
     let (mut block, mut depth) = (Vec::new(), 0);
+    let mut follows_list = false;
     for event in inert(events) {
         match event {
             Event::Start(_) => depth += 1,
@@ -21,6 +22,11 @@ pub fn blocks(events: Vec<Event<'static>>) -> String {
         }
         block.push(event);
         if depth == 0 {
+            // Two lists with nothing between them would be read as one.
+            let is_list = matches!(block[0], Event::Start(Tag::List(_)));
+            if std::mem::replace(&mut follows_list, is_list) && is_list {
+                blocks.push("<!---->".to_owned());
+            }
             blocks.push(spelt(std::mem::take(&mut block)));
         }
     }
@@ -105,5 +111,11 @@ fn inert(events: Vec<Event<'static>>) -> Vec<Event<'static>> {
         }
     }
     inert.retain(|event| !matches!(event, Event::Text(text) if text.is_empty()));
+    // Markdown cannot spell two code spans that touch.
+    inert.dedup_by(|next, kept| {
+        let (Event::Code(next), Event::Code(kept)) = (next, kept) else { return false };
+        *kept = format!("{kept}{next}").into();
+        true
+    });
     inert
 }

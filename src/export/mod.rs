@@ -18,6 +18,7 @@ use crate::base::diagnostic::Diagnostic;
 use crate::base::display;
 use crate::content::Purpose;
 use crate::output::audit::Audit;
+use crate::text::word;
 use crate::workspace::Site;
 
 #[derive(Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
@@ -33,6 +34,8 @@ pub struct Export {
     pub audit: Audit,
     /// How many of the site's pictures the format could not hold.
     pub pictures_left_out: usize,
+    /// The pictures that hold, or may hold, more than they show.
+    pub doubtful_pictures: Vec<String>,
 }
 
 /// The case or incident in the file at `path`, and then its cases. An incident that has no file is found by
@@ -63,8 +66,9 @@ pub fn export(site: &Site, articles: &[&Article], format: ExportFormat) -> Resul
         ExportFormat::Markdown => "export.md",
     };
     Ok(Export {
-        text: site.renderer().export(template, context)?,
+        text: site.renderer().export(template, context)?.replace(word::is_hidden, "\u{fffd}"),
         audit: Audit::of_export(site, articles, &writer.sent)?,
         pictures_left_out: writer.pictures_left_out,
+        doubtful_pictures: writer.doubtful_pictures,
     })
 }

@@ -4,6 +4,7 @@
 use std::collections::HashMap;
 use std::sync::LazyLock;
 
+use base64::Engine;
 use pulldown_cmark::{CodeBlockKind, Event, HeadingLevel, LinkType, Tag, TagEnd, TextMergeStream};
 use regex::Regex;
 
@@ -29,12 +30,21 @@ pub struct ExportWriter<'a> {
     pub notes: Notes<'a>,
     pub sent: Sent<'a>,
     pub pictures_left_out: usize,
+    pub doubtful_pictures: Vec<String>,
 }
 
 impl<'a> ExportWriter<'a> {
     pub fn new(site: &'a Site, articles: &'a [&'a Article], format: ExportFormat) -> Self {
         let notes = Notes::new(site, articles);
-        Self { site, articles, format, notes, sent: Sent::default(), pictures_left_out: 0 }
+        Self {
+            site,
+            articles,
+            format,
+            notes,
+            sent: Sent::default(),
+            pictures_left_out: 0,
+            doubtful_pictures: Vec::new(),
+        }
     }
 
     pub fn body(&mut self, article: &'a Article) -> Result<Html, Diagnostic> {
@@ -126,6 +136,9 @@ impl<'a> ExportWriter<'a> {
                     }
                 }
                 Node::Picture(picture) => events.extend(self.picture(article, &picture)?),
+                Node::StatementEnd(position) if article.sentence_standing(position).is_disputed() => {
+                    events.push(words(" (disputed)"));
+                }
                 Node::Anchor(_) | Node::ClaimEnd(_) | Node::StatementEnd(_) => {}
             }
         }
@@ -290,8 +303,12 @@ impl<'a> ExportWriter<'a> {
             self.pictures_left_out += 1;
             return Ok(vec![words(&described(alt))]);
         }
-        let mut events =
-            vec![tag(&format!("<img src=\"{}\" alt=\"\">", picture::data_url(&place, mime, bytes)?))];
+        let bare = picture::without_metadata(&place, mime, bytes)?;
+        if picture::may_hide_something(mime, &bare) {
+            self.doubtful_pictures.push(place.clone());
+        }
+        let encoded = base64::engine::general_purpose::STANDARD.encode(bare);
+        let mut events = vec![tag(&format!("<img src=\"data:{mime};base64,{encoded}\" alt=\"\">"))];
         self.sent.pictures.push(place);
         if !alt.is_empty() {
             events.extend(aside(&format!(" {alt}")));

@@ -57,9 +57,12 @@ pub fn lines(evidence: &Evidence, zone: &TimeZone) -> Vec<TextLine> {
             }));
         }
     }
+    if evidence.withholds_reasoning {
+        lines.push(own("  (reasoning left out)".to_owned()));
+    }
     if evidence.parts_left_out > 0 {
         lines.push(own(format!("  ({} left out)", display::count(evidence.parts_left_out, "other part"))));
-    } else if evidence.parts.is_empty() {
+    } else if evidence.parts.is_empty() && !evidence.withholds_reasoning {
         lines.push(own("  (no text)".to_owned()));
     }
     lines

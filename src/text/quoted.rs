@@ -13,6 +13,7 @@ pub const CLOSING_TAG: &str = "</quoted-material>";
 pub fn disarmed(text: &str) -> String {
     static TAG: LazyLock<Regex> =
         LazyLock::new(|| Regex::new(r"(?i)<([\s/]*quoted-material)").expect("the pattern is valid"));
-    let text = text.trim_end().replace(|c: char| c.is_control() && !matches!(c, '\n' | '\t'), "");
+    let is_unsafe = |c: char| (c.is_control() && !matches!(c, '\n' | '\t')) || super::word::is_hidden(c);
+    let text = text.trim_end().replace(is_unsafe, "");
     TAG.replace_all(&text, "&lt;$1").into_owned()
 }

@@ -9,6 +9,11 @@ pub fn is_han_or_kana(c: char) -> bool {
         | '\u{f900}'..='\u{faff}' | '\u{20000}'..='\u{2fa1f}')
 }
 
+/// Whether `c` can carry text that nobody sees, as a tag character can, or show text in another order than it has.
+pub fn is_hidden(c: char) -> bool {
+    matches!(c, '\u{202d}' | '\u{202e}' | '\u{e0000}'..='\u{e01ef}')
+}
+
 /// Whether `c` is a letter or a digit of a script that sets its words apart with spaces. Thai, Lao, Chinese
 /// and Japanese do not, and Korean joins a particle to the word before it.
 pub fn is_spaced(c: char) -> bool {

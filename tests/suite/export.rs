@@ -101,6 +101,7 @@ fn no_reasoning_goes_out_even_in_an_embed_or_for_a_quotation_of_it() {
     for file in both(&site) {
         has(&file, "step 3 of the drain");
         has(&file, "The timer is at fault");
+        has(&file, "(reasoning left out)");
         lacks(&file, "doubt this");
         lacks(&file, "layoffs");
     }
@@ -222,7 +223,7 @@ fn a_picture_is_in_the_page_without_its_metadata() {
         png.extend(chunk(kind, contents).encoder().bytes());
     }
     png.extend(b"hush");
-    let svg = "<svg content=\"hush\" inkscape:export-filename=\"hush\"><!-- hush --><desc>hush</desc><text>shown</text></svg>";
+    let svg = "<?hush?><svg content=\"hush\" inkscape:export-filename='hush'><!-- hush --><desc\n>hush</desc><text>shown</text></svg>";
     let site = site("---\n![A graph](p.png) ![](d.svg)\n");
     site.write("content/cases/p.png", png).write("content/cases/d.svg", svg);
 
@@ -247,6 +248,8 @@ fn out_chooses_the_format_and_never_replaces_a_source() {
         site.run(&["export", CASE, "--out", source]).exits(2).says("sources");
     }
     has(&site.read(CASE), "transcript: t");
+    site.run(&["export", CASE, "--out", "static/a.html"]).exits(2).says("sources");
+    site.run(&["export", CASE, "--out", "."]).exits(2).says("is a folder");
 }
 
 #[test]
@@ -254,4 +257,31 @@ fn a_site_can_replace_the_template() {
     let site = site("title: A <b> tag\n---\nIt broke [msg 2].\n");
     site.write("templates/export.html", "{{ title }}: {{ notes | length }}");
     assert_eq!(html(&site), "A &lt;b&gt; tag: 1");
+}
+
+#[test]
+fn a_disputed_sentence_is_marked_and_a_hidden_character_shown() {
+    let site = site("---\nIt said \"the lease was always renewed twice\" [msg 2]. A\u{e0053}b\u{202e}c.\n");
+    for file in both(&site) {
+        has(&file, ". (disputed) A\u{fffd}b\u{fffd}c.");
+    }
+}
+
+#[test]
+fn markdown_keeps_apart_what_touches() {
+    let file = markdown(&site("---\n@a`c`\n\n- x\n\n* y\n"));
+    has(&file, "`@ac`\n\n- x\n\n<!---->\n\n- y");
+}
+
+#[test]
+fn a_picture_that_may_hide_something_needs_yes_and_a_photograph_ends_where_it_does() {
+    let site = site("---\n![](d.svg)\n");
+    site.write("content/cases/d.svg", "<svg><g style=\"display:none\"><text>hush</text></g></svg>");
+    site.run(&["export", CASE]).exits(2).says("content/cases/d.svg").says("1 doubtful picture");
+
+    let scan = b"\xff\xda\x00\x02scan of a picture\xff\xd9";
+    let jpeg = [&b"\xff\xd8\xff\xe1\x00\x08hush\xff\xd9"[..], scan, b"hush\xff\xd9"].concat();
+    site.write(CASE, "![](p.jpg)\n").write("content/cases/p.jpg", jpeg);
+    let bare = base64::engine::general_purpose::STANDARD.encode([&b"\xff\xd8"[..], scan].concat());
+    has(&html(&site), &format!("base64,{bare}\""));
 }

@@ -425,7 +425,10 @@ fn a_subagent_and_the_call_that_started_it_link_to_each_other() {
         assert!(down.iter().any(|link| link.starts_with("transcripts/chat--kid/")), "{down:?}");
         let address = "transcripts/chat--kid/";
         let up = links(address, &site.page(address));
-        assert!(up.contains(&"transcripts/chat/0/#m2".to_owned()), "{up:?}");
+        assert!(
+            up.iter().any(|link| link.starts_with("transcripts/chat/0/") && link.ends_with("#m2")),
+            "{up:?}"
+        );
     }
 }
 

@@ -129,7 +129,8 @@ fn an_alias_that_leaves_the_site_or_takes_anothers_place_is_left_out() {
         &long,
     ];
     let site = with_aliases(&aliases);
-    assert_eq!(site.build().codes(), aliases.map(|_| "ignored-alias"));
+    site.build();
+    assert_eq!(site.problems().matches("\"ignored-alias\"").count(), aliases.len());
     let plain = with_aliases(&[]);
     plain.build();
     assert!(site.output() == plain.output());

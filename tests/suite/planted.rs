@@ -315,7 +315,7 @@ fn keep_readable(site: &Site, logs: &[String]) -> String {
     for (index, log) in logs.iter().enumerate() {
         site.write(&path(index), log);
     }
-    let said = site.run(&["check"]).stderr;
+    let said = site.run(&["check"]).stderr + &site.problems();
     let unreadable: Vec<_> = (0..logs.len()).map(path).filter(|path| said.contains(path)).collect();
     assert!(unreadable.len() < logs.len() / 4, "{said}");
     unreadable.iter().for_each(|path| std::fs::remove_file(site.path(path)).unwrap());

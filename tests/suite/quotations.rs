@@ -35,9 +35,10 @@ fn all_are(expected: Verdict, texts: &[&str]) {
     }
     let run = site.build();
     assert!(run.codes().iter().all(|code| *code == "quote-not-found"), "{}", run.stderr);
+    let problems = site.problems();
     let verdict = |index| {
         let is_marked = site.page(&format!("cases/c{index}/")).contains("found in");
-        match (run.stderr.contains(&format!("/c{index}.md")), is_marked) {
+        match (problems.contains(&format!("/c{index}.md")), is_marked) {
             (true, _) => Wrong,
             (false, true) => Found,
             (false, false) => Unchecked,

@@ -121,6 +121,11 @@ impl Site {
         self.run(&["build"]).exits(0)
     }
 
+    /// Every problem, as JSON. A terminal shows only the first few of one code.
+    pub fn problems(&self) -> String {
+        self.run(&["check", "--format", "json"]).stdout
+    }
+
     /// The built page at an address such as `cases/a/`.
     pub fn page(&self, address: &str) -> String {
         self.read(&format!("public/{address}index.html"))

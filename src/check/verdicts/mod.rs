@@ -97,7 +97,7 @@ fn held_in(
         for (candidate, verdict) in current {
             let found = find_quote(context.transcripts, article, statement, verdict.quote.for_lookup())?;
             if found.is_some() || verdict.judgement == Judgement::NotShown {
-                let place = found.and_then(|found| found.place);
+                let place = found.map(|found| found.place);
                 held.push(HeldVerdict { statement: position, candidate, place });
                 break;
             }

@@ -14,8 +14,7 @@ use crate::transcript::{Number, Piece, Voice};
 pub struct FoundQuote {
     /// The words as the message has them.
     pub text: String,
-    /// `None` if the cited messages have no text to quote, as a compaction marker has none.
-    pub place: Option<MessagePlace>,
+    pub place: MessagePlace,
 }
 
 /// Finds the first cited message that has every line of `quote`.
@@ -26,19 +25,17 @@ pub fn find_quote(
     quote: &str,
 ) -> Result<Option<FoundQuote>, Diagnostic> {
     let lines: Vec<_> = quote.lines().map(str::trim).filter(|line| !line.is_empty()).collect();
-    let mut has_text = false;
     for (origin, transcript, range) in article.ranges(&statement.sources) {
         let stored = &transcripts.all[transcript.position()];
         for outline in stored.outline.within(range) {
             let Some(message) = stored.read_original(outline.number)? else { continue };
             let pieces = message.pieces();
-            has_text |= pieces.iter().any(|piece| !piece.text.trim().is_empty());
             if let Some(found) = in_message(&lines, &pieces, origin, message.number) {
                 return Ok(Some(found));
             }
         }
     }
-    Ok(if has_text { None } else { Some(FoundQuote { text: String::new(), place: None }) })
+    Ok(None)
 }
 
 fn in_message(lines: &[&str], pieces: &[Piece], origin: Origin, number: Number) -> Option<FoundQuote> {
@@ -49,7 +46,7 @@ fn in_message(lines: &[&str], pieces: &[Piece], origin: Origin, number: Number) 
     spans.sort_by_key(|span| span.start);
     spans.dedup_by(|next, kept| next.start < kept.end);
     let text: Vec<_> = found.into_iter().map(|(piece, span)| &pieces[piece].text[span]).collect();
-    Some(FoundQuote { text: text.join("\n"), place: Some(MessagePlace { origin, number, piece, spans }) })
+    Some(FoundQuote { text: text.join("\n"), place: MessagePlace { origin, number, piece, spans } })
 }
 
 /// The position of the first piece that has `line`, and where in it.

@@ -283,6 +283,7 @@ impl ParsedBody {
             first_passage: 0,
             default_sources: (&[], CitationScope::Borrowed),
             is_in_front_matter: false,
+            reason_for: None,
         };
         body.nodes = packed::Packed::new(body.claims.extract(&text, nodes, &body.citations, source));
         remarks::add(&written_front, passages.len(), source, &mut body, problems);

@@ -2,7 +2,7 @@
 
 use pulldown_cmark::{Event, Tag, TagEnd};
 
-use super::{Body, Node};
+use super::{Body, Node, raw_html};
 use crate::base::diagnostic::Span;
 use crate::content::Form;
 use crate::content::citation::LABEL_START;
@@ -36,6 +36,8 @@ pub struct Passage {
     /// Each citation's index, and its words in `text`.
     pub(super) citations: Vec<(usize, Span)>,
     pub code_spans: Vec<Span>,
+    /// The words that are struck out, which reverses what a sentence says.
+    struck: Vec<Span>,
     /// Where each node's text starts in `text`, and that node's index.
     pub(super) pieces: Vec<(usize, usize)>,
     /// The index of the node that opens the block quote around the passage. An alert is no block quote.
@@ -116,6 +118,7 @@ struct Layout {
     cell_start: usize,
     is_in_link: bool,
     italics_depth: usize,
+    strike_depth: isize,
 }
 
 impl Layout {
@@ -145,7 +148,15 @@ impl Layout {
             Node::Event(Event::End(TagEnd::Emphasis)) => {
                 self.italics_depth = self.italics_depth.saturating_sub(1)
             }
+            Node::Event(Event::Start(Tag::Strikethrough)) => self.strike_depth += 1,
+            Node::Event(Event::End(TagEnd::Strikethrough)) => self.strike_depth -= 1,
+            Node::Tag(tag) if ["s", "del"].contains(&raw_html::name_of(tag)) => {
+                self.strike_depth += raw_html::step(tag);
+            }
             Node::Event(Event::Text(text) | Event::Code(text)) => {
+                if self.strike_depth > 0 {
+                    current.strike(at..at + text.len());
+                }
                 current.list_depth = self.list_depth;
                 current.opens_item |= std::mem::take(&mut self.awaits_item_text);
                 current.is_table_head = self.is_in_table_head;
@@ -222,6 +233,9 @@ impl Passage {
         for code in self.code_spans[first_code..].iter().take_while(|code| code.start < span.end) {
             marks.extend([(code.start, "`"), (code.end, "`")]);
         }
+        for struck in self.struck_in(&span) {
+            marks.extend([(struck.start, "~~"), (struck.end, "~~")]);
+        }
         marks.sort_by_key(|(at, _)| *at);
         let (mut text, mut from) = (String::new(), span.start);
         for (at, mark) in marks {
@@ -230,6 +244,20 @@ impl Passage {
             from = at;
         }
         (text + &self.text[from..span.end]).replace('\n', " ")
+    }
+
+    fn strike(&mut self, words: Span) {
+        match self.struck.last_mut() {
+            Some(last) if self.text[last.end..].trim().is_empty() => last.end = words.end,
+            _ => self.struck.push(words),
+        }
+    }
+
+    /// The parts of `span` that are struck out.
+    pub(super) fn struck_in(&self, span: &Span) -> impl Iterator<Item = Span> {
+        let first = self.struck.partition_point(|struck| struck.end <= span.start);
+        let overlapping = self.struck[first..].iter().take_while(|struck| struck.start < span.end);
+        overlapping.map(|struck| struck.start.max(span.start)..struck.end.min(span.end))
     }
 
     /// The citations whose words lie in `span`.

@@ -59,6 +59,13 @@ pub fn add(
                 RemarkKey::Note(_) | RemarkKey::Why(_) => (&written.beside, CitationScope::Closing),
             },
             is_in_front_matter: true,
+            reason_for: match written.key {
+                RemarkKey::Why(position) => {
+                    let hypothesis = &front.hypotheses[position];
+                    Some(format!("{} {}", hypothesis.claim, serde_json::json!(hypothesis.verdict)))
+                }
+                RemarkKey::Summary | RemarkKey::Note(_) => None,
+            },
         };
         let nodes = body.claims.extract(&text, nodes, &body.citations, source);
         let is_plain = nodes.iter().all(|node| matches!(node, Node::Event(Event::Text(_))));

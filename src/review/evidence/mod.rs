@@ -32,6 +32,8 @@ pub struct Evidence {
     /// In the message's order, without the parts of which no line is shown.
     pub parts: Vec<EvidencePart>,
     pub parts_left_out: usize,
+    /// Whether the message has reasoning, and all of that is kept back.
+    pub withholds_reasoning: bool,
 }
 
 /// A call with what it was given and what it printed, or else one text.
@@ -106,6 +108,7 @@ pub struct EvidenceFinder<'a> {
     article: &'a Article,
     layouts: HashMap<MessageKey, MessageLayout>,
     shows_reasoning: bool,
+    with_reasoning_withheld: BTreeSet<MessageKey>,
 }
 
 impl ChosenLines {
@@ -122,7 +125,13 @@ impl ChosenLines {
 
 impl<'a> EvidenceFinder<'a> {
     pub fn new(site: &'a Site, article: &'a Article) -> Self {
-        Self { site, article, layouts: HashMap::default(), shows_reasoning: true }
+        Self {
+            site,
+            article,
+            layouts: HashMap::default(),
+            shows_reasoning: true,
+            with_reasoning_withheld: BTreeSet::new(),
+        }
     }
 
     pub fn without_reasoning(site: &'a Site, article: &'a Article) -> Self {
@@ -182,6 +191,7 @@ impl<'a> EvidenceFinder<'a> {
                 time: layout.time,
                 parts_left_out: layout.part_count() - parts.len(),
                 parts,
+                withholds_reasoning: self.with_reasoning_withheld.contains(&(transcript, number)),
             });
         }
         evidence
@@ -233,7 +243,11 @@ impl<'a> EvidenceFinder<'a> {
         if !self.layouts.contains_key(&(transcript, number)) {
             let stored = &self.site.transcripts.all[transcript.position()];
             let mut message = stored.read_original(number)?.unwrap_or_default();
-            message.parts.retain(|part| self.shows_reasoning || !matches!(part, Part::Reasoning { .. }));
+            let is_withheld =
+                |part: &mut Part| !self.shows_reasoning && matches!(part, Part::Reasoning { .. });
+            if message.parts.extract_if(.., is_withheld).count() > 0 {
+                self.with_reasoning_withheld.insert((transcript, number));
+            }
             self.layouts
                 .insert((transcript, number), MessageLayout::new(&message, stored.is_prompted_by_model()));
         }

@@ -179,7 +179,7 @@ fn nested_and_interrupted_subagents_are_linked_and_keep_their_names() {
         assert_eq!(site.run(&["build", "--strict"]).exits(0).codes(), [""; 0]);
         has(&site.page("transcripts/main/0/"), "transcripts/main--stopped/");
         has(&site.page("transcripts/main--outer/0/"), "transcripts/main--inner/");
-        has(&site.page("transcripts/main--inner/"), "transcripts/main--outer/0/#m2");
+        has(&site.page("transcripts/main--inner/"), "transcripts/main--outer/0/?at=call-1#m2");
     }
 }
 

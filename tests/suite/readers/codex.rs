@@ -73,7 +73,7 @@ fn a_thread_that_was_reverted_twice_is_listed_once_and_imported_whole() {
 fn a_missing_beginning_is_reported_and_a_raw_one_is_linked() {
     let site = Site::new();
     site.write("../fork.jsonl", continuation("two", "one", 3, "Use a file."));
-    site.run(&["import", "../fork.jsonl"]).exits(0).says("warning: this thread was forked or reverted");
+    site.run(&["import", "../fork.jsonl"]).exits(0).says("warning: `fork` was forked or reverted");
 
     let site = Site::new();
     site.write("content/transcripts/fork.jsonl", continuation("two", "one", 3, "Use a file."));

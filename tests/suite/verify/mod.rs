@@ -109,12 +109,14 @@ fn a_verdict_counts_only_with_a_quote_from_a_message_that_its_sentence_cites() {
 }
 
 #[test]
-fn a_message_with_no_text_needs_no_quote() {
+fn a_message_with_no_text_supports_nothing() {
     let site = Site::new();
     site.transcript("t", [json!({"role": "user", "kind": "compaction"})])
         .write(CASE, "It compacted [msg 1].");
     has(&packet(&site), "(no text)");
-    record(&site, &answer(&unread(&site)[0], "supported", "")).exits(0).says("1 verified");
+    for quote in ["", "invented words"] {
+        record(&site, &answer(&unread(&site)[0], "supported", quote)).exits(2).says("0 verified");
+    }
 }
 
 #[test]

@@ -40,6 +40,29 @@ fn a_change_to_the_sentence_or_its_messages_drops_its_verdict_alone() {
 }
 
 #[test]
+fn what_changes_the_meaning_of_the_same_words_drops_a_verdict() {
+    let table = "| Tool | Failed |\n|---|---|\n| go | 1 [msg 3] |\n";
+    let why =
+        "---\nhypotheses:\n  - { claim: It is DNS, settled: 3, verdict: ruled-out, why: It broke }\n---\n";
+    for (text, old, new) in [
+        ("It did not pass [msg 3].", "not", "~~not~~"),
+        ("It did not pass [msg 3].", "not", "<del>not</del>"),
+        (table, "Failed", "Passed"),
+        (why, "DNS", "the timer"),
+        (why, "ruled-out", "confirmed"),
+    ] {
+        let site = site();
+        site.write(CASE, text);
+        record(&site, &answer(&unread(&site)[0], "supported", "FAIL: TestDrain")).exits(0);
+        site.write(CASE, text.replace(old, new));
+        assert_eq!(unread(&site).len(), 1, "{new}");
+        if old == "not" {
+            has(&super::packet(&site), "It did ~~not~~ pass");
+        }
+    }
+}
+
+#[test]
 fn a_placeholder_may_be_numbered_anew() {
     let site = Site::new();
     let write = |earlier: &str| {

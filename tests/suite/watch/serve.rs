@@ -280,5 +280,5 @@ fn notes_are_counted_printed_once_and_never_hide_a_warning() {
     server
         .shows("", "\"casebook-problems\"><summary>1 warning and 60 notes</summary><pre>warning[dead-link]");
     server.process.prints("with 1 warning and 60 notes");
-    assert_eq!(server.process.printed().matches("note[reserved-name]").count(), 60);
+    assert_eq!(server.process.printed().matches("lists all 60").count(), 1);
 }

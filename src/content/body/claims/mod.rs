@@ -108,6 +108,8 @@ pub(super) struct CitingText<'a> {
     /// The references for a paragraph that cites nothing itself, and their scope.
     pub default_sources: (&'a [Origin], CitationScope),
     pub is_in_front_matter: bool,
+    /// What the text is a reason for, if it is a `why`. The same words may be false of another claim.
+    pub reason_for: Option<String>,
 }
 
 impl Statement {
@@ -158,6 +160,8 @@ impl Claims {
     ) -> Vec<Node> {
         let locator = marks::Locator { nodes: &nodes, source: &source.text };
         let mut ends = Vec::new();
+        let table_heads: Vec<_> =
+            (0..text.passages.len()).filter(|at| text.passages[*at].is_table_head).collect();
         for found in statements::find(text, citations) {
             let Some(span) = locator.span(found.start, found.end) else { continue };
             for Draft { kind, sources, is_tentative, start, end, closing_length } in found.drafts {
@@ -175,6 +179,19 @@ impl Claims {
             let mut all_words = passage.text[words.clone()].to_owned();
             for later in &text.passages[found.passage + 1..][..found.later_passages] {
                 all_words.extend(["\n", &later.text]);
+            }
+            // What changes the meaning of these words counts among them, so that a verdict does not outlast it.
+            for struck in passage.struck_in(&words) {
+                all_words.extend(["\n~~", &passage.text[struck]]);
+            }
+            if passage.is_row && !passage.is_table_head {
+                let heads = table_heads.partition_point(|head| *head < found.passage);
+                if let Some(head) = table_heads[..heads].last() {
+                    all_words.extend(["\n", &text.passages[*head].text]);
+                }
+            }
+            if let Some(claim) = &text.reason_for {
+                all_words.extend(["\n", claim]);
             }
             self.statements.push(Statement {
                 span,
