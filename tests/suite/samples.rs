@@ -98,6 +98,8 @@ fn every_log_has_its_count_raw_and_imported() {
     assert!(!rows.is_empty());
     for (path, count) in rows {
         let site = Site::new();
+        // One sample is a subagent with no parent, which goes out only if it is named.
+        site.settings("[transcripts.named.raw]\npublish = \"all\"");
         site.write("content/transcripts/raw.json", sample(&format!("transcripts/{path}"))).build();
         assert_eq!(site.archive()["transcripts"][0]["messages"].to_string(), count, "{path}");
         assert_no_dead_links(&site.path("public"));
@@ -126,7 +128,9 @@ fn a_draft_of_any_stretch_of_a_log_passes_the_checks() {
             let range = format!("log:{first}-{}", first + STRETCH - 1);
             site.run(&["new", &format!("From {first}"), "--from", &range]).exits(0);
         }
-        site.run(&["check"]).exits(0).says(": no problems");
+        // A transcript keeps a password that a test made up, and a case that quotes it does not.
+        let run = site.run(&["check"]).exits(0);
+        assert!(run.codes().iter().all(|code| *code == "redacted-text"), "{}", run.stderr);
     }
 }
 
@@ -136,6 +140,7 @@ fn every_view_of_a_log_has_the_same_failures() {
     let mut failures = 0;
     for (path, _) in sample("transcripts/COUNTS.tsv").lines().skip(1).filter_map(|row| row.split_once('\t')) {
         let site = Site::new();
+        site.settings("[transcripts.named.log]\npublish = \"all\"");
         site.write("content/transcripts/log.json", sample(&format!("transcripts/{path}")));
         failures += agreed_failures(&site).len();
     }
