@@ -122,7 +122,7 @@ fn a_draft_of_any_stretch_of_a_log_passes_the_checks() {
         sample("transcripts/COUNTS.tsv").lines().skip(1).filter_map(|row| row.split_once('\t'))
     {
         let site = Site::new();
-        site.settings("[checks]\nclaims = \"warn\"");
+        site.settings("[checks]\nclaims = \"warn\"\n[transcripts.named.log]\npublish = \"all\"");
         site.write("content/transcripts/log.json", sample(&format!("transcripts/{path}")));
         for first in (1..=count.parse::<usize>().unwrap()).step_by(STRETCH) {
             let range = format!("log:{first}-{}", first + STRETCH - 1);
