@@ -29,9 +29,10 @@ const browser = await launch();
 
 /**
  * @param {string} query
+ * @param {string} [links] A selector for the results that count.
  * @returns {Promise<{href: string, kilobytes: number, requests: number, milliseconds: number, longestTask: number}>}
  */
-async function firstHit(query) {
+async function firstHit(query, links = "a") {
   const page = await browser.newPage();
   await page.addInitScript(() => {
     const state = Object.assign(globalThis, { longestTask: 0 });
@@ -39,7 +40,7 @@ async function firstHit(query) {
   });
   sent = [];
   await page.goto(`${server.address}search/?q=${encodeURIComponent(query)}`, { waitUntil: "commit" });
-  const href = await page.locator("#casebook-results a").first().getAttribute("href").then((link) => link?.replace(/\?[^#]*/, "") ?? "");
+  const href = await page.locator(`#casebook-results ${links}`).first().getAttribute("href").then((link) => link?.replace(/\?[^#]*/, "") ?? "");
   const kilobytes = sent.reduce((sum, body) => sum + gzipSync(body).length, 0) / 1000;
   const requests = sent.length;
   const timing = await page.evaluate(() => ({ milliseconds: performance.now(), longestTask: globalThis.longestTask }));
@@ -56,14 +57,16 @@ const addressOf = ({ transcript, number }) => `transcripts/${transcript}/${numbe
 const transfers = [];
 let [inBrowser, inTerminal, mostRequests] = [0, 0, 0];
 for (const needle of needles) {
-  const { href, kilobytes, requests } = await firstHit(needle.word);
+  const { href, kilobytes, requests } = await firstHit(needle.word, "a[href*='transcripts/']");
   mostRequests = Math.max(mostRequests, requests);
   transfers.push(kilobytes);
   inBrowser += Number(href.endsWith(addressOf(needle)));
 }
 const asked = needles.slice(0, Number(mostInTerminal));
 for (const needle of asked) {
-  const [first] = JSON.parse(execFileSync(binary, ["search", "--root", site, "--json", needle.word], { encoding: "utf8", env }));
+  const results = JSON.parse(execFileSync(binary, ["search", "--root", site, "--json", needle.word], { encoding: "utf8", env }));
+  // A case that cites the needle's message comes before it.
+  const first = results.find((/** @type {{ type: string }} */ result) => result.type === "message");
   inTerminal += Number(first?.url === addressOf(needle));
 }
 const common = await firstHit("the error");

@@ -26,5 +26,5 @@ pub fn compare(name: &str, texts: &[String], ours: impl Fn(&str) -> usize, their
     own.sort();
     other.sort();
     let bytes: usize = texts.iter().map(String::len).sum();
-    println!("{name}, {bytes} bytes: ours {:.0?}, the crate's {:.0?}", own[PASSES / 2], other[PASSES / 2]);
+    println!("{name}, {bytes} bytes: ours {:.2?}, the crate's {:.2?}", own[PASSES / 2], other[PASSES / 2]);
 }
