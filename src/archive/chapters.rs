@@ -17,6 +17,7 @@ use crate::store::MessageOutline;
 use crate::text::{excerpt, word};
 use crate::transcript::{Kind, Number, Range};
 
+/// More chapters than this no longer make a table of contents that can be read at a glance.
 const MOST_CHAPTERS: usize = 30;
 const FEWEST_MESSAGES: usize = 4;
 /// A stretch with no break of its own is cut into lengths of no fewer messages than this.

@@ -258,6 +258,7 @@ fn locate(path: &str) -> (Purpose, &str) {
 
 /// Why a slug cannot be a page's address, if it cannot.
 pub fn slug_fault(slug: &str) -> Option<String> {
+    // A segment becomes a folder's name, and most file systems allow that only 255 bytes.
     const LONGEST_SEGMENT: usize = 200;
     if slug.is_empty() {
         Some("the name has no letters or digits to make an address from".into())

@@ -59,6 +59,7 @@ pub fn is_random(value: &str) -> bool {
 /// Whether all of it could be a generated key: one long word, random but for a short prefix.
 pub fn is_key_like(value: &str) -> bool {
     let is_in_key = |byte: u8| byte.is_ascii_alphanumeric() || b"_-.+/=".contains(&byte);
+    // A shorter value looks random by chance, and a longer one is more likely encoded data than a key.
     if !(16..=512).contains(&value.len()) || !value.bytes().all(is_in_key) {
         return false;
     }

@@ -125,6 +125,7 @@ impl Served {
     }
 
     fn remember(&self, path: String, shown: Shown) {
+        // A page is kept to stand in while its template fails, which matters only for those that are open.
         const MOST_PAGES: usize = 16;
         let mut recent = self.recent.lock().expect("no thread panics with the lock");
         recent.retain(|(other, _)| *other != path);

@@ -93,6 +93,7 @@ fn ends_whole(text: &str, span: Span, is_command: bool) -> bool {
 
 /// Whether `text` may be the first digits of a hash, which may match the start of a longer word.
 fn is_short_hash(text: &str) -> bool {
+    // Git abbreviates a hash to no fewer digits by default.
     const FEWEST_DIGITS: usize = 7;
     let is_hex = text.bytes().all(|byte| byte.is_ascii_hexdigit());
     text.len() >= FEWEST_DIGITS && is_hex && text.contains(char::is_alphabetic)

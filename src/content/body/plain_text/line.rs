@@ -69,6 +69,7 @@ impl PlainLine<'_> {
     /// Whether the line by itself would read as a heading, and not as a sentence, a command or a line of
     /// output.
     pub fn reads_as_heading(&self) -> bool {
+        // A line with more characters or words than these is more likely a sentence that lacks its full stop.
         const LONGEST: usize = 90;
         const MOST_WORDS: usize = 14;
         let words = match self.marker() {

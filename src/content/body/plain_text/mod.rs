@@ -196,6 +196,7 @@ impl PlainTextParser<'_> {
 
     /// Keeps line breaks, except where a long line was merely wrapped.
     fn lines(&mut self, span: Span) {
+        // Editors wrap at 72 columns or more, so the author chose to end a line that is shorter than this.
         const WRAPPED: usize = 60;
         let lines = line::split(&self.source[..span.end], span.start);
         for (position, line) in lines.iter().enumerate() {
