@@ -1,5 +1,5 @@
 //! Bounds on input. Each is far above real use, and exists so that a refusal is quick and clear
-//! where the alternative is running out of time or memory. `docs/input.md` lists them.
+//! where the alternative is running out of time or memory. `docs/reference/site.md` lists them.
 
 const KIB: usize = 1024;
 const MIB: usize = 1024 * KIB;

@@ -1,5 +1,5 @@
 //! The stable names of problems. Scripts and front matter `allow` lists depend on them, so a
-//! name is never changed or reused. `docs/diagnostics.md` explains each one.
+//! name is never changed or reused. `docs/reference/diagnostics.md` explains each one.
 
 use borsh::{BorshDeserialize, BorshSerialize};
 
@@ -164,10 +164,10 @@ mod tests {
 
     #[test]
     fn the_manual_explains_every_code() {
-        let manual = std::fs::read_to_string("docs/diagnostics.md").unwrap();
+        let manual = std::fs::read_to_string("docs/reference/diagnostics.md").unwrap();
         for code in Code::ALL {
-            let row = format!("| `{}` | {} |", code.name(), code.severity().name());
-            assert!(manual.contains(&row), "docs/diagnostics.md lacks {row}");
+            let line = format!("- `{}` ({}): ", code.name(), code.severity().name());
+            assert!(manual.contains(&line), "the manual lacks {line}");
         }
     }
 }
