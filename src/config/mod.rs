@@ -397,3 +397,21 @@ fn time_zone<'de, D: Deserializer<'de>>(deserializer: D) -> Result<TimeZone, D::
         D::Error::custom(format!("`{name}` is not a time zone such as `UTC` or `Europe/Berlin`"))
     })
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_manual_lists_every_setting() {
+        let manual = std::fs::read_to_string("docs/reference/site.md").unwrap();
+        for (table, keys) in tables() {
+            for key in keys {
+                let path = &format!("{table}.{key}")[1..];
+                let is_listed =
+                    manual.contains(&format!("`{path}`")) || manual.contains(&format!("`{path}."));
+                assert!(is_listed, "the manual lacks `{path}`");
+            }
+        }
+    }
+}

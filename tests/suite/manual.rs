@@ -1,23 +1,132 @@
-//! What the manual tells a newcomer to type, typed.
+//! The manual, held to the binary: its links lead somewhere, it lacks nothing, and its examples run.
+//!
+//! The tests that it has every setting and every diagnostic code are beside those lists, in `src/`.
 
+use std::collections::{BTreeMap, BTreeSet};
 use std::fs;
+use std::path::{Path, PathBuf};
 
-use crate::site::{Site, has};
+use pulldown_cmark::{CodeBlockKind, Event, Options, Parser, Tag, TagEnd, TextMergeStream};
+use regex::Regex;
+
+use crate::site::{Site, files_in, has};
 
 const GUIDE: &str = include_str!("../../docs/guide.md");
 const EXAMPLE_LOG: &str = include_str!("../../content/transcripts/missing-orders.jsonl");
 
+fn in_repository(path: &str) -> PathBuf {
+    Path::new(env!("CARGO_MANIFEST_DIR")).join(path)
+}
+
+fn read(path: &str) -> String {
+    fs::read_to_string(in_repository(path)).unwrap()
+}
+
+/// The text of each page of the manual, by its path in the repository.
+fn pages() -> BTreeMap<String, String> {
+    let pages = files_in(&in_repository("docs")).into_iter().filter(|(path, _)| path.ends_with(".md"));
+    pages.map(|(path, bytes)| (format!("docs/{path}"), String::from_utf8(bytes).unwrap())).collect()
+}
+
+fn events(page: &str) -> Vec<Event<'_>> {
+    TextMergeStream::new(Parser::new_ext(page, Options::ENABLE_TABLES)).collect()
+}
+
+/// The first group of each match.
+fn captures(pattern: &str, text: &str) -> BTreeSet<String> {
+    Regex::new(pattern).unwrap().captures_iter(text).map(|found| found[1].to_owned()).collect()
+}
+
 /// The label and the text of each fenced block.
 fn blocks(page: &str) -> Vec<(String, String)> {
-    use pulldown_cmark::{CodeBlockKind, Event, Parser, Tag, TextMergeStream};
-    let events: Vec<_> = TextMergeStream::new(Parser::new(page)).collect();
     let mut blocks = Vec::new();
-    for pair in events.windows(2) {
+    for pair in events(page).windows(2) {
         if let [Event::Start(Tag::CodeBlock(CodeBlockKind::Fenced(label))), Event::Text(text)] = pair {
             blocks.push((label.to_string(), text.to_string()));
         }
     }
     blocks
+}
+
+/// The anchors that GitHub gives a page's headings.
+fn anchors(page: &str) -> Vec<String> {
+    let mut anchors = Vec::new();
+    let mut words = String::new();
+    for event in events(page) {
+        match event {
+            Event::Start(Tag::Heading { .. }) => words.clear(),
+            Event::Text(text) | Event::Code(text) => words.push_str(&text),
+            Event::End(TagEnd::Heading(_)) => {
+                words.retain(|c| c.is_alphanumeric() || " -_".contains(c));
+                anchors.push(words.to_lowercase().replace(' ', "-"));
+            }
+            _ => {}
+        }
+    }
+    anchors
+}
+
+#[test]
+fn every_link_leads_to_a_file_and_a_heading() {
+    let mut pages = pages();
+    for path in ["README.md", "CHANGELOG.md", "ARCHITECTURE.md", "bench/README.md"] {
+        pages.insert(path.to_owned(), read(path));
+    }
+    for (path, page) in &pages {
+        for event in events(page) {
+            let Event::Start(Tag::Link { dest_url: link, .. }) = event else { continue };
+            if link.contains("://") {
+                continue;
+            }
+            let (file, anchor) = link.split_once('#').unwrap_or((&link, ""));
+            let here = in_repository(path);
+            let target = if file.is_empty() { here } else { here.parent().unwrap().join(file) };
+            assert!(target.exists(), "{path}: `{link}` leads to no file");
+            if !anchor.is_empty() {
+                let anchors = anchors(&fs::read_to_string(target).unwrap());
+                assert!(anchors.iter().any(|id| id == anchor), "{path}: `{link}` leads to no heading");
+            }
+        }
+    }
+}
+
+#[test]
+fn the_readme_leads_to_every_page() {
+    let readme = read("README.md");
+    for path in pages().keys() {
+        has(&readme, &format!("]({path})"));
+    }
+}
+
+#[test]
+fn every_command_is_listed_and_every_flag_that_is_named_exists() {
+    const OF_OTHER_PROGRAMS: [&str; 2] = ["delete", "logs"];
+    let completions = Site::new().run(&["completions", "fish"]).exits(0).stdout;
+
+    let mut commands = captures(r#"_needs_command" -f -a "(\w+)""#, &completions);
+    commands.remove("help");
+    assert_eq!(captures(r"(?m)^\| `([a-z]+)", &read("docs/reference/commands.md")), commands);
+
+    let flags = captures(r" -l ([\w-]+)", &completions);
+    // The reference for templates names CSS properties, which look like flags.
+    for (path, page) in pages().iter().filter(|(path, _)| !path.ends_with("templates.md")) {
+        for event in events(page) {
+            let Event::Code(code) = event else { continue };
+            for flag in captures(r"(?:^| )--([a-z][a-z-]+)", &code) {
+                let is_known = flags.contains(&flag) || OF_OTHER_PROGRAMS.contains(&flag.as_str());
+                assert!(is_known, "{path}: there is no `--{flag}`");
+            }
+        }
+    }
+}
+
+#[test]
+fn every_template_is_listed() {
+    let page = read("docs/reference/templates.md");
+    for path in files_in(&in_repository("templates")).keys() {
+        let name = path.trim_start_matches("components/");
+        assert!(page.contains(&format!("`{name}`")), "the manual lacks `{path}`");
+    }
 }
 
 #[test]
@@ -49,26 +158,118 @@ fn init_points_agents_to_the_guide_and_keeps_a_projects_own_instructions() {
     assert_eq!(site.read("../project/AGENTS.md"), "Ours.");
 }
 
+/// A shell with casebook on its path, cut off from the machine's own logs and settings.
+#[cfg(unix)]
+fn shell(site: &Site, folder: &Path, line: &str) -> std::process::Command {
+    let programs = Path::new(env!("CARGO_BIN_EXE_casebook")).parent().unwrap();
+    let mut shell = site.program("sh");
+    shell.args(["-c", line]).current_dir(folder);
+    shell.env("PATH", format!("{}:{}", programs.display(), std::env::var("PATH").unwrap()));
+    shell
+}
+
+/// Each block is tried on the example archive, in the way that its label calls for.
+#[cfg(unix)]
+mod examples {
+    use super::{blocks, captures, in_repository, pages, read, shell};
+    use crate::site::{Run, Site, files_in};
+
+    const CASE: &str = "content/cases/example.md";
+
+    fn example_archive() -> Site {
+        let site = Site::new();
+        site.write("site.toml", read("site.toml"));
+        for (path, bytes) in files_in(&in_repository("content")) {
+            site.write(&format!("content/{path}"), bytes);
+        }
+        site
+    }
+
+    /// Runs a line that must succeed, and gives all that it prints.
+    fn succeed(path: &str, site: &Site, line: &str) -> String {
+        let run = Run::from(shell(site, &site.path(""), line).output().unwrap());
+        assert_eq!(run.status, 0, "{path}: `{line}`: {}", run.stderr);
+        run.stdout + &run.stderr
+    }
+
+    /// A `console` block is a command and some of the lines that it prints, in order.
+    fn run_session(path: &str, site: &Site, session: &str) {
+        let (command, shown) = session.strip_prefix("$ ").unwrap().split_once('\n').unwrap();
+        let printed = succeed(path, site, command);
+        let mut lines = printed.lines();
+        for line in shown.lines() {
+            assert!(lines.any(|printed| printed == line), "{path}: `{line}` is not in:\n{printed}");
+        }
+    }
+
+    #[test]
+    fn cases_settings_and_sessions_do_what_the_manual_says() {
+        // The first page and the guide have sites of their own, and tests of their own.
+        for (path, page) in pages().iter().filter(|(path, _)| path.matches('/').count() > 1) {
+            let site = example_archive();
+            let blocks = blocks(page);
+            for (index, (label, text)) in blocks.iter().enumerate() {
+                match label.as_str() {
+                    "markdown" => site.write(CASE, text),
+                    "yaml" => site.write(CASE, format!("---\n{text}---\n")),
+                    "toml" if text.starts_with("title =") => site.write("site.toml", text),
+                    "toml" if !text.starts_with("[language-server") => site.only_settings(text),
+                    "html" => site.write("templates/case.html", text),
+                    "log" => site.write("content/transcripts/example.txt", text),
+                    "json" => {
+                        serde_json::from_str::<serde_json::Value>(text).unwrap();
+                        continue;
+                    }
+                    "console" => {
+                        run_session(path, &site, text);
+                        site.write(CASE, "# No mistake is left");
+                        continue;
+                    }
+                    _ => continue,
+                };
+                // An example has a mistake only where the next block shows what comes of it.
+                let shows_a_problem =
+                    blocks.get(index + 1).is_some_and(|(_, next)| next.contains("warning["));
+                if !shows_a_problem {
+                    let printed = succeed(path, &site, "casebook build");
+                    let mut codes = captures(r"(?m)^(?:warning|note)\[([a-z-]+)\]", &printed);
+                    // The example that requires verdicts is right to ask for some.
+                    codes.remove("not-verified");
+                    assert!(codes.is_empty(), "{path}:\n{text}\n{printed}");
+                }
+            }
+        }
+    }
+
+    /// Commands in `sh` blocks need logs, hosts or agents that a test lacks, so they are only parsed. A
+    /// `--help` at the end is reached only if all before it is sound.
+    #[test]
+    fn other_commands_are_well_formed() {
+        let site = Site::new();
+        let mut pages = pages();
+        pages.insert("README.md".to_owned(), read("README.md"));
+        for (path, page) in &pages {
+            for (_, text) in blocks(page).iter().filter(|(label, _)| label == "sh") {
+                let text = text.replace("\\\n", " ");
+                for command in captures(r"(?m)(?:^|[|'] |add .* -- )(casebook [^|>#&\n]+)", &text) {
+                    succeed(path, &site, &format!("{command} --help"));
+                }
+            }
+        }
+    }
+}
+
 #[cfg(unix)]
 mod first_page {
     use std::io::{BufRead, BufReader};
-    use std::path::{Path, PathBuf};
-    use std::process::{Command, Stdio};
+    use std::path::PathBuf;
+    use std::process::Stdio;
 
-    use super::{EXAMPLE_LOG, blocks};
+    use super::{EXAMPLE_LOG, blocks, shell};
     use crate::site::{Run, Site, has};
 
     const PAGE: &str = include_str!("../../docs/first-case.md");
     const CASE: &str = "../kb/content/cases/sunday-is-short.md";
-
-    /// A shell with casebook on its path, cut off from the machine's own logs and settings.
-    fn shell(site: &Site, folder: &Path, line: &str) -> Command {
-        let programs = Path::new(env!("CARGO_BIN_EXE_casebook")).parent().unwrap();
-        let mut shell = Command::new("sh");
-        shell.args(["-c", line]).current_dir(folder).env_clear().env("HOME", site.outside("home"));
-        shell.env("PATH", format!("{}:{}", programs.display(), std::env::var("PATH").unwrap()));
-        shell
-    }
 
     /// Runs one line as a reader would, and gives all that it prints.
     fn type_line(site: &Site, folder: &mut PathBuf, line: &str) -> String {
