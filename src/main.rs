@@ -32,8 +32,6 @@ mod workspace;
 
 use std::process::ExitCode;
 
-use clap::Parser;
-
 use crate::base::terminal;
 use crate::cli::{Cli, Exit};
 
@@ -42,7 +40,7 @@ use crate::cli::{Cli, Exit};
 static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
 fn main() -> ExitCode {
-    match Cli::parse_from(cli::arguments()).run() {
+    match Cli::from_arguments().run() {
         Ok(Exit::Success) => ExitCode::SUCCESS,
         Ok(Exit::SiteHasErrors) => ExitCode::from(1),
         Err(error) if terminal::is_closed_pipe(&error) => ExitCode::SUCCESS,

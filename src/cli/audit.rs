@@ -6,7 +6,7 @@ use crate::base::terminal;
 use crate::output::audit::{Audit, Detail};
 use crate::workspace::Workspace;
 
-/// Say what would be published, what in it looks private, and what was redacted
+/// Say what would go out, what looks private, and what was redacted
 #[derive(clap::Args)]
 #[command(after_help = "\
 Examples:

@@ -5,7 +5,7 @@ use crate::base::terminal;
 use crate::query;
 use crate::workspace::{Answer, Workspace};
 
-/// List the debugging in the site's conversations that deserves a case and has none
+/// List the debugging in the logs that deserves a case and has none
 #[derive(clap::Args)]
 #[command(after_help = "\
 Examples:

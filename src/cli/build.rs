@@ -13,7 +13,7 @@ use crate::render::Host;
 use crate::workspace::watch::{Method, Watcher};
 use crate::workspace::{Listing, Workspace};
 
-/// Write the archive
+/// Write the archive as static files
 #[derive(clap::Args)]
 #[command(after_help = "\
 Examples:

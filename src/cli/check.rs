@@ -11,7 +11,7 @@ use crate::fix::{self, AppliedFix};
 use crate::output::{self, CheckDepth};
 use crate::workspace::{Listing, Workspace};
 
-/// Report every problem, in drafts too, and write nothing unless with --fix
+/// Report every problem, in drafts too
 #[derive(clap::Args)]
 #[command(after_help = "\
 Examples:

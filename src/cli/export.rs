@@ -9,7 +9,7 @@ use crate::config;
 use crate::export::{self, Export, ExportFormat, ISSUE_CHARACTERS};
 use crate::workspace::Workspace;
 
-/// Write one case, or an incident with its cases, as one file with its evidence
+/// Write one case or incident as one file, with its evidence
 #[derive(clap::Args)]
 #[command(after_help = "\
 Examples:

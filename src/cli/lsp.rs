@@ -4,7 +4,7 @@ use super::Exit;
 use crate::lsp::{self, Ending};
 use crate::store::Cache;
 
-/// Run the language server, which shows an editor the evidence under the cursor
+/// Run the language server, which shows evidence in an editor
 #[derive(clap::Args)]
 #[command(after_help = "\
 An editor starts this, and speaks the Language Server Protocol on its standard input and output.

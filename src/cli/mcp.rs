@@ -7,7 +7,7 @@ use crate::base::terminal;
 use crate::mcp;
 use crate::workspace::Workspace;
 
-/// Serve the site to an agent, with the Model Context Protocol on standard input and output
+/// Serve the site to an agent over the Model Context Protocol
 #[derive(clap::Args)]
 #[command(after_help = "\
 Examples:

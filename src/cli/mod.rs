@@ -9,6 +9,7 @@ mod ci;
 mod completions;
 mod export;
 mod guide;
+mod help;
 mod hook;
 mod import;
 mod init;
@@ -28,9 +29,8 @@ mod verify;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail};
-use clap::{Parser, Subcommand};
+use clap::{FromArgMatches, Parser, Subcommand};
 
-pub use self::arguments::arguments;
 use crate::archive::Archive;
 use crate::base::diagnostic::{Diagnostic, Severity, report};
 use crate::base::{checkout, display, terminal};
@@ -38,7 +38,7 @@ use crate::store::Cache;
 use crate::workspace::Workspace;
 use crate::{config, repository};
 
-/// Builds a static archive of debugging case studies, with every citation linked to its message
+/// Builds an archive of debugging cases, with every citation linked to its message
 #[derive(Parser)]
 #[command(
     name = "casebook",
@@ -50,7 +50,7 @@ Examples:
   casebook serve --root kb       Read it in a browser while you write
   casebook build --root kb       Write the archive to kb/public/
   casebook show gpu-hang:6191    Print a message with its number
-  casebook guide                 Learn how to write a case
+  casebook help import           Learn more of one command
 
 Exit status: 0 for success, 1 for errors in the site, 2 for wrong usage or any other failure."
 )]
@@ -97,6 +97,12 @@ pub enum Exit {
 }
 
 impl Cli {
+    /// Reads the program's arguments. It exits if they are wrong, or ask for help or the version.
+    pub fn from_arguments() -> Self {
+        let matches = help::command().get_matches_from(arguments::arguments());
+        Self::from_arg_matches(&matches).unwrap_or_else(|error| error.exit())
+    }
+
     pub fn run(self) -> Result<Exit> {
         let mut cache = Cache::default();
         let mut workspace = || -> Result<Workspace> {

@@ -9,7 +9,7 @@ use crate::output::git;
 use crate::review::{self, markdown};
 use crate::workspace::{Answer, Workspace};
 
-/// Print each cited sentence beside its evidence, the doubtful ones first
+/// Print each cited sentence beside its evidence, doubtful first
 #[derive(clap::Args)]
 #[command(after_help = "\
 Examples:

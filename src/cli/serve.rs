@@ -14,7 +14,7 @@ use crate::serve::{Listener, Server};
 use crate::workspace::watch::{Method, Watcher};
 use crate::workspace::{Snapshot, Workspace};
 
-/// Show the site in a browser, drafts included, and reload it on every save
+/// Show the site and its drafts in a browser, and reload on save
 #[derive(clap::Args)]
 #[command(after_help = "\
 Examples:

@@ -11,7 +11,7 @@ use crate::logs::folder;
 use crate::repository::{History, Staleness};
 use crate::workspace::Workspace;
 
-/// List the cases whose files, commits or fixes are no longer in the repository
+/// List the cases whose files, commits or fixes have gone
 #[derive(clap::Args)]
 #[command(after_help = "\
 Examples:

@@ -87,6 +87,22 @@ fn help_shows_examples() {
 }
 
 #[test]
+fn help_groups_the_commands_by_task_and_gives_each_its_own_first_line() {
+    let site = Site::new();
+    let help = site.run(&["--help"]).exits(0).stdout;
+    assert_eq!(site.run(&["help"]).exits(0).stdout, help);
+    has(&help, "\nFind again:\n  search ");
+    let (commands, options) = help.split_once("\nOptions:\n").unwrap();
+    has(options, "--root");
+    for line in commands.lines().filter(|line| line.starts_with("  ")) {
+        // clap does not wrap these lines.
+        assert!(line.len() <= 80, "{line}");
+        let (name, about) = line.trim().split_once(' ').unwrap();
+        assert_eq!(site.run(&["help", name]).exits(0).stdout.lines().next(), Some(about.trim()));
+    }
+}
+
+#[test]
 fn completions_need_no_site() {
     let site = Site::new();
     fs::remove_file(site.path("site.toml")).unwrap();

@@ -15,7 +15,7 @@ use crate::base::{display, file, limits, read, terminal};
 use crate::verify::{self, ReaderAnswer, VerifyJob, command, packet};
 use crate::workspace::{Snapshot, Workspace};
 
-/// Have a second reader, a model or a person, judge each cited sentence, and record the verdicts
+/// Have a model or a person judge each cited sentence
 #[derive(clap::Args)]
 #[command(group = clap::ArgGroup::new("way").args(["with", "print", "record"]), after_help = "\
 Examples:
