@@ -125,11 +125,20 @@ pub fn resolve(path: &Path) -> io::Result<PathBuf> {
             Component::ParentDir => _ = real.pop(),
             _ => {
                 real.push(component);
-                real = real.canonicalize().unwrap_or(real);
+                real = dunce::canonicalize(&real).unwrap_or(real);
             }
         }
     }
     Ok(real)
+}
+
+/// Like [`resolve`], but a link at the end of the path is not followed.
+pub fn resolve_folder(path: &Path) -> io::Result<PathBuf> {
+    let path = std::path::absolute(path)?;
+    match path.parent().zip(path.file_name()) {
+        Some((folder, name)) => Ok(resolve(folder)?.join(name)),
+        None => resolve(&path),
+    }
 }
 
 pub fn relative(root: &Path, path: &Path) -> String {

@@ -143,12 +143,7 @@ impl Args {
 
 /// A file's path from the site's root. Neither the file nor its folder need exist.
 fn path_in_site(root: &Path, path: &Path) -> Result<String> {
-    let absolute = std::path::absolute(path)?;
-    let resolved = absolute
-        .ancestors()
-        .skip(1)
-        .find_map(|folder| Some(folder.canonicalize().ok()?.join(absolute.strip_prefix(folder).ok()?)));
-    let relative = file::relative(root, &resolved.unwrap_or(absolute));
+    let relative = file::relative(root, &file::resolve_folder(path)?);
     if !Listing::takes(&relative) {
         bail!("`{}` is no part of the site; name `site.toml` or a file under `content/`", path.display());
     }

@@ -41,7 +41,8 @@ pub enum Service {
 impl WorkflowArgs {
     /// Writes the workflow for the site in `folder`, and never over a file that is there.
     pub fn write(&self, service: Service, folder: &Path) -> Result<()> {
-        let site = folder.canonicalize().with_context(|| format!("cannot open `{}`", folder.display()))?;
+        let site =
+            dunce::canonicalize(folder).with_context(|| format!("cannot open `{}`", folder.display()))?;
         // Both services look for workflows only at the top of a repository.
         let repository = checkout::top_of(&site).unwrap_or(&site);
         let workflow_file = service.workflow_file(repository);

@@ -123,11 +123,10 @@ impl Args {
 
 /// `out` as an absolute path, unless writing there would replace or add to the site's sources.
 fn place_for(out: &Path, root: &Path) -> Result<PathBuf> {
-    let absolute = std::path::absolute(out)?;
-    let (Some(folder), Some(name), false) = (absolute.parent(), absolute.file_name(), out.is_dir()) else {
+    if out.is_dir() || out.file_name().is_none() {
         bail!("`{}` is a folder; give `--out` the name of a file", out.display());
-    };
-    let place = file::resolve(folder)?.join(name);
+    }
+    let place = file::resolve_folder(out)?;
     // On macOS and Windows, a name in another letter case leads to the same file.
     let existing = file::resolve(&place)?;
     let mut sources = ["content", "static", "templates", config::FILE].iter().map(|source| root.join(source));

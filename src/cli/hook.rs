@@ -32,7 +32,7 @@ fn answer(root: Option<&Path>, no_cache: bool, scope: Scope) -> Result<()> {
     let Some(failure) = HookFailure::of_event(&String::from_utf8_lossy(&event)) else { return Ok(()) };
     // A hook in a person's own settings may be started anywhere.
     let root = match (super::find_root(root), root, &failure.folder) {
-        (Err(_), None, Some(folder)) => super::site_around(&Path::new(folder).canonicalize()?)?,
+        (Err(_), None, Some(folder)) => super::site_around(&dunce::canonicalize(folder)?)?,
         (found, ..) => found?,
     };
     let mut workspace =

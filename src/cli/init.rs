@@ -54,7 +54,8 @@ impl Args {
         let mut content = WalkDir::new(named.join("content")).min_depth(1).into_iter().flatten();
         let has_content = content.any(|entry| !entry.file_type().is_dir());
         fs::create_dir_all(named).with_context(|| format!("cannot write `{}`", named.display()))?;
-        let site = named.canonicalize().with_context(|| format!("cannot open `{}`", named.display()))?;
+        let site =
+            dunce::canonicalize(named).with_context(|| format!("cannot open `{}`", named.display()))?;
         let from_top = Checkout::around(&site).map(|checkout| checkout.site).unwrap_or_default();
         // Every file is written before any gets its name, so a failed start can simply be repeated.
         let mut staged = Vec::new();

@@ -33,7 +33,7 @@ use clap::{FromArgMatches, Parser, Subcommand};
 
 use crate::archive::Archive;
 use crate::base::diagnostic::{Diagnostic, Severity, report};
-use crate::base::{checkout, display, terminal};
+use crate::base::{checkout, display, file, terminal};
 use crate::store::Cache;
 use crate::workspace::Workspace;
 use crate::{config, repository};
@@ -145,7 +145,7 @@ impl Cli {
 /// The site's folder, as a canonical path.
 fn find_root(given: Option<&Path>) -> Result<PathBuf> {
     let start = given.unwrap_or(Path::new("."));
-    let folder = start.canonicalize().with_context(|| format!("cannot open `{}`", start.display()))?;
+    let folder = dunce::canonicalize(start).with_context(|| format!("cannot open `{}`", start.display()))?;
     match given {
         None => site_around(&folder),
         Some(_) if is_site(&folder) => Ok(folder),
@@ -211,18 +211,17 @@ fn causes(problems: &[Diagnostic]) -> String {
 fn paths_from_root(root: &Path, paths: &[PathBuf]) -> Vec<String> {
     let absolute = |path: &PathBuf| {
         // A case that is a symbolic link is known by the link's name.
-        let link = std::path::absolute(path).ok().filter(|link| link.is_symlink() && link.is_file());
-        let in_folder =
-            link.and_then(|link| Some(link.parent()?.canonicalize().ok()?.join(link.file_name()?)));
-        in_folder.or_else(|| path.canonicalize().ok()).unwrap_or_else(|| root.join(path))
+        let is_link = path.is_symlink() && path.is_file();
+        let found = if is_link { file::resolve_folder(path) } else { dunce::canonicalize(path) };
+        found.unwrap_or_else(|_| root.join(path))
     };
-    paths.iter().map(|path| crate::base::file::relative(root, &absolute(path))).collect()
+    paths.iter().map(|path| file::relative(root, &absolute(path))).collect()
 }
 
 /// A path as short as it can be written from the current folder.
 fn shown(path: &Path) -> String {
-    match std::env::current_dir().and_then(|here| here.canonicalize()) {
-        Ok(here) if path.starts_with(&here) => crate::base::file::relative(&here, path),
-        _ => dunce::simplified(path).display().to_string(),
+    match dunce::canonicalize(".") {
+        Ok(here) if path.starts_with(&here) => file::relative(&here, path),
+        _ => path.display().to_string(),
     }
 }

@@ -100,7 +100,7 @@ fn edits(fixes: &[Fix]) -> Vec<Edit> {
 
 /// Replaces the file in one step. It keeps its line ends, its permissions and any link to it.
 fn save(path: &Path, plan: &FileFixes) -> Result<()> {
-    let path = path.canonicalize()?;
+    let path = dunce::canonicalize(path)?;
     let permissions = path.metadata()?.permissions();
     if permissions.readonly() {
         bail!("it is read-only");

@@ -102,7 +102,7 @@ impl ConversationLoader<'_> {
         if conversation.numbering == Numbering::Stored {
             return Ok(());
         }
-        self.visited.extend(log.canonicalize());
+        self.visited.extend(dunce::canonicalize(log));
         let id = earlier.id.clone();
         // A reverted thread has the ID of its earlier part, and the two must be told apart.
         earlier.id = format!("earlier-{id}");
@@ -126,7 +126,7 @@ impl ConversationLoader<'_> {
 
     /// The log with this ID, among those of Codex's folder or else beside `near`.
     fn find_log(&self, id: &str, near: &Path) -> Option<PathBuf> {
-        let near = near.canonicalize().ok()?;
+        let near = dunce::canonicalize(near).ok()?;
         let folders: Vec<_> = near.ancestors().skip(1).collect();
         let mut beside = discover::logs_in(folders.first()?, 1);
         beside.retain(|path| !self.visited.contains(path));

@@ -113,7 +113,7 @@ impl Folder {
     /// Writes beside the target and renames, so that the file is either old or new, and never partial.
     pub fn write(&self, path: &str, content: &[u8]) -> Result<()> {
         // A symbolic link stays, and the file that it leads to is replaced.
-        let target = self.path(path).canonicalize().unwrap_or_else(|_| self.path(path));
+        let target = dunce::canonicalize(self.path(path)).unwrap_or_else(|_| self.path(path));
         if fs::read(&target).is_ok_and(|old| old == content) {
             return Ok(());
         }

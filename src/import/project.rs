@@ -66,7 +66,7 @@ impl Project {
 }
 
 fn canonical(folder: &Path) -> PathBuf {
-    folder.canonicalize().unwrap_or_else(|_| folder.to_owned())
+    dunce::canonicalize(folder).unwrap_or_else(|_| folder.to_owned())
 }
 
 /// The path of the folder that the log at `log` says it was written in, if that can be told.

@@ -70,9 +70,9 @@ impl SideFiles {
     }
 
     fn picture(&mut self, log: &Path, path: &str) -> Option<Picture> {
-        let folder = log.parent()?.canonicalize().ok()?;
+        let folder = dunce::canonicalize(log.parent()?).ok()?;
         self.consult(&folder.join(path));
-        let location = folder.join(path).canonicalize().ok()?;
+        let location = dunce::canonicalize(folder.join(path)).ok()?;
         if !location.starts_with(&folder) || !location.is_file() {
             return None;
         }

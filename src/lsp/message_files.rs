@@ -60,7 +60,7 @@ impl MessageFiles {
         #[cfg(unix)]
         builder.permissions(std::os::unix::fs::PermissionsExt::from_mode(0o700));
         for parent in dirs::runtime_dir().into_iter().chain([std::env::temp_dir()]) {
-            if let Ok(parent) = parent.canonicalize()
+            if let Ok(parent) = dunce::canonicalize(parent)
                 && !parent.starts_with(&self.root)
                 && let Ok(folder) = builder.tempdir_in(parent)
             {

@@ -17,9 +17,7 @@ const ESCAPED: &AsciiSet =
 /// The canonical root of the site that a document or `site.toml` belongs to, and its path from there.
 /// Neither the file nor its folder need exist yet.
 pub fn place_in_site(uri: &Uri) -> Option<(PathBuf, String)> {
-    let given = to_path(uri)?;
-    let existing = given.ancestors().skip(1).find(|folder| folder.is_dir())?;
-    let location = existing.canonicalize().ok()?.join(given.strip_prefix(existing).ok()?);
+    let location = file::resolve_folder(&to_path(uri)?).ok()?;
     let root = location.ancestors().find(|folder| folder.join(config::FILE).symlink_metadata().is_ok())?;
     let path = file::relative(root, &location);
     let is_served = path == config::FILE || (is_document(&path) && Listing::takes(&path));

@@ -113,7 +113,7 @@ impl Output {
 
     /// On Windows and macOS, `logo.png` may be the file that an earlier build wrote as `Logo.png`.
     fn owns_in_another_letter_case(&self, path: &str) -> bool {
-        let real = |path: &str| self.folder.join(path).canonicalize().ok();
+        let real = |path: &str| dunce::canonicalize(self.folder.join(path)).ok();
         let folded = path.to_lowercase();
         self.owned.iter().any(|owned| owned.to_lowercase() == folded && real(owned) == real(path))
     }

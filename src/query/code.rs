@@ -82,15 +82,9 @@ fn edited_files<'a>(ground: &Ground, transcripts: &'a Transcripts, history: &His
 /// A path from the current folder, or else from the top of the repository, as a path from the top.
 fn from_top(path: &str, history: &History) -> Option<String> {
     let top = &history.checkout.top;
-    let here = std::env::current_dir().and_then(|here| here.canonicalize()).unwrap_or_default();
     // The top is canonical, and the folder that a path names may be reached through a link.
-    let whole = here.join(path);
-    let whole = whole
-        .parent()
-        .zip(whole.file_name())
-        .and_then(|(folder, name)| Some(file::resolve(folder).ok()?.join(name)))
-        .unwrap_or(whole);
-    let from_here = whole.starts_with(top).then(|| tidy_path(&file::relative(top, &whole))).flatten();
+    let whole = file::resolve_folder(Path::new(path)).ok().filter(|whole| whole.starts_with(top));
+    let from_here = whole.and_then(|whole| tidy_path(&file::relative(top, &whole)));
     let as_written = tidy_path(path).filter(|_| Path::new(path).is_relative());
     let candidates = [from_here, as_written];
     let known = candidates.iter().flatten().find(|path| history.ever_had(path));

@@ -1,5 +1,7 @@
 //! Templates and static files: the built-in ones, each replaced by the site's file of that name.
 
+#![allow(clippy::disallowed_methods, reason = "the code that `Embed` derives calls `canonicalize`")]
+
 use std::borrow::Cow;
 use std::collections::BTreeMap;
 

@@ -121,7 +121,7 @@ fn walk(
         let mut problem = None;
         if is_skipped {
             problem = skipped_work(&path, &entry);
-        } else if is_link && let Ok(target) = entry.path().canonicalize() {
+        } else if is_link && let Ok(target) = dunce::canonicalize(entry.path()) {
             problem = refuse_link(root, &path, &target);
             *has_unwatched_link |= target != entry.path() && !Listing::takes(&relative(root, &target));
         }

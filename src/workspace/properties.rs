@@ -114,7 +114,7 @@ struct TrialSite {
 impl TrialSite {
     fn new() -> Self {
         let folder = tempfile::tempdir().unwrap();
-        let root = folder.path().canonicalize().unwrap();
+        let root = dunce::canonicalize(folder.path()).unwrap();
         let chat = "[user] Why?\n[assistant] Because the pool is unsafe to drain.\n[user] Thanks.\n";
         std::fs::create_dir_all(root.join("content/transcripts")).unwrap();
         std::fs::write(root.join("content/transcripts/chat.txt"), chat).unwrap();

@@ -59,7 +59,7 @@ impl Bundle {
 
     /// The folder above `inner`, with only its own files and those of `inner`.
     pub fn around(inner: &Path) -> Option<Self> {
-        let inner = inner.canonicalize().ok()?;
+        let inner = dunce::canonicalize(inner).ok()?;
         let outer = inner.parent()?;
         let files = json_files(outer, 1).chain(json_files(&inner, 1));
         Some(Self::on_disk(outer, files.map(|found| file::relative(outer, &found))))

@@ -69,7 +69,8 @@ fn from_root(root: &Path, path: &str) -> String {
         _ => std::path::absolute(path).unwrap_or_default(),
     };
     // Resolve only the folders, since the site may be reached through a link and the file need not exist.
-    let site = absolute.ancestors().find(|folder| folder.canonicalize().is_ok_and(|folder| folder == root));
+    let site =
+        absolute.ancestors().find(|folder| dunce::canonicalize(folder).is_ok_and(|folder| folder == root));
     match site {
         Some(site) if !path.starts_with("content/") => crate::base::file::relative(site, &absolute),
         _ => path.to_owned(),
