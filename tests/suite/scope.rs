@@ -268,6 +268,27 @@ fn other_words_for_a_draft_keep_a_case_back_and_a_slip_in_them_stops_the_build()
 }
 
 #[test]
+fn a_status_or_a_flag_that_says_private_keeps_a_case_back() {
+    let site = cited(0, "Text.");
+    let long = format!("Draft, {}", "and not for anyone to read yet ".repeat(3));
+    let private =
+        ["private", "Hidden", "Confidential until March", "Resolved (private)", "Open - unlisted", &long];
+    let public = ["Resolved, private key rotated", "Not private", "Final (was draft)"];
+    for (statuses, messages) in [(&private[..], &[][..]), (&public[..], &[5][..])] {
+        for status in statuses {
+            for top in [format!("---\nstatus: {status}\n---"), format!("# Outage\n\n**Status:** {status}")] {
+                site.write("content/cases/chat/a.md", format!("{top}\n\n[msg 5]")).build();
+                assert_eq!(published(&site), messages, "{top}");
+            }
+        }
+    }
+    for front in ["confidential: true", "unpublished: yes", "visibility: private"] {
+        site.write("content/cases/chat/a.md", format!("---\n{front}\n---\n[msg 5]")).build();
+        assert_eq!(published(&site), [0; 0], "{front}");
+    }
+}
+
+#[test]
 fn a_merge_conflict_outside_code_is_an_error() {
     let conflict = "<<<<<<< HEAD\nIt was DNS.\n=======\nIt was the disk.\n>>>>>>> theirs\n";
     for (file, text, line) in [

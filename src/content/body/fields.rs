@@ -5,7 +5,7 @@ use jiff::tz::TimeZone;
 
 use super::{Body, Passage};
 use crate::base::slug;
-use crate::content::front_matter::FrontMatter;
+use crate::content::front_matter::{FrontMatter, private};
 use crate::text::excerpt;
 use crate::text::state::{has_word, is_among};
 use crate::text::time::{Day, When};
@@ -87,8 +87,9 @@ pub fn apply(body: &mut Body, passages: &[Passage], zone: &TimeZone, front: &mut
     front.date = front.date.or_else(|| date_of(FieldName::Date)).or_else(|| date_of(FieldName::IncidentDate));
     // `Status: 503` is a response's.
     let status = value_of(FieldName::Status).filter(|value| !value.starts_with(|c: char| c.is_ascii_digit()));
-    if let (None, Some(status)) = (&front.status, status.and_then(as_badge)) {
-        front.set_status(status);
+    if let (None, Some(status)) = (&front.status, status) {
+        front.draft |= private::is_in_status(status);
+        front.status = as_badge(status);
     }
     // The reason for a severity often follows it. A status is kept whole, since the rest may be a reservation.
     let severity = value_of(FieldName::Severity).and_then(|value| value.split(['—', '–', ';']).next());

@@ -6,6 +6,7 @@
 mod code;
 mod extra;
 mod field;
+pub(super) mod private;
 #[cfg(test)]
 mod properties;
 mod remarks;
@@ -293,15 +294,12 @@ impl FrontMatter {
         if text.is_empty() {
             return;
         }
-        if field.name() == "status" { self.set_status(text) } else { self.severity = Some(text) }
-    }
-
-    /// A status of "draft" keeps the file back.
-    pub(super) fn set_status(&mut self, text: String) {
-        let mut first_words =
-            text.split(", ").filter_map(|status| status.split(|c: char| !c.is_alphabetic()).next());
-        self.draft |= first_words.any(|word| word.eq_ignore_ascii_case("draft"));
-        self.status = Some(text);
+        if field.name() == "status" {
+            self.draft |= private::is_in_status(&text);
+            self.status = Some(text);
+        } else {
+            self.severity = Some(text);
+        }
     }
 
     /// Keeps a key for templates, and honours the few that other generators use for the same ends.
@@ -319,9 +317,10 @@ impl FrontMatter {
                     self.draft = true;
                 }
             }
-            ("private" | "hidden", _) if matches!(field.value, Tree::Scalar { .. }) => {
+            (name, _) if private::WORDS.contains(&name) && matches!(field.value, Tree::Scalar { .. }) => {
                 self.draft |= field.flag(problems) == Some(true);
             }
+            ("visibility", serde_json::Value::String(text)) => self.draft |= private::is_in_status(&text),
             ("taxonomies", table) => {
                 let tags = table["tags"].as_array().into_iter().flatten();
                 self.tags.extend(tags.filter_map(|tag| Some(tag.as_str()?.to_owned())));

@@ -8,7 +8,7 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
-use super::{FrontMatterBlock, KEYS, field};
+use super::{FrontMatterBlock, KEYS, field, private};
 use crate::base::diagnostic::{self, Code, Diagnostic, Source, Span};
 use crate::markdown::Fence;
 
@@ -149,7 +149,7 @@ fn keeps_back(line: &str) -> bool {
     const OTHER_WORDS: [&str; 7] = ["craft", "drift", "graft", "kraft", "raft", "publisher", "state"];
     static FLAG: LazyLock<Regex> = LazyLock::new(|| {
         Regex::new(
-            r#"(?xi) ^[\s+{-]* ["']? (?:is[_-]?)? (?<key>[a-z]{4,10}) ["']?
+            r#"(?xi) ^[\s+{-]* ["']? (?:is[_-]?)? (?<key>[a-z]{4,12}) ["']?
             (?: \s*[:=：;]\s* ["']? (?<value>[a-z01]+) | \s+ (?<bare>true|false) )
             ["']? [\s,}+-]* (?: $ | \# )"#,
         )
@@ -161,8 +161,9 @@ fn keeps_back(line: &str) -> bool {
         let value = flag.name("value").or(flag.name("bare")).map_or("", |value| value.as_str());
         match diagnostic::nearest(&key, ["draft", "private", "hidden", "published", "status"]) {
             _ if OTHER_WORDS.contains(&key.as_str()) => false,
+            _ if private::WORDS.contains(&key.as_str()) => field::truth(value) == Some(true),
             Some("published") => field::truth(value) == Some(false),
-            Some("status") => value.eq_ignore_ascii_case("draft"),
+            Some("status") => private::is_in_status(value),
             Some(_) => field::truth(value) == Some(true),
             None => false,
         }
