@@ -1,6 +1,6 @@
 //! Tells which passwords and keys were made up for a test or an example. Their looks do not show it,
 //! since people do use `admin123`. So a value is made up only if anyone could guess it, and the
-//! conversation first has it in a call that the model wrote, or in a test.
+//! conversation first has it in a file that the model wrote, or in a test.
 
 use std::collections::{BTreeSet, HashMap};
 
@@ -20,11 +20,11 @@ pub struct GuessableValues(HashMap<String, bool>);
 /// What a text says about a guessable value that stands in it.
 #[derive(Clone, Copy, PartialEq)]
 enum TextOrigin {
-    /// The model wrote it in a call, or it is a test. A value that is new here is made up.
+    /// The model wrote it in a call that runs nothing, or it is a test. A value that is new here is made up.
     CallOrTest,
     /// A person gave it, or it is a settings file. The value is in use, whoever had it first.
     PersonOrSettings,
-    /// It is prose, output or another file. A value that is new here may be in use.
+    /// It is prose, a command, output or another file. A value that is new here may be in use.
     Other,
 }
 
@@ -88,8 +88,14 @@ fn is_guessable(value: &str, kind: &str) -> bool {
 fn read_with_origin(message: &Message, read: &mut impl FnMut(&str, TextOrigin)) {
     // A model's prose may quote a file that the log leaves out.
     let speaker = if message.role == Role::User { TextOrigin::PersonOrSettings } else { TextOrigin::Other };
-    // A person can run a command too.
-    let caller = if message.role == Role::Assistant { TextOrigin::CallOrTest } else { speaker };
+    // A command may log in to something real with a value that the log does not show the source of.
+    let caller = |call: &ToolCall| {
+        if message.role == Role::Assistant && !call.runs_a_program() {
+            TextOrigin::CallOrTest
+        } else {
+            speaker
+        }
+    };
     for part in &message.parts {
         match part {
             Part::Text { text } | Part::Reasoning { text } => read(text, speaker),
@@ -98,7 +104,7 @@ fn read_with_origin(message: &Message, read: &mut impl FnMut(&str, TextOrigin)) 
             }
             Part::Tool(call) => {
                 let files = origin_of_files(call);
-                read(&call.input.to_string(), files.unwrap_or(caller));
+                read(&call.input.to_string(), files.unwrap_or_else(|| caller(call)));
                 for text in [&call.output].into_iter().chain(&call.diff) {
                     read(text, files.unwrap_or(TextOrigin::Other));
                 }

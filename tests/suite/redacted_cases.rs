@@ -223,7 +223,7 @@ fn the_authors_own_words_are_spared_where_code_is_not() {
 fn a_made_up_password_stays_in_its_message_and_can_be_quoted() {
     let site = Site::new();
     let lines = "connect the shop database with these settings\nexport DB_PASSWORD=admin123\nthen start the server again";
-    let call = json!({"type": "tool", "name": "bash", "input": {"command": lines}});
+    let call = json!({"type": "tool", "name": "Write", "input": {"file_path": "start.sh", "content": lines}});
     site.transcript("chat", [json!({"role": "assistant", "parts": [call]})]).write(
         "content/cases/a.md",
         format!("It runs \"export DB_PASSWORD=admin123\" [msg chat:1].\n\nIn full [msg chat:1]:\n\n```\n{lines}\n```\n"),

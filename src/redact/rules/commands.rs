@@ -1,9 +1,9 @@
 //! Reads a command line for the argument that a [`Program`] takes its secret in.
 
-use super::named::value;
+use super::named::{passphrase_among_arguments, value};
 use super::programs::{Program, SecretPlace};
 use super::{KeywordHit, headers, urls};
-use crate::redact::finding::{Certainty, MASK, SECRET, SecretMatches};
+use crate::redact::finding::{Certainty, MASK, PASSWORD, SECRET, SecretMatches};
 use crate::redact::{lines, shape};
 
 pub fn find<'a>(hit: KeywordHit<'a>, program: &Program, found: &mut SecretMatches<'a>) {
@@ -82,6 +82,11 @@ pub fn find<'a>(hit: KeywordHit<'a>, program: &Program, found: &mut SecretMatche
         if !is_other && !written.starts_with('-') {
             let is_sure = secret.len() < written.len() || shape::is_password_like(secret);
             found.add(value::whole(hit.text, secret), program.kind, Certainty::Placed.or_sure_if(is_sure));
+            if program.kind == PASSWORD
+                && let Some(passphrase) = passphrase_among_arguments(hit.text, secret)
+            {
+                found.add(passphrase, PASSWORD, Certainty::Placed);
+            }
         }
     }
 }

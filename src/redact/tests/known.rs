@@ -46,13 +46,38 @@ fn a_known_secret_is_found_however_it_is_written() {
 #[test]
 fn the_rest_of_a_known_secret_goes_where_a_rule_took_only_its_start() {
     let redacted = redactor().transcript(saying(&[
-        "mailer -smtp-password \"qwfp arst zxcv neio\" -v",
-        "812 mailer -smtp-password qwfp arst zxcv neio -v",
+        "mailer -smtp-password \"qwfparst zxcvneio\" -v",
+        "812 mailer -smtp-password qwfparst zxcvneio -v",
     ]));
     assert_eq!(
         texts(&redacted)[1],
         "812 mailer -smtp-password ‹redacted:password:2› ‹redacted:password:1› -v"
     );
+}
+
+#[test]
+fn a_passphrase_with_no_quotes_goes_up_to_the_next_option() {
+    for line in [
+        "run --password § --verbose",
+        "812 mailer --smtp-password=§",
+        "Ran `unlock --passphrase §` twice.",
+        "docker login -u ann -p § | tee log",
+    ] {
+        let written = line.replace('§', "correct horse battery staple!");
+        assert_eq!(redact(&written), line.replace('§', "‹redacted:password:1›"));
+    }
+}
+
+#[test]
+fn the_arguments_after_a_password_of_one_word_stay() {
+    for (line, password) in [
+        ("mysql -u ann -p§ shop -e x", "heronlake"),
+        ("sshpass -p § ssh build uptime", "heronlake"),
+        ("tool --password '§' migrate up", "heronlake"),
+        ("tool --password § migrate up", "x9Kq2LmZ7pWd"),
+    ] {
+        assert_eq!(redact(&line.replace('§', password)), line.replace('§', "‹redacted:password:1›"));
+    }
 }
 
 #[test]

@@ -42,7 +42,7 @@ fn kept(value: &str, messages: impl Into<Vec<Message>>) -> usize {
 }
 
 #[test]
-fn a_guessable_value_from_a_call_or_a_test_stays_throughout() {
+fn a_guessable_value_from_an_edit_or_a_test_stays_throughout() {
     for value in ["admin123", "s3cret", "Password123!", "mypassword"] {
         let line = format!("password = \"{value}\"");
         for first in [
@@ -53,7 +53,7 @@ fn a_guessable_value_from_a_call_or_a_test_stays_throughout() {
             assert_eq!(kept(value, [first, runs("git diff", &line)]), 2, "{value}");
         }
     }
-    assert_eq!(kept("preview-secret", [runs("JWT_SECRET=preview-secret npm start", "")]), 1);
+    assert_eq!(kept("preview-secret", [writes("/shop/start.sh", "JWT_SECRET=preview-secret npm start")]), 1);
 }
 
 #[test]
@@ -74,6 +74,7 @@ fn a_guessable_value_goes_if_the_model_had_it_from_elsewhere() {
         Message { role: Role::User, ..runs("mysql -padmin123", "") },
         says(Role::Assistant, line),
         runs("./setup", "admin123"),
+        runs("PGPASSWORD=admin123 psql -h db.example.com", ""),
         reads("/test/shop/db.py", line),
     ] {
         assert_eq!(kept("admin123", [first, writes("/shop/seed.py", line)]), 0);

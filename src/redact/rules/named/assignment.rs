@@ -214,11 +214,27 @@ fn parameter<'a>(name: &NameInText, word: &'a str) -> PossibleValue<'a> {
 /// Whether the rest of a line is one value with spaces in it, and no sentence or code.
 pub fn is_passphrase(line: &str) -> bool {
     let Some((first, _)) = line.split_once(' ') else { return false };
-    let is_plain = |word: &str| {
-        word.starts_with(char::is_alphanumeric)
-            && !word.contains(['=', ':', '/', '(', '"', '\'', ',', ';', '|', '\\'])
-    };
-    line.split(' ').all(is_plain) && !value::is_sentence(line) && !shape::is_random(first)
+    line.split(' ').all(is_plain_word) && !value::is_sentence(line) && !shape::is_random(first)
+}
+
+fn is_plain_word(word: &str) -> bool {
+    word.starts_with(char::is_alphanumeric)
+        && !word.contains(['=', ':', '/', '(', '"', '\'', ',', ';', '|', '\\'])
+}
+
+/// The passphrase that starts with `first`, an option's value in `text` with no quotes. A list of processes
+/// shows one so. It runs to the next option, or to anything else that is no word.
+pub fn passphrase_among_arguments<'a>(text: &'a str, first: &'a str) -> Option<&'a str> {
+    /// One word after a password is most often the next argument, as in `mysql -pVALUE shop`.
+    const FEWEST_WORDS: usize = 3;
+    let start = lines::span_in(text, first).start;
+    if text[..start].ends_with(['"', '\'']) || shape::is_password_like(first) {
+        return None;
+    }
+    let line = lines::leading(lines::after(text, start), |c| !"\"'`;|)".contains(c));
+    let last = line.split(' ').take_while(|word| is_plain_word(word)).skip(FEWEST_WORDS - 1).last()?;
+    let words = value::without_closing_punctuation(&line[..lines::span_in(line, last).end]);
+    (is_passphrase(words) && !runs_program(words)).then_some(words)
 }
 
 /// Whether a program follows the first word, as in `PGPASSWORD=VALUE psql`.

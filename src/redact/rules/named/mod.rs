@@ -11,10 +11,11 @@ mod nearby;
 mod syntax;
 pub mod value;
 
+pub use self::assignment::passphrase_among_arguments;
 use self::name::Demand;
 use self::syntax::{Notation, PossibleValue};
 use super::KeywordHit;
-use crate::redact::finding::SecretMatches;
+use crate::redact::finding::{PASSWORD, SecretMatches};
 use crate::redact::{lines, shape};
 
 #[rustfmt::skip]
@@ -133,7 +134,14 @@ pub fn find<'a>(hit: KeywordHit<'a>, found: &mut SecretMatches<'a>) {
     for given in candidates(&name, meaning.demand) {
         let sample = PossibleValue { value: lines::ahead(given.value, 0, SAMPLE), ..given };
         if decide::is_secret(&name, meaning, &sample) {
-            found.add(value::whole(hit.text, given.value), meaning.kind, decide::certainty(meaning, &sample));
+            let certainty = decide::certainty(meaning, &sample);
+            found.add(value::whole(hit.text, given.value), meaning.kind, certainty);
+            if meaning.kind == PASSWORD
+                && name.is_option()
+                && let Some(passphrase) = passphrase_among_arguments(hit.text, given.value)
+            {
+                found.add(passphrase, PASSWORD, certainty);
+            }
         }
     }
 }
