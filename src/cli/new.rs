@@ -1,5 +1,4 @@
 use anyhow::{Context, Result, bail};
-use jiff::Timestamp;
 
 use super::Exit;
 use crate::archive::code::ArticleCode;
@@ -71,11 +70,10 @@ impl Args {
                 return Ok(Exit::SiteHasErrors);
             }
         }
-        let today = config.timezone.to_datetime(Timestamp::now()).date();
         let incident = self.incident.as_deref();
         let ArticleCode { files, commits } = &code;
         let text =
-            NewCase { title: &self.title, today, incident, source: selected.as_ref(), files, commits }.text();
+            NewCase { title: &self.title, incident, source: selected.as_ref(), files, commits }.text(&config);
 
         let path = workspace.root().join(format!("content/cases/{slug}.md"));
         if path.symlink_metadata().is_ok() {

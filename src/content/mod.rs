@@ -14,6 +14,7 @@ pub mod verdicts;
 
 pub use citation::{Form, Reference, Target};
 pub use origin::{Origin, Stage};
+pub use parsed::without_secrets;
 pub use redactions::Redaction;
 pub use source::RedactedSource;
 

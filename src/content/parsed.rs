@@ -7,9 +7,10 @@ use super::body::{self, ParsedBody, Syntax};
 use super::front_matter::{self, FrontMatter};
 use crate::base::ansi;
 use crate::base::diagnostic::{Diagnostic, Source, Span};
-use crate::base::edit::{Edit, Offsets};
+use crate::base::edit::{self, Edit, Offsets};
 use crate::config::Config;
 use crate::redact::piece::{APART, Authored, PieceVisitor};
+use crate::redact::{FoundSecrets, Redactor};
 
 /// A document that has been parsed and not yet redacted. Its spans, and those of the problems found in
 /// reading it, are into `cleaned`.
@@ -77,6 +78,17 @@ impl Parsed {
         let body = ParsedBody::read(&cleaned, start, syntax, front.title.as_deref().or(page_title), problems);
         Self { written, cleaned, offsets, comments, early_problems, acceptances, front, body }
     }
+}
+
+/// The Markdown of a case, with a placeholder wherever its page would have one.
+pub fn without_secrets(text: &str, config: &Config) -> String {
+    let parsed = Parsed::read(Source::new("case.md", text.to_owned()), None, config, &mut Vec::new());
+    let (parsed, FoundSecrets { mut replaced, .. }) = Redactor::new(&config.redact).authored(parsed);
+    replaced.dedup_by(|next, kept| next.span.start < kept.span.end);
+    for edit in &mut replaced {
+        edit.span = parsed.offsets.in_original(edit.span.clone());
+    }
+    edit::apply(text, &replaced)
 }
 
 impl Authored for Parsed {

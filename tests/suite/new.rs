@@ -198,6 +198,23 @@ fn a_refusal_writes_nothing() {
 }
 
 #[test]
+fn a_draft_does_not_quote_a_password_that_its_transcript_keeps_as_made_up() {
+    let site = Site::new();
+    let write = json!({"type": "tool", "name": "Write", "input": {"file_path": "seed.py", "content": "password = \"admin123\""}});
+    let login = json!({"type": "tool", "name": "bash", "input": {"command": "DB_PASSWORD=admin123 ./login"},
+        "output": "Error: login refused for password=admin123", "exit": 1});
+    site.transcript("seed", [write, login].map(|call| json!({"role": "assistant", "parts": [call]})));
+    has(&site.run(&["show", "seed:2"]).stdout, "admin123");
+
+    site.run(&["new", "Login", "--from", "seed"]).exits(0);
+    let text = site.read("content/cases/login.md");
+    has(&text, "`DB_PASSWORD=‹redacted:password:1› ./login`");
+    has(&text, "<!-- What was seen");
+    lacks(&text, "admin123");
+    site.run(&["check"]).exits(0).says("no problems");
+}
+
+#[test]
 fn a_secret_in_the_title_is_not_in_the_files_name() {
     let site = Site::new();
     let run = site.run(&["new", "Timeouts from 10.4.0.7 at night"]).exits(0);

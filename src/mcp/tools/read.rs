@@ -1,5 +1,4 @@
 use anyhow::{Result, bail};
-use jiff::Timestamp;
 use rmcp::schemars::{self, JsonSchema};
 use serde::Deserialize;
 
@@ -128,8 +127,7 @@ fn printed(selection: &Selection, form: ReadForm) -> Result<Vec<String>> {
 }
 
 fn draft(selection: &Selection, ArticleCode { files, commits }: &ArticleCode, config: &Config) -> String {
-    let today = config.timezone.to_datetime(Timestamp::now()).date();
-    NewCase { title: "Untitled", today, incident: None, source: Some(selection), files, commits }.text()
+    NewCase { title: "Untitled", incident: None, source: Some(selection), files, commits }.text(config)
 }
 
 fn case(name: &str, workspace: &mut Workspace) -> Result<Reply> {

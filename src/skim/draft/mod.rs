@@ -8,16 +8,17 @@ mod timeline;
 
 use std::fmt::Write;
 
-use jiff::civil::Date;
+use jiff::Timestamp;
+use jiff::tz::TimeZone;
 
 use self::key_moments::KeyMoments;
 use self::markup::yaml_scalar;
 use super::Selection;
+use crate::config::Config;
+use crate::content;
 
 pub struct NewCase<'a> {
     pub title: &'a str,
-    /// The case's date, unless its messages have times.
-    pub today: Date,
     pub incident: Option<&'a str>,
     /// The messages to start from.
     pub source: Option<&'a Selection>,
@@ -36,7 +37,8 @@ const SECTIONS: [(&str, &str); 5] = [
 ];
 
 impl NewCase<'_> {
-    pub fn text(&self) -> String {
+    /// A transcript may keep a password as made up. A case never does, so the text is redacted as one.
+    pub fn text(&self, config: &Config) -> String {
         let key_moments = self.source.map(KeyMoments::new);
         let mut bodies: [String; SECTIONS.len()] = Default::default();
         if let Some((selection, key_moments)) = self.source.zip(key_moments.as_ref()) {
@@ -50,7 +52,7 @@ impl NewCase<'_> {
             ];
         }
 
-        let mut text = self.front_matter(key_moments.as_ref());
+        let mut text = self.front_matter(key_moments.as_ref(), &config.timezone);
         for ((heading, advice), body) in SECTIONS.into_iter().zip(bodies) {
             let _ = write!(text, "\n## {heading}\n");
             if !advice.is_empty() {
@@ -60,11 +62,13 @@ impl NewCase<'_> {
                 let _ = write!(text, "\n{}\n", body.trim());
             }
         }
-        text
+        content::without_secrets(&text, config)
     }
 
-    fn front_matter(&self, key_moments: Option<&KeyMoments>) -> String {
-        let (title, date) = (yaml_scalar(self.title), self.source.and_then(first_day).unwrap_or(self.today));
+    fn front_matter(&self, key_moments: Option<&KeyMoments>, zone: &TimeZone) -> String {
+        let messages = self.source.map_or(&[][..], |selection| &selection.messages);
+        let time = messages.iter().find_map(|message| message.time).unwrap_or_else(Timestamp::now);
+        let (title, date) = (yaml_scalar(self.title), zone.to_datetime(time).date());
         let mut text =
             format!("---\ntitle: {title}\ndate: {date}\ndraft: true\nauthors: []\ntags: []\nsummary: \"\"\n");
         if let Some(selection) = self.source {
@@ -73,7 +77,6 @@ impl NewCase<'_> {
         if let Some(incident) = self.incident {
             let _ = writeln!(text, "incident: {}", yaml_scalar(incident));
         }
-        let messages = self.source.map_or(&[][..], |selection| &selection.messages);
         let request = messages.iter().find(|message| message.is_request());
         if let Some(subject) = request.or(messages.iter().find(|message| message.is_prompt())) {
             let _ = writeln!(text, "subject: {}", subject.number);
@@ -97,9 +100,4 @@ impl NewCase<'_> {
         }
         text + "hypotheses: []   # { claim: What was suspected, raised: 3, settled: 9, verdict: ruled-out, why: The reason }\n---\n"
     }
-}
-
-fn first_day(selection: &Selection) -> Option<Date> {
-    let time = selection.messages.iter().find_map(|message| message.time)?;
-    Some(selection.zone.to_datetime(time).date())
 }
