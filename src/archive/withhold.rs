@@ -92,7 +92,7 @@ impl Archive {
     }
 }
 
-/// The title in the settings, or else one from the log that tells of no withheld prompt.
+/// The title in the settings, or else one from the log that tells of no withheld or edited prompt.
 fn public_title<'a>(transcript: &'a LinkedTranscript, config: &'a Config) -> Option<&'a str> {
     let chosen = config.transcripts.named(&transcript.citation_name).and_then(|own| own.title.as_deref());
     let header = &transcript.outline.header;
@@ -101,7 +101,7 @@ fn public_title<'a>(transcript: &'a LinkedTranscript, config: &'a Config) -> Opt
     let may_go_out = transcript.exposure.publish == Publish::All
         || is_handmade
         || published_first_prompt(transcript, config).is_some();
-    let own = header.title.as_deref().filter(|_| may_go_out);
+    let own = header.title.as_deref().filter(|_| may_go_out && !transcript.source.has_edited_prompt);
     let task = transcript.outline.task.as_ref().filter(|task| transcript.is_published(task.number));
     chosen.or(own).or(task.map(|task| task.title.as_str()))
 }

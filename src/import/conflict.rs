@@ -8,11 +8,11 @@ use std::fmt;
 
 use anyhow::{Context, Result, bail};
 
-use super::comparable::ComparableText;
-use super::ledger::{MessageKey, TextKey};
 use super::placeholders::PlaceholderMap;
 use super::recognise::has_grown;
 use super::stored::{Edited, StoredMessage, StoredTranscript};
+use crate::logs::ledger::comparable::ComparableText;
+use crate::logs::ledger::{MessageKey, TextKey};
 use crate::transcript::formats::casebook::ConflictMarker;
 use crate::transcript::{Number, Range};
 

@@ -5,11 +5,11 @@
 
 use std::collections::HashSet;
 
-use super::comparable::{ComparableText, normalised};
 use super::incoming::LoggedMessage;
-use super::ledger::TextKey;
 use super::stored::{Edited, StoredMessage};
-use super::texts;
+use crate::logs::ledger::TextKey;
+use crate::logs::ledger::comparable::{ComparableText, normalised};
+use crate::logs::ledger::texts;
 use crate::transcript::{Message, Part};
 
 /// Whether `key` fits the log's message as well as the line, though the two differ. Then either may be

@@ -2,10 +2,10 @@
 
 use std::collections::{HashMap, VecDeque};
 
-use super::comparable::ComparableText;
 use super::incoming::LoggedMessage;
 use super::migration::UnreadText;
 use super::stored::{Edited, StoredMessage, StoredTranscript};
+use crate::logs::ledger::comparable::ComparableText;
 use crate::transcript::{Message, Status};
 
 /// What is to be stored in place of `line`, if anything.

@@ -1,9 +1,8 @@
 //! A conversation on its way in: redacted, and with the keys by which its messages are known.
 
-use super::comparable::ComparableText;
 use super::conversation::Conversation;
-use super::ledger::{MessageKey, TextKey};
-use super::migration;
+use crate::logs::ledger::comparable::ComparableText;
+use crate::logs::ledger::{MessageKey, TextKey, first_release};
 use crate::redact::{KnownSecrets, Redacted, Redactor};
 use crate::transcript::formats::Numbering;
 use crate::transcript::{Header, Message, Transcript};
@@ -51,7 +50,7 @@ impl IncomingTranscript {
 impl RedactedConversation {
     fn new(conversation: Conversation, redactor: &Redactor, secrets: &mut KnownSecrets) -> Self {
         let Conversation { transcript, numbering, children } = conversation;
-        let keys = transcript.messages.iter().map(migration::key).collect();
+        let keys = transcript.messages.iter().map(first_release::key).collect();
         let (transcript, found) = redactor.transcript_and_secrets(transcript);
         secrets.extend(&found);
         let children = children.into_iter().map(|child| Self::new(child, redactor, secrets)).collect();

@@ -4,7 +4,6 @@ use std::collections::{HashMap, HashSet};
 
 use anyhow::{Context, Result, bail};
 
-use super::comparable::ComparableText;
 use super::edits;
 use super::fill::filled;
 use super::incoming::{IncomingTranscript, LoggedMessage};
@@ -12,6 +11,7 @@ use super::migration::UnreadText;
 use super::placeholders::PlaceholderMap;
 use super::recognise::{Recognised, recognise};
 use super::stored::{Edited, StoredMessage, StoredTranscript};
+use crate::logs::ledger::comparable::ComparableText;
 use crate::redact::placeholder;
 use crate::transcript::formats::{Numbering, SCRUBBED, casebook};
 use crate::transcript::{Header, Message, Number, Range, Role, Started};

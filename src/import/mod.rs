@@ -4,7 +4,6 @@
 
 mod batch;
 mod catalogue;
-mod comparable;
 mod conflict;
 mod conversation;
 mod database;
@@ -15,7 +14,6 @@ mod fill;
 mod filter;
 mod folder;
 mod incoming;
-mod ledger;
 mod list;
 mod log_file;
 mod merge;
@@ -29,7 +27,6 @@ mod request;
 mod restore;
 mod session;
 mod stored;
-mod texts;
 
 pub use batch::Attempt;
 pub use catalogue::SessionCatalogue;

@@ -6,9 +6,9 @@ use anyhow::{Result, bail};
 use jiff::tz::TimeZone;
 
 use super::folder::{Folder, ImportedHeader};
-use super::ledger::Ledger;
 use super::session::{Location, Session};
 use crate::base::slug;
+use crate::logs::ledger::Ledger;
 use crate::redact::placeholder;
 use crate::transcript::Transcript;
 use crate::transcript::formats::SCRUBBED;

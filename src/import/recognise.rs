@@ -7,11 +7,11 @@
 use std::collections::{BTreeMap, HashMap, HashSet, VecDeque};
 use std::hash::Hash;
 
-use super::comparable::ComparableText;
 use super::incoming::{IncomingTranscript, LoggedMessage};
-use super::ledger::MessageKey;
 use super::stored::{Edited, StoredMessage, StoredTranscript};
 use super::{edits, migration};
+use crate::logs::ledger::MessageKey;
+use crate::logs::ledger::comparable::ComparableText;
 use crate::transcript::formats::{chatgpt, cline, codex, github, slack};
 use crate::transcript::{Message, Number, Role};
 

@@ -6,13 +6,13 @@
 
 use std::collections::{BTreeMap, HashMap, HashSet};
 
-use super::comparable::{ComparableText, normalised};
 use super::incoming::{IncomingTranscript, LoggedMessage};
-use super::ledger::MessageKey;
 use super::placeholders::PlaceholderMap;
 use super::stored::{Edited, StoredMessage, StoredTranscript};
-use super::texts::{self, TextPlace};
 use crate::base::ansi;
+use crate::logs::ledger::MessageKey;
+use crate::logs::ledger::comparable::{ComparableText, normalised};
+use crate::logs::ledger::texts::{self, TextPlace};
 use crate::redact::placeholder::{self, Placeholder};
 use crate::transcript::Number;
 

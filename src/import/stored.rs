@@ -7,9 +7,9 @@ use serde::{Deserialize, Serialize};
 use serde_json::value::RawValue;
 use serde_json::{Map, Value};
 
-use super::comparable::ComparableText;
-use super::ledger::{Ledger, TextKey};
 use super::migration;
+use crate::logs::ledger::comparable::ComparableText;
+use crate::logs::ledger::{Ledger, TextKey, first_release};
 use crate::redact::{KnownSecrets, Redactor, placeholder};
 use crate::transcript::formats::{self, Numbering, casebook};
 use crate::transcript::json::{self, Recovery};
@@ -120,7 +120,7 @@ impl StoredTranscript {
 
     fn add_parsed(&mut self, message: Message, mut text: String) {
         let (number, comparable) = (message.number, ComparableText::of(&message));
-        let key = self.ledger.0.entry(number).or_insert_with(|| migration::key(&message)).text;
+        let key = self.ledger.0.entry(number).or_insert_with(|| first_release::key(&message)).text;
         let edited = if !key.is_current() {
             migration::edited(key, &message, &comparable, &mut self.record)
         } else if key == TextKey::of(&comparable) {

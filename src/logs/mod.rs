@@ -1,6 +1,7 @@
 //! Reads one log file into transcripts. Its diagnostics are redacted too, since they may quote the log.
 
 pub mod folder;
+pub mod ledger;
 pub mod name;
 pub mod side_files;
 

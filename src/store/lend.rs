@@ -19,6 +19,8 @@ pub struct NamedTranscript {
     pub file_name: String,
     /// Whether that name may have been made from its title or one of its prompts.
     pub name_may_quote_log: bool,
+    /// Whether its title may still say what its owner has taken out of a prompt.
+    pub has_edited_prompt: bool,
     /// Its file, relative to the site's root.
     pub path: String,
     pub parent: Option<String>,
@@ -68,6 +70,7 @@ impl NamedTranscript {
             name,
             file_name: folder::name_of(lender.file().name()),
             name_may_quote_log: lender.log.summary.name_may_quote_log,
+            has_edited_prompt: lender.log.summary.has_edited_prompt,
             path: lender.file().path.clone(),
             parent: None,
             earlier: None,

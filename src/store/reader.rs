@@ -26,6 +26,7 @@ pub(super) struct Summary {
     pub family: u64,
     pub numbering: Numbering,
     pub name_may_quote_log: bool,
+    pub has_edited_prompt: bool,
     /// The log's own conversation and then its subagents', or none if it could not be read.
     pub transcripts: Vec<(Arc<Outline>, Vec<Block>)>,
     pub problems: Vec<Diagnostic>,
@@ -99,13 +100,14 @@ impl LogReader {
 
         let mut side_files = SideFiles::default();
         let mut numbering = Numbering::default();
-        let mut name_may_quote_log = false;
+        let (mut name_may_quote_log, mut has_edited_prompt) = (false, false);
         let mut transcripts = Vec::new();
         let mut secrets = KnownSecrets::default();
         if let Some(mut reading) = reading {
             side_files.complete(&mut reading, &log.location, &self.root.join(folder::FOLDER));
             numbering = reading.numbering;
             name_may_quote_log = logs::name::may_quote_log(&folder::name_of(log.name()), &reading);
+            has_edited_prompt = logs::ledger::has_edited_prompt(&reading);
             for mut transcript in std::iter::once(reading.transcript).chain(reading.subagents) {
                 side_files.add_pictures(&mut transcript, &log.location);
                 if !self.keeps_pictures {
@@ -128,7 +130,15 @@ impl LogReader {
         let side_files = side_files.consulted.into_iter().map(stamped).collect();
         let inputs = Inputs { content, settings: self.settings, side_files };
         let transcripts = outlines.zip(positions).collect();
-        let summary = Summary { inputs, family: 0, numbering, name_may_quote_log, transcripts, problems };
+        let summary = Summary {
+            inputs,
+            family: 0,
+            numbering,
+            name_may_quote_log,
+            has_edited_prompt,
+            transcripts,
+            problems,
+        };
         FreshLog { summary, blocks, secrets }
     }
 }

@@ -119,6 +119,27 @@ fn a_tools_title_goes_out_only_with_the_first_prompt_or_by_the_authors_choice() 
 }
 
 #[test]
+fn a_tools_title_stays_back_once_a_prompt_is_edited() {
+    let (title, path) = ("Zebracorp ledger drift", "content/transcripts/ledger.jsonl");
+    let site = Site::new();
+    let log = json!({"title": title, "messages": [{"role": "user", "content": PROMPT}, {"role": "assistant", "content": "It rounds"}]});
+    site.write("../log.json", log.to_string()).run(&["import", "../log.json", "--name", "ledger"]).exits(0);
+    let released = include_str!("fixtures/released/named-after-prompt.jsonl");
+    let released = released.replacen("\"numbers\"", &format!("\"title\":\"{title}\",\"numbers\""), 1);
+    site.write("content/cases/a.md", "[msg ledger:1]");
+
+    for stored in [site.read(path), released] {
+        for settings in [CITED, "[transcripts]\npublish = \"all\""] {
+            site.settings(settings).write(path, &stored).build();
+            assert_eq!(site.archive()["transcripts"][0]["title"], title);
+            site.write(path, stored.replace("the Zebracorp merger", "the merger")).build();
+            assert_untold(&site, "zebracorp");
+            has(&site.run(&["audit"]).stdout, "without its title");
+        }
+    }
+}
+
+#[test]
 fn an_uncited_or_deleted_parents_name_goes_out_nowhere() {
     let site = Site::new();
     write_talk(site.settings(CITED), "takeover", json!({"id": "main"}));

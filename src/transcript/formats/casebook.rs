@@ -146,11 +146,13 @@ fn read(text: &str) -> Result<Reading, LogProblem> {
     }
     let mut header = None;
     let mut name_source = NameSource::Unknown;
+    let mut ledger = String::new();
     let mut messages: Vec<Message> = Vec::new();
     let warnings = json::records(text, &Recovery::NONE, |record: Value, offset| {
         match header {
             None => {
                 name_source = name_source_in(&record);
+                record["numbers"].as_str().unwrap_or_default().clone_into(&mut ledger);
                 header = Some(read_header(record).map_err(|problem| problem.at(offset))?);
             }
             Some(_) => {
@@ -161,7 +163,7 @@ fn read(text: &str) -> Result<Reading, LogProblem> {
         Ok(())
     })?;
     let transcript = Transcript { header: header.unwrap_or_default(), messages };
-    Ok(Reading { name_source, ..Reading::new(transcript, warnings) })
+    Ok(Reading { name_source, ledger, ..Reading::new(transcript, warnings) })
 }
 
 fn name_source_in(header: &Value) -> NameSource {

@@ -34,6 +34,8 @@ pub struct Reading {
     pub subagents: Vec<Transcript>,
     pub numbering: Numbering,
     pub name_source: NameSource,
+    /// The keys that an import wrote under `numbers` in the header, if one did.
+    pub ledger: String,
     /// Warnings and notes.
     pub warnings: Vec<LogProblem>,
     /// Where the tool was started. It helps to choose a log, and is no part of the transcript.

@@ -4,6 +4,10 @@
 //! how a wider `--range` finds the numbers that were frozen the first time. It is a stored format:
 //! the hashes must never change.
 
+pub mod comparable;
+pub mod first_release;
+pub mod texts;
+
 use std::collections::BTreeMap;
 use std::fmt;
 use std::str::FromStr;
@@ -12,8 +16,9 @@ use base64::Engine;
 use base64::engine::general_purpose::URL_SAFE_NO_PAD;
 use xxhash_rust::xxh3::xxh3_64;
 
-use super::comparable::ComparableText;
-use super::migration::WordsKey;
+use self::comparable::ComparableText;
+use self::first_release::WordsKey;
+use crate::transcript::formats::Reading;
 use crate::transcript::{Message, Number};
 
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -32,11 +37,26 @@ pub enum TextKey {
     /// The length of the redacted text, and one byte of its hash. That shows nearly every change, but
     /// is too little to confirm a guess at what its owner has since taken out.
     Size([u8; 4]),
-    /// What the first release wrote. Only [`super::migration`] looks inside it.
+    /// What the first release wrote. Only [`first_release`] looks inside it.
     Words(WordsKey),
 }
 
-pub fn short_hash<const N: usize>(text: &str) -> [u8; N] {
+/// Whether the owner of an imported transcript has edited a prompt that its title may have been made from.
+/// `reading` is not redacted yet, so it says what the file says.
+pub fn has_edited_prompt(reading: &Reading) -> bool {
+    if reading.transcript.header.title.is_none() {
+        return false;
+    }
+    let Ledger(keys) = reading.ledger.parse().unwrap_or_default();
+    let is_edited = |prompt: &Message| match keys.get(&prompt.number).map(|key| key.text) {
+        Some(key @ TextKey::Size(_)) => key != TextKey::of(&ComparableText::of(prompt)),
+        Some(key @ TextKey::Words(_)) => key != first_release::key(prompt).text,
+        None => false,
+    };
+    reading.transcript.messages.iter().filter(|message| message.is_prompt()).any(is_edited)
+}
+
+fn short_hash<const N: usize>(text: &str) -> [u8; N] {
     let hash = xxh3_64(text.as_bytes()).to_le_bytes();
     std::array::from_fn(|index| hash[index])
 }
@@ -138,7 +158,6 @@ impl FromStr for Ledger {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::import::migration;
     use crate::transcript::{Part, Role};
 
     #[test]
@@ -149,7 +168,7 @@ mod tests {
             parts: Vec::from_iter(Part::text("It hangs.")),
             ..Message::new(Role::User)
         };
-        let by_words = migration::key(&message);
+        let by_words = first_release::key(&message);
         let by_size = MessageKey { text: TextKey::of(&ComparableText::of(&message)), ..by_words };
         let ledger = Ledger([(0, by_words), (1, by_words), (7, by_size)].into());
         assert_eq!(ledger.to_string(), "0:bGrXpz7Dzd9K4ssh bGrXpz7Dzd9K4ssh 7:bGrXpz7Dzd9KDgAAdg");
