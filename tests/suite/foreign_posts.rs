@@ -179,7 +179,7 @@ fn comment_marks_in_code_and_lone_ones_are_text() {
         ("A lone %% stays.", "A lone %% stays."),
         ("From 5%% to 90%% full.", "From 5%% to 90%% full."),
         ("Type `%%a%%` or `{% comment %}`.", "Type %%a%% or {% comment %}."),
-        ("%% opens a cell:\n\n```\n%%time\n```", "%% opens a cell: %%time"),
+        ("%%time opens a cell:\n\n```\n%%time\n```", "%%time opens a cell: %%time"),
         ("{% raw %}{% comment %}{% endraw %} stays.", "{% raw %}{% comment %}{% endraw %} stays."),
     ] {
         assert_eq!(shown("a.md", body), page);
@@ -201,12 +201,31 @@ fn a_lone_mark_does_not_expose_the_comment_after_it() {
 }
 
 #[test]
-fn a_liquid_comment_that_is_never_closed_is_text_and_says_so() {
+fn a_comment_that_starts_a_line_and_is_never_closed_stops_the_build() {
+    for file in ["content/a.md", "content/a.txt"] {
+        for mark in ["<!--", "%%", "{% comment %}"] {
+            let site = Site::new();
+            site.write(file, format!("One.\n\n{mark} A note to myself.\n\nTwo."));
+            assert_eq!(site.run(&["build"]).exits(1).says(":3:1").codes(), ["unclosed-comment"]);
+        }
+    }
+}
+
+#[test]
+fn a_liquid_comment_inside_a_line_that_is_never_closed_is_text_and_says_so() {
     let site = Site::new();
-    site.write("content/a.md", "One.\n\n{% comment %}\nTwo.{% comment %}hidden{% endcomment %}");
-    let run = site.run(&["build", "--strict"]).exits(0).says("a.md:3:1");
+    site.write("content/a.md", "One. {% comment %}\nTwo.{% comment %}hidden{% endcomment %}");
+    let run = site.run(&["build", "--strict"]).exits(0).says("a.md:1:6");
     assert_eq!(run.codes(), ["unclosed-comment"]);
     assert_eq!(text(&prose(&site, "cases/a/")), "One. {% comment %} Two.");
+}
+
+#[test]
+fn plain_text_drops_an_html_comment_as_it_does_the_others() {
+    assert_eq!(
+        shown("a.txt", "It is <!-- hidden --> fine.\n\n<!-- hidden too -->\n\nYes."),
+        "It is fine. Yes."
+    );
 }
 
 #[test]

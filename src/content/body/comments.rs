@@ -1,6 +1,6 @@
 //! Finds the comments of other tools, whose authors never meant them to be read: Obsidian's
-//! `%%…%%`, Liquid's `{% comment %}…{% endcomment %}`, and an HTML comment that Markdown would show
-//! because it opens in one paragraph and closes in another.
+//! `%%…%%`, Liquid's `{% comment %}…{% endcomment %}`, and an HTML comment that would show because
+//! it is in plain text, or opens in one paragraph and closes in another.
 
 use std::sync::LazyLock;
 
@@ -8,7 +8,7 @@ use pulldown_cmark::Event;
 use regex::Regex;
 
 use super::{Node, Syntax, markdown, plain_text, raw_html};
-use crate::base::diagnostic::{Code, Diagnostic, Source, Span};
+use crate::base::diagnostic::{Code, Diagnostic, Severity, Source, Span};
 use crate::base::edit::Edit;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -38,12 +38,26 @@ struct Mark {
     marks_inside: Option<usize>,
 }
 
+impl Mark {
+    /// `%%` and `<!--` are also written for other reasons, as in `5%%` and `%%time`.
+    fn is_meant_to_open(&self, text: &str) -> bool {
+        match self.kind {
+            CommentMarkKind::Comment => true,
+            CommentMarkKind::Html => self.starts_line,
+            CommentMarkKind::Percents => {
+                self.starts_line && text[self.span.end..].starts_with(char::is_whitespace)
+            }
+            _ => false,
+        }
+    }
+}
+
 /// The edits that remove the comments after byte `start`.
 pub fn find(source: &Source, start: usize, syntax: Syntax, problems: &mut Vec<Diagnostic>) -> Vec<Edit> {
     let text = source.text.as_str();
     let marks = marks(source, start, syntax);
     let mut removals: Vec<Edit> = Vec::new();
-    let mut first_unclosed = None;
+    let mut unclosed_marks = Vec::new();
     let mut next = 0;
     // Once a search for a closing mark has reached the end in vain, later ones of its kind would too.
     let (mut percents_may_close, mut raw_may_close, mut html_may_close) = (true, true, true);
@@ -59,12 +73,7 @@ pub fn find(source: &Source, start: usize, syntax: Syntax, problems: &mut Vec<Di
                 percents_may_close = closing.is_some();
                 closing.filter(|at| !is_lone(opening, &rest[*at]))
             }
-            CommentMarkKind::Comment => {
-                if opening.marks_inside.is_none() {
-                    first_unclosed.get_or_insert(opening);
-                }
-                opening.marks_inside
-            }
+            CommentMarkKind::Comment => opening.marks_inside,
             CommentMarkKind::Html if html_may_close => {
                 let closing =
                     rest.iter().position(|mark| mark.kind == CommentMarkKind::EndHtml && mark.is_in_text);
@@ -84,11 +93,14 @@ pub fn find(source: &Source, start: usize, syntax: Syntax, problems: &mut Vec<Di
             let comment = opening.span.start..rest[closing].span.end;
             removals.push(Edit::removal(with_own_lines(comment, floor, text)));
             next += closing + 1;
+        } else if opening.is_meant_to_open(text) {
+            unclosed_marks.push(opening);
         }
     }
-    // The caller asks again until nothing is left to remove, so the note waits for that last time.
+    // The caller asks again until nothing is left to remove, so the finding waits for that last time.
     if removals.is_empty() {
-        problems.extend(first_unclosed.map(|opening| unclosed(source, opening)));
+        let worst = unclosed_marks.iter().find(|mark| mark.starts_line).or(unclosed_marks.first());
+        problems.extend(worst.map(|opening| unclosed(source, opening)));
     }
     removals
 }
@@ -106,11 +118,17 @@ fn is_cut_short(comment: &str) -> bool {
     comment.strip_prefix("<!--").is_some_and(|inside| inside.contains("<!--") && inside.ends_with("-->"))
 }
 
+/// A mark that starts its line stops the build, since its author took what follows for hidden.
 fn unclosed(source: &Source, opening: &Mark) -> Diagnostic {
-    let message = "a `{% comment %}` is never closed, so it and what follows are published as text";
-    source
-        .diagnostic(Code::UnclosedComment, opening.span.clone(), message)
-        .hint("end it with `{% endcomment %}`, or put it in backticks to show it")
+    let closing = match opening.kind {
+        CommentMarkKind::Percents => "%%",
+        CommentMarkKind::Html => "-->",
+        _ => "{% endcomment %}",
+    };
+    let message = "this comment is never closed, so it does not hide what follows";
+    let problem = source.diagnostic(Code::UnclosedComment, opening.span.clone(), message);
+    let problem = problem.hint(format!("end it with `{closing}`, or make it code to show it"));
+    if opening.starts_line { problem.with_severity(Severity::Error) } else { problem }
 }
 
 fn marks(source: &Source, start: usize, syntax: Syntax) -> Vec<Mark> {
@@ -127,7 +145,6 @@ fn marks(source: &Source, start: usize, syntax: Syntax) -> Vec<Mark> {
     for found in MARK.captures_iter(&text[start..]) {
         let kind = match found.get(1).unwrap_or(found.get_match()).as_str() {
             "%%" => CommentMarkKind::Percents,
-            "<!--" | "-->" if matches!(syntax, Syntax::PlainText) => continue,
             "<!--" => CommentMarkKind::Html,
             "-->" => CommentMarkKind::EndHtml,
             "comment" => CommentMarkKind::Comment,
