@@ -4,23 +4,21 @@
 use std::collections::HashMap;
 use std::sync::LazyLock;
 
-use base64::Engine;
 use pulldown_cmark::{CodeBlockKind, Event, HeadingLevel, LinkType, Tag, TagEnd, TextMergeStream};
 use regex::Regex;
 
 use super::notes::Notes;
-use super::{ExportFormat, markdown, picture, view};
+use super::{ExportFormat, markdown, view};
 use crate::archive::{Article, Destination, Origin, ResolvedLink, route};
 use crate::base::diagnostic::Diagnostic;
-use crate::base::{limits, read, slug};
 use crate::content::Form;
-use crate::content::body::{Image, Node};
+use crate::content::body::Node;
 use crate::content::front_matter::RemarkKey;
 use crate::output::audit::Sent;
 use crate::render::{self, Html};
 use crate::workspace::Site;
 
-type Events = Vec<Event<'static>>;
+pub type Events = Vec<Event<'static>>;
 
 /// Writes each text of an export in its format, and keeps a record of them for the audit.
 pub struct ExportWriter<'a> {
@@ -226,16 +224,12 @@ impl<'a> ExportWriter<'a> {
             }
             ExportFormat::Markdown => markdown::code_block(&messages.text),
         };
-        for (place, picture) in picture::of_messages(&self.site.archive, cited)? {
-            events.push(Event::Start(Tag::Paragraph));
-            events.extend(self.own_picture(place, &picture.mime(), picture.bytes, "")?);
-            events.push(Event::End(TagEnd::Paragraph));
-        }
+        events.extend(self.pictures_of_messages(cited)?);
         Ok(events)
     }
 
     /// Where a link leads from outside the site, if anywhere.
-    fn address(&self, link: ResolvedLink) -> Option<String> {
+    pub fn address(&self, link: ResolvedLink) -> Option<String> {
         let archive = &self.site.archive;
         let in_site = match link.destination? {
             Destination::AsWritten(url) => return Some(url.clone()),
@@ -250,7 +244,7 @@ impl<'a> ExportWriter<'a> {
         Some(format!("{}{in_site}", archive.config.base_url.as_ref()?))
     }
 
-    fn link(&mut self, article: &'a Article, address: &str, shown: Events) -> Events {
+    pub fn link(&mut self, article: &'a Article, address: &str, shown: Events) -> Events {
         let is_spelt_out = shown.iter().any(|event| matches!(event, Event::Text(text) if **text == *address));
         let (dest_url, title, id) = (address.to_owned().into(), "".into(), "".into());
         let mut events = vec![Event::Start(Tag::Link { link_type: LinkType::Inline, dest_url, title, id })];
@@ -266,72 +260,18 @@ impl<'a> ExportWriter<'a> {
         }
         events
     }
-
-    fn picture(&mut self, article: &'a Article, picture: &Image) -> Result<Events, Diagnostic> {
-        let link = article.link(picture.link);
-        let (place, mime, bytes) = match link.destination {
-            Some(Destination::Picture(file) | Destination::StaticPicture(file, _)) => {
-                let mime = mime_guess::from_path(&file.path).first_or_octet_stream().to_string();
-                (file.path.clone(), mime, read::bytes(file, limits::TRANSCRIPT_BYTES)?)
-            }
-            Some(Destination::AsWritten(url)) if let Some(inline) = picture::in_data_url(url) => {
-                (article.document.source.path.clone(), inline.mime(), inline.bytes)
-            }
-            // Another host's picture would be fetched whenever the file is opened.
-            _ => {
-                let shown = vec![words(&described(&picture.alt))];
-                let address = self.address(link).filter(|address| !address.starts_with("data:"));
-                return Ok(match address {
-                    Some(address) => self.link(article, &address, shown),
-                    None => shown,
-                });
-            }
-        };
-        self.own_picture(place, &mime, bytes, &picture.alt)
-    }
-
-    /// `place` is the file or the message that has the picture.
-    fn own_picture(
-        &mut self,
-        place: String,
-        mime: &str,
-        bytes: Vec<u8>,
-        alt: &str,
-    ) -> Result<Events, Diagnostic> {
-        // GitHub shows no picture that is part of the text.
-        if self.format == ExportFormat::Markdown {
-            self.pictures_left_out += 1;
-            return Ok(vec![words(&described(alt))]);
-        }
-        let bare = picture::without_metadata(&place, mime, bytes)?;
-        if picture::may_hide_something(mime, &bare) {
-            self.doubtful_pictures.push(place.clone());
-        }
-        let encoded = base64::engine::general_purpose::STANDARD.encode(bare);
-        let mut events = vec![tag(&format!("<img src=\"data:{mime};base64,{encoded}\" alt=\"\">"))];
-        self.sent.pictures.push(place);
-        if !alt.is_empty() {
-            events.extend(aside(&format!(" {alt}")));
-        }
-        Ok(events)
-    }
 }
 
-fn words(text: &str) -> Event<'static> {
+pub fn words(text: &str) -> Event<'static> {
     Event::Text(text.to_owned().into())
 }
 
-fn tag(html: &str) -> Event<'static> {
+pub fn tag(html: &str) -> Event<'static> {
     Event::InlineHtml(html.to_owned().into())
 }
 
-fn aside(text: &str) -> [Event<'static>; 3] {
+pub fn aside(text: &str) -> [Event<'static>; 3] {
     [tag("<small>"), words(text), tag("</small>")]
-}
-
-/// What stands for a picture that is not in the file.
-fn described(alt: &str) -> String {
-    if alt.is_empty() { "(picture)".to_owned() } else { format!("(picture: {alt})") }
 }
 
 /// An author's tag with no tooltip, and unfolded.

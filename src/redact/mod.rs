@@ -14,6 +14,7 @@ mod made_up;
 mod ordinary;
 pub mod pasted;
 pub mod people;
+pub mod picture;
 pub mod piece;
 pub mod placeholder;
 mod rules;

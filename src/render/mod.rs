@@ -16,6 +16,7 @@ mod view;
 
 pub use html::{Html, escape};
 pub use markup::write as write_markup;
+pub use message::EMBEDDED_MESSAGES;
 pub use page::Page;
 pub use theme::Theme;
 

@@ -13,6 +13,7 @@ use crate::config::Config;
 use crate::content::Form;
 use crate::content::verdicts::{self, Verdicts};
 use crate::logs::folder;
+use crate::redact::picture;
 use crate::render::{Host, OutputFile, Page, Rendered, Renderer, Theme};
 use crate::search::{IndexDestination, Indexer};
 use crate::store::{Cache, Transcripts};
@@ -173,10 +174,14 @@ impl Site {
     pub fn make(&self, renderer: &Renderer, page: &Page, emit: &(dyn Fn(OutputFile) + Sync)) -> Rendered<()> {
         match page {
             Page::Copy(file, path) => {
-                emit(OutputFile {
-                    path: path.clone(),
-                    content: read::bytes(file, limits::TRANSCRIPT_BYTES)?,
-                });
+                let mut content = read::bytes(file, limits::TRANSCRIPT_BYTES)?;
+                // What is in `static/` goes out as it is, and so does a picture that cannot be read.
+                if file.path.starts_with("content/")
+                    && let Ok(Some(bare)) = picture::without_metadata(&content)
+                {
+                    content = bare;
+                }
+                emit(OutputFile { path: path.clone(), content });
                 Ok(())
             }
             Page::Search => {

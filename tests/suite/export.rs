@@ -213,7 +213,7 @@ fn an_incident_has_its_cases_and_its_timeline_but_no_draft() {
 }
 
 #[test]
-fn a_picture_is_in_the_page_without_its_metadata() {
+fn a_picture_is_exported_and_built_without_its_metadata() {
     let chunk =
         |kind: &[u8; 4], contents: &[u8]| img_parts::png::PngChunk::new(*kind, contents.to_vec().into());
     let mut png = b"\x89PNG\r\n\x1a\n".to_vec();
@@ -225,7 +225,7 @@ fn a_picture_is_in_the_page_without_its_metadata() {
     png.extend(b"hush");
     let svg = "<?hush?><svg content=\"hush\" inkscape:export-filename='hush'><!-- hush --><desc\n>hush</desc><text>shown</text></svg>";
     let site = site("---\n![A graph](p.png) ![](d.svg)\n");
-    site.write("content/cases/p.png", png).write("content/cases/d.svg", svg);
+    site.write("content/cases/p.png", &png).write("content/cases/d.svg", svg);
 
     let file = html(&site);
     let pictures = Regex::new(r#"src="data:image/[a-z+]+;base64,([^"]+)""#).unwrap();
@@ -237,6 +237,10 @@ fn a_picture_is_in_the_page_without_its_metadata() {
     lacks(&String::from_utf8_lossy(&pictures[0]), "hush");
     let run = site.run(&["export", CASE, "--format", "markdown"]).says("2 pictures");
     has(&run.stdout, "(picture: A graph)");
+
+    site.write("static/p.png", &png).build();
+    assert_eq!(site.output()["pictures/cases/p.png"], pictures[0]);
+    assert_eq!(site.output()["p.png"], png);
 }
 
 #[test]

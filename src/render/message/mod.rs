@@ -24,6 +24,9 @@ use crate::markdown;
 use crate::text::excerpt;
 use crate::transcript::{Attachment, Kind, Message, Number, Part, Range, Role};
 
+/// The most messages that one embed shows.
+pub const EMBEDDED_MESSAGES: usize = 20;
+
 #[derive(Serialize)]
 pub struct MessageView<'a> {
     number: Number,
@@ -155,10 +158,9 @@ impl<'a> MessageWriter<'a> {
 
     /// The cited messages for a template, unless there is no transcript.
     pub fn embed(view: &CurrentPage, cited: Cited) -> Rendered<Option<tera::Value>> {
-        const MOST: usize = 20;
         let (Some(transcript), Some(url)) = (cited.transcript, view.cited(cited)) else { return Ok(None) };
         let transcript = &view.archive[transcript];
-        let messages = transcript.read_first(cited.range, MOST)?;
+        let messages = transcript.read_first(cited.range, EMBEDDED_MESSAGES)?;
         let mut writer = MessageWriter::new(view, transcript);
         Ok(Some(tera::Value::from_serializable(&Embed {
             transcript: &transcript.name,

@@ -6,10 +6,11 @@ use super::{ChosenLines, EvidenceFinder, MessageKey, Room, choice};
 use crate::archive::Cited;
 use crate::base::diagnostic::Diagnostic;
 use crate::content::body::claims::CitationScope;
+use crate::render::EMBEDDED_MESSAGES;
 use crate::review::ROOM;
 
 /// As many messages as a page embeds, and several screens of each.
-pub const EMBED_ROOM: Room = Room { messages: 20, bytes: 8000 };
+const EMBED_ROOM: Room = Room { messages: EMBEDDED_MESSAGES, bytes: 8000 };
 
 impl EvidenceFinder<'_> {
     /// The lines of `cited` for the statements that it stands behind, each a position and a text. A statement

@@ -12,7 +12,6 @@ use std::collections::{BTreeMap, BTreeSet};
 use foldhash::HashMap;
 use jiff::Timestamp;
 
-pub use self::export::EMBED_ROOM;
 use self::layout::MessageLayout;
 use crate::archive::claim_result::{ClaimResult, MessagePlace};
 use crate::archive::{Article, Cited, TranscriptId};
