@@ -3,7 +3,6 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, bail};
 
 use super::Exit;
-use crate::archive::Audience;
 use crate::base::{display, file, terminal};
 use crate::config;
 use crate::export::{self, Export, ExportFormat, ISSUE_CHARACTERS};
@@ -36,12 +35,8 @@ impl Args {
     pub fn run(&self, mut workspace: Workspace) -> Result<Exit> {
         let out = self.out.as_deref().map(|out| place_for(out, workspace.root())).transpose()?;
         let path = super::paths_from_root(workspace.root(), std::slice::from_ref(&self.file)).remove(0);
-        let listing = workspace.list();
-        // Drafts are read only if one is asked for, so that none goes out among an incident's cases.
-        let mut snapshot = workspace.snapshot(&listing, Audience::Public);
-        if snapshot.site().is_some_and(|site| export::articles(&site.archive, &path).is_err()) {
-            snapshot = workspace.snapshot(&listing, Audience::Reviewer);
-        }
+        let audience = export::audience(&workspace.documents(), &path);
+        let snapshot = workspace.snapshot(&workspace.list(), audience);
         let articles = snapshot.site().map(|site| export::articles(&site.archive, &path));
 
         let mut files = vec![path.clone()];

@@ -9,14 +9,16 @@ mod picture;
 mod text;
 mod view;
 
+use std::sync::Arc;
+
 use anyhow::{Result, bail};
 
 pub use self::markdown::ISSUE_CHARACTERS;
 use self::text::ExportWriter;
-use crate::archive::{Archive, Article, timeline};
+use crate::archive::{Archive, Article, Audience, timeline};
 use crate::base::diagnostic::Diagnostic;
-use crate::base::display;
-use crate::content::Purpose;
+use crate::base::{display, slug};
+use crate::content::{Document, Purpose};
 use crate::output::audit::Audit;
 use crate::text::word;
 use crate::workspace::Site;
@@ -36,6 +38,18 @@ pub struct Export {
     pub pictures_left_out: usize,
     /// The pictures that hold, or may hold, more than they show.
     pub doubtful_pictures: Vec<String>,
+}
+
+/// Drafts are read only if `path` asks for one, so that none goes out among an incident's cases. An incident
+/// that has no file is a draft if all its cases are.
+pub fn audience(documents: &[Arc<Document>], path: &str) -> Audience {
+    let is_asked_for = |document: &&Arc<Document>| {
+        let incident = document.front.incident.as_ref();
+        document.source.path == path
+            || incident.is_some_and(|name| slug::path(name.written.for_lookup()) == path)
+    };
+    let mut asked_for = documents.iter().filter(is_asked_for);
+    if asked_for.all(|document| document.front.draft) { Audience::Reviewer } else { Audience::Public }
 }
 
 /// The case or incident in the file at `path`, and then its cases. An incident that has no file is found by

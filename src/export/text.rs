@@ -1,7 +1,6 @@
 //! An author's text, made to stand alone: each citation leads to a note, and nothing is folded away, kept in a
 //! tooltip or fetched from elsewhere.
 
-use std::collections::HashMap;
 use std::sync::LazyLock;
 
 use pulldown_cmark::{CodeBlockKind, Event, HeadingLevel, LinkType, Tag, TagEnd, TextMergeStream};
@@ -12,8 +11,9 @@ use super::{ExportFormat, markdown, view};
 use crate::archive::{Article, Destination, Origin, ResolvedLink, route};
 use crate::base::diagnostic::Diagnostic;
 use crate::content::Form;
-use crate::content::body::Node;
+use crate::content::body::{FootnoteNumbers, Node};
 use crate::content::front_matter::RemarkKey;
+use crate::markdown::split_at_code;
 use crate::output::audit::Sent;
 use crate::render::{self, Html};
 use crate::workspace::Site;
@@ -60,14 +60,10 @@ impl<'a> ExportWriter<'a> {
     /// Plain words from an article, in which only backticks are marks.
     pub fn words(&mut self, article: &'a Article, text: &str) -> Html {
         self.sent.of_articles.push((article, text.to_owned()));
-        let pieces: Vec<_> = text.split('`').map(str::to_owned).collect();
         let mut events = Vec::new();
-        if pieces.len().is_multiple_of(2) {
-            events.push(words(text));
-        } else {
-            for (position, piece) in pieces.into_iter().enumerate() {
-                events.push(if position % 2 == 1 { Event::Code(piece.into()) } else { words(&piece) });
-            }
+        for (plain, code) in split_at_code(text) {
+            events.push(words(plain));
+            events.extend(code.map(|code| Event::Code(code.to_owned().into())));
         }
         self.write(events, markdown::line)
     }
@@ -93,19 +89,16 @@ impl<'a> ExportWriter<'a> {
         let mut events = Vec::new();
         // The reference and the address that are open, each with the position at which its words start.
         let (mut citations, mut links) = (Vec::new(), Vec::new());
-        let mut footnotes = HashMap::new();
+        let mut footnotes = FootnoteNumbers::default();
         let mut footnote_mark = |label: &str| {
-            let next = footnotes.len() + 1;
-            let number = *footnotes.entry(slug::fold(label)).or_insert(next);
+            let (number, _) = footnotes.meet(label);
             [tag("<sup>"), words(&number.to_string()), tag("</sup>")]
         };
         let mut nodes = nodes.into_iter().peekable();
         while let Some(node) = nodes.next() {
             match node {
-                Node::Event(Event::Start(Tag::BlockQuote(_)))
-                    if nodes.peek().is_some_and(Node::starts_alert_title) =>
-                {
-                    events.push(Event::Start(Tag::BlockQuote(None)));
+                _ if node.titled_alert(nodes.peek()).is_some() => {
+                    events.push(Event::Start(Tag::BlockQuote(None)))
                 }
                 Node::Event(Event::FootnoteReference(label)) => events.extend(footnote_mark(&label)),
                 Node::Event(Event::Start(Tag::FootnoteDefinition(label))) => {

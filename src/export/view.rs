@@ -16,7 +16,7 @@ use crate::content::front_matter::{EventKind, RemarkKey, Verdict};
 use crate::content::{Purpose, Stage};
 use crate::markdown;
 use crate::output::audit::Sent;
-use crate::render::Html;
+use crate::render::{Date, Html, Time};
 use crate::review::text;
 use crate::workspace::Site;
 
@@ -107,7 +107,7 @@ fn article<'a>(writer: &mut ExportWriter<'a>, article: &'a Article) -> Result<Ex
     let mut labels = Vec::new();
     labels.extend(front.draft.then(|| "Draft".to_owned()));
     labels.extend(article.superseded_by.map(|_| "Superseded by a later write-up".to_owned()));
-    labels.extend(article.date.map(|when| when.date.strftime("%-d %b %Y").to_string()));
+    labels.extend(article.date.map(|when| Date::from(when.date).text));
     labels.extend(front.status.as_ref().map(|status| format!("Status: {status}")));
     labels.extend(front.severity.as_ref().map(|severity| format!("Severity: {severity}")));
     labels.extend((!front.authors.is_empty()).then(|| front.authors.join(", ")));
@@ -182,13 +182,14 @@ fn event<'a>(
     let Some(mark) = entry.noted_by().or(entry.marks.first()) else { return Ok(None) };
     let MarkOrigin::Key(position) = mark.origin else { return Ok(None) };
     let zone = &writer.site.archive.config.timezone;
-    let clock = entry
-        .time
-        .map(|time| time.to_zoned_datetime(zone.clone()).strftime("%-d %b %Y %H:%M %Z").to_string());
+    let clock = entry.time.map(|time| {
+        let Time { date, clock, zone, .. } = Time::new(time, zone);
+        format!("{date} {} {zone}", &clock[.."HH:MM".len()])
+    });
     let text = mark.note.map(|note| writer.remark(mark.article, RemarkKey::Note(position), note));
     Ok(Some(ExportedEvent {
         id: format!("event-{number}"),
-        time: clock.or(entry.day.map(|day| day.strftime("%-d %b %Y").to_string())),
+        time: clock.or(entry.day.map(|day| Date::from(day).text)),
         kind: entry.kind(),
         label: entry.kind().map(EventKind::label),
         retracted: entry.is_retracted(),

@@ -38,6 +38,16 @@ pub fn plain_start(text: &str, most: usize) -> String {
     excerpt::plain(&without_marks(&ansi::plain(excerpt::enough_for(text, most))), most)
 }
 
+/// Plain words in which only backticks are marks, as each stretch of text and the code that follows it. If a
+/// backtick has no partner, none is a mark.
+pub fn split_at_code(text: &str) -> Vec<(&str, Option<&str>)> {
+    let pieces: Vec<_> = text.split('`').collect();
+    if pieces.len().is_multiple_of(2) {
+        return vec![(text, None)];
+    }
+    pieces.chunks(2).map(|pair| (pair[0], pair.get(1).copied())).collect()
+}
+
 /// A run of at least `fewest` backticks that no run in `text` can close.
 pub fn backticks_around(text: &str, fewest: usize) -> String {
     let longest = text.split(|c| c != '`').map(str::len).max().unwrap_or(0);

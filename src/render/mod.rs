@@ -19,6 +19,7 @@ pub use markup::write as write_markup;
 pub use message::EMBEDDED_MESSAGES;
 pub use page::Page;
 pub use theme::Theme;
+pub use view::{Date, Time};
 
 use crate::archive::Archive;
 use crate::base::diagnostic::Diagnostic;

@@ -1,6 +1,6 @@
 //! The body of a case or an incident as HTML.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashSet;
 
 use pulldown_cmark::{Event, Tag, TagEnd};
 use serde::Serialize;
@@ -12,9 +12,8 @@ use super::view::CurrentPage;
 use super::{Rendered, markup};
 use crate::archive::route;
 use crate::archive::{Article, Cited, Destination, LinkedCitation, ResolvedLink};
-use crate::base::slug;
 use crate::content::Form;
-use crate::content::body::{Image, Link, LinkForm, Node};
+use crate::content::body::{FootnoteNumbers, Image, Link, LinkForm, Node};
 use crate::content::front_matter::RemarkKey;
 use crate::transcript::Kind;
 
@@ -94,8 +93,7 @@ struct Writer<'a> {
     view: &'a CurrentPage<'a>,
     article: &'a Article,
     kinds_shown: HashSet<Cited>,
-    /// The number of each footnote that has been referred to.
-    footnotes: HashMap<String, usize>,
+    footnotes: FootnoteNumbers,
     heading: &'a str,
     marks: Option<MarkWriter<'a>>,
 }
@@ -107,7 +105,14 @@ fn raw<'a>(html: impl Into<String>) -> Event<'a> {
 impl<'a> Writer<'a> {
     fn new(view: &'a CurrentPage<'a>, article: &'a Article, marks: Marks) -> Self {
         let marks = if marks == Marks::Shown { Some(MarkWriter::new(view, article)) } else { None };
-        Self { view, article, kinds_shown: HashSet::new(), footnotes: HashMap::new(), heading: "", marks }
+        Self {
+            view,
+            article,
+            kinds_shown: HashSet::new(),
+            footnotes: FootnoteNumbers::default(),
+            heading: "",
+            marks,
+        }
     }
 
     fn events(&mut self, nodes: impl Iterator<Item = &'a Node>) -> Rendered<Vec<Event<'a>>> {
@@ -117,10 +122,8 @@ impl<'a> Writer<'a> {
         let (mut links, mut citations) = (Vec::new(), Vec::new());
         while let Some(node) = nodes.next() {
             let event = match node {
-                Node::Event(Event::Start(Tag::BlockQuote(Some(kind))))
-                    if nodes.peek().is_some_and(|next| next.starts_alert_title()) =>
-                {
-                    raw(markup::untitled_alert(*kind))
+                _ if let Some(kind) = node.titled_alert(nodes.peek().copied()) => {
+                    raw(markup::untitled_alert(kind))
                 }
                 Node::Event(event) => self.event(event),
                 Node::Tag(tag) => Event::InlineHtml(tag.as_str().into()),
@@ -180,10 +183,8 @@ impl<'a> Writer<'a> {
                 self.heading
             )),
             Event::FootnoteReference(label) => {
-                let next = self.footnotes.len() + 1;
-                let number = *self.footnotes.entry(slug::fold(label)).or_insert(next);
-                let id =
-                    if number == next { format!(" id=\"footnote-{number}-use\"") } else { String::new() };
+                let (number, is_first) = self.footnotes.meet(label);
+                let id = if is_first { format!(" id=\"footnote-{number}-use\"") } else { String::new() };
                 raw(format!(
                     "<sup class=\"footnote-reference\"><a{id} href=\"#footnote-{number}\">{number}</a></sup>"
                 ))
@@ -197,10 +198,8 @@ impl<'a> Writer<'a> {
         for (label, content) in footnotes {
             written.push((label, self.events(content.into_iter())?));
         }
-        let mut numbered: Vec<_> = written
-            .into_iter()
-            .map(|(label, content)| (self.footnotes.remove(&slug::fold(label)), content))
-            .collect();
+        let mut numbered: Vec<_> =
+            written.into_iter().map(|(label, content)| (self.footnotes.take(label), content)).collect();
         numbered.sort_by_key(|(number, _)| (number.is_none(), *number));
 
         let mut events = vec![raw("<ol class=\"footnotes\">")];

@@ -7,6 +7,7 @@ use std::cell::RefCell;
 use std::collections::BTreeSet;
 
 use jiff::Timestamp;
+use jiff::tz::TimeZone;
 use serde::Serialize;
 
 use super::abridged::Abridged;
@@ -18,6 +19,8 @@ use crate::base::{display, slug};
 use crate::content::Purpose;
 use crate::content::front_matter::RemarkKey;
 use crate::transcript::{Kind, Number};
+
+const DATE_FORMAT: &str = "%-d %b %Y";
 
 /// Makes every link relative to the page, so that one build works under any path.
 pub struct CurrentPage<'a> {
@@ -79,7 +82,7 @@ pub struct Date {
 
 impl From<jiff::civil::Date> for Date {
     fn from(date: jiff::civil::Date) -> Self {
-        Self { iso: date.to_string(), text: date.strftime("%-d %b %Y").to_string() }
+        Self { iso: date.to_string(), text: date.strftime(DATE_FORMAT).to_string() }
     }
 }
 
@@ -91,6 +94,19 @@ pub struct Time {
     pub clock: String,
     /// Such as `CET`, or `UTC-03` for a zone that has no name.
     pub zone: String,
+}
+
+impl Time {
+    pub fn new(time: Timestamp, zone: &TimeZone) -> Self {
+        let (local, info) = (zone.to_datetime(time), zone.to_offset_info(time));
+        let name = info.abbreviation();
+        Self {
+            zone: if name.starts_with(['+', '-']) { format!("UTC{name}") } else { name.to_owned() },
+            iso: format!("{time:.0}"),
+            date: local.strftime(DATE_FORMAT).to_string(),
+            clock: format!("{:.0}", local.time()),
+        }
+    }
 }
 
 /// A case or an incident in a list.
@@ -227,15 +243,7 @@ impl<'a> CurrentPage<'a> {
     }
 
     pub fn time(&self, time: Timestamp) -> Time {
-        let local = self.archive.config.timezone.to_datetime(time);
-        let info = self.archive.config.timezone.to_offset_info(time);
-        let name = info.abbreviation();
-        Time {
-            zone: if name.starts_with(['+', '-']) { format!("UTC{name}") } else { name.to_owned() },
-            iso: format!("{time:.0}"),
-            date: local.strftime("%-d %b %Y").to_string(),
-            clock: format!("{:.0}", local.time()),
-        }
+        Time::new(time, &self.archive.config.timezone)
     }
 
     pub fn tag(&self, name: &'a str) -> ListedLink<'a> {

@@ -18,9 +18,17 @@ const CLOSED_FOLD: &str = "<details class=\"alert-fold\">";
 const OPEN_FOLD: &str = "<details class=\"alert-fold\" open>";
 
 impl Node {
-    /// Whether this node starts an alert's own title, so that the page must not add the default one.
-    pub fn starts_alert_title(&self) -> bool {
+    /// Whether this node starts an alert's own title.
+    pub(super) fn starts_alert_title(&self) -> bool {
         matches!(self, Self::Tag(tag) if [TITLE, FOLD_TITLE, CLOSED_FOLD, OPEN_FOLD].contains(&tag.as_str()))
+    }
+
+    /// The kind of the alert that this node opens, if `next` starts its own title in place of the default one.
+    pub fn titled_alert(&self, next: Option<&Self>) -> Option<BlockQuoteKind> {
+        match self {
+            Self::Event(Event::Start(Tag::BlockQuote(kind))) if next?.starts_alert_title() => *kind,
+            _ => None,
+        }
     }
 }
 

@@ -14,6 +14,7 @@ pub mod comments;
 pub mod conflicts;
 mod emoji;
 mod fields;
+mod footnotes;
 mod headings;
 mod links;
 mod markdown;
@@ -33,6 +34,7 @@ use borsh::{BorshDeserialize, BorshSerialize};
 use pulldown_cmark::{Event, Tag, TagEnd};
 
 pub use actions::Action;
+pub use footnotes::FootnoteNumbers;
 pub use passages::Passage;
 pub use remarks::Remark;
 

@@ -6,6 +6,7 @@ use super::timeline::entry_id;
 use crate::archive::Article;
 use crate::archive::conclusions::{Conclusion, ConclusionOrigin, FIX, ROOT_CAUSE, SYMPTOM};
 use crate::content::front_matter::{EventKind, RemarkKey};
+use crate::markdown;
 use crate::render::html::{Html, escape};
 use crate::render::prose;
 use crate::render::view::{CurrentPage, LinkView, ReferenceView};
@@ -103,14 +104,10 @@ pub fn facts(article: &Article) -> Vec<Fact> {
 
 /// Plain text, with what stands between two backticks as code.
 pub fn with_code(text: &str) -> Html {
-    let pieces: Vec<_> = text.split('`').collect();
-    if pieces.len().is_multiple_of(2) {
-        return Html(escape(text));
-    }
     let mut html = String::new();
-    for pair in pieces.chunks(2) {
-        html.push_str(&escape(pair[0]));
-        if let Some(code) = pair.get(1) {
+    for (plain, code) in markdown::split_at_code(text) {
+        html.push_str(&escape(plain));
+        if let Some(code) = code {
             html.extend(["<code>", &escape(code), "</code>"]);
         }
     }

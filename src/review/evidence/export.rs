@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use super::{ChosenLines, EvidenceFinder, MessageKey, Room, choice};
+use super::{ChosenLines, EvidenceFinder, Room, choice, messages_of};
 use crate::archive::Cited;
 use crate::base::diagnostic::Diagnostic;
 use crate::content::body::claims::CitationScope;
@@ -27,17 +27,22 @@ impl EvidenceFinder<'_> {
             if pinned.message_count() > 0 {
                 chosen.join(&pinned);
             } else if !is_borrowed {
-                chosen.join(&self.choose_among(self.messages_of(cited), Default::default(), text, ROOM)?);
+                chosen.join(&self.choose_among(
+                    messages_of(self.site, cited),
+                    Default::default(),
+                    text,
+                    ROOM,
+                )?);
             }
         }
         if chosen.message_count() == 0 {
-            return self.choose_among(self.messages_of(cited), Default::default(), "", ROOM);
+            return self.choose_among(messages_of(self.site, cited), Default::default(), "", ROOM);
         }
         Ok(chosen)
     }
 
     pub fn choose_for_embed(&mut self, cited: Cited) -> Result<ChosenLines, Diagnostic> {
-        let messages = self.messages_of(cited).take(EMBED_ROOM.messages);
+        let messages = messages_of(self.site, cited).take(EMBED_ROOM.messages);
         self.choose_among(messages, Default::default(), "", EMBED_ROOM)
     }
 
@@ -60,14 +65,5 @@ impl EvidenceFinder<'_> {
             }
         }
         Ok(chosen)
-    }
-
-    fn messages_of(&self, cited: Cited) -> impl Iterator<Item = MessageKey> + use<> {
-        let mut messages = Vec::new();
-        if let Some(transcript) = cited.transcript {
-            let outlines = self.site.transcripts.all[transcript.position()].outline.within(cited.range);
-            messages.extend(outlines.iter().map(|message| (transcript, message.number)));
-        }
-        messages.into_iter()
     }
 }

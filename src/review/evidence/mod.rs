@@ -198,12 +198,9 @@ impl<'a> EvidenceFinder<'a> {
 
     /// Every message that the statement at `position` cites.
     pub fn cited(&self, position: usize) -> impl Iterator<Item = MessageKey> + use<'a> {
-        let transcripts = &self.site.transcripts.all;
-        let ranges = self.article.ranges(&self.article.statements()[position].sources);
-        ranges.into_iter().flat_map(move |(_, transcript, range)| {
-            let messages = transcripts[transcript.position()].outline.within(range);
-            messages.iter().map(move |message| (transcript, message.number))
-        })
+        let (site, article) = (self.site, self.article);
+        let ranges = article.ranges(&article.statements()[position].sources).into_iter();
+        ranges.flat_map(move |(_, id, range)| messages_of(site, Cited { transcript: Some(id), range }))
     }
 
     /// By message, the words that a reader or a rule has pointed to.
@@ -252,4 +249,12 @@ impl<'a> EvidenceFinder<'a> {
         }
         Ok(())
     }
+}
+
+/// The messages that a reference names, published or not.
+fn messages_of(site: &Site, cited: Cited) -> impl Iterator<Item = MessageKey> {
+    cited.transcript.into_iter().flat_map(move |transcript| {
+        let messages = site.transcripts.all[transcript.position()].outline.within(cited.range);
+        messages.iter().map(move |message| (transcript, message.number))
+    })
 }
