@@ -7,13 +7,12 @@ use serde::Serialize;
 
 use super::slip;
 use crate::archive::TranscriptId;
-use crate::base::ansi;
 use crate::base::diagnostic::Diagnostic;
 use crate::query::selection_of;
 use crate::skim::line;
 use crate::skim::stretch::{self, CommandFailure};
+use crate::text::error_line::LineKind;
 use crate::text::error_line::reduced::ReducedLine;
-use crate::text::error_line::{self, LineKind};
 use crate::transcript::{Number, Range};
 use crate::workspace::Site;
 
@@ -116,9 +115,7 @@ fn key_of(CommandFailure { call, error, .. }: &CommandFailure) -> Option<String>
     let mut key = words(&reduced);
     // Assertions read alike, so the test's name tells them apart.
     if ["assert", "expect("].iter().any(|word| error.line.to_lowercase().contains(word)) {
-        let output = ansi::plain(&call.output);
-        let test = error_line::classify(&output).into_iter().find(|line| line.kind == LineKind::FailedTest);
-        key.extend(test.map(|line| words(&ReducedLine::parse(line.text))));
+        key.extend(slip::failed_test(call).map(|line| words(&ReducedLine::parse(&line))));
     }
     Some(key)
 }

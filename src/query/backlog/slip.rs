@@ -5,6 +5,7 @@ use crate::base::ansi;
 use crate::skim::stretch::{CommandFailure, FailingStretch};
 use crate::store::WorkOutline;
 use crate::text::error_line::{self, LineKind};
+use crate::text::state::is_among;
 use crate::transcript::script::{self, Script};
 use crate::transcript::{Number, Range, ToolCall};
 
@@ -13,32 +14,18 @@ const FEWEST_TO_INVESTIGATE: Number = 6;
 /// A command that is not seen to pass was worked on if it met the error this often.
 const FEWEST_ATTEMPTS: usize = 3;
 /// Words in a command that checks source code without running it.
-const STATIC_CHECKS: [&str; 12] = [
-    "biome",
-    "clippy",
-    "eslint",
-    "fmt",
-    "format",
-    "gofmt",
-    "lint",
-    "mypy",
-    "ruff",
-    "tsc",
-    "typecheck",
-    "vet",
-];
+const STATIC_CHECKS: &str = "biome clippy eslint fmt format gofmt lint mypy ruff tsc typecheck vet";
 
 /// `failures` are those of `stretch` that have one error.
 pub fn is_slip(failures: &[&CommandFailure], stretch: &FailingStretch, work: &WorkOutline) -> bool {
     let CommandFailure { call, error, number, .. } = failures[0];
     let has_edit = |first, last| !work.edits(Range { first, last }).is_empty();
     let follows_own_edit = has_edit(0, *number);
-    let output = ansi::plain(&call.output);
-    let has_failed_test = error_line::classify(&output).iter().any(|line| line.kind == LineKind::FailedTest);
+    let has_failed_test = failed_test(call).is_some();
 
     // A linter or a compiler says where the fault is and what it is, which leaves nothing to find out.
     let is_check =
-        call.subject().split(|c: char| !c.is_alphabetic()).any(|word| STATIC_CHECKS.contains(&word));
+        call.subject().split(|c: char| !c.is_alphabetic()).any(|word| is_among(word, STATIC_CHECKS));
     if (is_check && !has_failed_test) || (follows_own_edit && is_from_compiler(&error.line)) {
         return true;
     }
@@ -66,6 +53,13 @@ pub fn is_slip(failures: &[&CommandFailure], stretch: &FailingStretch, work: &Wo
         None if has_failed_test && !follows_own_edit => !has_edit(*number, stretch.last),
         _ => failures.len() < FEWEST_ATTEMPTS,
     }
+}
+
+/// The first line of a call's output that names a failed test.
+pub fn failed_test(call: &ToolCall) -> Option<String> {
+    let output = ansi::plain(&call.output);
+    let line = error_line::classify(&output).into_iter().find(|line| line.kind == LineKind::FailedTest)?;
+    Some(line.text.to_owned())
 }
 
 fn is_from_compiler(line: &str) -> bool {

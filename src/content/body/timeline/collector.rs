@@ -1,9 +1,6 @@
 //! Goes down one section, and tells its rows from their details and from what introduces them.
 
-use std::sync::LazyLock;
-
-use regex::Regex;
-
+use super::clock::{has_clock, says_elapsed, starts_with_clock};
 use super::sections::{TimelineSection, names_plan};
 use super::table::Columns;
 use super::{TimelineRow, label, stated_day};
@@ -264,12 +261,9 @@ impl RowCollector<'_> {
             }
             start = end;
         }
-        let last = found.pop();
-        for row in found {
-            self.add(row, &[]);
-        }
-        if let Some(row) = last {
-            self.add(row, below);
+        let count = found.len();
+        for (position, row) in found.into_iter().enumerate() {
+            self.add(row, if position + 1 == count { below } else { &[] });
         }
     }
 
@@ -302,16 +296,13 @@ impl RowCollector<'_> {
     /// Adds a row that is no table's. If it has no words of its own, it takes those that are `below` it.
     fn add(&mut self, row: RowText, below: &[Passage]) {
         let text = &row.passage.text[row.whole.clone()];
-        if row.time.as_ref().is_none_or(|time| time.clock.is_none())
-            && heads_rows(below)
-            && row.passage.heading.is_some()
-        {
+        let is_over_rows = row.time.as_ref().is_none_or(|time| time.clock.is_none()) && heads_rows(below);
+        if is_over_rows && row.passage.heading.is_some() {
             self.introduce(text);
             return;
         }
         let day = if row.time.is_none() { Day::in_unreadable(text) } else { None };
-        let is_day_over_rows =
-            row.time.as_ref().is_some_and(|time| time.clock.is_none()) && heads_rows(below);
+        let is_day_over_rows = is_over_rows && row.time.is_some();
         let mut details =
             below.iter().take_while(|next| next.heading.is_none() && RowText::of(next).is_none());
         let detail = details.find(|next| !next.is_code && !next.is_row).filter(|_| !is_day_over_rows);
@@ -385,14 +376,6 @@ fn is_paragraph(passage: &Passage) -> bool {
     passage.heading.is_none() && passage.list_depth == 0 && !passage.is_row && !passage.is_code
 }
 
-fn starts_with_clock(text: &str) -> bool {
-    WrittenTime::starting(text).is_some_and(|(time, _)| time.clock.is_some())
-}
-
-fn has_clock(text: &str) -> bool {
-    text.split(' ').any(starts_with_clock)
-}
-
 /// Whether the next thing with a time is a table, or has a clock that needs a day from above.
 fn heads_rows(below: &[Passage]) -> bool {
     for (position, passage) in below.iter().enumerate().filter(|(_, passage)| !passage.is_code) {
@@ -416,17 +399,4 @@ fn day_of_field(line: &str) -> Option<Day> {
         (FieldName::Date | FieldName::IncidentDate, value) => Day::in_value(value),
         _ => None,
     }
-}
-
-/// Whether some words say that the times count from an event: "Times are minutes after the deploy".
-pub(super) fn says_elapsed(words: &str) -> bool {
-    static ELAPSED: LazyLock<Regex> = LazyLock::new(|| {
-        let pattern = r"(?xi-u)
-            (?:^|\(|\b(?:are|time|times)\s)(?:elapsed|relative|offsets?\sfrom) | elapsed\stime
-          | (?:^|[(\s])(?:mm?:ss|min:sec|t\s?\+(?:[\s)]|$))
-          | (?:^|\(|\b(?:in|are|as)\s)(?:minutes|seconds)(?:\sand\sseconds|:seconds)?\s(?:after|since|from|into)\b
-          | \btimes?\s(?:are\s)?since\b";
-        Regex::new(pattern).expect("the pattern is valid")
-    });
-    ELAPSED.is_match(words)
 }

@@ -3,6 +3,7 @@
 //! This reads what each row says, and leaves the text as it is. A row may leave out its day, which
 //! can depend on the messages that the case cites, so `archive/timeline/rows.rs` gives the rows their times.
 
+mod clock;
 mod collector;
 mod label;
 mod sections;

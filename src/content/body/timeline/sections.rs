@@ -2,6 +2,7 @@
 
 use std::collections::HashMap;
 
+use super::clock::starts_with_clock;
 use crate::base::slug;
 use crate::content::body::{Body, Passage};
 use crate::text::state::is_among;
@@ -21,20 +22,8 @@ pub fn names_timeline(heading: &str) -> bool {
 
 /// Whether a heading is over work that is still to be done. "Timeline of the planned maintenance" is not.
 pub fn names_plan(heading: &str) -> bool {
-    const PLANS: [&str; 12] = [
-        "action-items",
-        "corrective-actions",
-        "next-steps",
-        "follow-up-actions",
-        "follow-up-work",
-        "future-work",
-        "planned-work",
-        "planned-fixes",
-        "planned-changes",
-        "roadmap",
-        "timeline-for-fixes",
-        "timeline-for-remediation",
-    ];
+    const PLANS: &str = "action-items corrective-actions next-steps follow-up-actions follow-up-work future-work \
+        planned-work planned-fixes planned-changes roadmap timeline-for-fixes timeline-for-remediation";
     const BESIDE_TIMELINE: &str = "planned proposed expected estimated target tentative future upcoming \
         implementation remediation project delivery";
     let name = slug::name(heading);
@@ -43,7 +32,7 @@ pub fn names_plan(heading: &str) -> bool {
         (pair[1] == "timeline" && is_among(pair[0], BESIDE_TIMELINE))
             || (pair[0] == "timeline" && is_among(pair[1], BESIDE_TIMELINE))
     });
-    qualifies_timeline || words.last() == Some(&"plan") || PLANS.iter().any(|plan| name.contains(plan))
+    qualifies_timeline || words.last() == Some(&"plan") || PLANS.split(' ').any(|plan| name.contains(plan))
 }
 
 /// The sections whose heading names a timeline, each with its subsections and with the days that are headed at
@@ -91,10 +80,7 @@ pub fn find<'a>(body: &'a Body, title: &'a str, passages: &'a [Passage]) -> Vec<
 /// The sections such as "Leadup" in which some templates tell the story, if they tell it as a list of times.
 fn in_story(passages: &[Passage]) -> impl Iterator<Item = TimelineSection<'_>> {
     const HEADINGS: &str = "leadup lead-up what-happened events response";
-    let is_timed = |passage: &&Passage| {
-        passage.opens_item
-            && WrittenTime::starting(&passage.text).is_some_and(|(time, _)| time.clock.is_some())
-    };
+    let is_timed = |passage: &&Passage| passage.opens_item && starts_with_clock(&passage.text);
     passages.chunk_by(|_, next| next.heading.is_none()).filter_map(move |section| {
         let (heading, passages) = section.split_first()?;
         let id = heading.heading.as_ref()?;
