@@ -41,6 +41,14 @@ fn assert_times(table: &[(&str, &str)]) {
 }
 
 #[test]
+fn the_start_of_an_action_item_is_not_the_day_of_the_incident() {
+    assert_times(&[(
+        "- 10:00 a\n\n## Action items\n\n- Add an alert\n- Start date: 2026-04-01",
+        "03-09 09:00",
+    )]);
+}
+
+#[test]
 fn a_time_is_read_as_people_write_it() {
     assert_times(&[
         ("- 2026-03-08 15:36 a", "03-08 14:36"),

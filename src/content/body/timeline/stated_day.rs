@@ -2,7 +2,7 @@
 
 use borsh::{BorshDeserialize, BorshSerialize};
 
-use super::names_timeline;
+use super::{names_plan, names_timeline};
 use crate::content::body::fields::{self, FieldName};
 use crate::content::body::{Body, Passage, opening};
 use crate::text::state::has_word;
@@ -20,9 +20,14 @@ pub struct StatedDays {
 
 impl StatedDays {
     pub(super) fn find(body: &Body, title: &str, has_date: bool, passages: &[Passage]) -> Self {
-        let lines =
-            passages.iter().filter(|passage| !passage.is_code).flat_map(|passage| passage.text.lines());
-        let lines: Vec<_> = lines.filter_map(fields::in_line).collect();
+        let mut lines = Vec::new();
+        for section in passages.chunk_by(|_, next| next.heading.is_none()) {
+            // A `Start date:` among the action items is that of work still to be done.
+            if section[0].heading.is_none() || !names_plan(&section[0].text) {
+                let prose = section.iter().filter(|passage| !passage.is_code);
+                lines.extend(prose.flat_map(|passage| passage.text.lines()).filter_map(fields::in_line));
+            }
+        }
         let day_of = |wanted| {
             lines.iter().filter(|(name, _)| *name == wanted).find_map(|(_, value)| Day::in_value(value))
         };
