@@ -13,9 +13,9 @@ use crate::base::checkout::Checkout;
 use crate::store::WorkOutline;
 use crate::transcript::changes::FileEdit;
 
-/// Starts each commit in a log with a character that no line of a diff starts with.
-const COMMIT_FORMAT: &str = "--format=%x01%h %ct";
-const COMMIT_MARK: char = '\u{1}';
+/// Starts each commit in a log with a mark. The control character alone may be in a diff, as a separator in data.
+const COMMIT_FORMAT: &str = "--format=%x01commit%x01%h %ct";
+const COMMIT_MARK: &str = "\u{1}commit\u{1}";
 /// Gives a plain diff, whatever the user's settings are.
 const PLAIN_DIFF: [&str; 7] = [
     "-U0",

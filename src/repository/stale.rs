@@ -65,7 +65,7 @@ impl StaleJudge<'_> {
             self.judge_file(&self.history.fate(path)?);
         }
         let cited = self.fates(&lines)?;
-        self.judge_lines(&cited, AddedBy::CitedEdits);
+        self.judge_lines(&cited, None);
         let reasons_before = self.found.reasons.len();
         for commit in &commits {
             self.judge_commit(commit, &cited)?;
@@ -133,24 +133,21 @@ impl StaleJudge<'_> {
         }
     }
 
-    fn judge_lines(&mut self, fates: &[(FileFate, LineFates)], source: AddedBy) {
+    /// `commit` is what added the lines, unless the cited edits did.
+    fn judge_lines(&mut self, fates: &[(FileFate, LineFates)], commit: Option<&str>) {
+        let added_by = commit.map_or("the cited edits".to_owned(), |id| format!("commit {id}"));
         for (file, lines) in fates.iter().filter(|(file, _)| file.exists) {
             let path = file.last_name();
             let removed: Vec<_> =
                 lines.removed.iter().filter(|(_, by)| !self.is_settled(Some(by.time))).collect();
-            let (added_by, may_quote) = match source {
-                AddedBy::CitedEdits => ("the cited edits".to_owned(), true),
-                // A commit's lines have not been through the redactor.
-                AddedBy::Commit(id) => (format!("commit {id}"), false),
-            };
             if let Some((line, revision)) = removed.first()
                 && removed.len() * SHARE_OF_LINES >= lines.landed()
             {
                 let lost = share(removed.len(), lines.landed());
-                let example = if may_quote {
-                    format!(": {}", excerpt::plain(line, SHOWN_OF_LINE))
-                } else {
-                    String::new()
+                // A commit's lines have not been through the redactor.
+                let example = match commit {
+                    Some(_) => String::new(),
+                    None => format!(": {}", excerpt::plain(line, SHOWN_OF_LINE)),
                 };
                 let place = self.place(revision);
                 self.found.reasons.push(format!(
@@ -223,7 +220,7 @@ impl StaleJudge<'_> {
         } else {
             fates.retain(|(file, _)| file.names.iter().any(|name| listed.contains(name)));
         }
-        self.judge_lines(&fates, AddedBy::Commit(id));
+        self.judge_lines(&fates, Some(id));
     }
 
     /// `time` is when it came about, if that is known.
@@ -260,11 +257,4 @@ fn share(some: usize, all: usize) -> String {
         _ if some == all => format!("all {}", display::count(all, "line")),
         _ => format!("{some} of the {}", display::count(all, "line")),
     }
-}
-
-/// What added some lines.
-#[derive(Clone, Copy)]
-enum AddedBy<'a> {
-    CitedEdits,
-    Commit(&'a str),
 }

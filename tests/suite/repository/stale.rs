@@ -82,6 +82,14 @@ fn lost_lines_name_the_commit_that_took_them_until_the_case_is_updated() {
 }
 
 #[test]
+fn a_control_character_in_a_diff_hides_nothing_after_it() {
+    let site = fixed();
+    site.write("src/pool.py", format!("SEPARATOR = '\u{1}'\n{POOL}"));
+    let id = commit(&site, 9);
+    has(&reasons(&site)[0], &format!("most recently in {id}"));
+}
+
+#[test]
 fn what_was_only_tried_is_no_part_of_the_fix() {
     let site = fixed();
     let tried = edit("/home/dev/shop/src/pool.py", "", "    print(timeout)");
