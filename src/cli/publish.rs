@@ -78,9 +78,7 @@ impl Args {
             return Ok(Exit::SiteHasErrors);
         };
         if site.archive.config.base_url.is_none() {
-            terminal::warning(
-                "`site.toml` has no `base_url`, so there is no feed or sitemap, and the 404 page works only at the top level",
-            );
+            terminal::warning("`site.toml` has no `base_url`, so there is no feed or sitemap");
         }
 
         let audit = match Audit::new(site) {
