@@ -4,28 +4,14 @@
 "use strict";
 
 /* global casebookLanding */
-(() => {
-  const panel = document.getElementById("casebook-evidence");
-  if (!(panel instanceof HTMLDialogElement)) return;
-  const NEIGHBOURS = 2;
-  /** Of a longer range, the panel shows the start. */
-  const MOST_CITED = 20;
+/* exported casebookMessages */
+/** Fetches the messages that a link leads to, for the panel and for `preview.js`. */
+const casebookMessages = (() => {
   const MOST_PAGES_KEPT = 4;
   const PAGE_WIDTH = 100;
-  const BLOCKS = "p, li, td, th, dd, h1, h2, h3, h4";
-  const wide = matchMedia("(width >= 62rem)");
-  const list = casebook.one(".messages", HTMLElement, panel);
-  const source = casebook.one(".source", HTMLAnchorElement, panel);
-  const steps = casebook.all("button[value]", HTMLButtonElement, panel);
-  const links = casebook.all("main a[data-preview]", HTMLAnchorElement);
   /** By address. @type {Map<string, Promise<Document>>} */
   const pages = new Map();
-  /** @type {HTMLAnchorElement | undefined} */
-  let current;
-  /** What to do once the panel's step has left the history, while it is on its way out. @type {(() => void) | undefined} */
-  let afterLeaving;
 
-  const isShown = (/** @type {Element} */ element) => element.getClientRects().length > 0;
   const numberOf = (/** @type {string} */ anchor) => Number(anchor.replace(/^#?m/, ""));
 
   /**
@@ -78,16 +64,52 @@
           element.setAttribute(attribute, URL.parse(element.getAttribute(attribute) ?? "", address)?.href ?? "");
         }
       }
+      casebookLanding.sumUpReasoning(copy);
       return copy;
     });
   }
+
+  /**
+   * What to call the messages that a link leads to.
+   * @param {HTMLAnchorElement} link
+   * @returns {Promise<string>}
+   */
+  async function titleOf(link) {
+    const [first, last] = rangeOf(link);
+    const page = await fetchPage(pageOf(link, first));
+    return `${last > first ? `Messages ${first}–${last}` : `Message ${first}`} in ${page.querySelector("h1")?.textContent ?? ""}`;
+  }
+
+  document.addEventListener("casebook-updated", () => pages.clear());
+  return { numberOf, rangeOf, pageOf, fetchPage, copies, titleOf };
+})();
+
+(() => {
+  const { numberOf, rangeOf, pageOf, fetchPage, copies, titleOf } = casebookMessages;
+  const panel = document.getElementById("casebook-evidence");
+  if (!(panel instanceof HTMLDialogElement)) return;
+  const NEIGHBOURS = 2;
+  /** Of a longer range, the panel shows the start. */
+  const MOST_CITED = 20;
+  const BLOCKS = "p, li, td, th, dd, h1, h2, h3, h4";
+  const wide = matchMedia("(width >= 62rem)");
+  const list = casebook.one(".messages", HTMLElement, panel);
+  const source = casebook.one(".source", HTMLAnchorElement, panel);
+  const steps = casebook.all("button[value]", HTMLButtonElement, panel);
+  const links = casebook.all("main a[data-preview]", HTMLAnchorElement);
+  /** @type {HTMLAnchorElement | undefined} */
+  let current;
+  /** What to do once the panel's step has left the history, while it is on its way out. @type {(() => void) | undefined} */
+  let afterLeaving;
+
+  const isShown = (/** @type {Element} */ element) => element.getClientRects().length > 0;
 
   /**
    * The cited messages and their neighbours, which may be on the page before or after.
    * @param {HTMLAnchorElement} link
    * @param {number} first
    * @param {number} last
-   * @returns {Promise<{title: string, messages: HTMLElement[]}>}
+   * @returns {Promise<HTMLElement[]>}
    */
   async function gather(link, first, last) {
     const [from, to] = [first - NEIGHBOURS, last + NEIGHBOURS];
@@ -97,7 +119,7 @@
     if (previous && Number(previous) >= from) numbers.unshift(Number(previous));
     if (next && Number(next) <= to) numbers.push(Number(next));
     const messages = await Promise.all(numbers.map((number) => copies(pageOf(link, number), from, to)));
-    return { title: page.querySelector("h1")?.textContent ?? "", messages: messages.flat() };
+    return messages.flat();
   }
 
   /**
@@ -129,11 +151,11 @@
     const [first, end] = rangeOf(link);
     const last = Math.min(end, first + MOST_CITED - 1);
     const guide = guideOf(link);
-    const { title, messages } = await gather(link, first, last);
+    const [title, messages] = await Promise.all([titleOf(link), gather(link, first, last)]);
     if (link !== current) return;
     const cited = messages.filter((message) => message.classList.toggle("linked", Number(message.dataset.number) >= first && Number(message.dataset.number) <= end));
     if (cited.length === 0) throw new Error("the page has no such message");
-    source.textContent = `${end > first ? `Messages ${first}–${end}` : `Message ${first}`} in ${title}`;
+    source.textContent = title;
     if (end === first) source.href = guide.href;
     list.replaceChildren(...messages);
     if (end > last + NEIGHBOURS) list.append(notice("The cited range goes on. ", link));
@@ -315,7 +337,6 @@
     hide();
     if (link) open(link);
   });
-  document.addEventListener("casebook-updated", () => pages.clear());
 
   addEventListener("popstate", () => {
     if (!afterLeaving) followHistory();

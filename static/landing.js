@@ -10,6 +10,8 @@ const casebookLanding = (() => {
   const LINE_BREAKS = "br, p, pre, div, li, td, th, h3, h4, h5, h6";
   /** How much of a long output to show on each side of a match. */
   const AROUND = { lines: 8, characters: 1200 };
+  /** How many characters from each end of some reasoning head its fold. */
+  const SUMMARY = { start: 110, end: 70 };
   /** Until the page has loaded, the browser scrolls to the address's fragment, and would undo any other scrolling. */
   const loaded = new Promise((resolve) => addEventListener("load", () => setTimeout(resolve), { once: true }));
 
@@ -209,6 +211,23 @@ const casebookLanding = (() => {
     if (place && arrival?.type === "navigate" && place.getBoundingClientRect().bottom > (innerHeight * 3) / 4) place.scrollIntoView({ block: "center" });
   }
 
+  /**
+   * Heads each fold of reasoning with its first and last words, which a page then need not hold twice.
+   * @param {ParentNode} within
+   * @returns {void}
+   */
+  function sumUpReasoning(within) {
+    for (const summary of within.querySelectorAll(".aside > summary:has(+ .text):not(:has(span))")) {
+      const text = (summary.nextElementSibling?.textContent ?? "").replace(/\s+/g, " ").trim();
+      // A word that is cut goes, unless it is long, as in a language with no spaces.
+      const start = text.slice(0, SUMMARY.start).replace(/ \S{0,20}$|\p{Surrogate}$/u, "");
+      const end = text.slice(-SUMMARY.end).replace(/^\S{0,20} |^\p{Surrogate}/u, "");
+      const words = text.length > SUMMARY.start + SUMMARY.end ? `${start}… ${end}` : text;
+      summary.append(" ", Object.assign(document.createElement("span"), { textContent: words }));
+    }
+  }
+
+  sumUpReasoning(document);
   landInArticle();
-  return { fetchText, reveal, scrollToPlace };
+  return { fetchText, reveal, scrollToPlace, sumUpReasoning };
 })();

@@ -1,5 +1,5 @@
-// Draws the rows of a long transcript's overview that a citation may change. Its pages of messages do not
-// hold those rows, so that they stay the same when another page gains a citation.
+// Draws the rows of a long transcript's overview. Its pages of messages do not hold the rows, so that they
+// stay the same when another page gains a citation.
 "use strict";
 
 (async () => {

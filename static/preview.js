@@ -1,30 +1,33 @@
 // Shows a cited message beside its citation, on hover or focus. On a page that has no evidence
 // panel, so does a first tap. It always does on a sentence's mark, since only the preview names the reader.
+// A preview is a `<template>` in the page, or else a copy of the message from its transcript's page.
 "use strict";
 
+/* global casebookLanding, casebookMessages */
 (() => {
   const GAP = 8;
   /** How far an arrow key scrolls. */
   const LINE = 40;
   const HOVER_DELAY = 150;
   const LEAVE_DELAY = 250;
+  const MOST_OF_A_RANGE = 3;
   const card = Object.assign(document.createElement("div"), { id: "casebook-preview", className: "preview", hidden: true, tabIndex: -1 });
   card.setAttribute("role", "tooltip");
   document.body.append(card);
 
-  /** @type {HTMLElement | null} */
+  /** @type {HTMLAnchorElement | null} */
   let shownFor = null;
-  /** The citation that a finger has just come down on, if its preview was not yet open. @type {HTMLElement | null} */
+  /** The citation that a finger has just come down on, if its preview was not yet open. @type {HTMLAnchorElement | null} */
   let firstTap = null;
   let timer = 0;
 
   /**
    * @param {Event} event
-   * @returns {HTMLElement | null}
+   * @returns {HTMLAnchorElement | null}
    */
   function citationOf(event) {
     const link = event.target instanceof Element ? event.target.closest("a[data-preview]") : null;
-    return link instanceof HTMLElement && document.getElementById(link.dataset.preview ?? "") ? link : null;
+    return link instanceof HTMLAnchorElement ? link : null;
   }
 
   /**
@@ -41,24 +44,58 @@
     shownFor?.removeAttribute("aria-describedby");
     shownFor = null;
     card.hidden = true;
+    card.replaceChildren();
   }
 
   /**
-   * @param {HTMLElement} citation
-   * @returns {void}
+   * @param {string} className
+   * @param {Node | string} content
+   * @returns {HTMLElement}
    */
-  function show(citation) {
+  function paragraph(className, content) {
+    const element = Object.assign(document.createElement("p"), { className });
+    element.append(content);
+    return element;
+  }
+
+  /**
+   * @param {HTMLAnchorElement} citation
+   * @returns {Promise<Node[]>}
+   */
+  async function contentOf(citation) {
     const template = document.getElementById(citation.dataset.preview ?? "");
+    if (template instanceof HTMLTemplateElement) return [template.content.cloneNode(true)];
+
+    const [first, last] = casebookMessages.rangeOf(citation);
+    const messages = await casebookMessages.copies(casebookMessages.pageOf(citation, first), first, Math.min(last, first + MOST_OF_A_RANGE - 1));
+    if (messages.length === 0) throw new Error("the page has no such message");
+    for (const message of messages) message.querySelectorAll(".cited-in, .thread-link").forEach((links) => links.remove());
+    await casebookLanding.reveal(messages, new URLSearchParams(citation.search));
+    const link = Object.assign(document.createElement("a"), { href: citation.href, textContent: await casebookMessages.titleOf(citation) });
+    const rest = Number(messages.at(-1)?.dataset.number) < last ? [paragraph("notice", `The range goes on to message ${last}.`)] : [];
+    return [paragraph("meta", link), ...messages, ...rest];
+  }
+
+  /**
+   * @param {HTMLAnchorElement} citation
+   * @returns {Promise<void>}
+   */
+  async function show(citation) {
     hide();
-    if (!(template instanceof HTMLTemplateElement) || citation.hasAttribute("aria-current")) return;
+    if (citation.hasAttribute("aria-current")) return;
     shownFor = citation;
     citation.setAttribute("aria-describedby", card.id);
-    card.replaceChildren(template.content.cloneNode(true));
+    const waiting = card.appendChild(paragraph("notice", "Loading…"));
     card.hidden = false;
+    place();
+    const content = await contentOf(citation).catch(() => [paragraph("notice", "The message could not be loaded.")]);
+    if (!waiting.isConnected) return;
+    card.replaceChildren(...content);
     const match = card.querySelector("mark");
     // A sentence's preview starts with its reader and the reason, so it scrolls no more than it must.
     const above = citation.matches(".sentence") ? card.clientHeight - 2 * LINE : card.clientHeight / 2;
-    card.scrollTop = match ? match.offsetTop - above : 0;
+    card.scrollTop = 0;
+    if (match) card.scrollTop = match.getBoundingClientRect().top - card.getBoundingClientRect().top - above;
     card.tabIndex = card.scrollHeight > card.clientHeight ? 0 : -1;
     place();
   }
@@ -77,8 +114,13 @@
     if (event.pointerType === "touch") return;
     const citation = citationOf(event);
     clearTimeout(timer);
-    if (citation) timer = setTimeout(() => show(citation), HOVER_DELAY);
-    else if (!isInCard(event) && shownFor !== document.activeElement) timer = setTimeout(hide, LEAVE_DELAY);
+    if (citation) {
+      // The page is on its way while the pointer settles.
+      contentOf(citation).catch(() => {});
+      timer = setTimeout(() => show(citation), HOVER_DELAY);
+    } else if (!isInCard(event) && shownFor !== document.activeElement) {
+      timer = setTimeout(hide, LEAVE_DELAY);
+    }
   });
   document.addEventListener("pointerdown", (event) => {
     const citation = citationOf(event);

@@ -83,15 +83,12 @@ pub fn escape(text: &str) -> String {
     Marked::plain(text).whole().0
 }
 
+/// Between tags a `>` means nothing, and logs have many.
 fn push_text(html: &mut String, text: &str) {
     let mut from = 0;
-    for at in memchr::memchr3_iter(b'<', b'>', b'&', text.as_bytes()) {
+    for at in memchr::memchr2_iter(b'<', b'&', text.as_bytes()) {
         html.push_str(&text[from..at]);
-        html.push_str(match text.as_bytes()[at] {
-            b'<' => "&lt;",
-            b'>' => "&gt;",
-            _ => "&amp;",
-        });
+        html.push_str(if text.as_bytes()[at] == b'<' { "&lt;" } else { "&amp;" });
         from = at + 1;
     }
     html.push_str(&text[from..]);

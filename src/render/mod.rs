@@ -14,6 +14,8 @@ mod spending;
 mod theme;
 mod view;
 
+use std::sync::OnceLock;
+
 pub use html::{Html, escape};
 pub use markup::write as write_markup;
 pub use message::EMBEDDED_MESSAGES;
@@ -49,6 +51,8 @@ pub struct Renderer<'a> {
     /// The `site` variable, converted once.
     site: tera::Value,
     overviews: Vec<page::SharedOverview>,
+    /// The fingerprint of the whole archive, which several pages share.
+    whole_archive: OnceLock<u64>,
 }
 
 impl<'a> Renderer<'a> {
@@ -69,6 +73,7 @@ impl<'a> Renderer<'a> {
             host,
             site: tera::Value::from_serializable(&site),
             overviews: vec![page::SharedOverview::new(); archive.transcripts.len()],
+            whole_archive: OnceLock::new(),
         }
     }
 

@@ -36,6 +36,9 @@ pub struct Theme {
     pub statics: BTreeMap<String, SourceFile>,
     /// Whether any template differs from the built-in ones, which are known to render.
     pub is_customised: bool,
+    /// Whether pages must hold their previews, since the site's own files expect or draw them. The built-in
+    /// scripts fetch them.
+    pub holds_previews: bool,
     /// Changes whenever a page might, because of the theme.
     pub revision: u64,
 }
@@ -65,10 +68,16 @@ impl Theme {
             sources.insert(name.clone(), Source::new(format!("templates/{name}"), text));
         }
         let mut is_customised = false;
+        let mut holds_previews = ["preview.js", "evidence.js"].iter().any(|name| own_assets.contains_key(name));
         for source in templates {
             let name = source.path["templates/".len()..].to_owned();
             let replaced = sources.insert(name, Source::new(&source.path, source.text.clone()));
-            is_customised |= replaced.is_none_or(|built_in| built_in.text != source.text);
+            let built_in = replaced.as_ref().map(|built_in| built_in.text.as_str());
+            if built_in != Some(&source.text) {
+                is_customised = true;
+                holds_previews |= source.text.contains("previews")
+                    || preview_component(&source.text) != built_in.and_then(preview_component);
+            }
         }
 
         let statics: BTreeMap<_, _> =
@@ -83,9 +92,11 @@ impl Theme {
             sources.iter().map(|(name, source)| (name, &source.text)).collect::<Vec<_>>(),
             assets.values().map(|asset| &asset.path).collect::<Vec<_>>(),
             statics.contains_key("custom.css"),
+            holds_previews,
         ));
 
-        let mut theme = Self { tera: Tera::default(), sources, assets, statics, is_customised, revision };
+        let tera = Tera::default();
+        let mut theme = Self { tera, sources, assets, statics, is_customised, holds_previews, revision };
         theme.tera.autoescape_on([".html", ".htm", ".xml", ".svg"]);
         theme.tera.register_filter("count", |number: u64, kwargs: tera::Kwargs, _: &tera::State| {
             kwargs.must_get::<&str>("of").map(|noun| crate::base::display::count(number as usize, noun))
@@ -209,6 +220,12 @@ impl Theme {
         };
         placed.unwrap_or_else(unplaced).hint(HINT)
     }
+}
+
+/// The definition of the component `preview`, if the template has it.
+fn preview_component(template: &str) -> Option<&str> {
+    let (_, rest) = template.split_once("component preview(")?;
+    rest.split("endcomponent").next()
 }
 
 /// The name and the content of each file in one of the theme's folders.

@@ -3,7 +3,7 @@
 //! Field names in views are template variables, which sites depend on: add, but never rename.
 
 use std::borrow::Cow;
-use std::cell::RefCell;
+use std::cell::{Cell, RefCell};
 use std::collections::BTreeSet;
 
 use jiff::Timestamp;
@@ -31,7 +31,9 @@ pub struct CurrentPage<'a> {
     pub address: String,
     /// From the page to the site's root.
     pub root: String,
-    /// The messages whose previews have been named, and so must be on the page.
+    /// Whether any view so far links to a message that has a preview.
+    pub has_citations: Cell<bool>,
+    /// The messages whose previews the page must hold.
     previewed: RefCell<BTreeSet<Cited>>,
 }
 
@@ -176,6 +178,7 @@ impl<'a> CurrentPage<'a> {
             theme: renderer.theme,
             address,
             root,
+            has_citations: Cell::new(false),
             previewed: RefCell::default(),
         }
     }
@@ -207,10 +210,16 @@ impl<'a> CurrentPage<'a> {
         }
     }
 
-    /// The `id` of the element that holds the preview of these messages, which the page then gets.
+    /// The `id` of the element that previews these messages: on this page if the theme wants that, and
+    /// otherwise the first message itself, on its own page.
     pub fn preview_id(&self, cited: Cited) -> Option<String> {
+        let transcript = &self.archive[cited.transcript?];
+        self.has_citations.set(true);
+        if !self.theme.holds_previews {
+            return Some(format!("m{}", cited.range.first));
+        }
         // From the name and not the position, so that adding a transcript changes no other's cases.
-        let name = xxhash_rust::xxh3::xxh3_64(self.archive[cited.transcript?].name.as_bytes()) >> 32;
+        let name = xxhash_rust::xxh3::xxh3_64(transcript.name.as_bytes()) >> 32;
         self.previewed.borrow_mut().insert(cited);
         Some(format!("preview-{}-{}-{name:x}", cited.range.first, cited.range.last))
     }

@@ -23,29 +23,58 @@ test("a citation leads to its message, which leads back", async (t) => {
   assert.match(await page.textContent(":target"), /^One/);
 });
 
-test("a citation can be followed with no server", async (t) => {
+test("a citation can be previewed and followed with no server", async (t) => {
   const folder = new Site({ "content/cases/a.md": "---\ntranscript: chat\n---\n\nOne [msg 2].\n" }).chat("chat", 3).offline();
   const page = await open(t, `${folder}cases/a/index.html`);
+  await page.hover(CITATION);
+  await eventually(() => texts(page, `${PREVIEW} .text p`), ["text 2"]);
   await page.click(CITATION);
   await page.click(SOURCE);
   await page.waitForURL(`${folder}transcripts/chat/0/index.html#m2`);
   assert.deepEqual(await texts(page, ".message.linked .text p"), ["text 2"]);
 });
 
-test("hovering previews the message without a request, until the pointer leaves", async (t) => {
+test("hovering previews the message until the pointer leaves, and fetches its page once", async (t) => {
   const page = await open(t, `${base}cases/a/`);
-  page.requested.length = 0;
-  await page.hover(CITATION);
-  await eventually(() => texts(page, `${PREVIEW} div p`), ["text 114"]);
-  await page.hover(".brand");
-  await page.waitForSelector(PREVIEW, { state: "hidden" });
-  assert.deepEqual(page.requested.filter((address) => !address.includes("icon")), []);
+  const fetched = () => page.requested.filter((address) => address.includes("transcripts/"));
+  assert.deepEqual(fetched(), []);
+  for (let time = 0; time < 2; time++) {
+    await page.hover(CITATION);
+    await eventually(() => texts(page, `${PREVIEW} .text p`), ["text 114"]);
+    await page.hover(".brand");
+    await page.waitForSelector(PREVIEW, { state: "hidden" });
+  }
+  assert.equal(fetched().length, 1);
+});
+
+test("the preview of a range has its start, and says where it ends", async (t) => {
+  const page = await open(t, `${base}cases/a/`);
+  await page.focus(".prose a.citation >> nth=1");
+  await eventually(() => texts(page, `${PREVIEW} :is(.text p, .notice)`), ["text 98", "text 99", "The range goes on to message 101."]);
+});
+
+test("a preview that cannot be fetched says so", async (t) => {
+  const page = await open(t, `${base}cases/a/`);
+  await page.route("**/transcripts/**", (route) => route.fulfill({ contentType: "text/html", body: "Sign in" }));
+  await page.focus(CITATION);
+  await eventually(() => texts(page, PREVIEW), ["The message could not be loaded."]);
+});
+
+test("a site whose own template has the previews needs no request for them", async (t) => {
+  const own = new Site({
+    "content/cases/a.md": "One [msg chat:2].\n",
+    "templates/case.html": '{% extends "base.html" %}{% block content %}{{ previews | length }}<div class="prose">{{ case.content }}</div>{% endblock %}',
+  }).chat("chat", 3);
+  const page = await open(t, `${await own.publish()}cases/a/`);
+  await page.focus(CITATION);
+  await eventually(() => texts(page, `${PREVIEW} div p`), ["text 2"]);
+  assert.deepEqual(page.requested.filter((address) => address.includes("transcripts/")), []);
 });
 
 test("focus previews the message, and Escape closes it", async (t) => {
   const page = await open(t, `${base}cases/a/`);
   await page.focus(CITATION);
-  assert.deepEqual(await texts(page, `${PREVIEW} div p`), ["text 114"]);
+  await eventually(() => texts(page, `${PREVIEW} .text p`), ["text 114"]);
   assert.equal(await page.getAttribute(CITATION, "aria-describedby"), "casebook-preview");
   await page.keyboard.press("Escape");
   assert.equal(await page.isVisible(PREVIEW), false);
@@ -56,7 +85,7 @@ test("on a page with no panel, a first tap previews within the screen, and a sec
   await page.route("**/evidence.*.js", (route) => route.fulfill({ contentType: "text/javascript", body: 'document.getElementById("casebook-evidence").remove()' }));
   await page.reload();
   await page.tap(CITATION);
-  await eventually(() => texts(page, `${PREVIEW} div p`), ["text 114"]);
+  await eventually(() => texts(page, `${PREVIEW} .text p`), ["text 114"]);
   const box = await page.locator(PREVIEW).boundingBox();
   assert.ok(box.x >= 0 && box.x + box.width <= 360, JSON.stringify(box));
   assert.equal(await overflow(page), 0);

@@ -37,7 +37,7 @@ test("Firefox previews a citation, opens it beside the text, and lands on a sear
     page.on("pageerror", (error) => problems.push(String(error)));
     await page.goto(`${root}cases/chat/a/index.html`);
     await page.hover(".prose .citation");
-    await eventually(() => isInView(page, "#casebook-preview .gist-call"), true);
+    await eventually(() => isInView(page, "#casebook-preview .tool"), true);
     await page.click(".prose .citation");
     await eventually(() => isInView(page, "#casebook-evidence mark"), true);
     await page.keyboard.press("Escape");

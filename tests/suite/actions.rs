@@ -64,7 +64,7 @@ fn pages_list_the_open_ones_first_by_date() {
         rows("incidents/disk/"),
         expected.iter().map(|row| row.trim_end_matches("Disk")).collect::<Vec<_>>()
     );
-    has(&site.page("actions/"), "<code>&lt;logs&gt;</code>");
+    has(&site.page("actions/"), "<code>&lt;logs></code>");
     assert!(links("actions/", &site.page("actions/")).contains(&"cases/a/#casebook-action-2".into()));
     has(&prose(&site, "cases/a/"), "id=\"casebook-action-2\"");
 }

@@ -296,16 +296,14 @@ fn the_counts_are_printed_stored_and_shown() {
 }
 
 #[test]
-fn a_mark_previews_the_match_wherever_it_is() {
+fn a_mark_leads_to_the_match_wherever_it_is() {
     let site = Site::new();
     let filler = "compiling a dependency\n".repeat(2000);
     site.transcript("t", [runs("make", 2, &format!("{filler}undefined symbol <renew_lease>\n{filler}"))]);
     site.write("content/t/a.md", "It printed \"undefined symbol\" [msg 1].").build();
     let page = site.page("cases/t/a/");
-    let preview = html::element(&page, "template", "id=\"mark-");
-    has(preview, "found in msg 1");
-    has(preview, "<mark>undefined symbol</mark> &lt;renew_lease&gt;");
-    assert!(preview.len() < 1000, "{preview}");
+    has(&page, "found in msg 1");
+    has(&page, "transcripts/t/0/?q=undefined+symbol&amp;at=output-1#m1");
 }
 
 #[test]

@@ -132,7 +132,7 @@ fn a_superseded_cases_conclusions_are_retracted_everywhere() {
     assert_eq!(column(&data["hypotheses"], "retracted"), json!([true, true]));
     lacks(&page, "On ruled-out hypotheses");
     for page in [&page, &site.page("cases/wrong/")] {
-        has(page, "aria-label=\"Retracted: Root cause, msg chat:30: Overload\"");
+        has(page, "<title>Retracted: Root cause, msg chat:30: Overload</title>");
         has(page, "aria-label=\"Retracted: Too few replicas\"");
         has(page, "<s>Overload</s>");
     }
@@ -210,7 +210,7 @@ fn one_message_may_be_both_root_cause_and_fix() {
     );
     assert_eq!(data["timeline"][1]["kinds"], json!(["root-cause", "fix"]));
     assert_eq!(seconds(&data), json!([600, 600]));
-    has(&page, "aria-label=\"Fix, msg chat:30: How\"");
+    has(&page, "<title>Fix, msg chat:30: How</title>");
 }
 
 #[test]

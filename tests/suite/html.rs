@@ -18,8 +18,7 @@ pub fn attributes(html: &str, name: &str) -> Vec<String> {
 
 /// The words that show, with each run of white space as one space.
 pub fn text(html: &str) -> String {
-    static TAG: LazyLock<Regex> =
-        LazyLock::new(|| Regex::new(r#"(?s)<template id="mark-.*?</template>|<[^<>]*>"#).unwrap());
+    static TAG: LazyLock<Regex> = LazyLock::new(|| Regex::new("<[^<>]*>").unwrap());
     unescape(&TAG.replace_all(html, "")).split_whitespace().collect::<Vec<_>>().join(" ")
 }
 

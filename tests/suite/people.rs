@@ -136,7 +136,7 @@ fn the_audit_lists_those_who_would_be_named() {
 }
 
 #[test]
-fn pages_previews_timelines_show_and_search_name_the_author() {
+fn pages_timelines_show_and_search_name_the_author() {
     let site = Site::new();
     import(&site, &conversation(), &[]);
     site.write("content/incidents/a.md", "A page went out [msg ops:1], and was taken [msg ops:2].").build();
@@ -148,7 +148,6 @@ fn pages_previews_timelines_show_and_search_name_the_author() {
 
     let incident = site.page("incidents/a/");
     has(element(&incident, "ol", "class=\"timeline\""), "Night Porter");
-    has(&texts(&incident, "template").concat(), "Night Porter");
 
     let shown = site.run(&["show", "ops"]).exits(0).stdout;
     has(&shown, "[msg ops:1] system (Pager, a bot)");

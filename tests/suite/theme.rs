@@ -45,6 +45,23 @@ fn a_component_can_be_replaced() {
 }
 
 #[test]
+fn pages_hold_their_previews_only_for_a_theme_that_uses_them() {
+    let base = include_str!("../../templates/base.html");
+    let citation = include_str!("../../templates/components/citation.html");
+    for (path, content, count) in [
+        ("templates/base.html", base.replace("archive.json</a>", "Data</a>"), 0),
+        ("templates/base.html", base.replace("has_citations", "previews"), 1),
+        ("templates/components/citation.html", citation.replace("{{ body }}", "«{{ body }}»"), 0),
+        ("templates/components/citation.html", citation.replace("Open {{ preview", "See {{ preview"), 1),
+        ("static/preview.js", String::new(), 1),
+    ] {
+        let site = with_case();
+        site.write(path, content).build();
+        assert_eq!(site.page("cases/a/").matches("<template id=\"preview-").count(), count, "{path}");
+    }
+}
+
+#[test]
 fn a_stylesheet_replaces_the_built_in_one() {
     let site = with_case();
     site.write("static/style.css", "p { color: teal }").build();

@@ -38,6 +38,8 @@ pub struct Length {
 }
 
 impl Length {
+    /// Fills the two lines that the list beside a case has room for.
+    pub const ASIDE: Self = Self { text_bytes: 110, calls: 1, output_lines: 0 };
     pub const BRIEF: Self = Self { text_bytes: 240, calls: 1, output_lines: 0 };
     pub const PREVIEW: Self = Self { text_bytes: 600, calls: 2, output_lines: 8 };
 }

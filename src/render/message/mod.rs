@@ -212,7 +212,9 @@ impl<'a> MessageWriter<'a> {
             }
             Part::Text { text } => PartView::Long { block: self.block(&Marked::terminal(text)) },
             Part::Reasoning { text } if text.len() <= LONGEST_PROSE => {
-                let (start, end) = start_and_end(text);
+                // The built-in theme finds these words in the browser.
+                let is_wanted = self.view.theme.is_customised;
+                let (start, end) = if is_wanted { start_and_end(text) } else { Default::default() };
                 PartView::Reasoning { start, end, html: text::html(text) }
             }
             Part::Injected { text, label: Some(label) } => PartView::Injected {

@@ -6,12 +6,10 @@
 use std::collections::BTreeSet;
 use std::hash::Hash;
 
-use tera::Context;
-
 use super::{Page, connections, contents, overview, series};
-use crate::archive::{Archive, Article, Cited, LinkedTranscript, TranscriptId, route};
+use crate::archive::{Archive, Article, LinkedTranscript, TranscriptId, route};
 use crate::base::fingerprint;
-use crate::render::view::{CurrentPage, SeriesData};
+use crate::render::view::SeriesData;
 use crate::render::{Host, Renderer, abridged};
 
 impl Renderer<'_> {
@@ -48,7 +46,7 @@ impl Renderer<'_> {
                     }
                 }
                 // The overview shows which messages of the whole transcript are cited.
-                let cited = if overview::loads_citations(transcript) {
+                let cited = if overview::loads_rows(transcript) {
                     None
                 } else {
                     Some(transcript.backlinks.cited_revision())
@@ -62,7 +60,9 @@ impl Renderer<'_> {
             Page::Chapter(transcript, position, _) => {
                 contents::chapter_inputs(archive, *transcript, *position)
             }
-            Page::Hypotheses => self.hypotheses_inputs()?,
+            Page::Hypotheses | Page::Actions | Page::Trends | Page::Facets | Page::ArchiveJson => {
+                *self.whole_archive.get_or_init(|| self.archive_inputs())
+            }
             Page::Copy(file, _) if file.is_settled => file.stamp,
             _ => return None,
         };
@@ -99,14 +99,13 @@ impl Renderer<'_> {
         ))
     }
 
-    /// The page without its previews, which cost a reading of each cited message, and what they are made from.
-    fn hypotheses_inputs(&self) -> Option<u64> {
-        let view = CurrentPage::new(self, route::HYPOTHESES.into());
-        let mut context = Context::new();
-        context.insert("previews", &[(); 0]);
-        let page = self.hypotheses_page(&view, context).ok()?;
-        let source = |cited: Cited| Some((self.archive[cited.transcript?].revision, cited.range));
-        Some(fingerprint::of(&(page, view.previewed().into_iter().map(source).collect::<Vec<_>>())))
+    /// Every article and transcript, for the pages that draw on them all.
+    fn archive_inputs(&self) -> u64 {
+        let archive = self.archive;
+        let articles: Vec<_> =
+            archive.articles.iter().map(|article| fingerprint::of(&resolution(archive, article))).collect();
+        let transcripts: Vec<_> = archive.transcripts.iter().map(|transcript| transcript.revision).collect();
+        fingerprint::of(&(articles, transcripts))
     }
 
     /// A transcript, and the relatives that its pages link to.

@@ -211,7 +211,10 @@ impl Renderer<'_> {
                 contents::chapter_page(&view, *transcript, *position, *number, &mut context);
                 self.html(&view, "chapter.html", &archive[*transcript].title, "", context)?
             }
-            Page::Hypotheses => self.hypotheses_page(&view, context)?,
+            Page::Hypotheses => {
+                hypotheses::page(&view, &mut context)?;
+                self.html(&view, "hypotheses.html", "Hypotheses", description, context)?
+            }
             Page::Actions => {
                 let articles: Vec<_> = archive.listed_articles().collect();
                 context.insert("actions", &actions::rows(&view, &articles));
@@ -258,11 +261,6 @@ impl Renderer<'_> {
         }
         emit(file);
         Ok(())
-    }
-
-    fn hypotheses_page(&self, view: &CurrentPage, mut context: Context) -> Rendered<Vec<u8>> {
-        hypotheses::page(view, &mut context)?;
-        self.html(view, "hypotheses.html", "Hypotheses", &self.archive.config.description, context)
     }
 
     /// Runs a page's templates, to see whether they fail.
@@ -312,9 +310,8 @@ impl Renderer<'_> {
             context.insert("policy", &hosting::content_security_policy(self.host, introduction));
             context.insert("edit_url", &introduction.and_then(|article| self.archive.edit_url(article)));
         }
-        if template != "messages.html" && !context.contains_key("previews") {
-            context.insert("previews", &preview::all(view)?);
-        }
+        context.insert("has_citations", &view.has_citations.get());
+        context.insert("previews", &preview::all(view)?);
         context.insert("root", &view.root);
         context.insert("index", self.index_file());
         context.insert_value("site", self.site.clone());

@@ -1,8 +1,7 @@
 //! The map of a transcript: its chapters, and where its prompts, compactions, errors and citations fall.
 //!
-//! Every page of a transcript shows the overview. A new citation may change the row of citations, and where
-//! it publishes messages, every row. So that one case does not rewrite a whole long transcript, its pages of
-//! messages load those rows from a script, which lies beside the front page.
+//! Every page of a transcript shows the overview, and a new citation changes its rows. So that one case does not
+//! rewrite a whole long transcript, its pages of messages load the rows from a script beside the front page.
 
 use std::collections::BTreeSet;
 use std::sync::OnceLock;
@@ -13,13 +12,11 @@ use super::catalogue;
 use super::chapter::{self, ChapterView};
 use super::strip::{Strip, StripBars};
 use crate::archive::{Archive, LinkedTranscript, TranscriptId, route};
-use crate::config::Publish;
 use crate::render::OutputFile;
 use crate::render::view::CurrentPage;
 use crate::store::MessageOutline;
 use crate::transcript::{Kind, Number, Range};
 
-const CITED: &str = "cited";
 const SHORTEST_BAR: usize = 4;
 /// A transcript with more pages than this is long.
 const MOST_PAGES_REWRITTEN: usize = 5;
@@ -57,17 +54,8 @@ struct LoadedOverview {
     sorts: String,
 }
 
-pub fn loads_citations(transcript: &LinkedTranscript) -> bool {
+pub fn loads_rows(transcript: &LinkedTranscript) -> bool {
     transcript.pages().len() > MOST_PAGES_REWRITTEN
-}
-
-/// Whether a citation may change any figure of the transcript, which its pages of messages then leave out.
-pub fn loads_all_rows(transcript: &LinkedTranscript) -> bool {
-    loads_citations(transcript) && transcript.exposure.publish == Publish::Cited
-}
-
-fn is_loaded(transcript: &LinkedTranscript, row: &OverviewRow) -> bool {
-    if row.name == CITED { loads_citations(transcript) } else { loads_all_rows(transcript) }
 }
 
 pub fn on_front_page(view: &CurrentPage, id: TranscriptId) -> tera::Value {
@@ -78,8 +66,10 @@ pub fn above_messages(view: &CurrentPage, id: TranscriptId) -> tera::Value {
     let transcript = &view.archive[id];
     let make = || {
         let mut overview = overview(view, id)?;
-        for row in overview.rows.iter_mut().filter(|row| is_loaded(transcript, row)) {
-            (row.bars, row.script) = (StripBars::default(), Some(script_address(transcript)));
+        if loads_rows(transcript) {
+            for row in &mut overview.rows {
+                (row.bars, row.script) = (StripBars::default(), Some(script_address(transcript)));
+            }
             overview.sorts.clear();
         }
         Some(overview)
@@ -87,14 +77,13 @@ pub fn above_messages(view: &CurrentPage, id: TranscriptId) -> tera::Value {
     view.renderer.overviews[id.position()].get_or_init(|| tera::Value::from_serializable(&make())).clone()
 }
 
-/// The script that holds what citations change, if the transcript's pages load one.
+/// The script that holds the rows, if the transcript's pages load one.
 pub fn script(view: &CurrentPage, id: TranscriptId) -> Option<OutputFile> {
     let transcript = &view.archive[id];
-    if !loads_citations(transcript) {
+    if !loads_rows(transcript) {
         return None;
     }
-    let Overview { mut rows, sorts, .. } = overview(view, id)?;
-    rows.retain(|row| is_loaded(transcript, row));
+    let Overview { rows, sorts, .. } = overview(view, id)?;
     let content = catalogue::script("cited", &LoadedOverview { rows, sorts });
     Some(OutputFile { path: script_address(transcript), content })
 }
@@ -121,7 +110,7 @@ fn overview(view: &CurrentPage, id: TranscriptId) -> Option<Overview> {
             row("prompts", &MessageOutline::is_prompt),
             row("compactions", &|message| is_compaction(transcript, message)),
             row("errors", &|message| message.has_failure),
-            row(CITED, &|message| cited.contains(&message.number)),
+            row("cited", &|message| cited.contains(&message.number)),
         ],
         chapters: chapter::all(view, id),
         pages: pages.join(" "),

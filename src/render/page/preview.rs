@@ -1,4 +1,4 @@
-//! What a citation shows on hover. It is in the page, so that showing it needs no request.
+//! What a citation shows on hover, for a theme whose pages [hold that](crate::render::Theme::holds_previews).
 
 use serde::Serialize;
 

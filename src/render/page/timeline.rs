@@ -90,8 +90,16 @@ pub fn list<'a>(
     entries: &[TimelineEntry<'a>],
 ) -> Rendered<Vec<TimelineEntryView<'a>>> {
     let (mut last_date, mut last_authored_date) = (None, None);
+    let length = if article.is_incident() { Length::BRIEF } else { Length::ASIDE };
+    // Where a case has marked entries, the built-in theme lists only those.
+    let is_only_marks = !view.theme.is_customised
+        && !article.is_incident()
+        && entries.iter().any(|entry| !entry.marks.is_empty());
     let mut views = Vec::new();
     for (position, entry) in entries.iter().enumerate() {
+        if is_only_marks && entry.marks.is_empty() {
+            continue;
+        }
         let time = time_of(view, entry);
         let (mut starts_day, mut starts_authored_day) = (false, false);
         if let Some(time) = &time {
@@ -139,7 +147,7 @@ pub fn list<'a>(
             other_notes,
             other_notes_html,
             retracted_notes_html,
-            message: message.map(|message| Gist::new(&message, Length::BRIEF)),
+            message: message.map(|message| Gist::new(&message, length)),
             sources: sources(view, article, entry),
             gap: if position == 0 { None } else { gap(&entries[position - 1], entry) },
         });

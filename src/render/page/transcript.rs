@@ -5,6 +5,7 @@ use tera::Context;
 
 use super::{contents, overview};
 use crate::archive::{LinkedTranscript, TranscriptId, route};
+use crate::config::Publish;
 use crate::render::message::{BacklinkView, MessageWriter, NumberGap, ThreadView, gist};
 use crate::render::spending::SpendingView;
 use crate::render::view::{CurrentPage, LinkView, ListedLink, Pager, Time};
@@ -242,7 +243,8 @@ pub fn messages<'a>(
     context
         .insert("neighbours", &Neighbours { previous: earlier.map(|earlier| earlier.number), next: later });
     context.insert("failures", &failures_around(transcript, range));
-    let omits_figures = overview::loads_all_rows(transcript);
+    // A citation that publishes messages changes the figures.
+    let omits_figures = overview::loads_rows(transcript) && transcript.exposure.publish == Publish::Cited;
     context.insert("transcript", &TranscriptView { omits_figures, ..describe(view, transcript) });
     Ok(writer.files)
 }
