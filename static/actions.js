@@ -2,7 +2,7 @@
 // build, so that the same input always gives the same pages.
 "use strict";
 
-(() => {
+(async () => {
   const form = document.getElementById("casebook-action-filters");
   if (!(form instanceof HTMLFormElement)) return;
   /** The filter's value for an action with no owner. No name is only a dash. */
@@ -32,6 +32,7 @@
     return new Map(names.length === 0 ? [[NOBODY, "Nobody"]] : names.map((name) => [name.dataset.owner ?? "", name.textContent ?? ""]));
   }
 
+  await casebook.joinRows(".actions tbody");
   const rows = casebook.all(".actions tbody tr", HTMLElement);
   const now = today(form.dataset.timezone);
   /** @type {Map<string, string>} */

@@ -96,7 +96,8 @@ const casebookMessages = (() => {
   const list = casebook.one(".messages", HTMLElement, panel);
   const source = casebook.one(".source", HTMLAnchorElement, panel);
   const steps = casebook.all("button[value]", HTMLButtonElement, panel);
-  const links = casebook.all("main a[data-preview]", HTMLAnchorElement);
+  const findLinks = () => casebook.all("main a[data-preview]", HTMLAnchorElement);
+  let links = findLinks();
   /** @type {HTMLAnchorElement | undefined} */
   let current;
   /** What to do once the panel's step has left the history, while it is on its way out. @type {(() => void) | undefined} */
@@ -337,6 +338,7 @@ const casebookMessages = (() => {
     hide();
     if (link) open(link);
   });
+  document.addEventListener("casebook-rows", () => (links = findLinks()));
 
   addEventListener("popstate", () => {
     if (!afterLeaving) followHistory();

@@ -9,7 +9,7 @@
   const FACETS = ["tag", "status", "author"];
   /** A choice of status that stands for many. */
   const NOT_RESOLVED = "not resolved";
-  const CARDS = "catalogue/cards.js";
+  const FOLDER = "catalogue/";
   const BATCH = 40;
 
   const form = document.getElementById("casebook-filters");
@@ -29,6 +29,12 @@
   /** Where the reader was when they left. The browser cannot go back there until the cards have loaded. @type {{shown: number, y: number} | undefined} */
   let place = history.state?.filtered;
 
+  /** @returns {Promise<Card[]>} */
+  async function loadCards() {
+    const files = choices.files.map((address) => casebook.load(address, address.slice(FOLDER.length, -".js".length)));
+    return (await Promise.all(files)).flat();
+  }
+
   /**
    * @param {number} count
    * @returns {void}
@@ -38,7 +44,7 @@
     const batch = document.createElement("template");
     batch.innerHTML = matches.slice(list.childElementCount, list.childElementCount + count).map((card) => card.html).join("");
     for (const link of casebook.all("a[href]", HTMLAnchorElement, batch.content)) {
-      link.href = new URL(link.getAttribute("href") ?? "", casebook.href(CARDS)).href;
+      link.href = new URL(link.getAttribute("href") ?? "", casebook.href(FOLDER)).href;
     }
     list.append(batch.content);
     more.hidden = list.childElementCount >= matches.length;
@@ -65,7 +71,7 @@
     latest = state;
     const chosen = /** @type {const} */ ([...FACETS, "from", "to"]).filter((filter) => state.has(filter));
     /** @type {Card[]} */
-    const loaded = chosen.length === 0 ? [] : await (cards ??= casebook.load(CARDS, "cards"));
+    const loaded = chosen.length === 0 ? [] : await (cards ??= loadCards());
     if (state !== latest) return;
     const isOnThisList = (/** @type {Card} */ card) => (tag ? (card.own_tags ?? card.tag).includes(tag) : !section || card.section === section);
     matches = loaded.filter((card) => isOnThisList(card) && chosen.every((filter) => passes(card, filter, state.get(filter) ?? "")));
@@ -80,8 +86,8 @@
     place = undefined;
   }
 
-  /** @type {Partial<Record<Facet, [string, string][]>>} */
-  const choices = await casebook.load("catalogue/facets.js", "facets");
+  /** @type {Partial<Record<Facet, [string, string][]>> & {files: string[]}} */
+  const choices = await casebook.load(`${FOLDER}facets.js`, "facets");
   for (const facet of FACETS) {
     const select = casebook.one(`[name=${facet}]`, HTMLSelectElement, form);
     if (facet === "status") select.append(new Option("Not resolved", NOT_RESOLVED));

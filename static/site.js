@@ -110,6 +110,30 @@ const casebook = (() => {
   }
 
   /**
+   * Adds to a table the rows that the files after this one have, so that a filter covers them all. If a file
+   * cannot be loaded, the link to it stays.
+   * @param {string} selector Of the table's body.
+   * @returns {Promise<void>}
+   */
+  async function joinRows(selector) {
+    const [first] = all("#casebook-more-rows [rel=first]", HTMLAnchorElement);
+    if (first) location.replace(first.href + location.search);
+    const [link] = all("#casebook-more-rows [rel=next]", HTMLAnchorElement);
+    while (link?.isConnected && !first) {
+      const html = await fetch(link.href).then((response) => response.text(), () => "");
+      const page = new DOMParser().parseFromString(html, "text/html");
+      const rows = all(`${selector} > tr`, Element, page);
+      if (rows.length === 0) return;
+      for (const row of rows) row.removeAttribute("id");
+      one(selector, Element).append(...rows);
+      document.dispatchEvent(new Event("casebook-rows"));
+      const next = page.querySelector("#casebook-more-rows [rel=next]")?.getAttribute("href");
+      if (next) link.href = next;
+      else link.parentElement?.remove();
+    }
+  }
+
+  /**
    * Whether a key press is a bare key that is not meant for a field.
    * @param {KeyboardEvent} event
    * @returns {boolean}
@@ -162,5 +186,5 @@ const casebook = (() => {
     addEventListener("afterprint", () => folded.forEach((fold) => (fold.open = false)), { once: true });
   });
 
-  return { href, load, receive, one, all, bindToAddress, isShortcut };
+  return { href, load, receive, one, all, bindToAddress, joinRows, isShortcut };
 })();

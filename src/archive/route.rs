@@ -46,6 +46,14 @@ pub fn list_page(base: &str, number: usize) -> String {
     if number == 1 { base.to_owned() } else { format!("{base}page/{number}/") }
 }
 
+/// One of the files that a long file is cut into, such as `llms-7.txt`. The first has the file's own address.
+pub fn portion(address: &str, number: usize) -> String {
+    match file(address).rsplit_once('.') {
+        Some((stem, extension)) if number != 1 => format!("{stem}-{number}.{extension}"),
+        _ => address.to_owned(),
+    }
+}
+
 pub fn series(name: &str) -> String {
     format!("{SERIES}{name}/")
 }

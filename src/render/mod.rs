@@ -14,6 +14,7 @@ mod spending;
 mod theme;
 mod view;
 
+use std::collections::BTreeSet;
 use std::sync::OnceLock;
 
 pub use html::{Html, escape};
@@ -23,7 +24,7 @@ pub use page::Page;
 pub use theme::Theme;
 pub use view::{Date, Time};
 
-use crate::archive::Archive;
+use crate::archive::{Archive, ArticleId};
 use crate::base::diagnostic::Diagnostic;
 use crate::content::front_matter::Tree;
 
@@ -53,6 +54,8 @@ pub struct Renderer<'a> {
     overviews: Vec<page::SharedOverview>,
     /// The fingerprint of the whole archive, which several pages share.
     whole_archive: OnceLock<u64>,
+    /// [`Archive::unresolved`], which each file of cards needs.
+    unresolved: OnceLock<BTreeSet<ArticleId>>,
 }
 
 impl<'a> Renderer<'a> {
@@ -74,6 +77,7 @@ impl<'a> Renderer<'a> {
             site: tera::Value::from_serializable(&site),
             overviews: vec![page::SharedOverview::new(); archive.transcripts.len()],
             whole_archive: OnceLock::new(),
+            unresolved: OnceLock::new(),
         }
     }
 

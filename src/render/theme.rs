@@ -68,7 +68,8 @@ impl Theme {
             sources.insert(name.clone(), Source::new(format!("templates/{name}"), text));
         }
         let mut is_customised = false;
-        let mut holds_previews = ["preview.js", "evidence.js"].iter().any(|name| own_assets.contains_key(name));
+        let mut holds_previews =
+            ["preview.js", "evidence.js"].iter().any(|name| own_assets.contains_key(name));
         for source in templates {
             let name = source.path["templates/".len()..].to_owned();
             let replaced = sources.insert(name, Source::new(&source.path, source.text.clone()));
@@ -110,6 +111,11 @@ impl Theme {
                 None
             }
         }
+    }
+
+    /// Whether a template has `variable` anywhere in its text.
+    pub fn mentions(&self, template: &str, variable: &str) -> bool {
+        self.sources[template].text.contains(variable)
     }
 
     pub fn render(&self, name: &str, context: &Context) -> Result<Vec<u8>, Diagnostic> {

@@ -267,7 +267,7 @@ impl<'a> CurrentPage<'a> {
         if more > 0 {
             tags.push(ListedLink::more(more, url.clone()));
         }
-        let summarised = self.summarised_by(article);
+        let summarised = summarised_by(self.archive, article);
         Card {
             r#type: if document.purpose == Purpose::Incident { "incident" } else { "case" },
             slug: &document.slug,
@@ -306,26 +306,26 @@ impl<'a> CurrentPage<'a> {
     pub fn place_with_preview(&self, place: CasePlace) -> PlaceView<'a> {
         PlaceView { preview: self.preview_id(place.cited()), ..self.place(place) }
     }
+}
 
-    /// An incident with no summary borrows that of its newest case that is not superseded.
-    fn summarised_by(&self, article: &'a Article) -> &'a Article {
-        if !article.document.summary().is_empty() {
-            return article;
-        }
-        let mut newest_first = article.cases.iter().rev().map(|case| &self.archive[*case]);
-        newest_first.find(|case| case.superseded_by.is_none()).unwrap_or(article)
+/// An incident with no summary borrows that of its newest case that is not superseded.
+pub fn summarised_by<'a>(archive: &'a Archive, article: &'a Article) -> &'a Article {
+    if !article.document.summary().is_empty() {
+        return article;
     }
+    let mut newest_first = article.cases.iter().rev().map(|case| &archive[*case]);
+    newest_first.find(|case| case.superseded_by.is_none()).unwrap_or(article)
 }
 
 /// Links to the pages near one in a list, and to the first and the last.
-#[derive(Serialize)]
+#[derive(Hash, Serialize)]
 pub struct Pager {
     previous: Option<String>,
     next: Option<String>,
     pages: Vec<PagerItem>,
 }
 
-#[derive(Serialize)]
+#[derive(Hash, Serialize)]
 struct PagerItem {
     label: String,
     url: String,

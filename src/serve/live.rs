@@ -182,7 +182,8 @@ impl Routed {
     /// page.
     fn file(&self, path: &str) -> Rendered<Option<Vec<u8>>> {
         let beside = || self.pages.get(&format!("{}/index.html", path.rsplit_once('/')?.0));
-        let Some(page) = self.pages.get(path).or_else(beside) else { return Ok(None) };
+        let sitemap = || self.pages.get(route::SITEMAP).filter(|_| path.starts_with("sitemap-"));
+        let Some(page) = self.pages.get(path).or_else(beside).or_else(sitemap) else { return Ok(None) };
         let render = || {
             let files = Mutex::new(HashMap::default());
             let keep = |file: OutputFile| {

@@ -82,7 +82,10 @@ test("focus previews the message, and Escape closes it", async (t) => {
 
 test("on a page with no panel, a first tap previews within the screen, and a second follows", async (t) => {
   const page = await open(t, `${base}cases/a/`, PHONE);
-  await page.route("**/evidence.*.js", (route) => route.fulfill({ contentType: "text/javascript", body: 'document.getElementById("casebook-evidence").remove()' }));
+  await page.route("**/evidence.*.js", async (route) => {
+    const script = await (await route.fetch()).text();
+    await route.fulfill({ contentType: "text/javascript", body: `document.getElementById("casebook-evidence").remove();${script}` });
+  });
   await page.reload();
   await page.tap(CITATION);
   await eventually(() => texts(page, `${PREVIEW} .text p`), ["text 114"]);
@@ -104,4 +107,17 @@ test("a range is highlighted, and carries on to the next page", async (t) => {
   await page.waitForURL(`${base}transcripts/chat/100/?to=101#m100`);
   assert.deepEqual(await texts(page, ".linked .number"), ["100", "101"]);
   assert.equal(await page.isVisible("#casebook-continued"), false);
+});
+
+test("reasoning is headed by its first and last words, on its page and in a preview", async (t) => {
+  const text = `First ${"middle ".repeat(60)}last.`;
+  const own = new Site({ "content/cases/a.md": "One [msg chat:1].\n" });
+  own.transcript("chat", [{ role: "assistant", parts: [{ type: "reasoning", text }] }]);
+  const root = await own.publish();
+  const expected = [`First${" middle".repeat(14)}… ${"middle ".repeat(9)}last.`];
+  const page = await open(t, `${root}transcripts/chat/0/`);
+  assert.deepEqual(await texts(page, ".aside summary span"), expected);
+  await page.goto(`${root}cases/a/`);
+  await page.focus(CITATION);
+  await eventually(() => texts(page, `${PREVIEW} summary span`), expected);
 });

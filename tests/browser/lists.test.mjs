@@ -95,3 +95,23 @@ test("Back returns to the same place after Show more", async (t) => {
   await eventually(async () => (await titles(page)).length, 45);
   await eventually(() => page.evaluate(() => scrollY), before);
 });
+
+test("filters cover the whole of a list or a table that is cut into several files", async (t) => {
+  const large = new Site({});
+  for (let number = 0; number < 300; number++) {
+    const claims = [1, 2, 3, 4].map((claim) => `  - { claim: Guess g${number}x${claim}, verdict: open }`).join("\n");
+    const actions = [1, 2, 3, 4].map((action) => `- [ ] Do d${number}x${action} @ana`).join("\n");
+    large.write(`content/cases/c${number}.md`, `---\ntitle: Case ${number}\ntags: [all]\nhypotheses:\n${claims}\n---\n${actions}\n`);
+  }
+  const root = await large.publish();
+  const page = await open(t, `${root}cases/?tag=all`);
+  await eventually(() => texts(page, "#casebook-filters output"), ["300 found"]);
+  assert.ok(page.requested.some((address) => address.includes("cards-")));
+  for (const [address, output] of [["hypotheses/?verdict=confirmed", "0 of 1200"], ["actions/?action=d99x4", "1 of 1200"]]) {
+    page.requested.length = 0;
+    await page.goto(root + address);
+    await eventually(() => texts(page, "form output"), [output]);
+    assert.ok(page.requested.some((address) => address.includes("index-")), address);
+    assert.equal(await page.locator("#casebook-more-rows").count(), 0);
+  }
+});

@@ -4,7 +4,7 @@ use serde_json::{Value, json};
 
 use crate::exports::slack::{replies, says, workspace};
 use crate::exports::zip;
-use crate::html::{attributes, element, message, text, texts};
+use crate::html::{attributes, element, message, text};
 use crate::logs::{messages, outline};
 use crate::site::{Site, has, lacks};
 

@@ -103,10 +103,14 @@ fn long_output_is_folded_between_its_start_and_its_end() {
 }
 
 #[test]
-fn reasoning_is_folded_between_its_start_and_its_end() {
-    let html = message(&built(json!({"type": "reasoning", "text": numbered_lines(100)})), "chat", 1);
-    ["line 1.", "line 100."].iter().for_each(|line| has(&unfolded(&html), line));
-    lacks(&unfolded(&html), "line 50.");
+fn reasoning_is_folded_and_a_sites_own_template_has_its_start_and_its_end() {
+    let site = built(json!({"type": "reasoning", "text": numbered_lines(100)}));
+    lacks(&unfolded(&message(&site, "chat", 1)), "line 50.");
+    let template = "{% set part = messages[0].parts[0] %}{{ part.start }} {{ part.end }}";
+    site.write("templates/messages.html", template).build();
+    let page = site.page("transcripts/chat/0/");
+    ["line 1.", "line 100."].iter().for_each(|line| has(&page, line));
+    lacks(&page, "line 50.");
 }
 
 #[test]

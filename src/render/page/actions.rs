@@ -1,12 +1,17 @@
 //! Actions as rows of a table, on `actions/` and on an incident's page.
 
-use serde::Serialize;
+use std::ops::Range;
 
+use serde::Serialize;
+use tera::Context;
+
+use super::{portions, table};
 use crate::archive::Article;
 use crate::base::slug;
 use crate::content::body::Action;
 use crate::render::html::{Html, escape};
 use crate::render::view::{CurrentPage, Date, LinkView};
+use crate::render::{OutputFile, Rendered};
 
 #[derive(Serialize)]
 pub struct ActionView<'a> {
@@ -33,6 +38,18 @@ struct OwnerView<'a> {
 
 pub fn address(article: &Article, action: &Action) -> String {
     format!("{}#{}", article.address(), action.anchor)
+}
+
+pub fn page(view: &CurrentPage, emit: &dyn Fn(OutputFile)) -> Rendered<Vec<u8>> {
+    let rows = rows(view, &view.archive.listed_articles().collect::<Vec<_>>());
+    let variables = |shown: Range<usize>| {
+        let mut context = Context::new();
+        context.insert("actions", &rows[shown]);
+        context.insert("total", &rows.len());
+        context
+    };
+    let keys: Vec<_> = rows.iter().map(|row| portions::key(&row.url)).collect();
+    table::render(view, "actions.html", "Actions", &keys, variables, emit)
 }
 
 /// The actions of `articles`: the open ones first, and among those the soonest due.

@@ -1,19 +1,32 @@
 //! The data behind the filters on lists, which cover the whole archive and not one page of it.
 //!
-//! Both files are scripts and not JSON, since a page opened from `file://` may not fetch.
+//! The files are scripts and not JSON, since a page opened from `file://` may not fetch.
 
 use std::collections::{BTreeMap, HashSet};
 
 use serde::Serialize;
 use serde_json::json;
 
-use crate::archive::{Archive, Article, timeline};
-use crate::base::slug;
-use crate::render::Rendered;
+use super::inputs;
+use super::portions::{self, Portion};
+use crate::archive::{Archive, Article, route, timeline};
+use crate::base::{fingerprint, slug};
 use crate::render::view::CurrentPage;
+use crate::render::{Rendered, Renderer};
 
 pub const FACETS: &str = "catalogue/facets.js";
-pub const CARDS: &str = "catalogue/cards.js";
+const CARDS: &str = "catalogue/cards.js";
+/// About this many cards are in one file.
+const CARDS_IN_FILE: usize = 120;
+
+#[derive(Serialize)]
+struct Facets<'a> {
+    /// For each filter, pairs of a value and its label.
+    #[serde(flatten)]
+    choices: BTreeMap<&'a str, Vec<(String, &'a String)>>,
+    /// The address of each file of cards, in order.
+    files: Vec<String>,
+}
 
 #[derive(Serialize)]
 struct CatalogueEntry {
@@ -40,7 +53,6 @@ fn values<'a>(archive: &'a Archive, article: &'a Article) -> [(&'static str, Vec
     [("tag", tags), ("status", Vec::from_iter(archive.status(article))), ("author", authors)]
 }
 
-/// The choices of each filter, as pairs of a value and its label.
 pub fn facets(archive: &Archive) -> Vec<u8> {
     let mut facets: BTreeMap<&str, BTreeMap<String, &String>> = BTreeMap::new();
     for id in archive.incidents.iter().chain(&archive.cases) {
@@ -50,31 +62,48 @@ pub fn facets(archive: &Archive) -> Vec<u8> {
             }
         }
     }
-    let pairs: BTreeMap<_, Vec<_>> =
-        facets.into_iter().map(|(facet, choices)| (facet, choices.into_iter().collect())).collect();
-    script("facets", &pairs)
+    let choices = facets.into_iter().map(|(facet, choices)| (facet, choices.into_iter().collect())).collect();
+    script("facets", &Facets { choices, files: card_files(archive).iter().map(cards_address).collect() })
 }
 
-pub fn cards(view: &CurrentPage) -> Rendered<Vec<u8>> {
-    let archive = view.archive;
-    let unresolved = archive.unresolved();
+pub fn card_files(archive: &Archive) -> Vec<Portion> {
+    portions::of_articles(archive, CARDS_IN_FILE)
+}
+
+pub fn cards_address(portion: &Portion) -> String {
+    route::portion(CARDS, portion.number())
+}
+
+fn is_unresolved(renderer: &Renderer, article: &Article) -> bool {
+    renderer.unresolved.get_or_init(|| renderer.archive.unresolved()).contains(&article.id)
+}
+
+/// The script hands them over under its file's name, less `.js`.
+pub fn cards(view: &CurrentPage, portion: &Portion) -> Rendered<Vec<u8>> {
     let mut items = Vec::new();
-    for (section, ids) in [("incidents", &archive.incidents), ("cases", &archive.cases)] {
-        for article in ids.iter().map(|id| &archive[*id]) {
-            let facets = values(archive, article)
-                .map(|(facet, labels)| (facet, labels.iter().map(|label| slug::fold(label)).collect()));
-            items.push(CatalogueEntry {
-                section,
-                facets: facets.into(),
-                own_tags: (!article.cases.is_empty())
-                    .then(|| article.document.front.tags.iter().map(|tag| slug::fold(tag)).collect()),
-                date: article.date.map(|when| when.date),
-                unresolved: unresolved.contains(&article.id),
-                html: view.theme.component("result", &view.card(article), None)?.0,
-            });
-        }
+    for article in portion.articles(view.archive) {
+        let facets = values(view.archive, article)
+            .map(|(facet, labels)| (facet, labels.iter().map(|label| slug::fold(label)).collect()));
+        items.push(CatalogueEntry {
+            section: if article.is_incident() { "incidents" } else { "cases" },
+            facets: facets.into(),
+            own_tags: (!article.cases.is_empty())
+                .then(|| article.document.front.tags.iter().map(|tag| slug::fold(tag)).collect()),
+            date: article.date.map(|when| when.date),
+            unresolved: is_unresolved(view.renderer, article),
+            html: view.theme.component("result", &view.card(article), None)?.0,
+        });
     }
-    Ok(script("cards", &items))
+    Ok(script(view.address.trim_start_matches("catalogue/").trim_end_matches(".js"), &items))
+}
+
+/// All that [`cards`] shows, for the file's fingerprint.
+pub fn cards_inputs(renderer: &Renderer, portion: &Portion) -> u64 {
+    let archive = renderer.archive;
+    let shown = |article| {
+        (inputs::card(archive, article), values(archive, article), is_unresolved(renderer, article))
+    };
+    fingerprint::of(&portion.articles(archive).map(shown).collect::<Vec<_>>())
 }
 
 /// A script that hands `data` to whatever loaded it under `name`.

@@ -7,7 +7,7 @@ use serde::Serialize;
 use super::axis::rounded;
 use crate::base::display;
 use crate::content::front_matter::EventKind;
-use crate::render::view::LinkView;
+use crate::render::view::ListedLink;
 use crate::text::excerpt;
 
 #[derive(Serialize)]
@@ -27,7 +27,7 @@ pub struct Row<'a> {
     pub label: String,
     pub url: Option<String>,
     /// What the row counts.
-    pub links: Vec<LinkView<'a>>,
+    pub links: Vec<ListedLink<'a>>,
     pub cells: Vec<String>,
 }
 

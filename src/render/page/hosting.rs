@@ -6,8 +6,10 @@ use serde::Serialize;
 use tera::Context;
 
 use super::Page;
+use super::portions::{self, Portion};
 use crate::archive::{Archive, Article, Destination, route};
-use crate::render::{Host, Renderer};
+use crate::render::view::CurrentPage;
+use crate::render::{Host, OutputFile, Rendered, Renderer};
 use crate::text::excerpt;
 
 /// Without it, GitHub Pages runs the output through Jekyll.
@@ -100,45 +102,84 @@ pub fn feed(archive: &Archive, context: &mut Context) {
     context.insert("entries", &entries);
 }
 
-pub fn sitemap(renderer: &Renderer, context: &mut Context) {
-    /// The most that one sitemap may hold. Pages of messages come last, and are the ones left out.
-    const MOST: usize = 50_000;
-    let mut pages = renderer.own_pages();
-    pages.retain(|page| {
-        matches!(
-            page,
-            Page::Home
-                | Page::List(..)
-                | Page::Article(_)
-                | Page::Transcript(_)
-                | Page::Messages(..)
-                | Page::Series(_)
-                | Page::Chapter(..)
-                | Page::Hypotheses
-                | Page::Actions
-                | Page::Trends
-        )
-    });
-    pages.sort_by_key(|page| matches!(page, Page::Messages(..)));
-    let url = |page: &Page| {
-        let date = if let Page::Article(id) = page {
-            let article = &renderer.archive[*id];
-            article.document.front.updated.or(article.date).map(|when| when.date)
-        } else {
-            None
-        };
-        serde_json::json!({ "url": absolute(renderer.archive, &renderer.address(page)), "date": date })
-    };
-    context.insert("pages", &pages.iter().take(MOST).map(url).collect::<Vec<_>>());
+#[derive(Serialize)]
+struct SitemapItem {
+    url: String,
+    date: Option<jiff::civil::Date>,
 }
 
-pub fn llms(archive: &Archive, context: &mut Context) {
-    for (name, ids) in [("incidents", &archive.incidents), ("cases", &archive.cases)] {
-        context.insert(
-            name,
-            &ids.iter().map(|id| feed_item(archive, &archive[*id], markdown_text)).collect::<Vec<_>>(),
-        );
+impl Renderer<'_> {
+    /// A large site's sitemap is an index of several others, which go to `emit`.
+    pub(super) fn sitemap(&self, view: &CurrentPage, emit: &dyn Fn(OutputFile)) -> Rendered<Vec<u8>> {
+        const PAGES_IN_FILE: usize = 500;
+        let items: Vec<_> = self.own_pages().iter().filter_map(|page| self.sitemap_item(page)).collect();
+        let render = |portion: &Portion| {
+            let mut context = Context::new();
+            context.insert("pages", &items[portion.items()]);
+            self.html(view, route::SITEMAP, "", "", context)
+        };
+        let keys: Vec<_> = items.iter().map(|item| portions::key(&item.url)).collect();
+        let portions = portions::cut(&keys, PAGES_IN_FILE, 1);
+        if let [only] = &portions[..] {
+            return render(only);
+        }
+        let mut urls = Vec::new();
+        for portion in &portions {
+            // The index has the address that the first portion would.
+            let path = route::portion(route::SITEMAP, portion.number() + usize::from(portion.is_counted()));
+            urls.push(absolute(self.archive, &path));
+            emit(OutputFile { path, content: render(portion)? });
+        }
+        let mut context = Context::new();
+        context.insert("sitemaps", &urls);
+        self.html(view, "sitemap-index.xml", "", "", context)
     }
+
+    fn sitemap_item(&self, page: &Page) -> Option<SitemapItem> {
+        let date = match page {
+            Page::Article(id) => self.archive[*id].document.front.updated.or(self.archive[*id].date),
+            Page::Home
+            | Page::List(..)
+            | Page::Transcript(_)
+            | Page::Messages(..)
+            | Page::Series(_)
+            | Page::Chapter(..)
+            | Page::Hypotheses
+            | Page::Actions
+            | Page::Trends => None,
+            _ => return None,
+        };
+        Some(SitemapItem {
+            url: absolute(self.archive, &self.address(page))?,
+            date: date.map(|when| when.date),
+        })
+    }
+
+    /// A site's own template gets every article at once, unless it links to the other files.
+    pub(super) fn llms_files(&self) -> Vec<Portion> {
+        const ARTICLES_IN_FILE: usize = 500;
+        if self.theme.mentions(route::LLMS, "further_files") {
+            portions::of_articles(self.archive, ARTICLES_IN_FILE)
+        } else {
+            portions::whole(self.archive.listed_articles().count())
+        }
+    }
+}
+
+pub fn llms(archive: &Archive, portion: &Portion, context: &mut Context) {
+    for (name, is_incident) in [("incidents", true), ("cases", false)] {
+        let articles = portion.articles(archive).filter(|article| article.is_incident() == is_incident);
+        let items: Vec<_> = articles.map(|article| feed_item(archive, article, markdown_text)).collect();
+        context.insert(name, &items);
+    }
+    let mut further = Vec::new();
+    if portion.position == 0 {
+        for position in 1..portion.count() {
+            let address = route::portion(route::LLMS, portion.at(position).number());
+            further.push(absolute(archive, &address).unwrap_or(address));
+        }
+    }
+    context.insert("further_files", &further);
     context.insert("title", &markdown_text(&archive.config.title));
     context.insert("description", &markdown_text(&archive.config.description));
 }

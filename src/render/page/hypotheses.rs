@@ -1,17 +1,20 @@
 //! Hypotheses as rows of a table, and the page that lists them all with the dead ends.
 
+use std::ops::Range;
+
 use serde::Serialize;
 use tera::Context;
 
 use super::conclusions::with_code;
+use super::{portions, table};
 use crate::archive::conclusions::{self, DeadEnd};
 use crate::archive::hypotheses::{self, Merged};
 use crate::archive::{Article, Cited, timeline};
 use crate::content::front_matter::{RemarkKey, Verdict};
-use crate::render::Rendered;
 use crate::render::html::Html;
 use crate::render::prose::{self, Marks};
 use crate::render::view::{CurrentPage, LinkView, ReferenceView};
+use crate::render::{OutputFile, Rendered};
 use crate::text::excerpt;
 
 const LONGEST_DEAD_END: usize = 320;
@@ -75,8 +78,8 @@ pub fn rows<'a>(view: &CurrentPage<'a>, owner: &'a Article) -> Rendered<Vec<Hypo
     merged.iter().map(|merged| row(view, merged, Some(owner))).collect()
 }
 
-/// Adds every hypothesis and every dead end of the archive.
-pub fn page(view: &CurrentPage, context: &mut Context) -> Rendered<()> {
+/// Every hypothesis of the archive, and then every dead end.
+pub fn page(view: &CurrentPage, emit: &dyn Fn(OutputFile)) -> Rendered<Vec<u8>> {
     let (mut rows, mut dead_end_rows) = (Vec::new(), Vec::new());
     // One claim about two problems is two claims.
     for problem in view.archive.problems() {
@@ -97,9 +100,22 @@ pub fn page(view: &CurrentPage, context: &mut Context) -> Rendered<()> {
             }
         }
     }
-    context.insert("hypotheses", &rows);
-    context.insert("dead_ends", &dead_end_rows);
-    Ok(())
+    let (hypothesis_count, dead_end_count) = (rows.len(), dead_end_rows.len());
+    rows.append(&mut dead_end_rows);
+    let variables = |shown: Range<usize>| {
+        let split = hypothesis_count.clamp(shown.start, shown.end);
+        let mut context = Context::new();
+        context.insert("hypotheses", &rows[shown.start..split]);
+        context.insert("dead_ends", &rows[split..shown.end]);
+        context.insert("hypothesis_count", &hypothesis_count);
+        context.insert("dead_end_count", &dead_end_count);
+        context
+    };
+    let key = |row: &HypothesisView| {
+        portions::key(&row.claim) ^ row.source.as_ref().map_or(0, |source| portions::key(&source.url))
+    };
+    let keys: Vec<_> = rows.iter().map(key).collect();
+    table::render(view, "hypotheses.html", "Hypotheses", &keys, variables, emit)
 }
 
 /// `owner` is the article whose page this is, if any.

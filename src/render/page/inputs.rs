@@ -6,10 +6,10 @@
 use std::collections::BTreeSet;
 use std::hash::Hash;
 
-use super::{Page, connections, contents, overview, series};
+use super::{Page, catalogue, connections, contents, overview, series};
 use crate::archive::{Archive, Article, LinkedTranscript, TranscriptId, route};
 use crate::base::fingerprint;
-use crate::render::view::SeriesData;
+use crate::render::view::{self, CurrentPage, SeriesData};
 use crate::render::{Host, Renderer, abridged};
 
 impl Renderer<'_> {
@@ -60,9 +60,15 @@ impl Renderer<'_> {
             Page::Chapter(transcript, position, _) => {
                 contents::chapter_inputs(archive, *transcript, *position)
             }
-            Page::Hypotheses | Page::Actions | Page::Trends | Page::Facets | Page::ArchiveJson => {
-                *self.whole_archive.get_or_init(|| self.archive_inputs())
-            }
+            Page::Hypotheses
+            | Page::Actions
+            | Page::Trends
+            | Page::Facets
+            | Page::ArchiveJson
+            | Page::Llms(_) => *self.whole_archive.get_or_init(|| self.archive_inputs()),
+            Page::List(list, portion) => list.inputs(&CurrentPage::new(self, self.address(page)), portion)?,
+            Page::ListRedirect(list, portion, _) => fingerprint::of(&(list.title(archive), portion.number())),
+            Page::Cards(portion) => catalogue::cards_inputs(self, portion),
             Page::Copy(file, _) if file.is_settled => file.stamp,
             _ => return None,
         };
@@ -120,13 +126,15 @@ fn resolution<'a>(archive: &Archive, article: &'a Article) -> impl Hash + use<'a
     (card(archive, article), article.transcript, article.resolution())
 }
 
-/// All that a case's card shows, apart from what is in its transcript.
-pub(super) fn card(archive: &Archive, case: &Article) -> u64 {
+/// All that an article's card shows.
+pub(super) fn card(archive: &Archive, article: &Article) -> u64 {
     fingerprint::of(&(
-        case.document.revision,
-        case.date.map(|when| when.date),
-        case.superseded_by.is_some(),
-        case.incident.map(|incident| archive[incident].document.revision),
-        case.place.map(|place| SeriesData::new(archive, place)),
+        article.document.revision,
+        article.date.map(|when| when.date),
+        article.superseded_by.is_some(),
+        article.incident.map(|incident| archive[incident].document.revision),
+        article.place.map(|place| (SeriesData::new(archive, place), archive[place.transcript].revision)),
+        article.cases.len(),
+        view::summarised_by(archive, article).document.revision,
     ))
 }

@@ -21,10 +21,12 @@ mod list;
 mod not_found;
 mod overview;
 mod paths;
+mod portions;
 mod preview;
 mod series;
 mod story;
 mod strip;
+mod table;
 mod timeline;
 mod transcript;
 mod trends;
@@ -35,7 +37,8 @@ use tera::Context;
 pub(super) use self::catalogue::script;
 use self::list::List;
 pub(super) use self::overview::SharedOverview;
-use super::view::CurrentPage;
+use self::portions::Portion;
+use super::view::{CurrentPage, LinkView};
 use super::{Host, OutputFile, Rendered, Renderer};
 use crate::archive::{ArticleId, TranscriptId, route};
 use crate::base::diagnostic::Diagnostic;
@@ -45,8 +48,9 @@ use crate::transcript::Number;
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Page {
     Home,
-    /// The number counts from 1.
-    List(List, usize),
+    List(List, Portion),
+    /// The address of a list's page with this number, which leads to that portion.
+    ListRedirect(List, Portion, usize),
     Article(ArticleId),
     Transcript(TranscriptId),
     /// The page that starts at this number, and the files beside it.
@@ -62,12 +66,12 @@ pub enum Page {
     /// The search page, and the index that it names.
     Search,
     Facets,
-    Cards,
+    Cards(Portion),
     ArchiveJson,
     NotFound,
     Feed,
     Sitemap,
-    Llms,
+    Llms(Portion),
     NoJekyll,
     /// An alias of an article, and its address.
     Redirect(ArticleId, String),
@@ -106,9 +110,10 @@ impl Renderer<'_> {
     /// All but the redirects. A static file replaces the page at its path.
     fn own_pages(&self) -> Vec<Page> {
         let archive = self.archive;
-        let mut pages =
-            vec![Page::Search, Page::ArchiveJson, Page::Cards, Page::Facets, Page::Hypotheses, Page::Home];
-        pages.extend([Page::Actions, Page::Trends, Page::NotFound, Page::Llms, Page::NoJekyll]);
+        let mut pages = vec![Page::Search, Page::ArchiveJson, Page::Facets, Page::Hypotheses, Page::Home];
+        pages.extend([Page::Actions, Page::Trends, Page::NotFound, Page::NoJekyll]);
+        pages.extend(catalogue::card_files(archive).into_iter().map(Page::Cards));
+        pages.extend(self.llms_files().into_iter().map(Page::Llms));
         if archive.config.base_url.is_some() {
             pages.extend([Page::Feed, Page::Sitemap]);
         }
@@ -118,9 +123,7 @@ impl Renderer<'_> {
         }
         pages.extend(archive.series.iter().flat_map(|series| contents::pages(archive, *series)));
         pages.extend(archive.incidents.iter().chain(&archive.cases).copied().map(Page::Article));
-        for list in List::all(archive) {
-            pages.extend((1..=list.page_count(archive)).map(|number| Page::List(list, number)));
-        }
+        pages.extend(List::all(archive).flat_map(|list| list.pages(archive)));
         pages.extend(self.theme.assets.keys().cloned().map(Page::Asset));
         pages.extend(archive.pictures.iter().map(|(path, file)| Page::Copy(file.clone(), path.clone())));
         if !self.theme.statics.is_empty() {
@@ -134,7 +137,8 @@ impl Renderer<'_> {
         let archive = self.archive;
         match page {
             Page::Home => String::new(),
-            Page::List(list, number) => route::list_page(&list.address(archive), *number),
+            Page::List(list, portion) => list.page_address(archive, portion.number()),
+            Page::ListRedirect(list, _, number) => list.page_address(archive, *number),
             Page::Article(id) => archive[*id].address(),
             Page::Transcript(transcript) => route::transcript(&archive[*transcript].name),
             Page::Messages(transcript, first) => route::transcript_page(&archive[*transcript].name, *first),
@@ -148,13 +152,13 @@ impl Renderer<'_> {
             Page::Trends => route::TRENDS.into(),
             Page::Search => route::SEARCH.into(),
             Page::Facets => catalogue::FACETS.into(),
-            Page::Cards => catalogue::CARDS.into(),
+            Page::Cards(portion) => catalogue::cards_address(portion),
             Page::ArchiveJson => route::ARCHIVE_JSON.into(),
             Page::Asset(name) => self.theme.assets[name].path.clone(),
             Page::NotFound => route::NOT_FOUND.into(),
             Page::Feed => route::FEED.into(),
             Page::Sitemap => route::SITEMAP.into(),
-            Page::Llms => route::LLMS.into(),
+            Page::Llms(portion) => route::portion(route::LLMS, portion.number()),
             Page::NoJekyll => hosting::NO_JEKYLL.into(),
             Page::Redirect(_, path) | Page::Copy(_, path) => path.clone(),
         }
@@ -171,8 +175,11 @@ impl Renderer<'_> {
                 list::home(&view, &mut context)?;
                 self.html(&view, "home.html", &archive.config.title, description, context)?
             }
-            Page::List(list, number) => {
-                list.page(&view, *number, &mut context)?;
+            Page::ListRedirect(list, portion, _) => {
+                self.redirect(&view, list.title(archive), &list.page_address(archive, portion.number()))?
+            }
+            Page::List(list, portion) => {
+                list.page(&view, portion, &mut context)?;
                 self.html(&view, list.template(), list.title(archive), description, context)?
             }
             Page::Article(id) => {
@@ -211,21 +218,14 @@ impl Renderer<'_> {
                 contents::chapter_page(&view, *transcript, *position, *number, &mut context);
                 self.html(&view, "chapter.html", &archive[*transcript].title, "", context)?
             }
-            Page::Hypotheses => {
-                hypotheses::page(&view, &mut context)?;
-                self.html(&view, "hypotheses.html", "Hypotheses", description, context)?
-            }
-            Page::Actions => {
-                let articles: Vec<_> = archive.listed_articles().collect();
-                context.insert("actions", &actions::rows(&view, &articles));
-                self.html(&view, "actions.html", "Actions", description, context)?
-            }
+            Page::Hypotheses => hypotheses::page(&view, emit)?,
+            Page::Actions => actions::page(&view, emit)?,
             Page::Trends => {
                 trends::page(&view, &mut context);
                 self.html(&view, "trends.html", "Across incidents", description, context)?
             }
             Page::Facets => catalogue::facets(archive),
-            Page::Cards => catalogue::cards(&view)?,
+            Page::Cards(portion) => catalogue::cards(&view, portion)?,
             Page::ArchiveJson => data::archive_json(archive),
             Page::NotFound => {
                 self.not_found(if self.host == Host::Disk { "./" } else { hosting::root_path(archive) })?
@@ -234,19 +234,14 @@ impl Renderer<'_> {
                 hosting::feed(archive, &mut context);
                 hosting::well_formed(self.html(&view, route::FEED, "", "", context)?)
             }
-            Page::Sitemap => {
-                hosting::sitemap(self, &mut context);
-                self.html(&view, route::SITEMAP, "", "", context)?
-            }
-            Page::Llms => {
-                hosting::llms(archive, &mut context);
+            Page::Sitemap => self.sitemap(&view, emit)?,
+            Page::Llms(portion) => {
+                hosting::llms(archive, portion, &mut context);
                 self.html(&view, route::LLMS, "", "", context)?
             }
             Page::NoJekyll => Vec::new(),
             Page::Redirect(id, _) => {
-                context.insert("target", &view.link(&archive[*id]));
-                context.insert("canonical", &hosting::absolute(archive, &archive[*id].address()));
-                self.html(&view, "redirect.html", &archive[*id].document.title, "", context)?
+                self.redirect(&view, &archive[*id].document.title, &archive[*id].address())?
             }
             Page::Asset(name) => self.theme.assets[name].content.to_vec(),
             // `Site::make` makes these, since a copy must be read from disk and the search page needs the index.
@@ -261,6 +256,13 @@ impl Renderer<'_> {
         }
         emit(file);
         Ok(())
+    }
+
+    fn redirect(&self, view: &CurrentPage, title: &str, target: &str) -> Rendered<Vec<u8>> {
+        let mut context = Context::new();
+        context.insert("target", &LinkView { title, url: view.href(target) });
+        context.insert("canonical", &hosting::absolute(self.archive, target));
+        self.html(view, "redirect.html", title, "", context)
     }
 
     /// Runs a page's templates, to see whether they fail.

@@ -10,10 +10,11 @@ use tera::Context;
 use super::chart::{Chart, Plot, Row, Value};
 use super::timeline::FigureView;
 use crate::archive::problems::{self, Problem};
-use crate::archive::{Article, figures, hypotheses, timeline};
+use crate::archive::{Article, figures, hypotheses, route, timeline};
 use crate::base::{display, slug};
 use crate::content::front_matter::{EventKind, Verdict};
-use crate::render::view::{CurrentPage, LinkView};
+use crate::render::abridged::Abridged;
+use crate::render::view::{CurrentPage, LinkView, ListedLink};
 
 const MOST_MONTHS: i64 = 24;
 const MOST_RANKED: usize = 10;
@@ -66,7 +67,11 @@ fn counted<'a>(label: String, count: usize) -> Row<'a> {
 
 /// A row that counts some incidents and leads to each, and their number.
 fn listing<'a>(view: &CurrentPage<'a>, label: &str, incidents: &[&'a Article]) -> (Row<'a>, usize) {
-    let links = incidents.iter().map(|incident| view.link(incident)).collect();
+    let Abridged { shown: mut links, more } =
+        Abridged::new(incidents.iter().map(|incident| view.link(incident).into()), incidents.len());
+    if more > 0 {
+        links.push(ListedLink::more(more, view.href(route::INCIDENTS)));
+    }
     (Row { links, ..counted(label.to_owned(), incidents.len()) }, incidents.len())
 }
 
@@ -278,8 +283,10 @@ fn dead_ends<'a>(view: &CurrentPage<'a>, problems: &[Problem<'a>]) -> Chart<'a> 
         let seconds = raised.zip(settled).map(|(raised, settled)| settled.as_second() - raised.as_second());
         let time =
             seconds.filter(|seconds| *seconds > 0).map(|seconds| display::duration(seconds.unsigned_abs()));
-        let mut row =
-            Row { links: vec![view.link(head)], ..counted(merged.current.written.claim.clone(), messages) };
+        let mut row = Row {
+            links: vec![view.link(head).into()],
+            ..counted(merged.current.written.claim.clone(), messages)
+        };
         row.cells.push(time.unwrap_or_default());
         counts.push((row, messages));
     }
