@@ -83,6 +83,11 @@ impl StoryEntry {
             detail,
         }
     }
+
+    /// The fewest bytes that it takes, however it is written.
+    pub fn least_bytes(&self) -> usize {
+        self.citation.len() + self.text.len() + self.detail.as_ref().map_or(0, String::len)
+    }
 }
 
 impl fmt::Display for StoryEntry {

@@ -23,7 +23,7 @@ pub struct Episode {
 }
 
 /// What a run of messages adds up to.
-#[derive(Default, Serialize)]
+#[derive(Clone, Default, Serialize)]
 pub struct StoryTotals {
     pub first: Option<Number>,
     pub last: Option<Number>,
@@ -73,26 +73,42 @@ pub struct EpisodeDetail {
     pub width: usize,
 }
 
-/// Episodes that together hold every message of the selection.
-pub fn all(selection: &Selection, moments: &[Moment], detail: EpisodeDetail) -> Vec<Episode> {
+/// An episode before it is known how much of it can be told. Each list has the most telling moment first.
+pub struct RankedEpisode<'a> {
+    range: String,
+    totals: StoryTotals,
+    failures: Vec<Moment<'a>>,
+    /// All of them as one.
+    edits: Option<Moment<'a>>,
+    prompts: Vec<&'a Moment<'a>>,
+    conclusions: Vec<&'a Moment<'a>>,
+}
+
+impl RankedEpisode<'_> {
+    pub fn told(&self, selection: &Selection, detail: EpisodeDetail) -> Episode {
+        let most = detail.highlights;
+        let mut highlights: Vec<_> = self.failures.iter().take(most).chain(&self.edits).collect();
+        highlights.extend(self.prompts.iter().take(most));
+        highlights.extend(self.conclusions.iter().take(most));
+        highlights.sort_by_key(|moment| moment.first());
+        let entries = highlights.into_iter().map(|moment| StoryEntry::new(moment, selection, detail.width));
+        Episode { range: self.range.clone(), totals: self.totals.clone(), entries: entries.collect() }
+    }
+}
+
+/// At most `count` episodes, which together hold every message of the selection.
+pub fn all<'a>(selection: &Selection, moments: &'a [Moment<'a>], count: usize) -> Vec<RankedEpisode<'a>> {
     let mut episodes = Vec::new();
     let (mut messages, mut start) = (&selection.messages[..], 0);
-    for end in cuts(moments, detail.episodes).into_iter().chain([moments.len()]) {
+    for end in cuts(moments, count).into_iter().chain([moments.len()]) {
         let next = moments.get(end).map(Moment::first);
         let length = messages.partition_point(|message| next.is_none_or(|next| message.number < next));
         let (own_messages, own_moments) = (&messages[..length], &moments[start..end]);
         (messages, start) = (&messages[length..], end);
 
         let (Some(first), Some(last)) = (own_messages.first(), own_messages.last()) else { continue };
-        let highlights = highlights(own_moments, detail.highlights);
-        episodes.push(Episode {
-            range: format!("{}:{}-{}", selection.name, first.number, last.number),
-            totals: StoryTotals::new(own_messages, own_moments),
-            entries: highlights
-                .iter()
-                .map(|moment| StoryEntry::new(moment, selection, detail.width))
-                .collect(),
-        });
+        let range = format!("{}:{}-{}", selection.name, first.number, last.number);
+        episodes.push(ranked(range, StoryTotals::new(own_messages, own_moments), own_moments));
     }
     episodes
 }
@@ -125,9 +141,9 @@ fn break_rank(moment: &Moment) -> u64 {
     }
 }
 
-/// In order: the first prompt, the last conclusion, the weightiest of the other prompts and conclusions,
-/// the commonest failures, and all edits as one.
-fn highlights<'a>(moments: &[Moment<'a>], most: usize) -> Vec<Moment<'a>> {
+/// The first prompt and the last conclusion rank above the weightiest of the others, and failures rank by
+/// how common they are.
+fn ranked<'a>(range: String, totals: StoryTotals, moments: &'a [Moment<'a>]) -> RankedEpisode<'a> {
     let (mut prompts, mut conclusions) = (Vec::new(), Vec::new());
     let mut failures = BTreeMap::new();
     let mut edits = None;
@@ -163,16 +179,14 @@ fn highlights<'a>(moments: &[Moment<'a>], most: usize) -> Vec<Moment<'a>> {
         _ => true,
     });
 
-    let mut highlights: Vec<_> = failures.into_iter().take(most).chain(edits).collect();
     conclusions.reverse();
-    for mut texts in [prompts, conclusions] {
+    let [prompts, conclusions] = [prompts, conclusions].map(|mut texts| {
         if let [_, others @ ..] = &mut texts[..] {
             others.sort_by_key(|(weight, _)| Reverse(*weight));
         }
-        highlights.extend(texts.into_iter().take(most).map(|(_, moment)| moment.clone()));
-    }
-    highlights.sort_by_key(Moment::first);
-    highlights
+        texts.into_iter().map(|(_, moment)| moment).collect()
+    });
+    RankedEpisode { range, totals, failures, edits, prompts, conclusions }
 }
 
 /// How much a prompt tells: what the person typed, and any error, but not the bulk of a paste.

@@ -15,11 +15,10 @@ use super::episode::{self, Episode, EpisodeDetail, StoryTotals};
 use super::moment::{self, Moment, MomentEvent};
 use crate::base::{display, json};
 use crate::text::excerpt;
+use crate::transcript::{Message, Part};
 
 /// The most bytes that a story takes, which is about 3,000 tokens.
 const MOST_BYTES: usize = 12_000;
-/// No entry is shorter than this, so some stories need not be written to know that they do not fit.
-const SHORTEST_ENTRY: usize = 20;
 
 /// The widths of an entry's texts to try, in bytes: first with the model's remarks, and then without.
 const WIDTHS_WITH_REMARKS: [usize; 3] = [700, 440, 280];
@@ -81,12 +80,10 @@ impl Story {
         let attempts = [(with_remarks, &WIDTHS_WITH_REMARKS[..]), (moments.clone(), &WIDTHS[..])];
         for (moments, widths) in attempts {
             let moments = moment::merged(moments);
-            if moments.len() * SHORTEST_ENTRY > MOST_BYTES {
-                continue;
-            }
             for width in widths {
-                story.entries =
-                    moments.iter().map(|moment| StoryEntry::new(moment, selection, *width)).collect();
+                let entries = moments.iter().map(|moment| StoryEntry::new(moment, selection, *width));
+                let Some(entries) = if_room_for(entries, StoryEntry::least_bytes) else { continue };
+                story.entries = entries;
                 if size(&story) <= MOST_BYTES {
                     return story;
                 }
@@ -94,13 +91,27 @@ impl Story {
         }
 
         story.entries.clear();
-        for detail in details(&moments) {
-            story.episodes = episode::all(selection, &moments, detail);
-            if size(&story) <= MOST_BYTES {
-                break;
+        let least_bytes = |episode: &Episode| episode.entries.iter().map(StoryEntry::least_bytes).sum();
+        for details in details(&moments).chunk_by(|a, b| a.episodes == b.episodes) {
+            let ranked = episode::all(selection, &moments, details[0].episodes);
+            for detail in details {
+                let episodes = ranked.iter().map(|episode| episode.told(selection, *detail));
+                let Some(episodes) = if_room_for(episodes, least_bytes) else { continue };
+                story.episodes = episodes;
+                if size(&story) <= MOST_BYTES {
+                    return story;
+                }
             }
         }
         story
+    }
+
+    /// Drops from a message what no story tells, which is most of it.
+    pub fn keep_what_is_told(message: &mut Message) {
+        message.parts.retain(|part| !matches!(part, Part::Reasoning { .. } | Part::Injected { .. }));
+        for call in message.calls_mut().filter(|call| call.outcome.line().is_none()) {
+            call.output = String::new();
+        }
     }
 
     /// The story as plain text, without advice on what to ask for next.
@@ -168,6 +179,16 @@ impl Story {
     fn time(&self, time: Timestamp) -> String {
         time.to_zoned_datetime(self.zone.clone()).strftime("%F %R %Z").to_string()
     }
+}
+
+/// All the `parts`, unless they cannot fit. Those after the one that shows it are never made.
+fn if_room_for<T>(parts: impl Iterator<Item = T>, least_bytes: impl Fn(&T) -> usize) -> Option<Vec<T>> {
+    let (mut all, mut room) = (Vec::new(), MOST_BYTES);
+    for part in parts {
+        room = room.checked_sub(least_bytes(&part))?;
+        all.push(part);
+    }
+    Some(all)
 }
 
 /// The levels of detail to try for episodes, richest first. There are no more episodes than it takes

@@ -41,10 +41,19 @@ pub fn episodes<'a>(view: &CurrentPage<'a>, transcript: &LinkedTranscript) -> Re
             names.insert(id.clone(), subagent.name.clone());
         }
     }
+    // A long transcript is read a page at a time, so that it is never in memory whole.
+    let numbers: Vec<_> = transcript.shown(Range::ALL).map(|message| message.number).collect();
+    let mut messages = Vec::with_capacity(numbers.len());
+    for page in numbers.chunk_by(|a, b| route::page_of(*a) == route::page_of(*b)) {
+        for mut message in transcript.read(route::page_of(page[0]))? {
+            Story::keep_what_is_told(&mut message);
+            messages.push(message);
+        }
+    }
     let story = Story::of(&Selection {
         name: transcript.name.clone(),
         header: transcript.outline.header.clone(),
-        messages: transcript.read(Range::ALL)?,
+        messages,
         subagents: names,
         zone: view.archive.config.timezone.clone(),
     });
