@@ -51,6 +51,11 @@ pub fn plain(raw: &str) -> Cow<'_, str> {
 
 /// As [`plain`], and without the control characters that are left, but for line feeds and tabs.
 pub fn printable(text: &str) -> String {
+    // Most text has none, and a test of every byte with no early end is many times faster than `replace`.
+    let is_ordinary = |byte: u8| matches!(byte, b' '..=b'~' | b'\n' | b'\t');
+    if text.bytes().fold(true, |all, byte| all & is_ordinary(byte)) {
+        return text.to_owned();
+    }
     plain(text).replace(|c: char| c.is_control() && c != '\n' && c != '\t', "")
 }
 

@@ -4,7 +4,7 @@ use regex::Regex;
 
 use super::finding::{CUSTOM, Certainty, MASK, PRIVATE_ADDRESS, PRIVATE_KEY, SecretMatch, SecretMatches};
 use super::rules::files::SecretOrigin;
-use super::rules::{self, emails, key_blocks};
+use super::rules::{self, emails, hinted, key_blocks};
 use super::unescaped::UnescapedLine;
 use super::{encoded, keywords, lines, placeholder, shape, wrapped};
 use crate::config;
@@ -77,12 +77,16 @@ impl SecretFinder {
         let mut found = SecretMatches::new(text);
         rules::apply(text, &hits, &mut found);
         let mut places: Vec<_> = hits.iter().map(|(keyword, _)| keyword.start).collect();
+        // Both of these start from a generated word, and most texts have none.
+        if hinted::next_core(text, 0).is_some() {
+            hinted::find_all(text, &mut found);
+            places.extend(wrapped::first_lines(text));
+        }
         if self.settings.emails || !self.settings.patterns.is_empty() {
             self.scan_for_settings(text, &mut found);
             // A site's own patterns have no keywords, so any escape may hide one.
             places.extend(memchr::memchr2_iter(b'\\', b'%', text.as_bytes()));
         }
-        places.extend(wrapped::first_lines(text));
         places.sort_unstable();
         let mut findings = found.list;
         if depth < DEEPEST {

@@ -60,7 +60,7 @@ pub fn is_in(text: &str, word: &str) -> bool {
 
 /// A word as it is compared: in lower case, with a straight apostrophe.
 pub fn fold(word: &str) -> String {
-    word.to_lowercase().replace('’', "'")
+    if word.is_ascii() { word.to_ascii_lowercase() } else { word.to_lowercase().replace('’', "'") }
 }
 
 /// The runs of letters in a text, in lower case, with `maxRefCount` and `max_ref_count` each cut in three.

@@ -175,7 +175,6 @@ pub fn apply<'a>(text: &'a str, hits: &[(Span, Rule)], found: &mut SecretMatches
         dealt_with.retain(|(other, _)| *other != kind);
         dealt_with.push((kind, span));
     }
-    hinted::find_all(text, found);
 }
 
 /// The last few names that were given no secret. A program in a loop prints the same words thousands

@@ -72,7 +72,9 @@ pub fn in_prose(text: &str) -> impl Iterator<Item = &str> {
         let code = r"(?i-u:\b(?:error|exception)\b)[^`]{0,80}`([^`]+ [^`]+ [^`]+)`";
         Regex::new(&format!("{label}|{code}")).expect("the pattern is valid")
     });
-    text.lines().flat_map(|line| {
+    // Every match has one of these marks, and most lines have neither.
+    let has_mark = |line: &&str| memchr::memchr2(b':', b'`', line.as_bytes()).is_some();
+    text.lines().filter(has_mark).flat_map(|line| {
         OPENING.captures_iter(line).map(|found| match found.get(1) {
             Some(code) => code.as_str(),
             None => &line[found.get_match().start()..],
