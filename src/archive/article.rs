@@ -41,7 +41,8 @@ pub struct Article {
     pub(super) row_times: Vec<Result<When, Fault>>,
     pub overruled: Overruled,
     pub code: ArticleCode,
-    pub(super) references: BTreeMap<Origin, Cited>,
+    /// In order of origin.
+    pub(super) references: Vec<(Origin, Cited)>,
     pub(super) destinations: BTreeMap<LinkId, Destination>,
     /// Empty until the claims have been checked.
     pub claim_results: Arc<ClaimResults>,
@@ -109,7 +110,7 @@ impl Article {
 
     /// Every message that the article refers to, in any way, in order of origin.
     pub fn references(&self) -> impl Iterator<Item = (Origin, Cited)> {
-        self.references.iter().map(|(origin, cited)| (*origin, *cited))
+        self.references.iter().copied()
     }
 
     /// Whether any of its references overlaps `sought`.
@@ -209,6 +210,7 @@ impl Article {
 
     /// The messages that one part of the document refers to.
     pub fn cited(&self, origin: Origin) -> Option<Cited> {
-        self.references.get(&origin).copied()
+        let position = self.references.binary_search_by_key(&origin, |(origin, _)| *origin).ok()?;
+        Some(self.references[position].1)
     }
 }

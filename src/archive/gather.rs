@@ -32,7 +32,8 @@ impl Archive {
     fn newest_first(&self, purpose: Purpose) -> Vec<ArticleId> {
         let mut articles: Vec<_> = self.with_purpose(purpose).collect();
         let place = |article: &Article| article.place.map(|place| (place.transcript, Reverse(place.number)));
-        articles.sort_by_key(|article| (Reverse(article.date), place(article), &article.document.slug));
+        articles
+            .sort_by_cached_key(|article| (Reverse(article.date), place(article), &article.document.slug));
         articles.into_iter().map(|article| article.id).collect()
     }
 
@@ -40,7 +41,7 @@ impl Archive {
     fn gather_incidents(&mut self) {
         self.cases = self.newest_first(Purpose::Case);
         let mut oldest_first = self.cases.clone();
-        oldest_first.sort_by_key(|case| {
+        oldest_first.sort_by_cached_key(|case| {
             let Article { date, place, .. } = self[*case];
             (date.is_none(), date, place.map(|place| (place.transcript, place.number)))
         });

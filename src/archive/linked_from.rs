@@ -1,5 +1,6 @@
 //! Which cases and incidents link to each article.
 
+use std::cell::LazyCell;
 use std::collections::HashMap;
 
 use super::{Archive, Article, ArticleId, Destination};
@@ -12,7 +13,8 @@ impl Archive {
 
     fn find_linking(&self) -> Vec<Vec<ArticleId>> {
         let listed = || self.incidents.iter().chain(&self.cases).copied();
-        let by_address: HashMap<_, _> = listed().map(|id| (self[id].address(), id)).collect();
+        let by_address =
+            LazyCell::new(|| HashMap::<_, _>::from_iter(listed().map(|id| (self[id].address(), id))));
         let mut linking = vec![Vec::new(); self.articles.len()];
         for from in listed() {
             for link in self[from].links() {

@@ -85,11 +85,11 @@ pub fn link(sources: &Sources, audience: Audience, problems: &mut Vec<Diagnostic
 /// The documents that get a page, with the incidents that are only named.
 fn documents(sources: &Sources, audience: Audience, problems: &mut Vec<Diagnostic>) -> Vec<Arc<Document>> {
     let mut documents: Vec<Arc<Document>> = Vec::new();
-    let mut taken: HashMap<(Purpose, String), usize> = HashMap::default();
+    let mut taken: HashMap<(Purpose, &str), usize> = HashMap::default();
     for document in
         sources.documents.iter().filter(|document| audience != Audience::Public || !document.front.draft)
     {
-        let first = *taken.entry((document.purpose, document.slug.clone())).or_insert(documents.len());
+        let first = *taken.entry((document.purpose, &document.slug)).or_insert(documents.len());
         if let Some(other) = documents
             .get(first)
             .filter(|_| !document.slug.is_empty() || document.purpose == Purpose::Introduction)
@@ -118,12 +118,12 @@ fn documents(sources: &Sources, audience: Audience, problems: &mut Vec<Diagnosti
 /// `taken` has the purpose and the slug of each of the documents.
 fn implied_incidents(
     documents: &[Arc<Document>],
-    taken: &HashMap<(Purpose, String), usize>,
+    taken: &HashMap<(Purpose, &str), usize>,
     problems: &mut Vec<Diagnostic>,
 ) -> Vec<Arc<Document>> {
     let mut named: Vec<(&str, Vec<&Document>)> = Vec::new();
     let mut positions = HashMap::default();
-    let has_file = |name: &str| taken.contains_key(&(Purpose::Incident, slug::path(name)));
+    let has_file = |name: &str| taken.contains_key(&(Purpose::Incident, slug::path(name).as_str()));
     for case in documents.iter().filter(|document| document.purpose == Purpose::Case) {
         let Some(name) = &case.front.incident else { continue };
         if has_file(name.written.for_lookup()) {

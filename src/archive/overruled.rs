@@ -2,6 +2,8 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use rayon::prelude::*;
+
 use super::{Archive, Article, ArticleId, Cited, hypotheses, timeline};
 use crate::content::front_matter::{EventKind, Verdict};
 
@@ -30,20 +32,24 @@ impl Overruled {
 
 impl Archive {
     pub(super) fn gather_overruled(&mut self) {
-        let mut found: BTreeMap<ArticleId, Overruled> = BTreeMap::new();
-        for incident in self.incidents.iter().map(|id| &self[*id]) {
-            find_dead_ends(self, incident, &mut found);
-            for merged in hypotheses::merge(&timeline::contributors(self, incident)) {
-                let verdict = merged.current.written.verdict;
-                for other in merged.others.iter().filter(|other| other.written.verdict != verdict) {
-                    found.entry(other.article.id).or_default().verdicts.insert(other.position, verdict);
-                }
-            }
-        }
+        let found: Vec<_> =
+            self.incidents.par_iter().flat_map_iter(|id| overruled_in(self, &self[*id])).collect();
         for (id, overruled) in found {
             self.articles[id.0].overruled = overruled;
         }
     }
+}
+
+fn overruled_in(archive: &Archive, incident: &Article) -> BTreeMap<ArticleId, Overruled> {
+    let mut found = BTreeMap::new();
+    find_dead_ends(archive, incident, &mut found);
+    for merged in hypotheses::merge(&timeline::contributors(archive, incident)) {
+        let verdict = merged.current.written.verdict;
+        for other in merged.others.iter().filter(|other| other.written.verdict != verdict) {
+            found.entry(other.article.id).or_default().verdicts.insert(other.position, verdict);
+        }
+    }
+    found
 }
 
 /// A dead end in an incident overrules all its cases, and one in a case overrules those that are no newer.

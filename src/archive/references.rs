@@ -1,7 +1,5 @@
 //! Finds the messages that each reference in one document leads to.
 
-use std::collections::BTreeMap;
-
 use super::{Cited, DefaultTranscript, Failure, Names, Origin};
 use crate::base::diagnostic::{Code, Diagnostic, Span};
 use crate::content::body::Citation;
@@ -22,15 +20,15 @@ impl<'a, 'sources> Resolver<'a, 'sources> {
         Self { names, document, default, problems: Vec::new(), first_unlinked: None }
     }
 
-    /// Every reference of the document that leads to messages.
-    pub fn references(&mut self) -> BTreeMap<Origin, Cited> {
+    /// Every reference of the document that leads to messages, in order of origin.
+    pub fn references(&mut self) -> Vec<(Origin, Cited)> {
         /// With no transcript to check them against, fewer mentions may well be ordinary prose.
         const FEWEST_UNCHECKED_MENTIONS: usize = 3;
         let Document { body, front, .. } = self.document;
-        let mut references = BTreeMap::new();
+        let mut references = Vec::with_capacity(body.citations.len() + 1);
         let mut add = |origin, cited: Option<Cited>| {
             if let Some(cited) = cited {
-                references.insert(origin, cited);
+                references.push((origin, cited));
             }
         };
 

@@ -30,8 +30,8 @@ pub const PAGE_WIDTH: Number = 100;
 
 pub fn document(document: &Document) -> String {
     match document.purpose {
-        Purpose::Case => format!("{CASES}{}/", document.slug),
-        Purpose::Incident => format!("{INCIDENTS}{}/", document.slug),
+        Purpose::Case => [CASES, &document.slug, "/"].concat(),
+        Purpose::Incident => [INCIDENTS, &document.slug, "/"].concat(),
         Purpose::Introduction if document.slug.is_empty() => String::new(),
         Purpose::Introduction => format!("{}/", document.slug),
     }
@@ -138,7 +138,7 @@ pub fn encode(path: &str) -> String {
 /// The file that holds the page at `address`.
 pub fn file(address: &str) -> String {
     if address.is_empty() || address.ends_with('/') {
-        format!("{address}index.html")
+        [address, "index.html"].concat()
     } else {
         address.to_owned()
     }

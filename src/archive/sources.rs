@@ -1,6 +1,6 @@
 //! What an archive is linked from.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use super::{Audience, PictureSize};
@@ -34,11 +34,6 @@ impl Sources {
     /// Drops the warnings that a file allows and the problems of drafts that are left out, and gives
     /// findings about claims the severity that the settings ask for.
     pub fn drop_accepted(&self, audience: Audience, problems: &mut Vec<Diagnostic>) {
-        if problems.is_empty() {
-            return;
-        }
-        let documents: HashMap<_, _> =
-            self.documents.iter().map(|document| (document.source.path.as_str(), document)).collect();
         problems.retain_mut(|problem| {
             if problem.code.is_about_claims() && problem.severity == Severity::Note {
                 match self.config.checks.claims {
@@ -47,7 +42,9 @@ impl Sources {
                     ClaimFindings::Off => return false,
                 }
             }
-            let Some(document) = documents.get(problem.file.as_str()) else { return true };
+            let found = self.documents.binary_search_by(|document| document.source.path.cmp(&problem.file));
+            let Ok(position) = found else { return true };
+            let document = &self.documents[position];
             let is_left_out = document.front.draft && audience == Audience::Public;
             !is_left_out && !document.allows(problem)
         });

@@ -5,7 +5,7 @@ use std::time::Duration;
 
 /// The first name in `path` that Windows cannot store. `path` has `/` between folders.
 pub fn reserved_name(path: &str) -> Option<&str> {
-    let is_forbidden = |c: char| c < ' ' || "\\:*?\"<>|".contains(c);
+    let is_forbidden = |c: char| matches!(c, ..' ' | '\\' | ':' | '*' | '?' | '"' | '<' | '>' | '|');
     path.split('/').find(|name| is_device(name) || name.ends_with(['.', ' ']) || name.contains(is_forbidden))
 }
 

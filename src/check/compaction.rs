@@ -9,14 +9,14 @@ const HINT: &str = "it may look like a person's empty message, but says nothing 
 
 pub fn check(context: &Context, findings: &mut Findings) {
     for article in &context.archive.articles {
-        for citation in article.citations() {
-            let Some(cited) = citation.cited else { continue };
+        for (origin, cited) in article.references() {
+            let Some(citation) = article.citation_at(origin) else { continue };
             if context.kind(cited) != Some(Kind::Compaction) {
                 continue;
             }
             let label = context.archive.label(cited, Some(article));
             let message = format!("{label} is {}", Kind::Compaction.meaning());
-            let span = citation.written.span.clone();
+            let span = citation.span.clone();
             let problem = article.document.source.diagnostic(Code::CitesCompaction, span, message);
             findings.problems.push(problem.hint(HINT));
             // One warning in a file is enough for its author to see the mistake.

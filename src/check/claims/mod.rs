@@ -108,15 +108,21 @@ fn results(context: &Context) -> Result<Vec<Arc<ClaimResults>>, Diagnostic> {
 pub(super) fn key(context: &Context, article: &Article) -> u64 {
     let document = &article.document;
     let is_off = context.archive.config.checks.claims == ClaimFindings::Off;
-    let mut references = Vec::new();
+    let (mut transcripts, mut references) = (Vec::new(), Vec::new());
+    let mut last = None;
     for (origin, Cited { transcript, range }) in article.references() {
-        // The name is part of the key, since a finding spells it out for any transcript but the article's
-        // own.
-        let stored = transcript.map(|id| context.transcript(id));
-        let known_as = stored.map(|stored| (stored.revision, &stored.name, article.transcript == transcript));
-        references.push((origin, known_as, range));
+        // Most references are to the same transcript as the one before, which need not be hashed again.
+        if last.replace(transcript) != Some(transcript) {
+            // The name is part of the key, since a finding spells it out for any transcript but the
+            // article's own.
+            let stored = transcript.map(|id| context.transcript(id));
+            let known_as =
+                stored.map(|stored| (stored.revision, &stored.name, article.transcript == transcript));
+            transcripts.push((origin, known_as));
+        }
+        references.push((origin, range));
     }
-    fingerprint::of(&(document.body.claims_revision, &document.front.allow, is_off, references))
+    fingerprint::of(&(document.body.claims_revision, &document.front.allow, is_off, transcripts, references))
 }
 
 /// Completes `results`, which has an entry for each claim and is filled in for the quotations.
