@@ -6,7 +6,7 @@ use std::sync::{Arc, Mutex, OnceLock};
 
 use foldhash::HashMap;
 
-use super::panel::PageState;
+use super::panel::{PageState, Reports};
 use crate::archive::route;
 use crate::base::diagnostic::Diagnostic;
 use crate::base::fingerprint;
@@ -20,6 +20,7 @@ pub struct Served {
     /// The last site that had no errors.
     good: Option<Arc<Routed>>,
     problems: Arc<[Diagnostic]>,
+    reports: Arc<Reports>,
     /// The last few pages that were served, with their paths, in case a template fails on one of them later.
     recent: Arc<Mutex<VecDeque<(String, Shown)>>>,
 }
@@ -64,6 +65,7 @@ impl Served {
             version,
             good: routed.or_else(|| self.good.clone()),
             problems: snapshot.problems().into(),
+            reports: Arc::clone(&self.reports),
             recent: Arc::clone(&self.recent),
         }
     }
@@ -95,7 +97,9 @@ impl Served {
 
     /// What the page at `address` would be like if it were loaded now.
     pub fn state(&self, address: &str) -> PageState {
-        let state = |revision, problems: &[Diagnostic]| PageState::new(&self.version, revision, problems);
+        let state = |revision, problems: &[Diagnostic]| {
+            PageState::new(&self.version, revision, problems, &self.reports)
+        };
         let Some(good) = &self.good else { return state(None, &self.problems) };
         let path = route::file(address);
         // The search page's revision does not depend on its content, so skip making the index.
@@ -120,7 +124,8 @@ impl Served {
     }
 
     fn decorate(&self, shown: Option<Shown>, problems: &[Diagnostic]) -> Vec<u8> {
-        let state = PageState::new(&self.version, shown.as_ref().map(|shown| shown.revision), problems);
+        let revision = shown.as_ref().map(|shown| shown.revision);
+        let state = PageState::new(&self.version, revision, problems, &self.reports);
         state.decorate(shown.map_or(BLANK.into(), |shown| shown.html))
     }
 

@@ -1,5 +1,8 @@
 //! What the server adds to a page: the reload script, and the panel of problems.
 
+use std::sync::Mutex;
+
+use foldhash::HashMap;
 use serde::Serialize;
 
 use crate::base::diagnostic::{Diagnostic, Severity, report};
@@ -18,13 +21,30 @@ pub struct PageState {
     errors: Vec<String>,
 }
 
+/// The text of each problem in the last panel. Laying one out is slow, and a save leaves most as they were.
+#[derive(Default)]
+pub struct Reports(Mutex<HashMap<Diagnostic, String>>);
+
+impl Reports {
+    fn joined(&self, problems: Vec<&Diagnostic>) -> String {
+        let mut known = self.0.lock().expect("no thread panics with the lock");
+        known.retain(|problem, _| problems.contains(&problem));
+        let mut texts = Vec::new();
+        for problem in problems {
+            let lay_out = || ansi::plain(&report::human(problem)).into_owned();
+            texts.push(known.entry(problem.clone()).or_insert_with(lay_out).clone());
+        }
+        texts.join("\n\n")
+    }
+}
+
 impl PageState {
-    pub fn new(version: &str, page: Option<u64>, problems: &[Diagnostic]) -> Self {
+    pub fn new(version: &str, page: Option<u64>, problems: &[Diagnostic], reports: &Reports) -> Self {
         let identify = |error: &Diagnostic| format!("{:x}", fingerprint::of(&(&error.file, &error.message)));
         Self {
             version: version.to_owned(),
             page: page.map(|page| format!("{page:x}")).unwrap_or_default(),
-            panel: panel(problems).unwrap_or_default(),
+            panel: panel(problems, reports).unwrap_or_default(),
             errors: problems
                 .iter()
                 .filter(|problem| problem.is_error())
@@ -65,7 +85,7 @@ fn opening_length(page: &[u8]) -> usize {
     length
 }
 
-fn panel(problems: &[Diagnostic]) -> Option<String> {
+fn panel(problems: &[Diagnostic], reports: &Reports) -> Option<String> {
     let tally = report::tally(problems)?;
     let has = |severity| problems.iter().any(|problem| problem.severity == severity);
     let (state, note) = if has(Severity::Error) {
@@ -76,13 +96,13 @@ fn panel(problems: &[Diagnostic]) -> Option<String> {
         (" class=\"notes\"", "")
     };
     // Notes come last, so that many of them never push a warning out of the panel.
-    let mut reports = Vec::new();
+    let mut shown = Vec::new();
     for severity in [Severity::Error, Severity::Warning, Severity::Note] {
         let these = problems.iter().filter(|problem| problem.severity == severity);
-        reports.extend(these.take(MOST_SHOWN - reports.len()).map(report::human));
+        shown.extend(these.take(MOST_SHOWN - shown.len()));
     }
     Some(format!(
         "<details id=\"casebook-problems\"{state}><summary>{tally}{note}</summary><pre>{}</pre></details>",
-        render::escape(&ansi::plain(&reports.join("\n\n")))
+        render::escape(&reports.joined(shown))
     ))
 }
