@@ -1,11 +1,11 @@
-//! The text of redacted messages, one block of bytes for each, laid end to end.
+//! Redacted text that stays on disk: one block of bytes for each message or document, laid end to end.
 
 use std::borrow::Cow;
 use std::cell::Cell;
 use std::fs::{self, File};
 use std::io::{self, BufWriter, Read, Seek, SeekFrom, Write};
 use std::path::Path;
-use std::sync::Arc;
+use std::sync::{Arc, Mutex};
 
 use borsh::{BorshDeserialize, BorshSerialize};
 use tempfile::TempPath;
@@ -15,12 +15,32 @@ use super::Cache;
 use crate::redact::Redacted;
 use crate::transcript::{Message, Transcript};
 
-/// Where one message is among the bytes of its log.
+/// Where one message or document is among the bytes of its file.
 #[derive(Clone, Copy, Debug, Hash, BorshSerialize, BorshDeserialize)]
-pub(super) struct Block {
+pub struct Block {
     start: u64,
     length: u32,
-    pub checksum: u64,
+    pub(super) checksum: u64,
+}
+
+impl Block {
+    /// Adds `bytes` to the end of `all`. They come from a file within the limits, so their length fits.
+    pub fn append(bytes: &[u8], all: &mut Vec<u8>) -> Self {
+        let block = Self { start: all.len() as u64, length: bytes.len() as u32, checksum: xxh3_64(bytes) };
+        all.extend_from_slice(bytes);
+        block
+    }
+}
+
+/// A file of the cache that stays open, so that it can be read after another run has replaced it.
+pub struct OpenFile(pub(super) Mutex<File>);
+
+impl OpenFile {
+    /// `None` if the block is not as it was written.
+    pub fn read(&self, block: Block) -> Option<Vec<u8>> {
+        let bytes = read_at(&*self.0.lock().ok()?, block.start, block.length as usize).ok()?;
+        (xxh3_64(&bytes) == block.checksum).then_some(bytes)
+    }
 }
 
 /// The blocks of every transcript in one log.

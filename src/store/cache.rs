@@ -7,12 +7,14 @@
 use std::fs::{self, File};
 use std::io::{self, Read, Seek, SeekFrom, Write};
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 use std::time::{Duration, SystemTime};
 
 use borsh::{BorshDeserialize, BorshSerialize};
 use tempfile::{NamedTempFile, TempPath};
 use walkdir::WalkDir;
 
+use super::OpenFile;
 use crate::base::{file, fingerprint};
 use crate::config;
 
@@ -58,15 +60,32 @@ impl Cache {
 
     /// The record that this very version of casebook stored under `name`.
     pub fn get<T: BorshDeserialize>(&self, name: &str) -> Option<T> {
-        let record = read_record(&self.path(name)?).ok()?;
-        borsh::from_slice(&record).ok()
+        Some(self.open(name)?.0)
+    }
+
+    /// As [`Self::get`], with the file for the blocks that stand before the record.
+    pub fn open<T: BorshDeserialize>(&self, name: &str) -> Option<(T, Arc<OpenFile>)> {
+        let file = File::open(self.path(name)?).ok()?;
+        let record = borsh::from_slice(&read_record(&file).ok()?).ok()?;
+        Some((record, Arc::new(OpenFile(file.into()))))
     }
 
     /// Stores a record. It must hold no text that has not been redacted.
     pub fn put(&self, name: &str, record: &impl BorshSerialize) {
-        if let Some(file) = self.start() {
-            let _ = self.finish(name, file.into_temp_path(), record);
-        }
+        self.put_and_open(name, &[], record);
+    }
+
+    /// As [`Self::put`], with `blocks` before the record.
+    pub fn put_and_open(
+        &self,
+        name: &str,
+        blocks: &[u8],
+        record: &impl BorshSerialize,
+    ) -> Option<Arc<OpenFile>> {
+        let (mut file, staged) = self.start()?.into_parts();
+        file.write_all(blocks).ok()?;
+        self.finish(name, staged, record).ok()?;
+        Some(Arc::new(OpenFile(file.into())))
     }
 
     /// A new file for bytes that are to stand before a record. Only its owner can read it.
@@ -189,8 +208,7 @@ fn append_record(path: &Path, record: &impl BorshSerialize) -> io::Result<()> {
     File::options().append(true).open(path)?.write_all(&bytes)
 }
 
-fn read_record(path: &Path) -> io::Result<Vec<u8>> {
-    let mut file = File::open(path)?;
+fn read_record(mut file: &File) -> io::Result<Vec<u8>> {
     let end = file.seek(SeekFrom::End(-(TRAILER_BYTES as i64)))?;
     let mut trailer = [0; TRAILER_BYTES];
     file.read_exact(&mut trailer)?;

@@ -21,6 +21,7 @@ use rayon::prelude::*;
 use xxhash_rust::xxh3::xxh3_128;
 
 use self::blocks::BlockFile;
+pub use self::blocks::{Block, OpenFile};
 pub use self::cache::Cache;
 use self::family::Member;
 pub use self::family::subagent_name;

@@ -2,27 +2,22 @@
 //! parallel, and a bad one never hides the problems of another.
 
 use std::collections::BTreeMap;
-use std::sync::{Arc, OnceLock};
+use std::sync::Arc;
 
 use foldhash::{HashMap, HashSet};
 use rayon::prelude::*;
 
-use crate::base::diagnostic::{Code, Diagnostic, Source};
+use super::shards::{self, Parsing, Shards};
+use crate::base::diagnostic::{Code, Diagnostic};
 use crate::base::file::SourceFile;
-use crate::base::{display, fingerprint, read};
+use crate::base::{display, read};
 use crate::config::Config;
 use crate::content::Document;
 use crate::content::body::Syntax;
 use crate::logs;
-use crate::redact::Redactor;
 use crate::store::Cache;
 use crate::text::state::is_among;
 use crate::transcript::formats;
-
-/// The cache keeps documents in this many records. One for each would be slow to write, and one for
-/// all would be written whole after every edit.
-const SHARDS: u64 = 64;
-const CACHE_PREFIX: &str = "documents-";
 
 /// What one file turned out to be.
 enum ContentFile {
@@ -30,9 +25,6 @@ enum ContentFile {
     Attachment,
     Unreadable,
 }
-
-/// A document, and the problems that parsing it found.
-type Parsing = (Document, Vec<Diagnostic>);
 
 /// Remembers each file, so that reading them all again costs only what has changed.
 #[derive(Default)]
@@ -43,11 +35,11 @@ pub(super) struct Documents {
 }
 
 impl Documents {
-    /// The documents and the attachments among `files`, in their order.
+    /// The documents and the attachments among `files`, which are in order of path.
     pub fn load(
         &mut self,
         files: &[&SourceFile],
-        config: &Config,
+        config: &Arc<Config>,
         settings: u64,
         cache: &Cache,
         problems: &mut Vec<Diagnostic>,
@@ -61,16 +53,15 @@ impl Documents {
             self.files.retain(|file, _| current.contains(file));
         }
         // Only the first load uses the cache, so that a later save does not wait for it to be written.
-        let cache = if self.files.is_empty() { cache } else { &Cache::default() };
-        let reader = DocumentLoader { config, settings, cache, redactor: OnceLock::new() };
-        let mut shards = BTreeMap::<u64, Vec<&SourceFile>>::new();
+        let cache = if self.files.is_empty() { cache.clone() } else { Cache::default() };
+        let shards = Shards::new(config, settings, cache);
+        let mut by_shard = BTreeMap::<String, Vec<&SourceFile>>::new();
         for file in changed {
-            shards.entry(shard_of(&file.path)).or_default().push(file);
+            by_shard.entry(shards::name_of(&file.path)).or_default().push(file);
         }
-        let names: Vec<_> = shards.keys().map(|shard| cache_name(*shard)).collect();
-        cache.retain(CACHE_PREFIX, |name| names.iter().any(|wanted| wanted == name));
-        self.files
-            .par_extend(shards.into_par_iter().flat_map_iter(|(shard, files)| reader.shard(shard, &files)));
+        shards.retain(|name| by_shard.contains_key(name));
+        let load = |(name, files): (&String, &Vec<_>)| load_shard(&shards, name, files);
+        self.files.par_extend(by_shard.par_iter().flat_map_iter(load));
 
         let (mut documents, mut attachments) = (Vec::new(), Vec::new());
         for &file in files {
@@ -87,94 +78,69 @@ impl Documents {
     }
 }
 
-/// Takes the document at `path` out of the cache, with the others in its shard.
-pub(super) fn remove_from(cache: &Cache, path: &str) {
-    let own = cache_name(shard_of(path));
-    cache.retain(CACHE_PREFIX, |name| name != own);
-}
-
-fn shard_of(path: &str) -> u64 {
-    fingerprint::of(&path) % SHARDS
-}
-
-fn cache_name(shard: u64) -> String {
-    format!("{CACHE_PREFIX}{shard}")
-}
-
-struct DocumentLoader<'a> {
-    config: &'a Config,
-    settings: u64,
-    cache: &'a Cache,
-    /// Made on first use, since compiling its patterns is wasted when every document is in the cache.
-    redactor: OnceLock<Redactor>,
-}
-
-impl DocumentLoader<'_> {
-    /// Reads every file of one shard, and parses those that the cache does not have.
-    fn shard(&self, shard: u64, files: &[&SourceFile]) -> Vec<(SourceFile, (ContentFile, Vec<Diagnostic>))> {
-        let (settings, cached): (u64, Vec<Parsing>) = self.cache.get(&cache_name(shard)).unwrap_or_default();
-        let mut earlier = HashMap::default();
-        if settings == self.settings {
-            earlier.extend(cached.into_iter().map(|parsing| (parsing.0.revision, parsing)));
+/// Reads the files of one shard, apart from those that the cache has as they are.
+fn load_shard(
+    shards: &Arc<Shards>,
+    name: &str,
+    files: &[&SourceFile],
+) -> Vec<(SourceFile, (ContentFile, Vec<Diagnostic>))> {
+    let (mut cached, mut is_stale) = shards.read(name, files);
+    let (mut loaded, mut documents) = (Vec::new(), Vec::new());
+    for &file in files {
+        if Syntax::of(&file.path).is_none() {
+            loaded.push((file.clone(), (ContentFile::Attachment, Vec::from_iter(attachment_problem(file)))));
+            continue;
         }
-        let mut is_cache_stale = settings != self.settings;
-
-        let (mut read, mut documents) = (Vec::new(), Vec::new());
-        for &file in files {
-            if Syntax::of(&file.path).is_none() {
-                read.push((
-                    file.clone(),
-                    (ContentFile::Attachment, Vec::from_iter(attachment_problem(file))),
-                ));
-                continue;
-            }
-            let mut problems = Vec::new();
-            let Some(source) = read::source(file, &mut problems) else {
-                read.push((file.clone(), (ContentFile::Unreadable, problems)));
-                continue;
-            };
-            if formats::is_markdown_log(&source.text) {
-                read.push((file.clone(), (ContentFile::Unreadable, vec![logs::misplaced(&file.path)])));
-                continue;
-            }
-            let mut parsing = earlier.remove(&Document::revision_of(&source)).unwrap_or_else(|| {
-                let parsing = self.parse(source);
-                is_cache_stale |= may_be_cached(file, &parsing);
-                parsing
-            });
-            drop_text(&mut parsing.0, file);
-            documents.push((file, parsing, problems));
-        }
-
-        if is_cache_stale || !earlier.is_empty() {
-            let kept = documents.iter().filter(|(file, parsing, _)| may_be_cached(file, parsing));
-            let kept: Vec<&Parsing> = kept.map(|(_, parsing, _)| parsing).collect();
-            self.cache.put(&cache_name(shard), &(self.settings, kept));
-        }
-        for (file, (document, found), mut problems) in documents {
-            problems.extend(found);
-            read.push((file.clone(), (ContentFile::Document(Arc::new(document)), problems)));
-        }
-        read
-    }
-
-    fn parse(&self, source: Source) -> Parsing {
-        let redactor = self.redactor.get_or_init(|| Redactor::new(&self.config.redact));
+        let version = |parsing: &Parsing| (parsing.document.revision, parsing.stamp);
+        let earlier = cached.remove(&file.path);
+        let earlier_version = earlier.as_ref().map(version);
         let mut problems = Vec::new();
-        (Document::parse(source, self.config, redactor, &mut problems), problems)
+        let parsing = load_document(shards, file, earlier, &mut problems);
+        is_stale |= earlier_version != parsing.as_ref().filter(|new| may_be_cached(file, new)).map(version);
+        match parsing {
+            Some(parsing) => documents.push((file, parsing, problems)),
+            None => loaded.push((file.clone(), (ContentFile::Unreadable, problems))),
+        }
     }
+
+    if is_stale {
+        let all = documents.iter_mut().map(|(file, parsing, _)| (*file, parsing));
+        shards.write(name, all.filter(|(file, parsing)| may_be_cached(file, parsing)).collect());
+    }
+    for (file, Parsing { mut document, problems: found, .. }, mut problems) in documents {
+        problems.extend(found);
+        let (own_file, revision) = (file.clone(), document.revision);
+        document.source.drop_text(Box::new(move || shards::source_at(&own_file, revision)));
+        loaded.push((file.clone(), (ContentFile::Document(Arc::new(document)), problems)));
+    }
+    loaded
+}
+
+/// `earlier` is what the cache has for the file. `problems` gets those of reading it, and not of parsing it.
+fn load_document(
+    shards: &Shards,
+    file: &SourceFile,
+    earlier: Option<Parsing>,
+    problems: &mut Vec<Diagnostic>,
+) -> Option<Parsing> {
+    if earlier.as_ref().is_some_and(|earlier| earlier.stamp == Some(file.stamp)) {
+        return earlier;
+    }
+    let source = read::source(file, problems)?;
+    if formats::is_markdown_log(&source.text) {
+        *problems = vec![logs::misplaced(&file.path)];
+        return None;
+    }
+    let earlier = earlier.filter(|earlier| earlier.document.revision == Document::revision_of(&source));
+    let parsing = earlier.unwrap_or_else(|| shards.parse(source));
+    // A file with a problem in its bytes is read each time, so that the problem is reported each time.
+    let stamp = (file.is_settled && problems.is_empty()).then_some(file.stamp);
+    Some(Parsing { stamp, ..parsing })
 }
 
 /// Whether a document may go into the cache: nothing in it was redacted, and its text is saved.
-fn may_be_cached(file: &SourceFile, (document, _): &Parsing) -> bool {
-    document.source.is_as_written() && file.buffer.is_none()
-}
-
-fn drop_text(document: &mut Document, file: &SourceFile) {
-    let (file, revision) = (file.clone(), document.revision);
-    document.source.drop_text(Box::new(move || {
-        read::source(&file, &mut Vec::new()).filter(|source| Document::revision_of(source) == revision)
-    }));
+fn may_be_cached(file: &SourceFile, parsing: &Parsing) -> bool {
+    parsing.document.source.is_as_written() && file.buffer.is_none()
 }
 
 /// One note for all the files among the cases and the incidents that look like write-ups in another format.

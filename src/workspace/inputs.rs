@@ -1,14 +1,11 @@
 //! A site's files once they are read, and the one pipeline that makes a snapshot of them.
 
-use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use super::{Site, Snapshot, documents};
+use super::{Site, Snapshot, shards};
 use crate::archive::{self, Audience, Sources};
 use crate::base::diagnostic::{Code, Diagnostic};
-use crate::base::file::SourceFile;
 use crate::base::progress::Progress;
-use crate::base::{limits, read};
 use crate::check::{self, Hints, Memo};
 use crate::redact::pasted;
 use crate::render::{Host, Theme};
@@ -19,7 +16,8 @@ pub struct SiteInputs {
     pub(super) sources: Option<Sources>,
     /// The problems that reading the files found.
     pub(super) problems: Vec<Diagnostic>,
-    pub(super) templates: Vec<SourceFile>,
+    /// `None` if the settings or the templates have errors.
+    pub(super) theme: Option<Arc<Theme>>,
     pub(super) host: Host,
     pub(super) cache: Cache,
     pub(super) memo: Arc<Memo>,
@@ -45,9 +43,7 @@ impl SiteInputs {
             archive.check_addresses(&sources.statics, &mut problems);
         }
 
-        let theme =
-            progress.stage("templates", || read_theme(&self.templates, &sources.statics, &mut problems));
-        let site = theme.map(|theme| Site {
+        let site = self.theme.clone().map(|theme| Site {
             archive,
             theme,
             transcripts: Arc::clone(transcripts),
@@ -64,25 +60,8 @@ impl SiteInputs {
         // A document with a pasted secret went into the cache before the check found it, so take it out
         // again.
         for problem in problems.iter().filter(|problem| problem.code == Code::PastedSecret) {
-            documents::remove_from(cache, &problem.file);
+            shards::remove_from(cache, &problem.file);
         }
         Snapshot::new(site, problems)
     }
-}
-
-fn read_theme(
-    templates: &[SourceFile],
-    statics: &[SourceFile],
-    problems: &mut Vec<Diagnostic>,
-) -> Option<Theme> {
-    let templates: Vec<_> = templates.iter().filter_map(|file| read::source(file, problems)).collect();
-    let mut own_assets = BTreeMap::new();
-    for file in statics {
-        let Some(name) = Theme::asset_replaced_by(&file.path) else { continue };
-        match read::bytes(file, limits::DOCUMENT_BYTES) {
-            Ok(content) => drop(own_assets.insert(name, content)),
-            Err(problem) => problems.push(problem),
-        }
-    }
-    Theme::new(&templates, own_assets, statics, problems)
 }

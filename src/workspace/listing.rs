@@ -1,5 +1,6 @@
 //! Lists a site's files, in the same order on every machine.
 
+use std::collections::BTreeSet;
 use std::path::Path;
 
 use rayon::iter::Either;
@@ -13,7 +14,7 @@ use crate::content::body::Syntax;
 use crate::logs::folder::FOLDER;
 
 /// Every file that a site is made from. Two listings are equal only if no file has changed.
-#[derive(Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Listing {
     pub settings: Vec<SourceFile>,
     pub content: Vec<SourceFile>,
@@ -59,6 +60,19 @@ impl Listing {
         let files = [&self.settings, &self.content, &self.templates, &self.statics].into_iter().flatten();
         let mut paths = files.map(|file| &file.path).chain(self.problems.iter().map(|problem| &problem.file));
         paths.any(|file| Path::new(file).starts_with(path))
+    }
+
+    /// The listing after some files of `content/` were saved. `None` unless each was listed and is still an
+    /// ordinary file, since anything else takes a walk to judge.
+    pub(super) fn with_saved(&self, paths: &BTreeSet<String>) -> Option<Self> {
+        let mut listing = self.clone();
+        for path in paths {
+            let position = listing.content.binary_search_by(|file| file.path.cmp(path)).ok()?;
+            let file = &mut listing.content[position];
+            let about = file.location.symlink_metadata().ok().filter(|about| about.is_file())?;
+            *file = SourceFile::on_disk(path.clone(), file.location.clone(), &about);
+        }
+        Some(listing)
     }
 
     /// Adds a file, in place of any at its path. One that is no part of a site is left out.

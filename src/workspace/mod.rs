@@ -9,7 +9,9 @@ pub mod listing;
 mod pictures;
 #[cfg(test)]
 mod properties;
+mod shards;
 mod snapshot;
+mod theme;
 mod verdicts;
 pub mod watch;
 
@@ -52,6 +54,7 @@ pub struct Workspace {
     /// The last transcripts, and a fingerprint of the files that they came from.
     transcripts: Option<(u64, Arc<Transcripts>)>,
     pictures: pictures::Pictures,
+    theme: theme::LastTheme,
     memo: Arc<Memo>,
 }
 
@@ -69,6 +72,7 @@ impl Workspace {
             store: Store::new(root, cache.clone()),
             transcripts: None,
             pictures: pictures::Pictures::default(),
+            theme: theme::LastTheme::default(),
             memo: Arc::new(Memo::new(&cache)),
             cache,
         }
@@ -118,10 +122,15 @@ impl Workspace {
     pub fn read(&mut self, listing: &Listing) -> SiteInputs {
         let progress = self.progress();
         let mut problems = listing.problems.clone();
+        let sources = progress.stage("reading", || self.read_sources(listing, &mut problems));
+        let mut theme = None;
+        if sources.is_some() {
+            theme = progress.stage("templates", || self.theme.load(listing, &mut problems));
+        }
         SiteInputs {
-            sources: progress.stage("reading", || self.read_sources(listing, &mut problems)),
+            sources,
             problems,
-            templates: listing.templates.clone(),
+            theme,
             host: self.host,
             cache: self.cache.clone(),
             memo: Arc::clone(&self.memo),
@@ -153,7 +162,7 @@ impl Workspace {
             return Vec::new();
         };
         let (_, files) = listing.logs_and_other_content();
-        self.documents.load(&files, &config, settings, &self.cache, problems).0
+        self.documents.load(&files, &Arc::new(config), settings, &self.cache, problems).0
     }
 
     fn read_sources(&mut self, listing: &Listing, problems: &mut Vec<Diagnostic>) -> Option<Sources> {
@@ -161,6 +170,7 @@ impl Workspace {
         if self.base_url.is_some() {
             config.base_url.clone_from(&self.base_url);
         }
+        let config = Arc::new(config);
         let (log_files, other_files) = listing.logs_and_other_content();
         let (verdict_files, other_files): (Vec<_>, Vec<_>) =
             other_files.into_iter().partition(|file| crate::content::verdicts::is_file(&file.path));
@@ -185,7 +195,7 @@ impl Workspace {
 
         Some(Sources {
             revision: fingerprint::of(&(settings, self.host, &self.base_url)),
-            config: Arc::new(config),
+            config,
             documents,
             verdicts,
             transcripts,

@@ -27,7 +27,7 @@ pub struct Snapshot {
 /// Everything that pages are made from.
 pub struct Site {
     pub archive: Archive,
-    pub theme: Theme,
+    pub theme: Arc<Theme>,
     /// The archive's transcripts in the same order, but with the messages that it does not publish too.
     pub transcripts: Arc<Transcripts>,
     /// Every verdict on record, whether or not a sentence still has it.

@@ -2,7 +2,9 @@
 //!
 //! An event is only ever a prompt to list the files again: the listing decides whether anything
 //! changed. So it does not matter how an editor saves, or which events a platform drops or repeats.
+//! A large site is slow to list, so a saved file is first looked at alone, and the listing follows.
 
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError, Sender};
 use std::time::{Duration, Instant};
@@ -23,10 +25,20 @@ const LONGEST_BATCH: Duration = Duration::from_millis(250);
 const POLL: Duration = Duration::from_millis(250);
 
 enum Signal {
-    Event,
+    /// Something happened at this path in the site.
+    Event(String),
     /// One of the site's three folders was made, replaced or removed.
     FolderEvent,
     Interrupt,
+}
+
+/// Why it is time to look at the files.
+#[derive(PartialEq, Eq)]
+enum Prompt {
+    Timeout,
+    /// There were events for these paths alone.
+    Files(BTreeSet<String>),
+    Folders,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -67,8 +79,8 @@ impl Watcher {
         let subscription = Subscription(watcher.sender.clone());
         std::thread::spawn(move || {
             let mut look_again = false;
-            while let Some(was_prompted) = watcher.wait(look_again) {
-                look_again = was_prompted;
+            while let Some(reason) = watcher.wait(look_again) {
+                look_again = reason != Prompt::Timeout;
                 prompt();
             }
         });
@@ -92,8 +104,14 @@ impl Watcher {
         rebuild(workspace, &listing);
         let mut look_again = true;
         // No event tells of a change to a file that is only linked to, so such a site is polled as well.
-        while let Some(was_prompted) = self.wait(look_again || listing.has_unwatched_link) {
-            let mut next = workspace.list();
+        while let Some(reason) = self.wait(look_again || listing.has_unwatched_link) {
+            let was_prompted = reason != Prompt::Timeout;
+            // Never twice in a row, or the events of a growing log would put the listing off for ever.
+            let shortcut = match &reason {
+                Prompt::Files(paths) if !look_again => listing.with_saved(paths),
+                _ => None,
+            };
+            let mut next = shortcut.unwrap_or_else(|| workspace.list());
             // When polling, a save may still be under way, so pause and list the files again.
             if !was_prompted && next != listing {
                 std::thread::sleep(QUIET);
@@ -107,22 +125,29 @@ impl Watcher {
         }
     }
 
-    /// Waits until it is time to list the files. Gives `true` after file events, `false` after a timeout, and
-    /// `None` once the watcher is interrupted.
-    fn wait(&mut self, look_again: bool) -> Option<bool> {
+    /// Waits until it is time to look at the files. Gives `None` once the watcher is interrupted.
+    fn wait(&mut self, look_again: bool) -> Option<Prompt> {
         let mut timeout = if look_again || self.events.is_none() { POLL } else { Duration::MAX };
         let mut first = None;
+        let (mut paths, mut has_folder) = (BTreeSet::new(), false);
         while first.is_none_or(|first: Instant| first.elapsed() < LONGEST_BATCH) {
             match self.signals.recv_timeout(timeout) {
-                Ok(Signal::Event) => {}
-                Ok(Signal::FolderEvent) => self.watch_folders(),
+                Ok(Signal::Event(path)) => drop(paths.insert(path)),
+                Ok(Signal::FolderEvent) => {
+                    has_folder = true;
+                    self.watch_folders();
+                }
                 Ok(Signal::Interrupt) | Err(RecvTimeoutError::Disconnected) => return None,
                 Err(RecvTimeoutError::Timeout) => break,
             }
             first.get_or_insert_with(Instant::now);
             timeout = QUIET;
         }
-        Some(first.is_some())
+        Some(match first {
+            None => Prompt::Timeout,
+            Some(_) if has_folder => Prompt::Folders,
+            Some(_) => Prompt::Files(paths),
+        })
     }
 
     fn watch_folders(&mut self) {
@@ -147,7 +172,7 @@ fn subscribe(root: &Path, sender: Sender<Signal>) -> notify::Result<RecommendedW
         if Listing::FOLDERS.contains(&path.as_str()) {
             return Some(Signal::FolderEvent);
         }
-        if Listing::takes(&path) { Some(Signal::Event) } else { None }
+        if Listing::takes(&path) { Some(Signal::Event(path)) } else { None }
     };
     let handle = move |event: notify::Result<notify::Event>| {
         let signals = match event {

@@ -128,6 +128,19 @@ fn an_edit_that_keeps_a_files_length_and_time_is_seen() {
 }
 
 #[test]
+fn a_case_that_is_known_by_its_stamp_keeps_its_problems_and_shows_its_edits() {
+    let site = site();
+    site.write("content/cases/b.md", b"Caf\xe9 [msg chat:1]");
+    // Only the stamp of a file that is two seconds old is trusted.
+    std::thread::sleep(std::time::Duration::from_millis(2100));
+    site.build();
+    assert_as_without_cache(&site, || {});
+    has(&site.run(&["check"]).stderr, "not-utf8");
+    site.write("content/cases/a.md", site.read("content/cases/a.md").replace("It says", "It said")).build();
+    has(&site.page("cases/a/"), "It said");
+}
+
+#[test]
 fn settings_and_flags_are_followed() {
     let site = site();
     for settings in [

@@ -35,6 +35,7 @@ use pulldown_cmark::{Event, Tag, TagEnd};
 
 pub use actions::Action;
 pub use footnotes::FootnoteNumbers;
+pub use packed::Packed;
 pub use passages::Passage;
 pub use remarks::Remark;
 
@@ -53,7 +54,9 @@ pub enum Syntax {
 
 #[derive(Debug, Default, BorshSerialize, BorshDeserialize)]
 pub struct Body {
-    nodes: packed::Packed,
+    /// The nodes. The cache keeps them apart from the rest.
+    #[borsh(skip)]
+    pub packed: Packed,
     pub headings: Vec<Heading>,
     /// The other places that a link may lead to, such as an `<a id>`.
     pub anchors: Vec<String>,
@@ -81,7 +84,7 @@ pub struct Body {
 pub enum Node {
     /// Never raw HTML, a link or a picture.
     Event(
-        #[borsh(serialize_with = "crate::base::binary::write_json", deserialize_with = "packed::read_event")]
+        #[borsh(serialize_with = "packed::write_event", deserialize_with = "packed::read_event")]
         Event<'static>,
     ),
     /// A harmless tag, rebuilt from its name and attributes.
@@ -287,7 +290,7 @@ impl ParsedBody {
             is_in_front_matter: false,
             reason_for: None,
         };
-        body.nodes = packed::Packed::new(body.claims.extract(&text, nodes, &body.citations, source));
+        body.packed = Packed::new(body.claims.extract(&text, nodes, &body.citations, source));
         remarks::add(&written_front, passages.len(), source, &mut body, problems);
         body.citations.shrink_to_fit();
         body.claims.statements.shrink_to_fit();
@@ -305,7 +308,7 @@ impl Body {
     }
 
     pub fn nodes(&self) -> Vec<Node> {
-        self.nodes.unpack()
+        self.packed.unpack()
     }
 
     /// The plain text of each paragraph, heading, table row and block of code, in order.
@@ -331,7 +334,7 @@ impl Body {
     pub fn all_passages(&self) -> Vec<Passage> {
         let mut passages = self.passages();
         for remark in &self.remarks {
-            passages.extend(passages::split(&remark.nodes()));
+            passages.extend(passages::split(&remark.nodes));
         }
         passages
     }

@@ -3,92 +3,96 @@
 //! A [`Node`] is as large as the largest Markdown event, and most are only a run of text or the
 //! edge of a paragraph. Unpacked, they would take several times the memory of the text itself.
 
-use std::io;
+use std::borrow::Cow;
+use std::io::{self, Read, Write};
 
 use borsh::{BorshDeserialize, BorshSerialize};
 use pulldown_cmark::{Event, Tag, TagEnd};
 
-use super::Node;
+use super::{Node, text};
 
-#[derive(Debug, Default, BorshSerialize, BorshDeserialize)]
-pub struct Packed {
-    items: Box<[PackedNode]>,
-    /// The text of the items that have some, end to end.
-    text: Box<str>,
-    others: Box<[Node]>,
-}
-
-/// Numbers are lengths of text, or indices. A file's size limit keeps them small.
-#[derive(Clone, Copy, Debug, BorshSerialize, BorshDeserialize)]
-enum PackedNode {
-    Text(u32),
-    Code(u32),
-    Anchor(u32),
-    ParagraphStart,
-    ParagraphEnd,
-    CitationStart(u32),
-    CitationEnd,
-    StatementEnd(u32),
-    Other(u32),
-}
-
-/// Reads an event back from the cache, which has it as JSON.
-pub(super) fn read_event(input: &mut impl io::Read) -> io::Result<Event<'static>> {
-    let json = Vec::deserialize_reader(input)?;
-    Ok(serde_json::from_slice::<Event>(&json)?.into_static())
+/// A body's nodes as bytes.
+pub enum Packed {
+    Held(Box<[u8]>),
+    /// The bytes are most of a document, so those that the cache has are fetched each time they are wanted.
+    Lent(Box<dyn Fn() -> Vec<u8> + Send + Sync>),
 }
 
 impl Packed {
-    pub fn new(nodes: Vec<Node>) -> Self {
-        let (mut text, mut others) = (String::new(), Vec::new());
-        let mut store = |piece: &str| {
-            text.push_str(piece);
-            piece.len() as u32
-        };
-        let mut item = |node| match node {
-            Node::Event(Event::Text(piece)) => PackedNode::Text(store(&piece)),
-            Node::Event(Event::Code(piece)) => PackedNode::Code(store(&piece)),
-            Node::Anchor(id) => PackedNode::Anchor(store(&id)),
-            Node::Event(Event::Start(Tag::Paragraph)) => PackedNode::ParagraphStart,
-            Node::Event(Event::End(TagEnd::Paragraph)) => PackedNode::ParagraphEnd,
-            Node::CitationStart(index) => PackedNode::CitationStart(index as u32),
-            Node::CitationEnd => PackedNode::CitationEnd,
-            Node::StatementEnd(index) => PackedNode::StatementEnd(index as u32),
-            other => {
-                others.push(other);
-                PackedNode::Other(others.len() as u32 - 1)
-            }
-        };
-        let mut items = Vec::with_capacity(nodes.len());
-        for node in nodes {
-            match (items.last_mut(), item(node)) {
-                (Some(PackedNode::Text(length)), PackedNode::Text(more)) => *length += more,
-                (_, next) => items.push(next),
-            }
-        }
-        // Copy into boxes of the exact size, since the allocator may not free the spare room of a buffer that
+    pub(super) fn new(nodes: Vec<Node>) -> Self {
+        let bytes = borsh::to_vec(&with_text_joined(nodes)).expect("a vector takes any bytes");
+        // Copy into a box of the exact size, since the allocator may not free the spare room of a buffer that
         // is shrunk.
-        Self { items: items.as_slice().into(), text: text.as_str().into(), others: others.as_slice().into() }
+        Self::Held(bytes.as_slice().into())
     }
 
-    pub fn unpack(&self) -> Vec<Node> {
-        let mut rest = &*self.text;
-        let mut take = |length: u32| {
-            let piece;
-            (piece, rest) = rest.split_at(length as usize);
-            piece.to_owned()
-        };
-        let node = |item: &PackedNode| match *item {
-            PackedNode::Text(length) => Node::Event(Event::Text(take(length).into())),
-            PackedNode::Code(length) => Node::Event(Event::Code(take(length).into())),
-            PackedNode::Anchor(length) => Node::Anchor(take(length)),
-            PackedNode::ParagraphStart => Node::Event(Event::Start(Tag::Paragraph)),
-            PackedNode::ParagraphEnd => Node::Event(Event::End(TagEnd::Paragraph)),
-            PackedNode::CitationStart(index) => Node::CitationStart(index as usize),
-            PackedNode::CitationEnd => Node::CitationEnd,
-            PackedNode::StatementEnd(index) => Node::StatementEnd(index as usize),
-            PackedNode::Other(index) => self.others[index as usize].clone(),
-        };
-        self.items.iter().map(node).collect()
+    pub fn bytes(&self) -> Cow<'_, [u8]> {
+        match self {
+            Self::Held(bytes) => Cow::Borrowed(bytes),
+            Self::Lent(fetch) => Cow::Owned(fetch()),
+        }
     }
+
+    pub(super) fn unpack(&self) -> Vec<Node> {
+        borsh::from_slice(&self.bytes()).expect("the bytes are those that `new` wrote")
+    }
+}
+
+impl Default for Packed {
+    fn default() -> Self {
+        Self::new(Vec::new())
+    }
+}
+
+impl std::fmt::Debug for Packed {
+    fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
+        self.unpack().fmt(f)
+    }
+}
+
+/// The same nodes, with each run of text made one.
+pub(super) fn with_text_joined(nodes: Vec<Node>) -> Vec<Node> {
+    let mut joined = Vec::new();
+    let mut run: Option<String> = None;
+    for node in nodes {
+        if let Node::Event(Event::Text(piece)) = &node {
+            run.get_or_insert_default().push_str(piece);
+        } else {
+            joined.extend(run.take().map(text));
+            joined.push(node);
+        }
+    }
+    joined.extend(run.map(text));
+    joined
+}
+
+/// Events have no binary form of their own, and JSON would be slow for the commonest.
+#[derive(BorshSerialize, BorshDeserialize)]
+enum PackedEvent<'a> {
+    Text(Cow<'a, str>),
+    Code(Cow<'a, str>),
+    ParagraphStart,
+    ParagraphEnd,
+    Json(Vec<u8>),
+}
+
+pub(super) fn write_event(event: &Event, out: &mut impl Write) -> io::Result<()> {
+    let packed = match event {
+        Event::Text(words) => PackedEvent::Text(Cow::Borrowed(words)),
+        Event::Code(code) => PackedEvent::Code(Cow::Borrowed(code)),
+        Event::Start(Tag::Paragraph) => PackedEvent::ParagraphStart,
+        Event::End(TagEnd::Paragraph) => PackedEvent::ParagraphEnd,
+        other => PackedEvent::Json(serde_json::to_vec(other)?),
+    };
+    packed.serialize(out)
+}
+
+pub(super) fn read_event(input: &mut impl Read) -> io::Result<Event<'static>> {
+    Ok(match PackedEvent::deserialize_reader(input)? {
+        PackedEvent::Text(words) => Event::Text(words.into_owned().into()),
+        PackedEvent::Code(code) => Event::Code(code.into_owned().into()),
+        PackedEvent::ParagraphStart => Event::Start(Tag::Paragraph),
+        PackedEvent::ParagraphEnd => Event::End(TagEnd::Paragraph),
+        PackedEvent::Json(json) => serde_json::from_slice::<Event>(&json)?.into_static(),
+    })
 }

@@ -7,8 +7,7 @@ use borsh::{BorshDeserialize, BorshSerialize};
 use pulldown_cmark::{Event, Options, Parser, Tag};
 
 use super::claims::{self, CitationScope};
-use super::packed::Packed;
-use super::{Body, Node, Spanned, citations, passages, text};
+use super::{Body, Node, Spanned, citations, packed, passages, text};
 use crate::base::diagnostic::{Code, Diagnostic, Severity, Source, Span};
 use crate::content::front_matter::{FrontMatter, RemarkKey, WrittenRemark};
 use crate::content::{Form, Origin, Reference};
@@ -16,12 +15,12 @@ use crate::content::{Form, Origin, Reference};
 #[derive(Debug, BorshSerialize, BorshDeserialize)]
 pub struct Remark {
     pub(super) key: RemarkKey,
-    nodes: Packed,
+    pub(super) nodes: Vec<Node>,
 }
 
 impl Remark {
     pub fn nodes(&self) -> Vec<Node> {
-        self.nodes.unpack()
+        self.nodes.clone()
     }
 }
 
@@ -73,7 +72,7 @@ pub fn add(
         // position.
         if !is_plain || body.claims.statements.len() > known_statements {
             passage_count += passages.len();
-            body.remarks.push(Remark { key: written.key, nodes: Packed::new(nodes) });
+            body.remarks.push(Remark { key: written.key, nodes: packed::with_text_joined(nodes) });
         }
     }
 }

@@ -163,6 +163,30 @@ fn an_error_lies_over_the_last_good_site_until_it_is_fixed() {
 }
 
 #[test]
+fn the_last_good_page_outlives_its_file_and_its_place_in_the_cache() {
+    let site = site();
+    let server = Server::start(&site);
+    save(&site, CASE, "Broken [msg t:9]");
+    server.shows("cases/a/", "unknown-message");
+    site.run(&["check"]).exits(1);
+    has(&server.get("cases/a/").text(), "First words");
+}
+
+#[test]
+#[cfg(unix)]
+fn a_link_to_a_saved_file_follows_it_though_no_event_names_the_link() {
+    let site = site();
+    std::os::unix::fs::symlink("a.md", site.path("content/cases/b.md")).unwrap();
+    let server = Server::start(&site);
+    for round in 1..=2 {
+        save(&site, CASE, format!("Words {round}"));
+        server.shows("cases/b/", &format!("Words {round}"));
+        // Long enough for the watcher to come to rest, after which it looks at a saved file alone.
+        std::thread::sleep(std::time::Duration::from_millis(600));
+    }
+}
+
+#[test]
 fn a_site_that_is_broken_at_the_start_recovers() {
     let site = site();
     site.write("site.toml", "title = ");
