@@ -1,7 +1,9 @@
 //! What follows from all the articles together: lists, backlinks and tags.
 
 use std::cmp::Reverse;
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
+
+use foldhash::HashMap;
 
 use super::timeline::rows;
 use super::{Archive, Article, ArticleId, Backlink, Destination, Tag, route};
@@ -109,7 +111,7 @@ impl Archive {
     }
 
     fn gather_tags(&mut self) {
-        let mut tags = BTreeMap::new();
+        let mut tags = HashMap::default();
         for &id in self.incidents.iter().chain(&self.cases) {
             for name in &self[id].document.front.tags {
                 let new = || Tag { name: name.clone(), slug: slug::tag(name), articles: Vec::new() };
@@ -117,6 +119,6 @@ impl Archive {
             }
         }
         self.tags = tags.into_values().collect();
-        self.tags.sort_by(|a, b| a.slug.cmp(&b.slug));
+        self.tags.sort_by(|a, b| (&a.slug, &a.name).cmp(&(&b.slug, &b.name)));
     }
 }

@@ -1,7 +1,8 @@
 //! Turns what an author wrote into messages that exist, or says why it cannot.
 
-use std::collections::{HashMap, HashSet};
 use std::sync::OnceLock;
+
+use foldhash::{HashMap, HashSet};
 
 use super::stand_in::{self, topmost_name};
 use super::{Cited, TranscriptId};
@@ -42,7 +43,7 @@ pub struct Failure {
 
 impl<'a> Names<'a> {
     pub fn new(transcripts: &'a Transcripts) -> Self {
-        let mut by_name = HashMap::new();
+        let mut by_name = HashMap::default();
         // A subagent also answers to its file's name, unless a transcript has that name in full.
         for (position, transcript) in transcripts.all.iter().enumerate() {
             by_name.entry(transcript.file_name.as_str()).or_insert(TranscriptId(position));
@@ -141,7 +142,7 @@ impl<'a> Names<'a> {
     }
 
     fn names_by_stand_in(&self) -> HashMap<String, Vec<&'a str>> {
-        let mut names: HashMap<_, Vec<_>> = HashMap::new();
+        let mut names: HashMap<_, Vec<_>> = HashMap::default();
         for transcript in &self.transcripts.all {
             let name = transcript.name.as_str();
             if name == topmost_name(name)

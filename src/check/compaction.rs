@@ -10,10 +10,10 @@ const HINT: &str = "it may look like a person's empty message, but says nothing 
 pub fn check(context: &Context, findings: &mut Findings) {
     for article in &context.archive.articles {
         for (origin, cited) in article.references() {
-            let Some(citation) = article.citation_at(origin) else { continue };
             if context.kind(cited) != Some(Kind::Compaction) {
                 continue;
             }
+            let Some(citation) = article.citation_at(origin) else { continue };
             let label = context.archive.label(cited, Some(article));
             let message = format!("{label} is {}", Kind::Compaction.meaning());
             let span = citation.span.clone();

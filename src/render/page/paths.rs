@@ -92,8 +92,12 @@ impl Renderer<'_> {
             }
         }
         for tag in &archive.tags {
+            let address = route::tag(&tag.slug);
+            if windows::reserved_name(&address).is_none() {
+                continue;
+            }
             for article in &tag.articles {
-                check(&route::tag(&tag.slug), &archive[*article].document.source.path, "tag");
+                check(&address, &archive[*article].document.source.path, "tag");
             }
         }
         for transcript in archive.listed_transcripts() {
