@@ -2,8 +2,8 @@
 //
 //     node bench/search.mjs target/bench/scale-1-seed-1 [MOST_NEEDLES [MOST_IN_TERMINAL]]
 //
-// Run bench/run.py first, to make and build the corpus, and `npm ci`. Transfer is everything that
-// a browser with an empty cache receives until the first hit is on the page, gzipped.
+// Run bench/run.py first, to make and build the corpus, and `npm ci`. Transfer is everything that a browser with an
+// empty cache and a window of 1280 by 720 receives, gzipped: until the first hit is on the page, and until the page is idle.
 
 import { execFileSync } from "node:child_process";
 import fs from "node:fs";
@@ -30,7 +30,7 @@ const browser = await launch();
 /**
  * @param {string} query
  * @param {string} [links] A selector for the results that count.
- * @returns {Promise<{href: string, kilobytes: number, requests: number, milliseconds: number, longestTask: number}>}
+ * @returns {Promise<{href: string, kilobytes: number, idle: number, requests: number, milliseconds: number, longestTask: number}>}
  */
 async function firstHit(query, links = "a") {
   const page = await browser.newPage();
@@ -41,11 +41,15 @@ async function firstHit(query, links = "a") {
   sent = [];
   await page.goto(`${server.address}search/?q=${encodeURIComponent(query)}`, { waitUntil: "commit" });
   const href = await page.locator(`#casebook-results ${links}`).first().getAttribute("href").then((link) => link?.replace(/\?[^#]*/, "") ?? "");
-  const kilobytes = sent.reduce((sum, body) => sum + gzipSync(body).length, 0) / 1000;
-  const requests = sent.length;
-  const timing = await page.evaluate(() => ({ milliseconds: performance.now(), longestTask: globalThis.longestTask }));
+  const [requests, milliseconds] = [sent.length, await page.evaluate(() => performance.now())];
+  // A snippet that is off the screen stays busy.
+  await page.waitForSelector(".recall:not([aria-busy]) ~ .results:not([aria-busy])");
+  await page.waitForFunction(() => [...globalThis.document.querySelectorAll(".results [aria-busy]")].every((text) => text.getBoundingClientRect().top > globalThis.innerHeight));
+  await page.waitForLoadState("networkidle");
+  const longestTask = await page.evaluate(() => globalThis.longestTask);
   await page.close();
-  return { href, kilobytes, requests, ...timing };
+  const weigh = (/** @type {Buffer[]} */ bodies) => bodies.reduce((sum, body) => sum + gzipSync(body).length, 0) / 1000;
+  return { href, kilobytes: weigh(sent.slice(0, requests)), idle: weigh(sent), requests, milliseconds, longestTask };
 }
 
 /**
@@ -54,12 +58,13 @@ async function firstHit(query, links = "a") {
  */
 const addressOf = ({ transcript, number }) => `transcripts/${transcript}/${number - (number % 100)}/#m${number}`;
 
-const transfers = [];
+const [transfers, untilIdle] = [[], []];
 let [inBrowser, inTerminal, mostRequests] = [0, 0, 0];
 for (const needle of needles) {
-  const { href, kilobytes, requests } = await firstHit(needle.word, "a[href*='transcripts/']");
+  const { href, kilobytes, idle, requests } = await firstHit(needle.word, "a[href*='transcripts/']");
   mostRequests = Math.max(mostRequests, requests);
   transfers.push(kilobytes);
+  untilIdle.push(idle);
   inBrowser += Number(href.endsWith(addressOf(needle)));
 }
 const asked = needles.slice(0, Number(mostInTerminal));
@@ -75,9 +80,9 @@ server.close();
 
 const files = fs.readdirSync(output, { recursive: true, withFileTypes: true }).filter((entry) => entry.isFile());
 const index = fs.readdirSync(path.join(output, "search")).map((name) => fs.statSync(path.join(output, "search", name)).size);
-transfers.sort((a, b) => a - b);
-console.log(`site: ${files.length} files; index: ${index.length} files, ${(index.reduce((a, b) => a + b) / 1e6).toFixed(0)} MB`);
+const spread = (/** @type {number[]} */ sizes) => `median ${sizes.sort((a, b) => a - b)[sizes.length >> 1].toFixed(0)} kB, most ${sizes.at(-1).toFixed(0)} kB`;
+console.log(`site: ${files.length} files; index: ${index.length} files, ${(index.reduce((a, b) => a + b) / 1e6).toFixed(1)} MB`);
 console.log(`needles first: ${inBrowser} of ${needles.length} in the browser, ${inTerminal} of ${asked.length} in the terminal`);
-console.log(`transfer for a needle: median ${transfers[transfers.length >> 1].toFixed(0)} kB, most ${transfers.at(-1).toFixed(0)} kB, in at most ${mostRequests} requests`);
-console.log(`"the error": ${common.kilobytes.toFixed(0)} kB, first hit after ${common.milliseconds.toFixed(0)} ms, longest task ${common.longestTask} ms (0 is under 50)`);
+console.log(`transfer for a needle: ${spread(transfers)}, in at most ${mostRequests} requests; until idle: ${spread(untilIdle)}`);
+console.log(`"the error": first hit after ${common.kilobytes.toFixed(0)} kB and ${common.milliseconds.toFixed(0)} ms, idle after ${common.idle.toFixed(0)} kB, longest task ${common.longestTask} ms (0 is under 50)`);
 process.exitCode = inBrowser + inTerminal === needles.length + asked.length ? 0 : 1;

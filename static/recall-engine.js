@@ -345,10 +345,11 @@ const casebookRecall = (() => {
   /**
    * An item's lines, as in error_match.rs.
    * @param {Item} item
+   * @param {ItemSection[]} sections
    * @returns {ItemLine[]}
    */
-  function passagesOf({ title, sections, number }) {
-    if (number !== undefined) return sections[0].text.split("\n").map((line) => itemLine(line, "message"));
+  function passagesOf({ title, number }, sections) {
+    if (number !== undefined) return sections.flatMap(({ text }) => text.split("\n")).map((line) => itemLine(line, "message"));
     const [passages, pairs] = [[itemLine(title, "article")], /** @type {ItemLine[]} */ ([])];
     for (const { text } of sections) {
       const isSymptom = text.startsWith(SYMPTOMS_LABEL);
@@ -471,9 +472,10 @@ const casebookRecall = (() => {
      */
     async read(question, ids) {
       const items = await Promise.all(ids.map((id) => this.index.item(id)));
+      const sections = await Promise.all(items.map((item) => this.index.sections(item)));
       const found = [];
       for (const [position, id] of ids.entries()) {
-        const passages = passagesOf(items[position]);
+        const passages = passagesOf(items[position], sections[position]);
         const { title, address, quotations } = items[position];
         const quoted = quotations.map((text) => itemLine(text, "article"));
         const matches = question.sought.flatMap((sought) => bestMatch(this.parser, sought, passages) ?? bestMatch(this.parser, sought, quoted) ?? []);

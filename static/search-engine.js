@@ -1,5 +1,5 @@
 // The search index in the browser: its files, the terms in them, and the items that they name.
-// src/search/files.rs and manifest.rs write what this reads, and lookup.rs finds terms as this does.
+// src/search/files.rs, texts.rs and manifest.rs write what this reads, and lookup.rs finds terms as this does.
 "use strict";
 
 /**
@@ -10,9 +10,8 @@
  * @typedef {{start: number, end: number}} Ids Those of the write-ups, of the messages, or of both.
  * @typedef {{term: string, postings: string, ids: Uint32Array}} Variant A term in one part.
  * @typedef {{anchor: string, text: string}} ItemSection
- * @typedef {{title: string, address: string, sections: ItemSection[], quotations: string[], number?: number,
- *   author?: string, events?: SequelEvent[]}} Item Only a message has the last three.
- * @typedef {{type: string, title: string, address: string, snippet: [string, boolean][], isInText: boolean}} Described
+ * @typedef {{title: string, address: string, stored: ([string, string] | null)[], quotations: string[], number?: number,
+ *   author?: string, events?: SequelEvent[]}} Item Only a message has the last three. `stored` is as texts.rs writes it.
  * @typedef {InstanceType<typeof casebookSearch.Index>} SearchIndex
  */
 
@@ -23,9 +22,10 @@ const casebookSearch = (() => {
   const MOST_IMPACT = 40;
   const HASH_LENGTH = 10;
   const PAGE_WIDTH = 100;
-  const DIGITS = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789-_";
+  const DIGITS = "ABCDEFGHIJKLMNOPQRSTUVWXYZ!#$%&'()*+,-./abcdefghijklmnopqrstuvwxyz0123456789:;=>?@[]^_`{|}~ ";
+  const BASE = DIGITS.length - MOST_IMPACT;
   const VALUES = new Uint8Array(128);
-  [...DIGITS].forEach((digit, value) => (VALUES[digit.charCodeAt(0)] = value));
+  [...DIGITS].forEach((digit, position) => (VALUES[digit.charCodeAt(0)] = position + 1));
 
   /**
    * The last position whose value is not past the one sought, or 0.
@@ -50,6 +50,24 @@ const casebookSearch = (() => {
    * @returns {string}
    */
   const sortKey = (term) => term.replace(/[\ud800-\udbff]/g, "\uffff$&");
+
+  /**
+   * @param {string} shortened A digit for how much of `previous` a term starts with, and then the rest of it.
+   * @param {string} previous
+   * @returns {string}
+   */
+  const inFull = (shortened, previous) => previous.slice(0, Number(shortened[0])) + shortened.slice(1);
+
+  /**
+   * A page has no hash in its name, so a copy in the browser's cache may be older than the index.
+   * @param {string} url
+   * @returns {Promise<string>}
+   */
+  async function fetchText(url) {
+    const response = await fetch(url, { cache: "no-cache" });
+    if (!response.ok) throw new Error(`cannot load ${url}`);
+    return response.text();
+  }
 
   class Index {
     /**
@@ -80,7 +98,18 @@ const casebookSearch = (() => {
      */
     file(kind, hashes, position) {
       const name = `${kind}.${hashes.slice(position * HASH_LENGTH, (position + 1) * HASH_LENGTH)}`;
-      const file = this.files.get(name) ?? this.load(name);
+      return this.once(name, () => this.load(name));
+    }
+
+    /**
+     * Fetches a file only the first time that it is wanted, unless that fails.
+     * @template T
+     * @param {string} name
+     * @param {() => Promise<T>} fetch
+     * @returns {Promise<T>}
+     */
+    once(name, fetch) {
+      const file = this.files.get(name) ?? fetch();
       this.files.set(name, file);
       file.catch(() => this.files.delete(name));
       return file;
@@ -125,21 +154,51 @@ const casebookSearch = (() => {
     }
 
     /**
+     * The first ID in the file of texts that has an item, which for a message is the first on its page.
+     * @param {number} id
+     * @returns {Promise<number>}
+     */
+    async firstBeside(id) {
+      const { textStarts } = await this.links(Math.floor(id / this.manifest.linksSpan));
+      return textStarts[lastNotPast(textStarts, (start) => start <= id)];
+    }
+
+    /**
+     * What the index has of an item. It fetches no page.
      * @param {number} id
      * @returns {Promise<Item>}
      */
     async item(id) {
       const { textStarts, texts } = await this.links(Math.floor(id / this.manifest.linksSpan));
       const position = lastNotPast(textStarts, (start) => start <= id);
-      const fields = (await this.file("texts", texts, position))[id - textStarts[position]];
-      if (id >= this.messages.start) {
-        const [number, text, author, events] = fields;
-        return { ...this.message(id, number), sections: [{ anchor: "", text }], quotations: [], number, author, events };
+      const entry = (await this.file("texts", texts, position))[id - textStarts[position]];
+      if (id < this.messages.start) {
+        const [address, title, quotations, ...stored] = entry;
+        return { title, address, stored, quotations };
       }
-      const [address, title, quotations, ...rest] = fields;
+      const [number, author, events, ...stored] = Array.isArray(entry) ? entry : [entry, null, [], null];
+      return { ...this.message(id, number), stored, quotations: [], number, author, events };
+    }
+
+    /**
+     * An item's text, most of which is read from its page.
+     * @param {Item} item
+     * @returns {Promise<ItemSection[]>}
+     */
+    async sections({ address, number, stored }) {
+      const fetchOnce = (/** @type {string} */ url) => this.once(url, () => fetchText(url));
+      const url = casebook.href(address.split("#")[0]);
       const sections = [];
-      for (let at = 0; at < rest.length; at += 2) sections.push({ anchor: rest[at], text: rest[at + 1] });
-      return { title, address, sections, quotations };
+      for (const section of stored) {
+        if (section) {
+          sections.push({ anchor: section[0], text: section[1] });
+          continue;
+        }
+        const page = await this.once(url, async () => new DOMParser().parseFromString(await fetchText(url), "text/html"));
+        if (number === undefined) sections.push(...casebookSearchText.readArticle(page));
+        else sections.push({ anchor: "", text: await casebookSearchText.readMessage(page, number, (link) => fetchOnce(new URL(link, url).href)) });
+      }
+      return sections;
     }
 
     /**
@@ -162,17 +221,13 @@ const casebookSearch = (() => {
     }
 
     /**
-     * @param {number} id
-     * @param {Terms} terms
-     * @param {Phrase} phrase
-     * @returns {Promise<Described>}
+     * @param {Item} item
+     * @param {Pick<Results, "terms" | "phrase">} results
+     * @returns {Promise<Snippet>}
      */
-    async describe(id, terms, phrase) {
-      const { title, address, sections, author } = await this.item(id);
-      const type = this.typeOf(id);
-      const { anchor, snippet, isInText } = casebookSearchText.cut(type === "message" ? "" : title, sections, terms, phrase, this.manifest.window);
-      if (type === "message") return { type, title: author ? `${title}, by ${author}` : title, address, snippet, isInText: true };
-      return { type, title, address: anchor ? `${address}#${anchor}` : address, snippet, isInText };
+    async snippet(item, { terms, phrase }) {
+      const title = item.number === undefined ? item.title : "";
+      return casebookSearchText.cut(title, await this.sections(item), terms, phrase, this.manifest.window);
     }
 
     /**
@@ -196,8 +251,9 @@ const casebookSearch = (() => {
           if (position > first && !goesOn(bounds[position])) break;
           /** @type {string[]} */
           const shard = await this.file("terms", terms, position);
-          for (let at = 0; at < shard.length; at += 2) {
-            if (goesOn(shard[at]) && isWanted(shard[at])) variants.push({ term: shard[at], postings: shard[at + 1], ids });
+          for (let at = 0, term = ""; at < shard.length; at += 2) {
+            term = inFull(shard[at], term);
+            if (goesOn(term) && isWanted(term)) variants.push({ term, postings: shard[at + 1], ids });
           }
         }
         return variants;
@@ -254,8 +310,10 @@ const casebookSearch = (() => {
      * @returns {Promise<string[]>}
      */
     async words() {
-      const lists = await Promise.all(this.manifest.parts.map(({ words }) => (words ? this.file("words", words, 0) : [])));
-      return [...new Set(lists.flat())].sort();
+      /** @type {string[]} */
+      const lists = await Promise.all(this.manifest.parts.map(({ words }) => (words ? this.file("words", words, 0) : "")));
+      let word = "";
+      return [...new Set(lists.join("").match(/\d\D+/g)?.map((shortened) => (word = inFull(shortened, word))))].sort();
     }
   }
 
@@ -266,7 +324,7 @@ const casebookSearch = (() => {
    */
   function indexOfHypotheses(rows) {
     const [K1, CLAIM_WEIGHT] = [1.2, 2];
-    /** @type {Map<string, {last: number, postings: string}>} */
+    /** @type {Map<string, {next: number, postings: string}>} */
     const lists = new Map();
     for (const [id, { claim, rest }] of rows.entries()) {
       const [inClaim, inRest] = [claim, rest].map(casebookWords.tokenizeWithCompounds);
@@ -274,19 +332,20 @@ const casebookSearch = (() => {
       for (const { term } of inClaim) uses.set(term, (uses.get(term) ?? 0) + CLAIM_WEIGHT);
       for (const { term } of inRest) uses.set(term, (uses.get(term) ?? 0) + 1);
       for (const [term, count] of uses) {
-        const list = lists.get(term) ?? { last: 0, postings: "" };
-        let step = id - list.last;
-        for (; step >= 32; step >>= 5) list.postings += DIGITS[32 + (step % 32)];
+        const list = lists.get(term) ?? { next: 0, postings: "" };
+        for (let skipped = id - list.next; skipped > 0; skipped = Math.floor((skipped - 1) / BASE)) {
+          list.postings += DIGITS[MOST_IMPACT + ((skipped - 1) % BASE)];
+        }
         const impact = 1 + Math.floor(((MOST_IMPACT - 1) * count) / (count + K1));
-        lists.set(term, { last: id, postings: list.postings + DIGITS[step] + DIGITS[impact] });
+        lists.set(term, { next: id + 1, postings: list.postings + DIGITS[impact - 1] });
       }
     }
 
     /** @type {Record<string, unknown>} */
     const files = {
-      "terms.all": [...lists].flatMap(([term, { postings }]) => [term, postings]),
-      "words.all": [...lists.keys()].filter((term) => /^[a-z]{3,}$/.test(term)),
-      "texts.all": rows.map(({ claim, rest }) => ["", claim, [], "", rest]),
+      "terms.all": [...lists].flatMap(([term, { postings }]) => [`0${term}`, postings]),
+      "words.all": [...lists.keys()].filter((term) => /^[a-z]{3,}$/.test(term)).map((word) => `0${word}`).join(""),
+      "texts.all": rows.map(({ claim, rest }) => ["", claim, [], ["", rest]]),
       "links.all": { textStarts: [0], texts: "all", tags: {}, citations: [] },
     };
     const count = rows.length;
@@ -337,11 +396,15 @@ const casebookSearch = (() => {
    * @returns {void}
    */
   function eachPosting({ postings, ids }, visit) {
-    for (let at = 0, position = 0, shift = 0; at < postings.length; ) {
-      const digit = VALUES[postings.charCodeAt(at++)];
-      position += (digit % 32) << shift;
-      shift = digit < 32 ? 0 : shift + 5;
-      if (shift === 0) visit(ids[position], VALUES[postings.charCodeAt(at++)]);
+    for (let at = 0, position = 0, scale = 1; at < postings.length; at++) {
+      const value = VALUES[postings.charCodeAt(at)];
+      if (value > MOST_IMPACT) {
+        position += (value - MOST_IMPACT) * scale;
+        scale *= BASE;
+      } else {
+        visit(ids[position++], value);
+        scale = 1;
+      }
     }
   }
 

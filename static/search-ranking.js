@@ -22,10 +22,10 @@ const casebookRanking = (() => {
   const MOST_TOKENS = 400;
   const [AS_TYPED, INFLECTED, FILLER_DISCOUNT] = [10, 8, 4];
   const SHORTEST_RESPELT = 4;
-  const [MOST_READ, RUN_LENGTH, MOST_WRITE_UP_RUNS, MOST_CITED_RUNS, MOST_MESSAGE_RUNS] = [500, 16, 32, 16, 48];
+  const [MOST_READ, MOST_WRITE_UP_PAGES, MOST_CITED_PAGES, MOST_MESSAGE_PAGES] = [500, 96, 8, 24];
+  const [PAGES_AT_ONCE, ENOUGH_FOUND, HYPOTHESES_PER_PAGE, MANY_WRITE_UPS] = [8, 15, 16, 100];
   const [MOST_LEADING, PLACES_FOR_PARTIAL, PLACES_BESIDE_LITERAL] = [3, 10, 3];
   const MOST_HITS = 1000;
-  const READ_AT_ONCE = 12;
 
   const bestFirst = (/** @type {Hit} */ a, /** @type {Hit} */ b) => b.closeness - a.closeness || b.merit - a.merit || a.id - b.id;
   const weight = (/** @type {number} */ holders, /** @type {number} */ all) => 1 + Math.floor(100 * Math.log(1 + (all - holders + 0.5) / (holders + 0.5)));
@@ -374,19 +374,28 @@ const casebookRanking = (() => {
      */
     async findPhrase(phrase, writeUps, messages, isWanted) {
       const { hasName } = this.scores;
-      const chosen = [
-        ...this.worthReading(writeUps, MOST_WRITE_UP_RUNS),
-        ...this.worthReading(messages.filter(({ id }) => this.isCited(id)), MOST_CITED_RUNS),
-        ...(messages.some(({ id }) => hasName[id]) ? [] : this.worthReading(messages, MOST_MESSAGE_RUNS)),
-      ];
+      /** @type {Map<number, number>} */
       const found = new Map();
-      const read = async (/** @type {number} */ id) => {
-        const { title, sections, number, author } = await this.index.item(id);
-        const texts = [number === undefined ? title : (author ?? ""), ...sections.map(({ text }) => text)];
+      const readItem = async (/** @type {number} */ id) => {
+        const item = await this.index.item(id);
+        const sections = await this.index.sections(item);
+        const texts = [item.number === undefined ? item.title : (item.author ?? ""), ...sections.map(({ text }) => text)];
         found.set(id, Math.max(...texts.map((text) => casebookSearchText.findPhrase(phrase, text)[0])));
       };
-      const ids = [...new Set(chosen)];
-      for (let at = 0; at < ids.length && isWanted(); at += READ_AT_ONCE) await Promise.all(ids.slice(at, at + READ_AT_ONCE).map(read));
+      const read = async (/** @type {Hit[]} */ hits, /** @type {number} */ mostPages) => {
+        const pages = await this.pages(hits, mostPages);
+        for (let asTyped = 0; pages.length > 0 && asTyped < ENOUGH_FOUND && isWanted(); ) {
+          const ids = pages.splice(0, PAGES_AT_ONCE).flat();
+          await Promise.all(ids.filter((id) => !found.has(id)).map(readItem));
+          asTyped += ids.filter((id) => found.get(id) === CLOSEST).length;
+        }
+      };
+      await read(writeUps, MOST_WRITE_UP_PAGES);
+      const areMany = writeUps.filter(({ isPartial }) => !isPartial).length >= MANY_WRITE_UPS;
+      if (!areMany || ![...found.values()].includes(CLOSEST)) {
+        await read(messages.filter(({ id }) => this.isCited(id)), MOST_CITED_PAGES);
+        if (!messages.some(({ id }) => hasName[id])) await read(messages, MOST_MESSAGE_PAGES);
+      }
 
       for (const group of [writeUps, messages]) {
         for (const hit of group) hit.closeness = found.get(hit.id) ?? (hasName[hit.id] ? CLOSEST : APART);
@@ -395,19 +404,21 @@ const casebookRanking = (() => {
     }
 
     /**
+     * The first of the hits that have every word but the numbers, page by page.
      * @param {Hit[]} hits
-     * @param {number} mostRuns
-     * @returns {number[]}
+     * @param {number} most
+     * @returns {Promise<number[][]>}
      */
-    worthReading(hits, mostRuns) {
-      const { words, numbers } = this.scores.query;
-      const runs = new Set();
-      const chosen = [];
-      for (const { id } of hits.filter(({ id }) => this.scores.hasAll(id, words & ~numbers)).slice(0, MOST_READ)) {
-        if (runs.size < mostRuns) runs.add(Math.floor(id / RUN_LENGTH));
-        if (runs.has(Math.floor(id / RUN_LENGTH))) chosen.push(id);
+    async pages(hits, most) {
+      const { index, scores } = this;
+      const { words, numbers } = scores.query;
+      /** @type {Map<number, number[]>} */
+      const pages = new Map();
+      for (const { id } of hits.filter(({ id }) => scores.hasAll(id, words & ~numbers)).slice(0, MOST_READ)) {
+        const first = id >= index.messages.start ? await index.firstBeside(id) : id - (Math.max(0, id - index.manifest.starts[1]) % HYPOTHESES_PER_PAGE);
+        pages.set(first, [...(pages.get(first) ?? []), id]);
       }
-      return chosen;
+      return [...pages.values()].slice(0, most);
     }
 
     /**

@@ -1,5 +1,5 @@
-// A query's words in the text of one item: whether they stand together, and the snippet that shows
-// them. It mirrors phrase.rs and snippet.rs in src/search/, whose comments give the reasons.
+// The text of one item: how it is read from its page, whether a query's words stand together in it, and the snippet
+// that shows them. It mirrors on_page.rs, phrase.rs and snippet.rs in src/search/, whose comments give the reasons.
 "use strict";
 
 /**
@@ -7,6 +7,7 @@
  * @typedef {Map<string, {word: string, weight: number}>} Terms Each with the word of the query that it is a form of.
  * @typedef {{term: string, start: number, joint: string}} LineWord
  * @typedef {(LineWord & {forms: string[], isPrefix: boolean})[]} Phrase A query's words in order, or none if it has only one.
+ * @typedef {{anchor: string, pieces: [string, boolean][], isInText: boolean}} Snippet Each piece says whether it is a match.
  */
 
 /* global casebookWords */
@@ -15,6 +16,91 @@ const casebookSearchText = (() => {
   const { tokenize, tokenizeWithCompounds, inflections, isNumber } = casebookWords;
   const MOST_WORDS = 30;
   const [APART, BUT_FOR_NUMBERS, TOGETHER, AS_TYPED] = [0, 1, 2, 3];
+  const BLOCKS = "p, pre, ul, ol, li, div, figure, blockquote, table, thead, tbody, tr, dl, dt, dd, hr, h1, h2, h3, h4, h5, h6";
+  /** What casebook adds to an article's text. */
+  const ADDED = ".embed, .message-kind, .alert-title, .footnote-reference, figcaption, .notice";
+  /** The elements that have a message's text. A call's other inputs are shown in another form, so the index has them. */
+  const MESSAGE_TEXTS = ".text, .output, :is(.shell, .write, .subagent) .input, .failure";
+  /** @type {Record<string, string>} */
+  const MARKS = { code: "`", strong: "**", em: "*", del: "~~" };
+
+  /**
+   * The text of an article's page, as passages.rs gives it, with a section for each heading.
+   * @param {Document} page
+   * @returns {ItemSection[]}
+   */
+  function readArticle(page) {
+    /** @type {{anchor: string, passages: string[]}[]} */
+    const sections = [{ anchor: "", passages: [] }];
+    let [passage, anchor] = ["", ""];
+    const endPassage = () => {
+      if (passage.trim() && anchor) sections.push({ anchor, passages: [] });
+      if (passage.trim()) sections[sections.length - 1].passages.push(passage);
+      [passage, anchor] = ["", ""];
+    };
+    const read = (/** @type {Node} */ node) => {
+      if (node instanceof Text) passage += ownText(node);
+      if (!(node instanceof Element) || node.matches(ADDED)) return;
+      if (node.matches(BLOCKS)) endPassage();
+      if (node.matches("h1, h2, h3, h4, h5, h6")) anchor = node.id;
+      if (node.matches("td, th") && passage) passage += " · ";
+      node.childNodes.forEach(read);
+      if (node.matches(BLOCKS)) endPassage();
+    };
+    read(casebook.one("#casebook-text", HTMLElement, page));
+    return sections.map(({ anchor, passages }) => ({ anchor, text: passages.join("\n") }));
+  }
+
+  /**
+   * A text without the white space that sets it apart from a block, a check box or a badge.
+   * @param {Text} node
+   * @returns {string}
+   */
+  function ownText({ data, previousSibling, nextSibling }) {
+    const is = (/** @type {Node | null} */ node, /** @type {string} */ selector) => node instanceof Element && node.matches(selector);
+    if (is(previousSibling, `${BLOCKS}, input`)) data = data.trimStart();
+    return is(nextSibling, `${BLOCKS}, .message-kind`) ? data.trimEnd() : data;
+  }
+
+  /**
+   * The text that a page shows of one message.
+   * @param {Document} page
+   * @param {number} number
+   * @param {(link: string) => Promise<string>} fetchText For an output that is too long to be on the page.
+   * @returns {Promise<string>}
+   */
+  async function readMessage(page, number, fetchText) {
+    const read = (/** @type {Element} */ element) => {
+      if (element.matches(".text, .failure")) return asWritten(element).trim();
+      const link = element.querySelector("p.fold > a")?.getAttribute("href");
+      return link ? fetchText(link) : casebook.all("pre", Element, element).map((part) => part.textContent).join("");
+    };
+    const message = casebook.one(`#m${number}`, HTMLElement, page);
+    return (await Promise.all(casebook.all(MESSAGE_TEXTS, Element, message).map(read))).join("\n");
+  }
+
+  /**
+   * Prose with its Markdown put back, since that is what was indexed.
+   * @param {Node} node
+   * @returns {string}
+   */
+  function asWritten(node) {
+    if (!(node instanceof Element)) return node instanceof Text ? ownText(node) : "";
+    const opening = node.previousSibling && !node.previousElementSibling?.matches(BLOCKS) ? "\n" : "";
+    if (node.matches("pre")) return `${opening}${node.textContent}\n`;
+    const text = [...node.childNodes].map(asWritten).join("");
+    const target = node.getAttribute("href") ?? node.getAttribute("title");
+    if (target && (target !== text || node.matches(".dead-link"))) return `[${text}](${target})`;
+    if (node.matches("br")) return node.closest(".typed") ? "\n" : "";
+    if (node.matches("td, th")) return `${node.previousSibling ? "" : "|"} ${text} |`;
+    if (node.matches("h3, h4, h5, h6")) return `${"#".repeat(Number(node.localName[1]) - 2)} ${text}\n`;
+    if (node.matches("ul, ol")) return `\n${text}`;
+    const list = node.parentElement;
+    if (list instanceof HTMLOListElement) return `${list.start + [...list.children].indexOf(node)}. ${text.trim()}\n`;
+    if (node.matches("li")) return `- ${text.trim()}\n`;
+    const mark = MARKS[node.localName] ?? "";
+    return node.matches(BLOCKS) ? `${text}\n` : mark + text + mark;
+  }
 
   /**
    * @param {string} line
@@ -153,7 +239,7 @@ const casebookSearchText = (() => {
    * @param {Terms} terms
    * @param {Phrase} phrase
    * @param {TextWindow} size
-   * @returns {{anchor: string, snippet: [string, boolean][], isInText: boolean}}
+   * @returns {Snippet}
    */
   function cut(title, sections, terms, phrase, size) {
     let best = { anchor: "", ...matchesIn("", terms, phrase) };
@@ -174,8 +260,8 @@ const casebookSearchText = (() => {
       from = token.end;
     }
     snippet.push([text.slice(from, end) + (end < text.length ? "…" : ""), false]);
-    return { anchor, snippet, isInText };
+    return { anchor, pieces: snippet, isInText };
   }
 
-  return { MOST_WORDS, APART, AS_TYPED, phraseOf, isLiteral, findPhrase, windowIn, cut };
+  return { MOST_WORDS, APART, AS_TYPED, readArticle, readMessage, phraseOf, isLiteral, findPhrase, windowIn, cut };
 })();

@@ -5,7 +5,7 @@
 /* global casebookSearch, casebookRanking, casebookSearchForm, casebookRecallPanel */
 (() => {
   /** @typedef {{index: SearchIndex, recall: ReturnType<typeof casebookRecallPanel>}} Opened */
-  /** @typedef {{asked: string, count: number, scrolled: number, followed: string}} Place Where the reader was when they followed a result. */
+  /** @typedef {{asked: string, count: number, followed: string, top: number}} Place The link that the reader followed, and where it was in the window. */
 
   const BATCH = 15;
   /** A pause this long in the typing starts a search. */
@@ -73,23 +73,52 @@
   /**
    * @param {NonNullable<typeof listed>} listing
    * @param {Hit} hit
+   * @param {boolean} isResumed Whether the reader has come back to the list, which then must not move.
    * @returns {Promise<Node>}
    */
-  async function item({ index, results }, { id, through, isPartial }) {
-    const found = await index.describe(id, results.terms, results.phrase);
-    const url = new URL(casebook.href(found.address));
+  async function item({ index, results }, { id, through, isPartial }, isResumed) {
+    const [found, type] = [await index.item(id), index.typeOf(id)];
+    // A write-up's text says which section to link to. A page of messages is large, so it waits for its result to be seen.
+    const snippet = type === "message" && !isResumed ? undefined : await index.snippet(found, results);
+    const url = new URL(casebook.href(snippet?.anchor ? `${found.address}#${snippet.anchor}` : found.address));
     // The page takes the reader on to the words.
-    if (found.isInText && found.type !== "hypothesis") url.searchParams.set("q", results.text.slice(0, LONGEST_IN_LINK));
+    if (type === "message" || (snippet?.isInText && type !== "hypothesis")) url.searchParams.set("q", results.text.slice(0, LONGEST_IN_LINK));
     const node = /** @type {DocumentFragment} */ (blank.content.cloneNode(true));
-    Object.assign(casebook.one("a", HTMLAnchorElement, node), { href: url.href, textContent: found.title });
-    casebook.one(".badge", HTMLElement, node).textContent = found.type;
+    const title = found.author ? `${found.title}, by ${found.author}` : found.title;
+    Object.assign(casebook.one("a", HTMLAnchorElement, node), { href: url.href, textContent: title });
+    casebook.one(".badge", HTMLElement, node).textContent = type;
     if (isPartial) casebook.one(".badge", HTMLElement, node).after(" ", Object.assign(document.createElement("small"), { textContent: "closest" }));
-    casebook.one("li", HTMLElement, node).dataset.type = found.type;
+    casebook.one("li", HTMLElement, node).dataset.type = type;
     const text = casebook.one("p", HTMLElement, node);
     const note = `Cites a message that ${isPartial ? "has some of the words" : "matches"}. `;
     if (through !== undefined) text.append(Object.assign(document.createElement("em"), { textContent: note }));
-    text.append(...found.snippet.map(([piece, isMatch]) => (isMatch ? Object.assign(document.createElement("mark"), { textContent: piece }) : piece)));
+    if (snippet) text.append(...marked(snippet));
+    else fillWhenSeen(text, () => index.snippet(found, results));
     return node;
+  }
+
+  /**
+   * @param {Snippet} snippet
+   * @returns {(Node | string)[]}
+   */
+  function marked({ pieces }) {
+    return pieces.map(([piece, isMatch]) => (isMatch ? Object.assign(document.createElement("mark"), { textContent: piece }) : piece));
+  }
+
+  /**
+   * @param {HTMLElement} text
+   * @param {() => Promise<Snippet>} cut
+   * @returns {void}
+   */
+  function fillWhenSeen(text, cut) {
+    text.setAttribute("aria-busy", "true");
+    const observer = new IntersectionObserver(async (changes) => {
+      if (!changes.some(({ isIntersecting }) => isIntersecting)) return;
+      observer.disconnect();
+      await cut().then((snippet) => text.append(...marked(snippet)), () => text.isConnected && fail());
+      text.removeAttribute("aria-busy");
+    });
+    observer.observe(text);
   }
 
   /**
@@ -109,16 +138,16 @@
 
   /**
    * Shows the next results. The first is shown before the text of the others is asked for.
-   * @param {number} [count]
+   * @param {number} [count] How many a reader who has come back had before.
    * @returns {Promise<void>}
    */
-  async function showMore(count = BATCH) {
+  async function showMore(count) {
     const listing = listed;
     if (!listing) return;
     more.hidden = true;
-    const hits = listing.results.hits.slice(listing.count, listing.count + count);
+    const hits = listing.results.hits.slice(listing.count, listing.count + (count ?? BATCH));
     for (const batch of [hits.slice(0, 1), hits.slice(1)]) {
-      const items = batch.map((hit) => item(listing, hit));
+      const items = batch.map((hit) => item(listing, hit, count !== undefined));
       // The first failure is reported, and the rest are never awaited.
       Promise.allSettled(items);
       for (const pending of items) {
@@ -237,12 +266,14 @@
    * @param {Place} place
    * @returns {Promise<void>}
    */
-  async function resume({ count, scrolled, followed }) {
+  async function resume({ count, followed, top }) {
     const own = latest + 1;
     await search(Math.max(BATCH, count));
     if (own !== latest) return;
-    casebook.all("a", HTMLAnchorElement, list).find((link) => link.href === followed)?.focus({ preventScroll: true });
-    scroller.scrollTop = scrolled;
+    const link = casebook.all("a", HTMLAnchorElement, scroller).find(({ href }) => href === followed);
+    if (!link) return;
+    link.focus({ preventScroll: true });
+    scroller.scrollTop += link.getBoundingClientRect().top - top;
   }
 
   /** @type {Place | undefined} */
@@ -255,7 +286,7 @@
     const link = target instanceof Element ? target.closest("a") : null;
     if (!link) return;
     /** @type {Place} */
-    const left = { asked: JSON.stringify(asked()), count: listed?.count ?? 0, scrolled: scroller.scrollTop, followed: link.href };
+    const left = { asked: JSON.stringify(asked()), count: listed?.count ?? 0, followed: link.href, top: link.getBoundingClientRect().top };
     history.replaceState({ ...history.state, search: { ...history.state?.search, place: left } }, "");
   });
 

@@ -36,6 +36,8 @@ pub struct Theme {
     pub statics: BTreeMap<String, SourceFile>,
     /// Whether any template differs from the built-in ones, which are known to render.
     pub is_customised: bool,
+    /// Whether one of those may show an article's or a message's text, which search then cannot find on its page.
+    pub has_own_text_markup: bool,
     /// Whether pages must hold their previews, since the site's own files expect or draw them. The built-in
     /// scripts fetch them.
     pub holds_previews: bool,
@@ -67,15 +69,18 @@ impl Theme {
             let text = String::from_utf8_lossy(&content).replace('\r', "");
             sources.insert(name.clone(), Source::new(format!("templates/{name}"), text));
         }
-        let mut is_customised = false;
+        let (mut is_customised, mut has_own_text_markup) = (false, false);
         let mut holds_previews =
             ["preview.js", "evidence.js"].iter().any(|name| own_assets.contains_key(name));
         for source in templates {
             let name = source.path["templates/".len()..].to_owned();
+            let shows_text = name.starts_with("components/")
+                || ["case.html", "incident.html", "messages.html"].contains(&&*name);
             let replaced = sources.insert(name, Source::new(&source.path, source.text.clone()));
             let built_in = replaced.as_ref().map(|built_in| built_in.text.as_str());
             if built_in != Some(&source.text) {
                 is_customised = true;
+                has_own_text_markup |= shows_text;
                 holds_previews |= source.text.contains("previews")
                     || preview_component(&source.text) != built_in.and_then(preview_component);
             }
@@ -97,7 +102,16 @@ impl Theme {
         ));
 
         let tera = Tera::default();
-        let mut theme = Self { tera, sources, assets, statics, is_customised, holds_previews, revision };
+        let mut theme = Self {
+            tera,
+            sources,
+            assets,
+            statics,
+            is_customised,
+            has_own_text_markup,
+            holds_previews,
+            revision,
+        };
         theme.tera.autoescape_on([".html", ".htm", ".xml", ".svg"]);
         theme.tera.register_filter("count", |number: u64, kwargs: tera::Kwargs, _: &tera::State| {
             kwargs.must_get::<&str>("of").map(|noun| crate::base::display::count(number as usize, noun))

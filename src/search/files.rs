@@ -7,15 +7,10 @@ use borsh::{BorshDeserialize, BorshSerialize};
 use serde::Serialize;
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
-use super::catalogue::Id;
-use super::item::{ItemHead, SearchItem};
 use super::layout::IndexPart;
 use super::spelling;
 use crate::archive::route;
 use crate::base::json;
-
-/// The most in a file of texts, before compression, unless one item is larger.
-const TEXT_BYTES: usize = 128 * 1024;
 
 /// Where the files go. Paths are relative to the output folder.
 pub struct IndexDestination<'a> {
@@ -61,81 +56,8 @@ pub fn script(kind: &str, hash: &str, data: &[u8]) -> Vec<u8> {
     script
 }
 
-fn push_json(data: &mut Vec<u8>, value: &(impl Serialize + ?Sized)) {
+pub fn push_json(data: &mut Vec<u8>, value: &(impl Serialize + ?Sized)) {
     serde_json::to_writer(data, value).expect("a vector takes any bytes");
-}
-
-#[derive(Clone, PartialEq, BorshSerialize, BorshDeserialize)]
-pub struct TextFile {
-    /// How many items it has.
-    pub count: Id,
-    pub hash: String,
-}
-
-/// Writes files of `[item, item, …]`. An item is `[number, text, author, events]` for a message, or else
-/// `[address, title, quotations, anchor, text, anchor, text, …]`.
-pub struct TextWriter<'a> {
-    destination: &'a IndexDestination<'a>,
-    seed: u64,
-    files: Vec<TextFile>,
-    data: Vec<u8>,
-    count: Id,
-}
-
-impl<'a> TextWriter<'a> {
-    pub fn new(destination: &'a IndexDestination, seed: u64) -> Self {
-        Self { destination, seed, files: Vec::new(), data: Vec::with_capacity(TEXT_BYTES), count: 0 }
-    }
-
-    pub fn add(&mut self, items: &[SearchItem]) {
-        for item in items {
-            let texts: Vec<_> = item.sections.iter().map(|section| section.text()).collect();
-            if self.data.len() + texts.iter().map(String::len).sum::<usize>() > TEXT_BYTES {
-                self.end_file();
-            }
-            self.data.extend_from_slice(if self.count == 0 { b"[[" } else { b",[" });
-            match &item.head {
-                ItemHead::Message { number, author, events } => {
-                    self.data.extend_from_slice(number.to_string().as_bytes());
-                    self.push_field(&texts[0]);
-                    self.push_field(author);
-                    self.push_field(events);
-                }
-                ItemHead::Article { address, title } | ItemHead::Hypothesis { address, title } => {
-                    push_json(&mut self.data, address);
-                    self.push_field(title);
-                    self.push_field(&item.quotations);
-                    for (section, text) in item.sections.iter().zip(&texts) {
-                        self.push_field(&section.anchor);
-                        self.push_field(text);
-                    }
-                }
-            }
-            self.data.push(b']');
-            self.count += 1;
-        }
-    }
-
-    pub fn finish(mut self) -> Vec<TextFile> {
-        self.end_file();
-        self.files
-    }
-
-    fn push_field(&mut self, value: &impl Serialize) {
-        self.data.push(b',');
-        push_json(&mut self.data, value);
-    }
-
-    fn end_file(&mut self) {
-        if self.count == 0 {
-            return;
-        }
-        self.data.push(b']');
-        let hash = self.destination.store("texts", self.seed, &self.data);
-        self.files.push(TextFile { count: self.count, hash });
-        self.data.clear();
-        self.count = 0;
-    }
 }
 
 #[derive(Clone, PartialEq, BorshSerialize, BorshDeserialize)]
@@ -160,12 +82,13 @@ pub struct Shard {
 }
 
 /// Writes one part's files of `[term, postings, term, postings, …]`. A common term gets a shard of its
-/// own, so that its rare neighbours stay cheap to fetch.
+/// own, so that its rare neighbours stay cheap to fetch. Terms, and the list of words, are [`shortened`].
 pub struct ShardWriter<'a> {
     destination: &'a IndexDestination<'a>,
     part: IndexPart,
     shards: Vec<Shard>,
-    words: Vec<String>,
+    words: String,
+    last_word: String,
     data: Vec<u8>,
     bound: String,
     last_term: String,
@@ -173,8 +96,8 @@ pub struct ShardWriter<'a> {
 
 impl<'a> ShardWriter<'a> {
     pub fn new(destination: &'a IndexDestination, part: IndexPart) -> Self {
-        let (bound, last_term) = Default::default();
-        Self { destination, part, shards: Vec::new(), words: Vec::new(), data: Vec::new(), bound, last_term }
+        let (words, last_word, bound, last_term) = Default::default();
+        Self { destination, part, shards: Vec::new(), words, last_word, data: Vec::new(), bound, last_term }
     }
 
     /// Terms must come in order.
@@ -184,14 +107,16 @@ impl<'a> ShardWriter<'a> {
             let shared = term.bytes().zip(self.last_term.bytes()).take_while(|(a, b)| a == b).count();
             self.bound = term[..term.ceil_char_boundary(shared + 1)].to_owned();
         }
+        let previous = if self.data.is_empty() { "" } else { &self.last_term };
         self.data.push(if self.data.is_empty() { b'[' } else { b',' });
-        push_json(&mut self.data, term);
+        push_json(&mut self.data, &shortened(term, previous));
         self.data.extend_from_slice(b",\"");
         self.data.extend_from_slice(postings);
         self.data.push(b'"');
         term.clone_into(&mut self.last_term);
         if self.part.has_write_ups() && spelling::is_word(term) {
-            self.words.push(term.to_owned());
+            self.words.push_str(&shortened(term, &self.last_word));
+            term.clone_into(&mut self.last_word);
         }
     }
 
@@ -215,6 +140,14 @@ impl<'a> ShardWriter<'a> {
         self.shards.push(Shard { bound: std::mem::take(&mut self.bound), hash });
         self.data.clear();
     }
+}
+
+/// One digit for how many characters `term` shares with the start of `previous`, and then the rest of it. Only
+/// ASCII is shared, since a script counts other characters in another way.
+fn shortened(term: &str, previous: &str) -> String {
+    let shared =
+        term.bytes().zip(previous.bytes()).take(9).take_while(|(a, b)| a == b && a.is_ascii()).count();
+    [&"0123456789"[shared..=shared], &term[shared..]].concat()
 }
 
 #[cfg(test)]

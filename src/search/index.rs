@@ -7,7 +7,7 @@ use super::catalogue::{Id, Ids, ItemCatalogue};
 use super::corpus::Corpus;
 use super::filter::{IdFilter, SearchFilter};
 use super::index_cache::IndexCache;
-use super::item::{ItemHead, ItemSection, SearchItem};
+use super::item::{ItemHead, SearchItem};
 use super::ranking::{self, RankedItem, Ranking};
 use super::result::SearchResult;
 use super::segment::{Damaged, Segment};
@@ -60,6 +60,19 @@ impl From<Diagnostic> for SearchError {
     }
 }
 
+impl SavedIndex {
+    /// The index of an archive whose segments a build has just made.
+    pub fn new(archive: &Archive) -> Self {
+        Self::of(Corpus::new(archive))
+    }
+
+    fn of(corpus: Corpus) -> Self {
+        let groups = layout::parts(&corpus).into_iter().flat_map(|(_, groups)| groups);
+        let segments = groups.map(|group| (group.fingerprint, group.ids().collect())).collect();
+        Self { catalogue: corpus.catalogue, segments }
+    }
+}
+
 impl SearchIndex {
     /// Makes only the segments that the cache lacks.
     pub fn new(
@@ -68,12 +81,11 @@ impl SearchIndex {
         index_cache: &IndexCache,
     ) -> Result<Self, Diagnostic> {
         let corpus = Corpus::new(archive);
-        let groups: Vec<_> = layout::parts(&corpus).into_iter().flat_map(|(_, groups)| groups).collect();
-        let groups = Vec::from_iter(&groups);
+        let parts = layout::parts(&corpus);
+        let groups: Vec<_> = parts.iter().flat_map(|(_, groups)| groups).collect();
         let segments = index_cache.segments(&corpus, &groups, &|_, _| ())?;
         index_cache.retain(&groups, transcripts);
-        let listed = groups.iter().map(|group| (group.fingerprint, group.ids().collect())).collect();
-        Ok(Self { saved: SavedIndex { catalogue: corpus.catalogue, segments: listed }, segments })
+        Ok(Self { saved: SavedIndex::of(corpus), segments })
     }
 
     /// Fails if a segment is no longer in the cache.
@@ -108,22 +120,21 @@ impl SearchIndex {
         self.segments.iter().zip(self.saved.segments.iter().map(|(_, ids)| ids.as_slice()))
     }
 
-    /// An item's title, if it has one, and the text of each of its sections.
-    pub(super) fn texts(&self, transcripts: &Transcripts, id: Id) -> Result<Vec<String>, SearchError> {
-        if let Some((transcript, number)) = self.catalogue().message(id) {
-            let messages = transcripts.all[transcript.position].read(Range::single(number))?;
-            let item = SearchItem::message(messages.first().ok_or(Damaged)?);
-            return Ok(item.sections.iter().map(ItemSection::text).collect());
-        }
-        let SearchItem {
-            head: ItemHead::Article { title, .. } | ItemHead::Hypothesis { title, .. },
-            sections,
-            ..
-        } = self.stored_item(id)?
-        else {
-            return Err(SearchError::Damaged);
+    /// Lends an item to `look`. Only a message that the archive shows has an ID.
+    pub(super) fn read<T>(
+        &self,
+        transcripts: &Transcripts,
+        id: Id,
+        look: impl FnOnce(&SearchItem) -> T,
+    ) -> Result<T, SearchError> {
+        let Some((transcript, number)) = self.catalogue().message(id) else {
+            return Ok(look(&self.stored_item(id)?));
         };
-        Ok(std::iter::once(title).chain(sections.iter().map(ItemSection::text)).collect())
+        let message = transcripts.all[transcript.position].read(Range::single(number))?.pop();
+        let mut message = message.ok_or(Damaged)?;
+        // A call that waits on a command has a copy of it, from a message that may not be published.
+        message.calls_mut().for_each(|call| call.continues = None);
+        Ok(look(&SearchItem::message(&message)))
     }
 
     fn describe(
@@ -161,23 +172,19 @@ impl SearchIndex {
             let article = catalogue.article(hit.id).ok_or(Damaged)?;
             return Ok(found(address.clone(), &article.file, title.clone(), &item));
         };
-        let named = &transcripts.all[transcript.position];
-        let messages = named.read(Range::single(number))?;
-        let message = messages.first().ok_or(Damaged)?;
-        let mut item = SearchItem::message(message);
-        // The title names the author, so the snippet is of the text.
-        item.sections.truncate(1);
-        let by = message.author_name().map(|name| format!(", by {name}")).unwrap_or_default();
-        let title = format!("{}, message {number}{by}", transcript.title);
-        Ok(SearchResult {
-            transcript: Some(transcript.citation_name.clone()),
-            number: Some(number),
-            ..found(transcript.address(number), &named.path, title, &item)
+        self.read(transcripts, hit.id, |item| {
+            let by = if item.head.text().is_empty() { "" } else { ", by " };
+            let title = format!("{}, message {number}{by}{}", transcript.title, item.head.text());
+            SearchResult {
+                transcript: Some(transcript.citation_name.clone()),
+                number: Some(number),
+                ..found(transcript.address(number), &transcripts.all[transcript.position].path, title, item)
+            }
         })
     }
 
     /// An article or a hypothesis.
-    pub(super) fn stored_item(&self, id: Id) -> Result<SearchItem<'static>, Damaged> {
+    fn stored_item(&self, id: Id) -> Result<SearchItem<'static>, Damaged> {
         for (segment, runs) in self.segments() {
             let mut position = 0;
             for run in runs {

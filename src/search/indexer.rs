@@ -1,13 +1,13 @@
 //! Writes the index for the browser, and makes only the files whose batches have changed.
 
 use std::collections::BTreeMap;
-use std::sync::{Mutex, OnceLock};
+use std::sync::Mutex;
 
 use borsh::{BorshDeserialize, BorshSerialize};
 use rayon::prelude::*;
 
 use super::corpus::{Batch, Corpus};
-use super::files::{IndexDestination, PartFiles, ShardWriter, TextFile, TextWriter};
+use super::files::{IndexDestination, PartFiles, ShardWriter};
 use super::index_cache::{IndexCache, Observer, Scope};
 use super::item::SearchItem;
 use super::layout::{self, BatchGroup, IndexPart};
@@ -15,6 +15,7 @@ use super::manifest::{self, ListedPart};
 use super::merge::merge;
 use super::recall;
 use super::segment::Segment;
+use super::texts::{TextSource, TextWriter};
 use crate::archive::Archive;
 use crate::base::diagnostic::Diagnostic;
 use crate::base::fingerprint;
@@ -34,15 +35,9 @@ pub struct Indexer {
 /// The files that a run made, by the fingerprint of what they were made from.
 #[derive(Default, PartialEq, BorshSerialize, BorshDeserialize)]
 struct WrittenFiles {
-    texts: BTreeMap<u64, Vec<TextFile>>,
+    texts: BTreeMap<u64, String>,
     parts: BTreeMap<u64, PartFiles>,
     conclusions: recall::files::FileHashes,
-}
-
-/// The files of texts of one group, once they are kept or written.
-struct GroupTexts<'a> {
-    group: BatchGroup<'a>,
-    files: OnceLock<Vec<TextFile>>,
 }
 
 impl Indexer {
@@ -55,6 +50,7 @@ impl Indexer {
         &self,
         archive: &Archive,
         transcripts: &Transcripts,
+        source: TextSource,
         destination: &IndexDestination,
     ) -> Result<String, Diagnostic> {
         let index_cache = IndexCache::new(&self.cache, &archive.config, Scope::Published);
@@ -65,7 +61,7 @@ impl Indexer {
         };
         let corpus = Corpus::new(archive);
         let parts = layout::parts(&corpus);
-        let texts = keep_texts(&corpus, &earlier, destination);
+        let texts = TextWriter::new(&corpus, source, &earlier.texts, destination);
         let mut made = WrittenFiles::default();
 
         let mut changed_parts = Vec::new();
@@ -78,23 +74,20 @@ impl Indexer {
                 _ => changed_parts.push((*part, groups.as_slice())),
             }
         }
-        // Messages that are read for their terms are not read again for their texts.
-        let observer =
-            |batch: &Batch, items: &[SearchItem]| write_texts_of_batch(&texts, batch, items, destination);
+        let observer = |batch: &Batch, items: &[SearchItem]| texts.observe(batch, items);
         made.parts.extend(write_parts(&corpus, &index_cache, &changed_parts, &observer, destination)?);
-        let written = texts.into_par_iter().map(|texts| finish_texts(&corpus, texts, destination));
-        let texts: Vec<_> = written.collect::<Result<_, _>>()?;
+        let texts = texts.finish()?;
 
         let list = |(part, groups): &(IndexPart, Vec<BatchGroup>)| {
             ListedPart::new(groups, &made.parts[&part_fingerprint(*part, groups)])
         };
         let listed: Vec<_> = parts.iter().map(list).collect();
-        let text_files: Vec<_> = texts.iter().flat_map(|(_, files)| files).collect();
+        let text_files: Vec<_> = texts.iter().map(|file| (file.ids.clone(), &*file.hash)).collect();
         let (recall, conclusions) = recall::files::write(&corpus, &earlier.conclusions, destination);
         let hash = manifest::write(&corpus, &listed, &text_files, recall, destination);
 
         made.conclusions = conclusions;
-        made.texts.extend(texts);
+        made.texts.extend(texts.into_iter().map(|file| (file.fingerprint, file.hash)));
         if made != earlier {
             index_cache.put(WRITTEN_FILES, &made);
         }
@@ -139,54 +132,4 @@ fn write_parts(
         Ok((part_fingerprint(part, groups), writer.finish()))
     };
     jobs.into_par_iter().map(write).collect()
-}
-
-/// Every group of texts, with its files if the destination has kept them.
-fn keep_texts<'a>(
-    corpus: &'a Corpus,
-    earlier: &WrittenFiles,
-    destination: &IndexDestination,
-) -> Vec<GroupTexts<'a>> {
-    let keep = |group: BatchGroup<'a>| match earlier.texts.get(&group.fingerprint) {
-        Some(files) if destination.keeps("texts", files.iter().map(|file| &file.hash)) => {
-            GroupTexts { group, files: files.clone().into() }
-        }
-        _ => GroupTexts { group, files: OnceLock::new() },
-    };
-    layout::texts(corpus).into_par_iter().map(keep).collect()
-}
-
-/// Writes the texts of a batch that is a group by itself, unless that is done already.
-fn write_texts_of_batch(
-    texts: &[GroupTexts],
-    batch: &Batch,
-    items: &[SearchItem],
-    destination: &IndexDestination,
-) {
-    if let Ok(position) =
-        texts.binary_search_by_key(&batch.ids.start, |texts| texts.group.batches[0].ids.start)
-        && texts[position].group.batches.len() == 1
-    {
-        texts[position].files.get_or_init(|| {
-            let mut writer = TextWriter::new(destination, batch.key);
-            writer.add(items);
-            writer.finish()
-        });
-    }
-}
-
-/// Writes a group's texts unless that is done already, and gives its fingerprint and its files.
-fn finish_texts(
-    corpus: &Corpus,
-    GroupTexts { group, files }: GroupTexts,
-    destination: &IndexDestination,
-) -> Result<(u64, Vec<TextFile>), Diagnostic> {
-    if let Some(files) = files.into_inner() {
-        return Ok((group.fingerprint, files));
-    }
-    let mut writer = TextWriter::new(destination, group.batches[0].key);
-    for batch in &group.batches {
-        corpus.read(batch, |items| writer.add(items))?;
-    }
-    Ok((group.fingerprint, writer.finish()))
 }

@@ -43,16 +43,15 @@ impl<W: Write> Inverter<W> {
     }
 
     pub fn add(&mut self, item: &SearchItem) {
-        let title = match &item.head {
-            ItemHead::Article { title, .. } => Some((title, TITLE_WEIGHT)),
-            ItemHead::Hypothesis { title, .. } => Some((title, CLAIM_WEIGHT)),
-            ItemHead::Message { .. } => None,
+        let weight = match item.head {
+            ItemHead::Article { .. } => TITLE_WEIGHT,
+            ItemHead::Hypothesis { .. } => CLAIM_WEIGHT,
+            ItemHead::Message { .. } => 1,
         };
-        let mut length = 0;
-        if let Some((title, weight)) = title {
+        if !matches!(item.head, ItemHead::Message { .. }) {
             self.writer.add_item(item);
-            length += self.count_terms(item, title, weight);
         }
+        let mut length = self.count_terms(item, item.head.text(), weight);
         for section in &item.sections {
             length += self.count_terms(item, &section.heading, HEADING_WEIGHT);
             for piece in &section.pieces {

@@ -5,6 +5,7 @@ use std::borrow::Cow;
 use borsh::{BorshDeserialize, BorshSerialize};
 use serde_json::Value;
 
+use super::on_page;
 use super::recall::SequelEvent;
 use crate::archive::conclusions::{FIX, ROOT_CAUSE, SYMPTOM};
 use crate::archive::timeline::MarkOrigin;
@@ -17,6 +18,8 @@ use crate::transcript::{Message, Number};
 pub const SYMPTOMS_LABEL: &str = "Symptoms:";
 /// A symptom's words are indexed again with this prefix, so that recall can find them apart from the text.
 pub const SYMPTOM_PREFIX: &str = "symptom_";
+/// Of a longer text, only the two ends are read for a phrase or a snippet.
+pub const LONGEST_READ: usize = 512 * 1024;
 
 #[derive(BorshSerialize, BorshDeserialize)]
 pub struct SearchItem<'a> {
@@ -43,18 +46,31 @@ pub struct ItemSection<'a> {
     pub label: String,
     pub heading: String,
     pub pieces: Vec<Cow<'a, str>>,
+    /// Whether a browser can read it from the item's page. An item's sections of that kind stand together.
+    pub is_on_page: bool,
+}
+
+impl ItemHead {
+    /// Its words that are searched: a title, or a message's author.
+    pub fn text(&self) -> &str {
+        match self {
+            Self::Article { title, .. } | Self::Hypothesis { title, .. } => title,
+            Self::Message { author, .. } => author.as_deref().unwrap_or_default(),
+        }
+    }
 }
 
 impl<'a> SearchItem<'a> {
     pub fn message(message: &'a Message) -> Self {
-        let mut pieces = message.readable();
+        let (shown, mut others) = on_page::split(message);
         for call in message.calls() {
-            push_numbers(&call.input, &mut pieces);
+            push_numbers(&call.input, &mut others);
         }
-        let mut sections = vec![ItemSection::new("", pieces)];
-        let author = message.author_name();
-        sections.extend(author.map(|name| ItemSection::new("", vec![name.into()])));
-        let (author, events) = (author.map(str::to_owned), SequelEvent::all_in(message));
+        let mut sections = vec![ItemSection { is_on_page: !shown.is_empty(), ..ItemSection::new("", shown) }];
+        if !others.is_empty() {
+            sections.push(ItemSection::new("", others));
+        }
+        let (author, events) = (message.author_name().map(str::to_owned), SequelEvent::all_in(message));
         Self {
             head: ItemHead::Message { number: message.number, author, events },
             sections,
@@ -64,20 +80,24 @@ impl<'a> SearchItem<'a> {
 
     pub fn article(archive: &Archive, article: &'a Article) -> Self {
         let front = &article.document.front;
-        let mut sections = Vec::new();
-        let mut section = ItemSection::new("", Vec::from_iter(front.summary.as_deref().map(Cow::from)));
+        let mut sections =
+            vec![ItemSection::new("", Vec::from_iter(front.summary.as_deref().map(Cow::from)))];
+        let is_on_page = on_page::has_body(&article.document.body);
+        let mut section = ItemSection { is_on_page, ..ItemSection::default() };
         let label = |position| archive.written_label(article.citation(position));
         let mut quotations = Vec::new();
         for passage in article.document.body.labelled_passages(label) {
             push_quotations(&passage, &mut quotations);
             if let Some(anchor) = passage.heading {
                 sections.push(section);
-                section = ItemSection { anchor, heading: passage.text, ..ItemSection::default() };
+                section = ItemSection { anchor, heading: passage.text, is_on_page, ..ItemSection::default() };
             } else {
                 section.pieces.push(passage.text.into());
             }
         }
-        sections.push(section);
+        if !section.heading.is_empty() || !section.pieces.is_empty() {
+            sections.push(section);
+        }
 
         let mut notes = Vec::new();
         for mark in article.marks() {
@@ -197,16 +217,16 @@ impl<'a> ItemSection<'a> {
         Self { label: label.to_owned(), ..Self::new(anchor, pieces) }
     }
 
-    /// What a snippet is cut from. Of a huge output, only the two ends are kept for that.
+    /// What a snippet is cut from.
     pub fn text(&self) -> String {
-        const END: usize = 256 * 1024;
+        const END: usize = LONGEST_READ / 2;
         let mut text = self.label.clone() + &self.heading;
-        text.reserve(self.pieces.iter().map(|piece| piece.len().min(2 * END) + 1).sum());
+        text.reserve(self.pieces.iter().map(|piece| piece.len().min(LONGEST_READ) + 1).sum());
         for piece in &self.pieces {
             if !text.is_empty() {
                 text.push('\n');
             }
-            if piece.len() > 2 * END {
+            if piece.len() > LONGEST_READ {
                 text.push_str(&piece[..piece.floor_char_boundary(END)]);
                 text.push_str("\n…\n");
                 text.push_str(&piece[piece.floor_char_boundary(piece.len() - END)..]);

@@ -11,7 +11,6 @@ use crate::base::fingerprint;
 use crate::config::Publish;
 use crate::transcript::{Number, Range};
 
-const ARTICLE_PARTS: u64 = 2;
 const CITED_PARTS: u64 = 4;
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -38,7 +37,7 @@ impl IndexPart {
         // The low bits of a key say where groups end.
         let choice = batch.key >> 32;
         let (transcript, page) = match batch.source {
-            BatchSource::Article(_) => return Self::Articles(choice % ARTICLE_PARTS),
+            BatchSource::Article(_) => return Self::Articles(choice % article_parts(corpus)),
             BatchSource::Hypotheses(_) => return Self::Hypotheses,
             BatchSource::Page(transcript, page) => (&corpus.archive[transcript], page),
         };
@@ -62,8 +61,8 @@ impl IndexPart {
             Self::LastPages => 1,
             Self::LastThousands => 2,
             Self::EarlierPages => 3,
-            Self::Articles(choice) => 4 + choice,
-            Self::CitedPages(choice) => 4 + ARTICLE_PARTS + choice,
+            Self::CitedPages(choice) => 4 + choice,
+            Self::Articles(choice) => 4 + CITED_PARTS + choice,
         }
     }
 
@@ -76,6 +75,12 @@ impl IndexPart {
     pub fn shard_bytes(self) -> usize {
         if self == Self::EarlierPages { 32 * 1024 } else { 12 * 1024 }
     }
+}
+
+/// An edit rewrites one part and a query fetches from all of them, so both costs grow as the square root of
+/// the site: 4 parts for up to about 800 articles, 8 for 2,600, and 16 for 9,000.
+fn article_parts(corpus: &Corpus) -> u64 {
+    u64::from(corpus.catalogue.starts[1] / 32).isqrt().next_power_of_two()
 }
 
 impl<'a> BatchGroup<'a> {

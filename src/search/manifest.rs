@@ -7,7 +7,7 @@ use serde::Serialize;
 
 use super::catalogue::{Id, Ids};
 use super::corpus::{BatchSource, Corpus};
-use super::files::{self, IndexDestination, PartFiles, TextFile};
+use super::files::{self, IndexDestination, PartFiles};
 use super::layout::BatchGroup;
 use super::{recall, snippet};
 use crate::base::{json, slug};
@@ -76,11 +76,11 @@ impl ListedPart {
     }
 }
 
-/// Gives the manifest's hash. `texts` are in order of ID.
+/// Gives the manifest's hash. `texts` has the items and the hash of each file of texts, in order of ID.
 pub fn write(
     corpus: &Corpus,
     parts: &[ListedPart],
-    texts: &[&TextFile],
+    texts: &[(Ids, &str)],
     recall: recall::files::RecallManifest,
     destination: &IndexDestination,
 ) -> String {
@@ -116,14 +116,12 @@ pub fn write(
     hash
 }
 
-fn add_texts(links: &mut [SpanLinks], texts: &[&TextFile]) {
-    let mut start = 0;
-    for file in texts {
-        for span in spans(&(start..start + file.count)) {
-            links[span].text_starts.push(start);
-            links[span].texts.push_str(&file.hash);
+fn add_texts(links: &mut [SpanLinks], texts: &[(Ids, &str)]) {
+    for (ids, hash) in texts {
+        for span in spans(ids) {
+            links[span].text_starts.push(ids.start);
+            links[span].texts.push_str(hash);
         }
-        start += file.count;
     }
 }
 

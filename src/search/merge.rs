@@ -5,7 +5,7 @@ use std::collections::BinaryHeap;
 use std::collections::binary_heap::PeekMut;
 
 use super::postings;
-use super::segment::{Damaged, Segment, TermCursor};
+use super::segment::{Damaged, Segment, TermCursor, TermOrder};
 
 /// Hands each term to `take` in order, with the postings that count items by their positions in the
 /// part. The result does not depend on where segments and tables end.
@@ -18,7 +18,7 @@ pub fn merge(segments: &[Segment], mut take: impl FnMut(&str, &[u8])) -> Result<
     for segment in segments {
         for table in &segment.contents.tables {
             if let Some(cursor) = TermCursor::seek(segment, table, b"")? {
-                heap.push(Reverse((cursor.term().to_vec(), cursors.len())));
+                heap.push(Reverse((TermOrder::of(cursor.term()), cursor.term().to_vec(), cursors.len())));
                 cursors.push((cursor, offset));
             }
         }
@@ -26,20 +26,21 @@ pub fn merge(segments: &[Segment], mut take: impl FnMut(&str, &[u8])) -> Result<
     }
 
     let (mut term, mut list) = (Vec::new(), Vec::new());
-    while let Some(Reverse((first_term, _))) = heap.peek() {
+    while let Some(Reverse((_, first_term, _))) = heap.peek() {
         term.clone_from(first_term);
         list.clear();
-        let mut previous = 0;
+        let mut next = 0;
         while let Some(mut top) = heap.peek_mut()
-            && top.0.0 == term
+            && top.0.1 == term
         {
-            let Reverse((top_term, place)) = &mut *top;
+            let Reverse((order, top_term, place)) = &mut *top;
             let (cursor, offset) = &mut cursors[*place];
             let postings = cursor.postings();
-            postings::push_number(&mut list, *offset + postings.first - previous);
+            postings::push_skip(&mut list, *offset + postings.first - next);
             list.extend_from_slice(postings.rest);
-            previous = *offset + postings.last;
+            next = *offset + postings.last + 1;
             if cursor.advance()? {
+                *order = TermOrder::of(cursor.term());
                 cursor.term().clone_into(top_term);
             } else {
                 PeekMut::pop(top);

@@ -1,20 +1,37 @@
 //! The terms and postings of the items that have been indexed since a table was last written.
 
 use super::postings::{self, Impact, Postings};
+use super::segment::TermOrder;
 use super::vocabulary::Vocabulary;
 
 #[derive(Default)]
 pub struct PendingTable {
     pub vocabulary: Vocabulary,
-    /// In order of item. Adding each to a list of its term's own would wait for memory every time.
+    /// Each posting with its term's number, in order of item. Adding each to a list of its term's own would
+    /// wait for memory every time.
     postings: Vec<PendingPosting>,
+    /// Each item's position, and how many of `postings` are its own.
+    items: Vec<(u32, usize)>,
 }
 
-#[derive(Clone, Copy)]
-struct PendingPosting {
-    term: u32,
-    position: u32,
-    impact: Impact,
+/// An impact, and the number of a term or of an item. There are millions, so the two share four bytes.
+#[derive(Clone, Copy, Default)]
+struct PendingPosting(u32);
+
+impl PendingPosting {
+    const IMPACT_BITS: u32 = 6;
+
+    fn new(number: u32, impact: Impact) -> Self {
+        Self(number << Self::IMPACT_BITS | u32::from(impact))
+    }
+
+    fn number(self) -> u32 {
+        self.0 >> Self::IMPACT_BITS
+    }
+
+    fn impact(self) -> Impact {
+        (self.0 % (1 << Self::IMPACT_BITS)) as Impact
+    }
 }
 
 impl PendingTable {
@@ -24,9 +41,10 @@ impl PendingTable {
 
     /// Ends the item at `position`. `impact` is given how often it has each of its terms.
     pub fn end_item(&mut self, position: u32, impact: impl Fn(u32) -> Impact) {
-        for (term, uses) in self.vocabulary.take_counts() {
-            self.postings.push(PendingPosting { term, position, impact: impact(uses) });
-        }
+        let before = self.postings.len();
+        let counts = self.vocabulary.take_counts();
+        self.postings.extend(counts.map(|(term, uses)| PendingPosting::new(term, impact(uses))));
+        self.items.push((position, self.postings.len() - before));
     }
 
     /// Hands each term to `write`, in order.
@@ -34,34 +52,37 @@ impl PendingTable {
         // A counting sort. `ends` has where each term's postings start, until they are all in place.
         let mut ends = vec![0_u32; self.vocabulary.len()];
         for posting in &self.postings {
-            ends[posting.term as usize] += 1;
+            ends[posting.number() as usize] += 1;
         }
         let mut total = 0;
         for end in &mut ends {
             total += std::mem::replace(end, total);
         }
-        let mut by_term = vec![(0, 0); self.postings.len()];
-        for PendingPosting { term, position, impact } in self.postings {
-            by_term[ends[term as usize] as usize] = (position, impact);
-            ends[term as usize] += 1;
+        let mut by_term = vec![PendingPosting::default(); self.postings.len()];
+        let mut by_item = self.postings.into_iter();
+        for (position, count) in self.items {
+            for posting in by_item.by_ref().take(count) {
+                let end = &mut ends[posting.number() as usize];
+                by_term[*end as usize] = PendingPosting::new(position, posting.impact());
+                *end += 1;
+            }
         }
 
-        let mut in_order =
-            Vec::from_iter((0..ends.len()).map(|term| (self.vocabulary.text(term as u32), term)));
-        in_order.sort_unstable();
+        let text = |term: usize| self.vocabulary.text(term as u32);
+        let mut in_order = Vec::from_iter((0..ends.len()).map(|term| (TermOrder::of(text(term)), term)));
+        in_order.sort_unstable_by(|a, b| a.0.cmp(&b.0).then_with(|| text(a.1).cmp(text(b.1))));
         let mut rest = Vec::new();
-        for (text, term) in in_order {
+        for (_, term) in in_order {
             let start = if term == 0 { 0 } else { ends[term - 1] };
             let own = &by_term[start as usize..ends[term] as usize];
-            let (first, mut last) = (own[0].0, own[0].0);
+            let (first, mut next) = (own[0].number(), own[0].number());
             rest.clear();
-            postings::push_impact(&mut rest, own[0].1);
-            for &(position, impact) in &own[1..] {
-                postings::push_number(&mut rest, position - last);
-                postings::push_impact(&mut rest, impact);
-                last = position;
+            for posting in own {
+                postings::push_skip(&mut rest, posting.number() - next);
+                postings::push_impact(&mut rest, posting.impact());
+                next = posting.number() + 1;
             }
-            write(text, Postings { first, last, rest: &rest });
+            write(text(term), Postings { first, last: next - 1, rest: &rest });
         }
     }
 }

@@ -72,8 +72,12 @@ impl Phrase {
         }
         let mut tokenizer = Tokenizer::default();
         let mut line_start = 0;
-        for line in text.split('\n') {
-            let (closeness, offset) = self.find_in_line(&words_of(&mut tokenizer, line));
+        for (line, lower) in text.split('\n').zip(text.to_ascii_lowercase().split('\n')) {
+            // Splitting is slow, and a line of ASCII must have each word but for its ending.
+            let may_match =
+                self.words.iter().all(|sought| lower.contains(sought.start())) || !line.is_ascii();
+            let words = if may_match { words_of(&mut tokenizer, line) } else { Vec::new() };
+            let (closeness, offset) = self.find_in_line(&words);
             if closeness > best.0 {
                 best = (closeness, line_start + offset);
             }
@@ -115,6 +119,16 @@ impl Phrase {
 }
 
 impl PhraseWord {
+    /// What every word that it matches starts with. A number may be missing altogether.
+    fn start(&self) -> &str {
+        let term = &self.word.term;
+        match self.inflections.is_empty() {
+            _ if is_number(term) => "",
+            true => term,
+            false => &term[..term.len().saturating_sub("ies".len())],
+        }
+    }
+
     fn matches(&self, word: &LineWord) -> bool {
         word.term == self.word.term
             || self.inflections.contains(&word.term)

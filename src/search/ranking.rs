@@ -5,26 +5,34 @@
 //! words stand together come first.
 
 use std::cmp::Reverse;
-use std::collections::{BTreeMap, HashSet};
+use std::collections::BTreeMap;
 
 use rayon::prelude::*;
 
 use super::catalogue::Id;
 use super::filter::IdFilter;
 use super::index::{SearchError, SearchIndex};
+use super::item::SearchItem;
 use super::phrase::{Closeness, Phrase};
 use super::query::{ParsedQuery, WordMask};
 use super::score::{Scores, Terms};
 use super::spelling::{self, Respelling};
+use crate::archive::route;
 use crate::store::Transcripts;
 
-/// Limits on the items that are read to find a phrase. A browser fetches the text of neighbours in one
-/// file, so what counts most is how many runs of neighbours the items are in.
+/// Limits on the items that are read to find a phrase. A browser fetches the whole page that has an item, so
+/// what counts most is on how many pages the items are.
 const MOST_READ: usize = 500;
-const RUN_LENGTH: Id = 16;
-const MOST_WRITE_UP_RUNS: usize = 32;
-const MOST_CITED_RUNS: usize = 16;
-const MOST_MESSAGE_RUNS: usize = 48;
+const MOST_WRITE_UP_PAGES: usize = 96;
+const MOST_CITED_PAGES: usize = 8;
+const MOST_MESSAGE_PAGES: usize = 24;
+/// Pages are read this many at a time, until enough of their items have the phrase to fill a screen.
+const PAGES_AT_ONCE: usize = 8;
+const ENOUGH_FOUND: usize = 15;
+/// The index has the text of hypotheses, and this many count as a page.
+const HYPOTHESES_PER_PAGE: Id = 16;
+/// Where this many write-ups have every word and one has the phrase, messages are too far down to be read.
+const MANY_WRITE_UPS: usize = 100;
 /// The most messages that go before the write-ups, for having the very words that none of those has.
 const MOST_LEADING: usize = 3;
 /// Nearly every write-up has some word of a query. Where messages follow, a partial match is kept only in
@@ -157,20 +165,17 @@ impl Ranker<'_> {
             return Ok(());
         }
         let has_name = |id: Id| self.scores.items[id as usize].has_name;
-        let mut chosen = self.worth_reading(write_ups.iter(), MOST_WRITE_UP_RUNS);
-        let cited = messages.iter().filter(|message| self.filter.is_cited(message.id));
-        chosen.extend(self.worth_reading(cited, MOST_CITED_RUNS));
-        // The index knows which messages have a whole name. Only part of a longer one has to be looked for.
-        if !messages.iter().any(|message| has_name(message.id)) {
-            chosen.extend(self.worth_reading(messages.iter(), MOST_MESSAGE_RUNS));
+        let mut found = BTreeMap::new();
+        self.read(&self.pages(write_ups.iter(), MOST_WRITE_UP_PAGES), &mut found)?;
+        let are_many = write_ups.iter().filter(|write_up| !write_up.is_partial).count() >= MANY_WRITE_UPS;
+        if !are_many || !found.values().any(|closeness| *closeness == Closeness::AsTyped) {
+            let cited = messages.iter().filter(|message| self.filter.is_cited(message.id));
+            self.read(&self.pages(cited, MOST_CITED_PAGES), &mut found)?;
+            // The index knows which messages have a whole name. Only part of a longer one has to be looked for.
+            if !messages.iter().any(|message| has_name(message.id)) {
+                self.read(&self.pages(messages.iter(), MOST_MESSAGE_PAGES), &mut found)?;
+            }
         }
-        chosen.sort_unstable();
-        chosen.dedup();
-        let read = |id: Id| {
-            let texts = self.index.texts(self.transcripts, id)?;
-            Ok((id, texts.iter().map(|text| self.phrase.find(text).0).max().unwrap_or_default()))
-        };
-        let found: BTreeMap<_, _> = chosen.into_par_iter().map(read).collect::<Result<_, SearchError>>()?;
 
         for group in [write_ups, messages] {
             for item in group.iter_mut() {
@@ -182,20 +187,41 @@ impl Ranker<'_> {
         Ok(())
     }
 
-    /// The first of the items that have every word but the numbers.
-    fn worth_reading<'i>(&self, items: impl Iterator<Item = &'i RankedItem>, most_runs: usize) -> Vec<Id> {
-        let mut runs = HashSet::new();
-        let mut chosen = Vec::new();
+    /// The first of the items that have every word but the numbers, page by page.
+    fn pages<'i>(&self, items: impl Iterator<Item = &'i RankedItem>, most: usize) -> Vec<Vec<Id>> {
+        let catalogue = self.index.catalogue();
         let words = self.query.words & !self.query.numbers;
-        for item in items.filter(|item| self.has_all(item.id, words)).take(MOST_READ) {
-            if runs.len() < most_runs {
-                runs.insert(item.id / RUN_LENGTH);
-            }
-            if runs.contains(&(item.id / RUN_LENGTH)) {
-                chosen.push(item.id);
+        let mut pages: Vec<(Id, Vec<Id>)> = Vec::new();
+        for &RankedItem { id, .. } in items.filter(|item| self.has_all(item.id, words)).take(MOST_READ) {
+            let first = match catalogue.message(id) {
+                Some((transcript, number)) => transcript.ids_within(route::page_of(number)).start,
+                None => id - id.saturating_sub(catalogue.starts[1]) % HYPOTHESES_PER_PAGE,
+            };
+            match pages.iter_mut().find(|(other, _)| *other == first) {
+                Some((_, ids)) => ids.push(id),
+                None => pages.push((first, vec![id])),
             }
         }
-        chosen
+        pages.into_iter().take(most).map(|(_, ids)| ids).collect()
+    }
+
+    /// Notes in `found` how nearly the items on the first of `pages` have the phrase.
+    fn read(&self, pages: &[Vec<Id>], found: &mut BTreeMap<Id, Closeness>) -> Result<(), SearchError> {
+        let closeness = |item: &SearchItem| {
+            let in_sections = item.sections.iter().map(|section| self.phrase.find(&section.text()).0);
+            in_sections.fold(self.phrase.find(item.head.text()).0, Closeness::max)
+        };
+        let read = |id: Id| Ok((id, self.index.read(self.transcripts, id, closeness)?));
+        let mut as_typed = 0;
+        for some in pages.chunks(PAGES_AT_ONCE) {
+            let more: Vec<_> = some.concat().into_par_iter().map(read).collect::<Result<_, SearchError>>()?;
+            as_typed += more.iter().filter(|(_, closeness)| *closeness == Closeness::AsTyped).count();
+            found.extend(more);
+            if as_typed >= ENOUGH_FOUND {
+                break;
+            }
+        }
+        Ok(())
     }
 
     /// Adds the write-ups that cite one of `messages`, and lets each take the place of the best that it cites.

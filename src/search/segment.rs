@@ -11,7 +11,7 @@ use borsh::{BorshDeserialize, BorshSerialize};
 use xxhash_rust::xxh3::xxh3_64;
 
 use super::item::SearchItem;
-use super::postings::{self, Postings};
+use super::postings::Postings;
 
 /// A lookup reads and checks one block of each table.
 const BLOCK_BYTES: usize = 16 * 1024;
@@ -81,6 +81,19 @@ impl Segment {
     }
 }
 
+/// The start of a term as a number. Two of these compare as their terms do, or else are equal, and much faster.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub struct TermOrder(u64);
+
+impl TermOrder {
+    pub fn of(term: &[u8]) -> Self {
+        let mut start = [0; 8];
+        let length = term.len().min(start.len());
+        start[..length].copy_from_slice(&term[..length]);
+        Self(u64::from_be_bytes(start))
+    }
+}
+
 /// A place in a table, which moves through its terms in order.
 pub struct TermCursor<'a> {
     segment: &'a Segment,
@@ -116,10 +129,10 @@ impl<'a> TermCursor<'a> {
             start = 0;
         }
         let mut unread = &self.block[start..];
-        self.first = postings::take_number(&mut unread);
-        self.last = self.first + postings::take_number(&mut unread);
-        let term_length = postings::take_number(&mut unread) as usize;
-        let rest_length = postings::take_number(&mut unread) as usize;
+        self.first = take_number(&mut unread);
+        self.last = self.first + take_number(&mut unread);
+        let term_length = take_number(&mut unread) as usize;
+        let rest_length = take_number(&mut unread) as usize;
         let term_start = self.block.len() - unread.len();
         self.term = term_start..term_start + term_length;
         self.rest = self.term.end..self.term.end + rest_length;
@@ -170,7 +183,7 @@ impl<W: Write> SegmentWriter<W> {
             self.first_term = term.to_vec();
         }
         for number in [first, last - first, term.len() as u32, rest.len() as u32] {
-            postings::push_number(&mut self.block, number);
+            push_number(&mut self.block, number);
         }
         self.block.extend_from_slice(term);
         self.block.extend_from_slice(rest);
@@ -207,4 +220,25 @@ impl<W: Write> SegmentWriter<W> {
         self.written += bytes.len() as u64;
         block
     }
+}
+
+/// Seven bits to a byte, the lowest first, with the high bit set on all but the last.
+fn push_number(bytes: &mut Vec<u8>, mut number: u32) {
+    while number >= 128 {
+        bytes.push(number as u8 | 128);
+        number >>= 7;
+    }
+    bytes.push(number as u8);
+}
+
+fn take_number(bytes: &mut &[u8]) -> u32 {
+    let (mut number, mut shift) = (0, 0);
+    while let Some(byte) = bytes.split_off_first() {
+        number |= u32::from(byte & 127) << shift;
+        if *byte < 128 {
+            break;
+        }
+        shift += 7;
+    }
+    number
 }

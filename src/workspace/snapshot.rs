@@ -15,7 +15,7 @@ use crate::content::verdicts::{self, Verdicts};
 use crate::logs::folder;
 use crate::redact::picture;
 use crate::render::{Host, OutputFile, Page, Rendered, Renderer, Theme};
-use crate::search::{IndexDestination, Indexer};
+use crate::search::{IndexDestination, Indexer, TextSource};
 use crate::store::{Cache, Transcripts};
 
 #[derive(Clone)]
@@ -203,7 +203,9 @@ impl Site {
         indexer: &Indexer,
         destination: &IndexDestination,
     ) -> Rendered<()> {
-        let manifest = indexer.write(&self.archive, &self.transcripts, destination)?;
+        let is_readable = self.host == Host::Server && !self.theme.has_own_text_markup;
+        let source = if is_readable { TextSource::Pages } else { TextSource::Index };
+        let manifest = indexer.write(&self.archive, &self.transcripts, source, destination)?;
         let page = OutputFile { path: route::file(route::SEARCH), content: renderer.search_page(&manifest)? };
         if let Some(script) = renderer.as_script("search", &page) {
             (destination.write)(script.path, script.content);

@@ -63,7 +63,7 @@ test("the shared texts give the listed snippets", async (t) => {
   const page = await openSearch(t, root);
   for (const { claim, query, snippet } of CASES.snippets) {
     await ask(page, query);
-    assert.equal(await page.textContent(".results li p"), snippet, claim);
+    assert.equal(await page.textContent(".results li p:not([aria-busy])"), snippet, claim);
   }
 });
 
@@ -87,6 +87,21 @@ test("random queries on a random site rank as they do in the terminal", async (t
     const expected = JSON.parse(site.run("search", "--json", "--limit", "15", "--", query).stdout);
     await ask(page, query);
     assert.deepEqual(await listed(page, root), expected.map((found) => found.url), query);
+  }
+});
+
+test("a phrase is looked for on the same pages as in the terminal, where there are too many to read", async (t) => {
+  const words = (number, together) => `${"filler ".repeat(number % 17)}${number % together === 0 ? "cold start" : "start cold"}`;
+  const texts = Array.from({ length: 3000 }, (_, at) => `${words(at, 50)} ${at % 97 === 0 ? "warm boot" : "boot warm"}`);
+  const site = new Site().transcript("chat", texts.map((text) => ({ role: "user", text })));
+  for (let number = 0; number < 120; number++) site.write(`content/cases/${number}.md`, `${words(number, 4)} [msg chat:${1 + number * 25}]`);
+  const root = await site.publish();
+  for (const [query, type, readsMessages] of [["cold start", "", false], ["cold start", "message", true], ["warm boot", "", true]]) {
+    const page = await open(t, `${root}search/?${new URLSearchParams({ q: query, type })}`);
+    const expected = JSON.parse(site.run("search", "--json", "--limit", "15", ...(type ? ["--type", type] : []), query).stdout);
+    await page.waitForSelector(".results:not([aria-busy]) a");
+    assert.deepEqual(await listed(page, root), expected.map((found) => found.url), query);
+    assert.equal(page.requested.some((url) => url.includes("/transcripts/")), readsMessages, query);
   }
 });
 
@@ -188,9 +203,25 @@ test("a message has the tags of the cases that cite it, and a transcript narrows
 test("a result marks its match, and opens its message unfolded", async (t) => {
   const page = await openSearch(t);
   await ask(page, "treasure");
-  assert.deepEqual(await texts(page, ".results mark"), ["treasure"]);
+  await eventually(() => texts(page, ".results mark"), ["treasure"]);
   await page.click(".results a");
   await page.waitForSelector("#m1 details[open] pre:has-text('buried treasure')");
+});
+
+test("a message is listed before its page is fetched, and only if it is seen", async (t) => {
+  const texts = Array.from({ length: 1500 }, (_, at) => (at % 100 === 50 ? "quartz" : "hay"));
+  const root = await new Site().transcript("chat", texts.map((text) => ({ role: "user", text }))).publish();
+  const page = await open(t, `${root}search/`, { viewport: { width: 800, height: 600 } });
+  let release;
+  const held = new Promise((resolve) => (release = resolve));
+  await page.route("**/transcripts/**", (route) => held.then(() => route.continue()));
+  await ask(page, "quartz");
+  assert.equal((await listed(page, root)).length, 15);
+  release();
+  await page.waitForSelector(".results mark");
+  assert.equal(page.requested.includes(`${root}transcripts/chat/1400/`), false);
+  await page.locator(".results li").last().scrollIntoViewIfNeeded();
+  await page.waitForSelector(".results li:last-child mark");
 });
 
 test("many results come a batch at a time", async (t) => {
@@ -276,11 +307,13 @@ test("Back returns to the same place in a long list, on the page and over anothe
     await page.click("#casebook-more");
     const result = page.locator(".results a").nth(24);
     await result.scrollIntoViewIfNeeded();
+    await page.waitForFunction(() => [...document.querySelectorAll(".results [aria-busy]")].map((text) => text.getBoundingClientRect()).every(({ top, bottom }) => bottom < 100 || top > 500));
     const before = await result.boundingBox();
     await result.click();
     await page.waitForURL("**/transcripts/long/**");
     await page.goBack();
-    await eventually(() => result.boundingBox(), before);
+    // A page scrolls by whole pixels.
+    await eventually(async () => Math.abs((await result.boundingBox()).y - before.y) < 1, true);
     assert.equal(await result.evaluate((link) => link === document.activeElement), true);
   }
 });

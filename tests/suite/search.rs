@@ -236,6 +236,29 @@ fn all_adds_drafts_and_unpublished_messages() {
     assert_eq!(urls(&site, &["--all", "quartz"]), ["cases/a/", "transcripts/chat/0/#m1"]);
 }
 
+/// A shard leaves out the start that a term shares with the one before, so a look through its bytes proves nothing.
+#[test]
+fn the_shards_have_only_the_terms_of_what_is_published() {
+    let site = Site::new();
+    let say = |text| json!({"role": "user", "text": text});
+    site.settings("[transcripts]\npublish = \"cited\"\ncontext = 0")
+        .transcript("chat", [say("quart quartz"), say("quartzite")])
+        .write("content/cases/a.md", "# Quarry\n\nQuarrel [msg chat:1]")
+        .write("content/cases/b.md", "---\ndraft: true\n---\nquarter");
+    let mut terms = Vec::new();
+    for (_, script) in index_files(&site).iter().filter(|(path, _)| path.contains("terms.")) {
+        let data = &script[memchr::memchr(b',', script).unwrap() + 1..script.len() - ");\n".len()];
+        let mut term = String::new();
+        for shortened in serde_json::from_slice::<Vec<String>>(data).unwrap().iter().step_by(2) {
+            term.replace_range(shortened[..1].parse::<usize>().unwrap().., &shortened[1..]);
+            terms.push(term.clone());
+        }
+    }
+    terms.retain(|term| term.starts_with('q'));
+    terms.sort();
+    assert_eq!(terms, ["quarrel", "quarry", "quart", "quartz"]);
+}
+
 #[test]
 fn limit_keeps_the_best() {
     assert_eq!(urls(&shared().0, &["--limit", "1", "watchdog"]), ["cases/timer/"]);
@@ -370,6 +393,21 @@ fn a_cold_warm_stale_or_damaged_cache_gives_the_same_answer() {
     has(&expected.0, "cases/7/");
     settle();
     assert_eq!(answer(&[]), expected, "stale");
+}
+
+#[test]
+fn the_first_search_after_a_build_reads_no_case() {
+    let site = Site::new();
+    site.chat("chat", 2).write("content/cases/a.md", "The quartz [msg chat:1].");
+    // Only files that have lain this long are trusted to be unchanged.
+    std::thread::sleep(Duration::from_millis(2100));
+    site.build();
+    let cache = site.outside("home/.cache/casebook");
+    let documents = || Vec::from_iter(files_in(&cache).into_keys().filter(|path| path.contains("document")));
+    assert!(!documents().is_empty());
+    documents().iter().for_each(|path| fs::remove_file(cache.join(path)).unwrap());
+    assert_eq!(urls(&site, &["quartz"]), ["cases/a/"]);
+    assert!(documents().is_empty());
 }
 
 #[test]

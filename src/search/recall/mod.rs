@@ -29,7 +29,6 @@ use self::sequel::Sequel;
 pub(super) use self::sequel::SequelEvent;
 use super::catalogue::{Id, ItemCatalogue};
 use super::index::{SearchError, SearchIndex};
-use super::item::SearchItem;
 use super::result::{MessageLink, SearchResult};
 use super::segment::Damaged;
 use crate::archive::code::Ground;
@@ -37,7 +36,6 @@ use crate::archive::conclusions::last_word;
 use crate::archive::{Archive, Article};
 use crate::content::Purpose;
 use crate::store::Transcripts;
-use crate::transcript::Range;
 
 /// The most cases in an answer, and the most uncited messages.
 const MOST_SHOWN: usize = 3;
@@ -171,7 +169,7 @@ fn worth_reading(index: &SearchIndex, question: &RecallQuestion) -> Result<(Vec<
     Ok((written_up, uncited))
 }
 
-/// Those of the items that have the error, the best first. Only a message that the archive shows has an ID.
+/// Those of the items that have the error, the best first.
 fn read(
     index: &SearchIndex,
     transcripts: &Transcripts,
@@ -179,16 +177,7 @@ fn read(
     ids: &[Id],
 ) -> Result<Vec<MatchedItem>, SearchError> {
     let look = |id: &Id| -> Result<Option<MatchedItem>, SearchError> {
-        let error_match = match index.catalogue().message(*id) {
-            Some((transcript, number)) => {
-                let message = transcripts.all[transcript.position].read(Range::single(number))?.pop();
-                let mut message = message.ok_or(Damaged)?;
-                // A call that waits on a command has a copy of it, from a message that may not be published.
-                message.calls_mut().for_each(|call| call.continues = None);
-                error_match::find(question, &SearchItem::message(&message))
-            }
-            None => error_match::find(question, &index.stored_item(*id)?),
-        };
+        let error_match = index.read(transcripts, *id, |item| error_match::find(question, item))?;
         Ok(error_match.map(|error_match| MatchedItem { error_match, item: *id }))
     };
     let mut found: Vec<_> =
