@@ -9,6 +9,7 @@ use crate::base::diagnostic::report;
 use crate::base::{display, terminal};
 use crate::config;
 use crate::output::{self, Builder, Built};
+use crate::query;
 use crate::render::Host;
 use crate::workspace::watch::{Method, Watcher};
 use crate::workspace::{Listing, Workspace};
@@ -104,6 +105,9 @@ impl Args {
             return Ok(Exit::SiteHasErrors);
         };
 
+        if !self.drafts && !self.watch {
+            query::prepare_search(site, listing);
+        }
         let (contents, seconds) = (super::contents(&site.archive), started.elapsed().as_secs_f64());
         let mut status = format!("{contents} into {} in {seconds:.2} s", super::shown(folder));
         if self.watch {

@@ -11,5 +11,5 @@ pub use self::backlog::backlog;
 pub use self::code::recall_file;
 pub use self::hook::first_case;
 pub use self::message_search::MessageSearch;
-pub use self::search::{recall, search};
+pub use self::search::{prepare_search, recall, search};
 pub use self::selection::{select, selection_of};

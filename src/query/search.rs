@@ -45,6 +45,21 @@ pub fn recall(workspace: &mut Workspace, scope: Scope, text: &str) -> Result<Ans
     })
 }
 
+/// After a build of the published site, saves the next search from reading every case.
+pub fn prepare_search(site: &Site, listing: &Listing) {
+    let Some(files) = listing.settled_fingerprint() else { return };
+    let index_cache = IndexCache::new(&site.cache, &site.archive.config, Scope::Published);
+    let transcripts = revision(&site.transcripts);
+    let last: Option<LastSearch> = index_cache.get(LAST_SEARCH);
+    if last.is_none_or(|(last_files, last_transcripts, ..)| {
+        (last_files, last_transcripts) != (files, transcripts)
+    }) {
+        // A site that builds has no obstacles.
+        let saved: LastSearch = (files, transcripts, Vec::new(), SavedIndex::new(&site.archive));
+        index_cache.put(LAST_SEARCH, &saved);
+    }
+}
+
 pub(super) fn audience(scope: Scope) -> Audience {
     match scope {
         Scope::Published => Audience::Public,
