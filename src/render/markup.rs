@@ -10,6 +10,8 @@ use super::code;
 use super::html::{self, Html};
 
 pub fn write<'a>(mut events: impl Iterator<Item = Event<'a>>) -> Html {
+    /// Room for most messages, which saves growing the text several times.
+    const USUAL_BYTES: usize = 512;
     let mut table = OpenTable::default();
     let events = std::iter::from_fn(|| {
         let markup = match events.next()? {
@@ -26,7 +28,7 @@ pub fn write<'a>(mut events: impl Iterator<Item = Event<'a>>) -> Html {
         };
         Some(Event::Html(markup.into()))
     });
-    let mut html = String::new();
+    let mut html = String::with_capacity(USUAL_BYTES);
     pulldown_cmark::html::push_html(&mut html, events);
     Html(html)
 }

@@ -53,11 +53,14 @@ pub fn remark(
 /// The same with no links, for use inside one or in a list.
 pub fn plain_remark(article: &Article, key: RemarkKey, text: &str) -> Html {
     let Some(remark) = article.document.body.remark(key) else { return Html(escape(text)) };
-    let events = remark
-        .nodes()
-        .into_iter()
-        .filter_map(|node| if let Node::Event(event) = node { Some(event) } else { None });
-    markup::write(events)
+    let event = |node| match node {
+        Node::Event(event) => Some(event),
+        Node::StatementEnd(position) if article.sentence_standing(position).is_disputed() => {
+            Some(Event::InlineHtml(" <span class=\"badge failed\">disputed</span>".into()))
+        }
+        _ => None,
+    };
+    markup::write(remark.nodes().into_iter().filter_map(event))
 }
 
 #[derive(Serialize)]

@@ -67,7 +67,7 @@ impl<'a> From<LinkView<'a>> for ListedLink<'a> {
 }
 
 /// Cited messages, outside any prose.
-#[derive(Serialize)]
+#[derive(PartialEq, Serialize)]
 pub struct ReferenceView {
     pub label: String,
     pub url: Option<String>,

@@ -358,3 +358,22 @@ fn named_files_and_folders_are_all_that_is_reported() {
     site.write("content/transcripts/t.jsonl", "");
     site.run(&["check", "content/t/a.md"]).exits(1).says("empty-transcript");
 }
+
+#[test]
+fn a_disputed_note_or_summary_is_marked_wherever_it_is_shown() {
+    let site = Site::new();
+    site.transcript("t", [runs("make", 2, "undefined symbol")]);
+    let front = "---\ntranscript: t\nincident: i\nsummary: It said \"the disk was full today\" [msg 1].\ntimeline:\n\
+        - { msg: 1, kind: root-cause, note: 'It printed \"no route to the host\".' }\n\
+        - { msg: 1, kind: fix, note: 'It printed \"all of the tests passed\".' }\n---\nText.";
+    site.write("content/cases/a.md", front).build();
+    has(html::element(&site.page("cases/"), "article", "card"), ">disputed<");
+    has(html::element(&site.page("incidents/i/"), "div", "class=\"finding\""), ">disputed<");
+
+    let page = site.page("cases/a/");
+    let anchors = html::attributes(html::element(&page, "p", "claim-counts"), "href");
+    assert_eq!(anchors.len(), 3);
+    for anchor in anchors {
+        has(&page, &format!("id=\"{}\"", &anchor[1..]));
+    }
+}

@@ -15,7 +15,7 @@ use self::fold::FoldedText;
 pub use self::thread::ThreadView;
 use self::tool::ToolView;
 use super::html::{Html, Marked};
-use super::view::{CurrentPage, ListedLink, ReferenceView, Time};
+use super::view::{CurrentPage, ReferenceView, Time};
 use super::{OutputFile, Rendered};
 use crate::archive::route;
 use crate::archive::{Cited, LinkedTranscript, PictureSize};
@@ -27,10 +27,36 @@ use crate::transcript::{Attachment, Kind, Message, Number, Part, Range, Role};
 /// The most messages that one embed shows.
 pub const EMBEDDED_MESSAGES: usize = 20;
 
+/// Every key that a template is given or asks for costs time, and most messages have nothing in most keys. So
+/// the built-in theme gets a plain message without those.
 #[derive(Serialize)]
-pub struct MessageView<'a> {
+#[serde(untagged)]
+pub enum MessageView<'a> {
+    Plain(MessageBasics<'a>),
+    Detailed {
+        #[serde(flatten)]
+        basics: MessageBasics<'a>,
+        #[serde(flatten)]
+        details: Box<MessageDetails<'a>>,
+        has_details: bool,
+    },
+}
+
+#[derive(Serialize)]
+pub struct MessageBasics<'a> {
     number: Number,
     role: Role,
+    parts: Vec<PartView<'a>>,
+    time: Option<Time>,
+    model: Option<&'a str>,
+    url: String,
+    is_prompt: bool,
+    has_failure: bool,
+    backlinks: Vec<BacklinkView<'a>>,
+}
+
+#[derive(Default, PartialEq, Serialize)]
+pub struct MessageDetails<'a> {
     author: Option<&'a str>,
     is_bot: bool,
     /// The start of its thread, or the place where its branch begins.
@@ -42,19 +68,19 @@ pub struct MessageView<'a> {
     meaning: Option<Cow<'static, str>>,
     /// For a repeat, the message that it repeats.
     original: Option<ReferenceView>,
-    is_prompt: bool,
     /// Whether a subagent's parent sent it.
     is_task: bool,
     has_answer: bool,
-    has_failure: bool,
     /// False only under `serve`, which also shows the messages that are not published.
     published: bool,
-    time: Option<Time>,
-    model: Option<&'a str>,
     error: Option<&'a str>,
-    url: String,
-    parts: Vec<PartView<'a>>,
-    pub backlinks: Vec<BacklinkView<'a>>,
+    #[serde(flatten)]
+    surroundings: Surroundings,
+}
+
+/// What a transcript's page says of a message, beyond the message itself.
+#[derive(Default, PartialEq, Serialize)]
+pub struct Surroundings {
     /// The numbers just before it that the site does not have.
     pub gap: Option<NumberGap>,
     /// Whether it started a subagent in which something failed.
@@ -66,8 +92,10 @@ pub struct MessageView<'a> {
 
 #[derive(Serialize)]
 pub struct BacklinkView<'a> {
-    #[serde(flatten)]
-    pub link: ListedLink<'a>,
+    pub title: Cow<'a, str>,
+    pub url: String,
+    /// Whether it stands for the backlinks that are left out.
+    pub is_more: bool,
     pub sentence: Option<&'a str>,
     /// Whether the same article has the backlink before this one too.
     pub repeat: bool,
@@ -75,7 +103,7 @@ pub struct BacklinkView<'a> {
     pub about_url: Option<String>,
 }
 
-#[derive(Serialize)]
+#[derive(PartialEq, Serialize)]
 pub struct NumberGap {
     range: String,
     count: Number,
@@ -165,16 +193,33 @@ impl<'a> MessageWriter<'a> {
         Ok(Some(tera::Value::from_serializable(&Embed {
             transcript: &transcript.name,
             url,
-            messages: messages.iter().map(|message| writer.message(message)).collect(),
+            messages: messages
+                .iter()
+                .map(|message| writer.message(message, Vec::new(), Surroundings::default()))
+                .collect(),
             more: transcript.count(cited.range) - messages.len(),
         })))
     }
 
-    pub fn message(&mut self, message: &'a Message) -> MessageView<'a> {
+    pub fn message(
+        &mut self,
+        message: &'a Message,
+        backlinks: Vec<BacklinkView<'a>>,
+        surroundings: Surroundings,
+    ) -> MessageView<'a> {
         (self.number, self.stored) = (message.number, 0);
-        MessageView {
+        let basics = MessageBasics {
             number: message.number,
             role: message.role,
+            parts: message.parts.iter().map(|part| self.part(part, message)).collect(),
+            time: message.time.map(|time| self.view.time(time)),
+            model: message.model.as_deref(),
+            url: self.view.href(&route::messages(&self.transcript.name, Range::single(message.number))),
+            is_prompt: message.is_prompt(),
+            has_failure: message.has_failure(),
+            backlinks,
+        };
+        let details = MessageDetails {
             author: message.author_name(),
             is_bot: message.is_from_bot(),
             reply_to: message.reply_to.map(|number| self.reference(number)),
@@ -183,21 +228,18 @@ impl<'a> MessageWriter<'a> {
             kind: message.kind,
             meaning: message.meaning(),
             original: message.repeats.map(|number| self.reference(number)),
-            is_prompt: message.is_prompt(),
             is_task: self.transcript.outline.header.is_subagent() && message.task().is_some(),
             has_answer: message.has_answer(),
-            has_failure: message.has_failure(),
             published: self.transcript.is_published(message.number),
-            time: message.time.map(|time| self.view.time(time)),
-            model: message.model.as_deref(),
             error: message.error.as_deref(),
-            url: self.view.href(&route::messages(&self.transcript.name, Range::single(message.number))),
-            parts: message.parts.iter().map(|part| self.part(part, message)).collect(),
-            backlinks: Vec::new(),
-            gap: None,
-            has_failed_subagent: false,
-            thread: None,
-            starts_chapter: None,
+            surroundings,
+        };
+        let has_details = message.parts.is_empty()
+            || details != MessageDetails { published: true, ..MessageDetails::default() };
+        if has_details || self.view.theme.is_customised {
+            MessageView::Detailed { basics, details: Box::new(details), has_details }
+        } else {
+            MessageView::Plain(basics)
         }
     }
 

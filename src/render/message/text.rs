@@ -16,7 +16,7 @@ pub fn html(text: &str) -> Html {
         other => other,
     });
 
-    let mut events = Vec::new();
+    let mut events = Vec::with_capacity(16);
     let mut closers = Vec::new();
     let mut in_code = false;
     for event in TextMergeStream::new(parsed) {

@@ -8,7 +8,7 @@ use crate::render::Rendered;
 use crate::render::view::CurrentPage;
 use crate::transcript::Number;
 
-#[derive(Serialize)]
+#[derive(PartialEq, Serialize)]
 pub struct ThreadView {
     /// The number of the message that opened it.
     opener: Number,

@@ -128,6 +128,7 @@ fn resolution<'a>(archive: &Archive, article: &'a Article) -> impl Hash + use<'a
 
 /// All that an article's card shows.
 pub(super) fn card(archive: &Archive, article: &Article) -> u64 {
+    let summarised = view::summarised_by(archive, article);
     fingerprint::of(&(
         article.document.revision,
         article.date.map(|when| when.date),
@@ -135,6 +136,13 @@ pub(super) fn card(archive: &Archive, article: &Article) -> u64 {
         article.incident.map(|incident| archive[incident].document.revision),
         article.place.map(|place| (SeriesData::new(archive, place), archive[place.transcript].revision)),
         article.cases.len(),
-        view::summarised_by(archive, article).document.revision,
+        summarised.document.revision,
+        // Only a summary that the author wrote can be disputed.
+        summarised
+            .document
+            .front
+            .summary
+            .is_some()
+            .then_some((&summarised.claim_results, &summarised.verdicts)),
     ))
 }

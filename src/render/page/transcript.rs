@@ -6,7 +6,7 @@ use tera::Context;
 use super::{contents, overview};
 use crate::archive::{LinkedTranscript, TranscriptId, route};
 use crate::config::Publish;
-use crate::render::message::{BacklinkView, MessageWriter, NumberGap, ThreadView, gist};
+use crate::render::message::{BacklinkView, MessageWriter, NumberGap, Surroundings, ThreadView, gist};
 use crate::render::spending::SpendingView;
 use crate::render::view::{CurrentPage, LinkView, ListedLink, Pager, Time};
 use crate::render::{OutputFile, Rendered, abridged};
@@ -209,16 +209,15 @@ pub fn messages<'a>(
     let mut above = None;
     let mut views = Vec::new();
     for message in &messages {
-        let mut shown = writer.message(message);
-        shown.gap = message.number.checked_sub(1).and_then(|last| NumberGap::new(expected, last));
-        expected = message.number.saturating_add(1);
-        shown.backlinks = backlink_views(view, id, message.number);
-        shown.has_failed_subagent = failed_below.contains(&message.number);
-        shown.thread = ThreadView::new(view, transcript, message.number, above)?;
-        above = Some(message.number);
-        shown.starts_chapter =
-            view.archive.chapters(id).iter().position(|one| one.range.first == message.number);
-        views.push(shown);
+        let number = message.number;
+        let surroundings = Surroundings {
+            gap: number.checked_sub(1).and_then(|last| NumberGap::new(expected, last)),
+            has_failed_subagent: failed_below.contains(&number),
+            thread: ThreadView::new(view, transcript, number, above)?,
+            starts_chapter: view.archive.chapters(id).iter().position(|one| one.range.first == number),
+        };
+        (expected, above) = (number.saturating_add(1), Some(number));
+        views.push(writer.message(message, backlink_views(view, id, number), surroundings));
     }
     context.insert("messages", &views);
 
@@ -267,22 +266,24 @@ fn backlink_views<'a>(view: &CurrentPage<'a>, id: TranscriptId, number: Number) 
         let link = view.link_to_origin(article, backlink.origin);
         let sentence = article.citation_at(backlink.origin).map(|citation| citation.sentence.as_str());
         let repeat = previous_article == Some(article.id);
-        let is_new_paragraph =
-            sentence.is_some() && views.last().is_none_or(|last| last.link.url != link.url);
+        let is_new_paragraph = sentence.is_some() && views.last().is_none_or(|last| last.url != link.url);
         if !repeat || is_new_paragraph {
             let about_url = article.is_about(id, number).then(|| view.link(article).url);
-            views.push(BacklinkView { link: link.into(), sentence, repeat, about_url });
+            views.push(BacklinkView {
+                title: link.title.into(),
+                url: link.url,
+                is_more: false,
+                sentence,
+                repeat,
+                about_url,
+            });
         }
         previous_article = Some(article.id);
     }
     if backlinks.more > 0 {
         let url = view.href(&(route::transcript(&view.archive[id].name) + "#casebook-cited-by"));
-        views.push(BacklinkView {
-            link: ListedLink::more(backlinks.more, url),
-            sentence: None,
-            repeat: false,
-            about_url: None,
-        });
+        let ListedLink { title, url, is_more } = ListedLink::more(backlinks.more, url);
+        views.push(BacklinkView { title, url, is_more, sentence: None, repeat: false, about_url: None });
     }
     views
 }
