@@ -35,8 +35,8 @@ struct Shown {
 
 struct Routed {
     site: Arc<Site>,
-    /// Every page, by the path of its file.
-    pages: HashMap<String, Page>,
+    /// Every page, by the path of its file. The page that was just saved is found without this.
+    pages: OnceLock<HashMap<String, Page>>,
     /// The search page and its index. They are costly, so they are made on first use and then kept.
     search: OnceLock<Rendered<HashMap<String, Vec<u8>>>>,
 }
@@ -53,13 +53,7 @@ pub enum HttpAnswer {
 impl Served {
     pub fn next(&self, version: String, snapshot: &Snapshot) -> Self {
         let routed = snapshot.sound_site().map(|site| {
-            let renderer = site.renderer();
-            let pages = renderer
-                .pages()
-                .into_iter()
-                .map(|page| (route::file(&renderer.address(&page)), page))
-                .collect();
-            Arc::new(Routed { site: Arc::clone(site), pages, search: OnceLock::new() })
+            Arc::new(Routed { site: Arc::clone(site), pages: OnceLock::new(), search: OnceLock::new() })
         });
         Self {
             version,
@@ -82,7 +76,7 @@ impl Served {
                 HttpAnswer::File(self.decorate(Some(shown), &self.problems))
             }
             Ok(Some(file)) => HttpAnswer::File(file),
-            Ok(None) if good.pages.contains_key(&format!("{path}/index.html")) => HttpAnswer::AddSlash,
+            Ok(None) if good.page(&format!("{path}/index.html")).is_some() => HttpAnswer::AddSlash,
             Ok(None) => HttpAnswer::Missing(self.decorate(Some(good.not_found()), &self.problems)),
             Err(problem) => {
                 crate::base::terminal::diagnostics(std::slice::from_ref(&problem));
@@ -103,11 +97,8 @@ impl Served {
         let Some(good) = &self.good else { return state(None, &self.problems) };
         let path = route::file(address);
         // The search page's revision does not depend on its content, so skip making the index.
-        let file = if good.pages.get(&path) == Some(&Page::Search) {
-            Ok(Some(Vec::new()))
-        } else {
-            good.file(&path)
-        };
+        let file =
+            if good.page(&path) == Some(Page::Search) { Ok(Some(Vec::new())) } else { good.file(&path) };
         match file {
             Ok(Some(html)) => state(Some(good.revision(&path, &html)), &self.problems),
             Ok(None) => state(Some(good.not_found().revision), &self.problems),
@@ -148,6 +139,13 @@ const BLANK: &str =
     "<!doctype html><html lang=\"en\"><meta charset=\"utf-8\"><title>casebook</title><body></body></html>";
 
 impl Routed {
+    fn page(&self, path: &str) -> Option<Page> {
+        let renderer = self.site.renderer();
+        let with_path = |page| (route::file(&renderer.address(&page)), page);
+        let all = || self.pages.get_or_init(|| renderer.pages().into_iter().map(with_path).collect());
+        renderer.article_or_asset_at(path).or_else(|| all().get(path).cloned())
+    }
+
     fn not_found(&self) -> Shown {
         let html = self.site.renderer().not_found("/").unwrap_or_else(|_| BLANK.into());
         Shown { revision: self.revision(route::NOT_FOUND, &html), html }
@@ -155,7 +153,7 @@ impl Routed {
 
     fn revision(&self, path: &str, html: &[u8]) -> u64 {
         let Site { archive, theme, .. } = &*self.site;
-        let own = match self.pages.get(path) {
+        let own = match &self.page(path) {
             // Leave out the index's hash, or every new message would reload the page. Its script finds the
             // new index.
             Some(Page::Search) => fingerprint::of(&self.site.renderer().search_page("").ok()),
@@ -186,16 +184,16 @@ impl Routed {
     /// The content of the file at `path`. A picture or a long text beside a page is made by rendering that
     /// page.
     fn file(&self, path: &str) -> Rendered<Option<Vec<u8>>> {
-        let beside = || self.pages.get(&format!("{}/index.html", path.rsplit_once('/')?.0));
-        let sitemap = || self.pages.get(route::SITEMAP).filter(|_| path.starts_with("sitemap-"));
-        let Some(page) = self.pages.get(path).or_else(beside).or_else(sitemap) else { return Ok(None) };
+        let beside = || self.page(&format!("{}/index.html", path.rsplit_once('/')?.0));
+        let sitemap = || self.page(route::SITEMAP).filter(|_| path.starts_with("sitemap-"));
+        let Some(page) = self.page(path).or_else(beside).or_else(sitemap) else { return Ok(None) };
         let render = || {
             let files = Mutex::new(HashMap::default());
             let keep = |file: OutputFile| {
                 drop(files.lock().expect("no thread panics with the lock").insert(file.path, file.content))
             };
             self.site
-                .make(&self.site.renderer(), page, &keep)
+                .make(&self.site.renderer(), &page, &keep)
                 .map(|()| files.into_inner().expect("no thread panics with the lock"))
         };
         match page {

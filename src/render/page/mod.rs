@@ -99,6 +99,20 @@ impl Renderer<'_> {
         pages
     }
 
+    /// The article or the asset whose file is at `path`, found without listing every page.
+    pub fn article_or_asset_at(&self, path: &str) -> Option<Page> {
+        if self.theme.statics.contains_key(path) {
+            return None;
+        }
+        let Some(address) = path.strip_suffix("index.html") else {
+            let (name, _) = self.theme.assets.iter().find(|(_, asset)| asset.path == path)?;
+            return Some(Page::Asset(name.clone()));
+        };
+        let slug = address.split_once('/')?.1.strip_suffix('/')?;
+        let mut with_slug = self.archive.listed_articles().filter(|article| article.document.slug == slug);
+        Some(Page::Article(with_slug.find(|article| article.address() == address)?.id))
+    }
+
     /// Reports the aliases and static files that cannot have the paths that they ask for, and the
     /// paths that Windows or macOS cannot store.
     pub fn check_paths(&self, problems: &mut Vec<Diagnostic>) {

@@ -84,7 +84,9 @@ impl Renderer<'_> {
         };
         for article in &archive.articles {
             let file = &article.document.source.path;
-            check(&article.address(), file, "file or its `slug`");
+            if windows::reserved_name(&article.document.slug).is_some() {
+                check(&article.address(), file, "file or its `slug`");
+            }
             if let Some(incident) = article.incident
                 && !archive[incident].document.has_file()
             {

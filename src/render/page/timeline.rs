@@ -13,14 +13,16 @@ use crate::render::html::{Html, escape};
 use crate::render::message::gist::{Gist, Length};
 use crate::render::prose::{self, Marks};
 use crate::render::spending::SpendingView;
-use crate::render::view::{CurrentPage, LinkView, ReferenceView, Time};
+use crate::render::view::{CurrentPage, LinkView, Time};
 
 #[derive(Serialize)]
 pub struct TimelineEntryView<'a> {
     id: String,
-    /// Absent for a moment outside any transcript.
-    #[serde(flatten)]
-    reference: Option<ReferenceView>,
+    /// These three are a reference's, unless the moment is outside any transcript. They are spelled out since
+    /// `flatten` would copy every key of every entry.
+    label: Option<String>,
+    url: Option<String>,
+    preview: Option<String>,
     time: Option<Time>,
     /// Whether its date differs from that of the last entry with a time.
     starts_day: bool,
@@ -128,7 +130,9 @@ pub fn list<'a>(
         };
         views.push(TimelineEntryView {
             id: entry_id(position),
-            reference: entry.cited.map(|cited| view.reference(cited, Some(article))),
+            label: entry.cited.map(|cited| view.archive.label(cited, Some(article))),
+            url: entry.cited.and_then(|cited| view.cited(cited)),
+            preview: entry.cited.and_then(|cited| view.preview_id(cited)),
             time,
             starts_day,
             starts_authored_day,
