@@ -35,7 +35,8 @@ pub fn first(text: &str) -> Option<Span> {
     let start = text.find(char::is_alphanumeric)?;
     let rest = &text[start..];
     for (at, c) in rest.char_indices() {
-        let joins = "'’.,_".contains(c) && rest[at + c.len_utf8()..].starts_with(char::is_alphanumeric);
+        let joins = matches!(c, '\'' | '’' | '.' | ',' | '_')
+            && rest[at + c.len_utf8()..].starts_with(char::is_alphanumeric);
         if !c.is_alphanumeric() && !joins {
             return Some(start..start + at);
         }

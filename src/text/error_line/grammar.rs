@@ -44,14 +44,10 @@ pub struct SharedPattern {
 
 impl SharedPattern {
     pub fn compile(&self) -> Regex {
-        Regex::new(&self.in_rust_syntax()).expect("the pattern is valid")
-    }
-
-    pub(super) fn in_rust_syntax(&self) -> String {
         let flags = if self.ignores_case { "(?i)" } else { "" };
         let source =
             self.source.replace(r"\b", r"(?-u:\b)").replace(r"\d", "[0-9]").replace(r"\w", "[[:word:]]");
-        format!("{flags}{source}")
+        Regex::new(&format!("{flags}{source}")).expect("the pattern is valid")
     }
 }
 

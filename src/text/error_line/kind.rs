@@ -5,7 +5,7 @@
 
 use std::sync::LazyLock;
 
-use regex::{Regex, RegexSet, RegexSetBuilder};
+use regex::Regex;
 use serde::Serialize;
 
 use super::grammar::{SharedPattern, any_case, exact};
@@ -85,11 +85,9 @@ pub(super) const SHAPES: &[(LineKind, SharedPattern)] = &[
 ];
 
 static COMPILED_PREFIX: LazyLock<Regex> = LazyLock::new(|| PREFIX.compile());
-static COMPILED_SHAPES: LazyLock<RegexSet> = LazyLock::new(|| {
-    let shapes = SHAPES.iter().map(|(_, shape)| shape.in_rust_syntax());
-    // Varied output overflows the default cache of states again and again, which is over ten times slower.
-    RegexSetBuilder::new(shapes).dfa_size_limit(64 << 20).build().expect("the shapes are valid")
-});
+/// A `RegexSet` would take three times as long, since most shapes alone rule a line out at its first bytes.
+static COMPILED_SHAPES: LazyLock<Vec<(LineKind, Regex)>> =
+    LazyLock::new(|| SHAPES.iter().map(|(kind, shape)| (*kind, shape.compile())).collect());
 
 impl LineKind {
     pub fn of(line: &str) -> Self {
@@ -142,10 +140,13 @@ impl<'a> ClassifiedLine<'a> {
     /// `start` is where `line` is in its output.
     fn new(line: &'a str, start: usize) -> Self {
         let line = line.trim_end();
-        let head = line.char_indices().nth(LONGEST).map_or(line, |(end, _)| &line[..end]);
+        let mut head = line;
+        if line.len() > LONGEST {
+            head = line.char_indices().nth(LONGEST).map_or(line, |(end, _)| &line[..end]);
+        }
         let (prefix, text) = line.split_at(COMPILED_PREFIX.find(head).map_or(0, |prefix| prefix.end()));
-        let shape = COMPILED_SHAPES.matches(&head[prefix.len()..]).iter().next();
-        let kind = shape.map_or(LineKind::Plain, |position| SHAPES[position].0);
+        let fitting = COMPILED_SHAPES.iter().find(|(_, shape)| shape.is_match(&head[prefix.len()..]));
+        let kind = fitting.map_or(LineKind::Plain, |(kind, _)| *kind);
         Self { kind, text, span: start + prefix.len()..start + line.len(), prefix }
     }
 }

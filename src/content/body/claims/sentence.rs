@@ -271,9 +271,10 @@ fn split(text: &str, span: &Span, special: Vec<(Span, WordKind)>) -> Vec<Sentenc
 
 /// `from` is where the word before ends.
 fn push(words: &mut Vec<SentenceWord>, text: &str, from: usize, span: Span, kind: WordKind) {
-    let mark_before = text[from..span.start].chars().rfind(|c| ",;:—·".contains(*c)).unwrap_or(' ');
+    let mark_before =
+        text[from..span.start].chars().rfind(|c| matches!(c, ',' | ';' | ':' | '—' | '·')).unwrap_or(' ');
     let lower = if kind == WordKind::Plain { word::fold(&text[span.clone()]) } else { String::new() };
-    let starts_clause = ";—".contains(mark_before)
+    let starts_clause = matches!(mark_before, ';' | '—')
         || CONJUNCTIONS.contains(&lower.as_str())
         || (mark_before == ',' && LOOSE_CONJUNCTIONS.contains(&lower.as_str()));
     let clause = words.last().map_or(0, |last| last.clause + usize::from(starts_clause));

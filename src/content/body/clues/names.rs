@@ -61,7 +61,7 @@ pub fn in_block(text: &str, tally: &mut ClueTally) {
 
 /// What may be a name in a text, without its addresses and its redacted parts.
 fn tokens(text: &str) -> impl Iterator<Item = &str> {
-    let is_inside = |c: char| word::is_spaced(c) || "_./:-".contains(c);
+    let is_inside = |c: char| word::is_spaced(c) || matches!(c, '_' | '.' | '/' | ':' | '-');
     // Most of a text is words in lower case, so those are passed over first.
     let may_have_name = |stretch: &&str| {
         !stretch.bytes().all(|byte| byte.is_ascii_lowercase())
