@@ -20,6 +20,6 @@ def contents(output: Path) -> dict[Path, Content]:
     return found
 
 
-def changed_sizes(before: dict[Path, Content], after: dict[Path, Content]) -> list[int]:
+def changed_sizes(before: dict[Path, Content], after: dict[Path, Content]) -> dict[Path, int]:
     """The whole size of each file that is new or has other bytes. A removed file costs nothing to push."""
-    return [content.size for path, content in after.items() if before.get(path) != content]
+    return {path: content.size for path, content in after.items() if before.get(path) != content}

@@ -6,6 +6,7 @@
 rows:
   cold       build with an empty cache and no output, its peak memory, and check
   hugo       Hugo's build of the same text, in turn with casebook's
+  defaults   the cold build with default settings, which publish only cited messages
   unchanged  build with nothing changed
   edited     build with one case changed
   show       show NAME:N, warm
@@ -34,7 +35,7 @@ import rivals
 import serving
 from measure import WORK, Casebook, Cost, release_binary, remove, run, typical
 
-USUAL_ROWS = ["cold", "hugo", "unchanged", "edited", "show", "search", "output", "serve"]
+USUAL_ROWS = ["cold", "hugo", "defaults", "unchanged", "edited", "show", "search", "output", "serve"]
 ROWS = [*USUAL_ROWS, "pagefind"]
 # The cache trusts a file's time stamps only once the file is 2 seconds old.
 SETTLE_SECONDS = 2.1
@@ -102,6 +103,8 @@ class Benchmark:
 
     def run(self, rows: list[str]) -> None:
         self.report.heading(self.corpus)
+        if "defaults" in rows:
+            self.report.cost("build, cold, default settings", self.with_default_settings())
         cold = self.cold(rows)
         settle()
         if "cold" in rows:
@@ -143,6 +146,15 @@ class Benchmark:
                 together = (hugo.seconds + index.seconds) / build.seconds
                 self.report.cost("Pagefind, once", index, f"with Hugo, {together:.1f} times a cold build")
         return build
+
+    def with_default_settings(self) -> Cost:
+        settings = self.site / "site.toml"
+        original = settings.read_text(encoding="utf-8")
+        try:
+            settings.write_text('title = "Corpus"\n', encoding="utf-8")
+            return typical([self.casebook.cold_build(self.site).cost for _ in range(self.runs)])
+        finally:
+            settings.write_text(original, encoding="utf-8")
 
     def hugo_build(self) -> Cost:
         site = self.corpus / "hugo"
@@ -190,7 +202,9 @@ class Benchmark:
         self.casebook.run(self.site, "build")
         before = changes.contents(self.site / "public")
         whole = sum(content.size for content in before.values())
-        self.report.row("whole output", f"{whole / 1e6:7.1f} MB in {len(before):,} files")
+        sources = sum(path.stat().st_size for path in (self.site / "content").rglob("*") if path.is_file())
+        ratio = f"{whole / sources:.2f} times the sources"
+        self.report.row("whole output", f"{whole / 1e6:7.1f} MB in {len(before):,} files, {ratio}")
         for name, path, text in additions:
             try:
                 (self.site / path).write_text(text, encoding="utf-8")
@@ -198,7 +212,9 @@ class Benchmark:
             finally:
                 (self.site / path).unlink()
             sizes = changes.changed_sizes(before, changes.contents(self.site / "public"))
-            self.report.row(name, f"{sum(sizes) / 1e6:7.1f} MB in {len(sizes):,} files changed")
+            # Programs read archive.json as one file, so any change rewrites all of it.
+            aside = f"and archive.json, {sizes.pop(self.site / 'public/archive.json', 0) / 1e6:.1f} MB"
+            self.report.row(name, f"{sum(sizes.values()) / 1e6:7.1f} MB in {len(sizes):,} files changed, {aside}")
 
     def serve(self) -> None:
         settle()
