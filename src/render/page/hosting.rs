@@ -157,7 +157,7 @@ impl Renderer<'_> {
 
     /// A site's own template gets every article at once, unless it links to the other files.
     pub(super) fn llms_files(&self) -> Vec<Portion> {
-        const ARTICLES_IN_FILE: usize = 500;
+        const ARTICLES_IN_FILE: usize = 250;
         if self.theme.mentions(route::LLMS, "further_files") {
             portions::of_articles(self.archive, ARTICLES_IN_FILE)
         } else {
