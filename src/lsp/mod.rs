@@ -1,4 +1,4 @@
-//! The language server: evidence under an editor's cursor. `docs/writing/editors.md` says what it offers.
+//! The language server: evidence under an editor's cursor. `docs/writing/previewing-and-editors.md` says what it offers.
 //!
 //! One thread takes [`ServerEvent`]s in turn and answers from a site's latest snapshot. Whatever has to read
 //! every transcript is left to the [`background`]. All text that goes to the editor is redacted.

@@ -1,4 +1,4 @@
--- Edits a case in Neovim, with the settings that docs/writing/editors.md gives for its version. neovim.sh runs this.
+-- Edits a case in Neovim, with the settings that docs/writing/previewing-and-editors.md gives for its version. neovim.sh runs this.
 
 local PATIENCE_MS = 30000
 local LINE = 3
@@ -16,7 +16,7 @@ local function wait_until(what, condition)
 end
 
 local function apply_documented_settings()
-  local manual = table.concat(vim.fn.readfile(vim.env.REPOSITORY .. "/docs/writing/editors.md"), "\n")
+  local manual = table.concat(vim.fn.readfile(vim.env.REPOSITORY .. "/docs/writing/previewing-and-editors.md"), "\n")
   local newer, older = manual:match("```lua\n(.-)```.-```lua\n(.-)```")
   assert(loadstring(vim.fn.has("nvim-0.11") == 1 and newer or older))()
 end

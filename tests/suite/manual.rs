@@ -100,7 +100,6 @@ fn the_readme_leads_to_every_page() {
 
 #[test]
 fn every_command_is_listed_and_every_flag_that_is_named_exists() {
-    const OF_OTHER_PROGRAMS: [&str; 2] = ["delete", "logs"];
     let completions = Site::new().run(&["completions", "fish"]).exits(0).stdout;
 
     let mut commands = captures(r#"_needs_command" -f -a "(\w+)""#, &completions);
@@ -112,9 +111,13 @@ fn every_command_is_listed_and_every_flag_that_is_named_exists() {
     for (path, page) in pages().iter().filter(|(path, _)| !path.ends_with("templates.md")) {
         for event in events(page) {
             let Event::Code(code) = event else { continue };
+            let first = code.split(' ').next().unwrap();
+            let is_ours = first == "casebook" || first.starts_with("--") || commands.contains(first);
+            if !is_ours {
+                continue;
+            }
             for flag in captures(r"(?:^| )--([a-z][a-z-]+)", &code) {
-                let is_known = flags.contains(&flag) || OF_OTHER_PROGRAMS.contains(&flag.as_str());
-                assert!(is_known, "{path}: there is no `--{flag}`");
+                assert!(flags.contains(&flag), "{path}: there is no `--{flag}`");
             }
         }
     }
