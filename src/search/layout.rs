@@ -77,10 +77,10 @@ impl IndexPart {
     }
 }
 
-/// An edit rewrites one part and a query fetches from all of them, so both costs grow as the square root of
-/// the site: 4 parts for up to about 800 articles, 8 for 2,600, and 16 for 9,000.
+/// An edit rewrites one part and a query fetches from all of them, so both costs grow as the square root of the
+/// site: 4 parts for up to 800 articles, and 8 for up to 2,600. Past 16, a query would make too many requests.
 fn article_parts(corpus: &Corpus) -> u64 {
-    u64::from(corpus.catalogue.starts[1] / 32).isqrt().next_power_of_two()
+    u64::from(corpus.catalogue.starts[1] / 32).isqrt().next_power_of_two().min(16)
 }
 
 impl<'a> BatchGroup<'a> {

@@ -14,7 +14,8 @@ pub struct PendingTable {
     items: Vec<(u32, usize)>,
 }
 
-/// An impact, and the number of a term or of an item. There are millions, so the two share four bytes.
+/// An impact, and the number of a term or of an item. There are millions, so the two share four bytes. A table
+/// ends long before its numbers need more.
 #[derive(Clone, Copy, Default)]
 struct PendingPosting(u32);
 
