@@ -167,6 +167,9 @@ const casebookSearchText = (() => {
     return run ? [BUT_FOR_NUMBERS, run[0].start] : [APART, 0];
   }
 
+  /** @type {(one: string, other: string) => string} */
+  const sharedStart = (one, other) => (other.startsWith(one) ? one : sharedStart(one.slice(0, -1), other));
+
   /**
    * The best that any line of a text has of a phrase, and the offset at which it first does.
    * @param {Phrase} phrase
@@ -178,7 +181,7 @@ const casebookSearchText = (() => {
     let best = [APART, 0];
     if (phrase.length === 0) return best;
     // Splitting is slow, and a line of ASCII must have each word but for its ending.
-    const stems = phrase.filter(({ term }) => !isNumber(term)).map(({ term, forms }) => (forms.length > 1 ? term.slice(0, -3) : term));
+    const stems = phrase.filter(({ term }) => !isNumber(term)).map(({ forms }) => forms.reduce(sharedStart));
     let lineStart = 0;
     for (const line of text.split("\n")) {
       const lower = line.toLowerCase();

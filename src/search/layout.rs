@@ -70,10 +70,14 @@ impl IndexPart {
         matches!(self, Self::Articles(_) | Self::Hypotheses)
     }
 
-    /// The size at which a shard ends. Small shards cost a reader less, but the part that holds
-    /// most of a large site would have too many.
+    /// The size at which a shard ends. Small shards cost a reader less, which counts most where parts are many,
+    /// but the part that holds most of a large site would have too many.
     pub fn shard_bytes(self) -> usize {
-        if self == Self::EarlierPages { 32 * 1024 } else { 12 * 1024 }
+        match self {
+            Self::Articles(_) => 6 * 1024,
+            Self::EarlierPages => 32 * 1024,
+            _ => 12 * 1024,
+        }
     }
 }
 

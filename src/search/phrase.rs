@@ -1,6 +1,8 @@
 //! Whether a query's words stand together in a text. The index has no positions, so this is told from
 //! the text of the best candidates. `static/search-text.js` does the same in the browser.
 
+use std::borrow::Cow;
+
 use super::query::{MOST_WORDS, is_number};
 use super::tokens::{TermKind, Tokenizer};
 use crate::base::diagnostic::Span;
@@ -37,7 +39,7 @@ struct LineWord {
     term: String,
     span: Span,
     /// What lies between it and the word before, or one space if that has any.
-    joint: String,
+    joint: Cow<'static, str>,
 }
 
 impl Phrase {
@@ -71,11 +73,11 @@ impl Phrase {
             return best;
         }
         let mut tokenizer = Tokenizer::default();
+        let starts: Vec<_> = self.words.iter().map(PhraseWord::start).collect();
         let mut line_start = 0;
         for (line, lower) in text.split('\n').zip(text.to_ascii_lowercase().split('\n')) {
             // Splitting is slow, and a line of ASCII must have each word but for its ending.
-            let may_match =
-                self.words.iter().all(|sought| lower.contains(sought.start())) || !line.is_ascii();
+            let may_match = starts.iter().all(|start| lower.contains(start)) || !line.is_ascii();
             let words = if may_match { words_of(&mut tokenizer, line) } else { Vec::new() };
             let (closeness, offset) = self.find_in_line(&words);
             if closeness > best.0 {
@@ -121,12 +123,11 @@ impl Phrase {
 impl PhraseWord {
     /// What every word that it matches starts with. A number may be missing altogether.
     fn start(&self) -> &str {
-        let term = &self.word.term;
-        match self.inflections.is_empty() {
-            _ if is_number(term) => "",
-            true => term,
-            false => &term[..term.len().saturating_sub("ies".len())],
+        let mut start = if is_number(&self.word.term) { "" } else { &self.word.term };
+        while !self.inflections.iter().all(|inflection| inflection.starts_with(start)) {
+            start = &start[..start.len() - 1];
         }
+        start
     }
 
     fn matches(&self, word: &LineWord) -> bool {
@@ -142,7 +143,7 @@ fn words_of(tokenizer: &mut Tokenizer, line: &str) -> Vec<LineWord> {
     tokenizer.split(line, |term, kind, span| {
         if kind == TermKind::Part {
             let gap = &line[end..span.start];
-            let joint = if gap.contains([' ', '\t', '\n']) { " " } else { gap }.to_owned();
+            let joint = if gap.contains([' ', '\t', '\n']) { " ".into() } else { gap.to_owned().into() };
             end = span.end;
             words.push(LineWord { term: term.to_owned(), span, joint });
         }
