@@ -122,8 +122,9 @@ impl Shards {
         remove_from(&self.cache, &file.path);
         // The text is gone only if the disk fails and the author saves in the same run. To stop is then
         // better than to publish a page without it.
-        let source =
-            source_at(file, revision).expect("a document changed while its cache was damaged; run again");
+        let Some(source) = source_at(file, revision) else {
+            panic!("`{}` changed while its copy in the cache was damaged; run the command again", file.path);
+        };
         self.parse(source).document.body.packed.bytes().into_owned()
     }
 }

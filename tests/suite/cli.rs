@@ -203,7 +203,7 @@ fn timings_name_each_stage_and_progress_stays_out_of_a_pipe() {
         .collect();
     assert_eq!(
         stages,
-        ["listing", "reading", "linking", "checking", "templates", "pages and index", "moving in"]
+        ["listing", "reading", "templates", "linking", "checking", "pages and index", "moving in"]
     );
     assert!(!run.stderr.contains('\r'));
 }
