@@ -14,7 +14,7 @@ use crate::transcript::Number;
 
 /// The result of each claim with its position, in order. Most claims have none.
 #[derive(Clone, Debug, Default, Hash, BorshSerialize, BorshDeserialize)]
-pub struct ClaimResults(Vec<(usize, ClaimResult)>);
+pub struct ClaimResults(Box<[(usize, ClaimResult)]>);
 
 #[derive(Clone, Debug, Hash, BorshSerialize, BorshDeserialize)]
 pub enum ClaimResult {
@@ -68,7 +68,8 @@ impl ClaimResults {
     /// `results` has an entry for each claim.
     pub fn new(results: Vec<Option<ClaimResult>>) -> Self {
         let numbered = results.into_iter().enumerate();
-        Self(numbered.filter_map(|(position, result)| Some((position, result?))).collect())
+        let found: Vec<_> = numbered.filter_map(|(position, result)| Some((position, result?))).collect();
+        Self(found.into())
     }
 
     pub fn get(&self, claim: usize) -> Option<&ClaimResult> {

@@ -76,6 +76,9 @@ fn run(context: &Context, findings: &mut Findings) -> Result<(), Diagnostic> {
 
 /// The results of every article, from the memo where it has them.
 fn results(context: &Context) -> Result<Vec<Arc<ClaimResults>>, Diagnostic> {
+    /// Quotations are sought for many articles at once, since they may cite one long range. To take all of a
+    /// large site's would take too much memory.
+    const AT_ONCE: usize = 2000;
     let articles = &context.archive.articles;
     let keys: Vec<_> = articles.par_iter().map(|article| key(context, article)).collect();
     let mut known = context.memo.claim_results.get();
@@ -88,13 +91,14 @@ fn results(context: &Context) -> Result<Vec<Arc<ClaimResults>>, Diagnostic> {
         }
     }
     if !new_articles.is_empty() {
-        // Quotations are sought for all articles at once, since many may cite one long range.
-        let of_quotations = quotation::judge(context, &new_articles)?;
-        let judge_rest = |(article, results): (&&Article, _)| judge(context, article, results);
-        let judged: Vec<_> = new_articles.par_iter().zip(of_quotations).map(judge_rest).collect();
         let updated = Arc::make_mut(&mut known);
-        for (key, results) in new_keys.into_iter().zip(judged) {
-            updated.insert(key, Arc::new(results?));
+        for (keys, articles) in new_keys.chunks(AT_ONCE).zip(new_articles.chunks(AT_ONCE)) {
+            let of_quotations = quotation::judge(context, articles)?;
+            let judge_rest = |(article, results): (&&Article, _)| judge(context, article, results);
+            let judged: Vec<_> = articles.par_iter().zip(of_quotations).map(judge_rest).collect();
+            for (key, results) in keys.iter().zip(judged) {
+                updated.insert(*key, Arc::new(results?));
+            }
         }
         // A result that is no longer in use may quote words that have since been taken out of a log.
         let in_use: foldhash::HashSet<_> = keys.iter().collect();

@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 
 use jiff::Timestamp;
-use serde::Serialize;
+use serde::{Serialize, Serializer};
 
 use super::actions;
 use crate::archive::claim_result::Counts;
@@ -20,8 +20,11 @@ use crate::transcript::Number;
 struct Data<'a> {
     version: u32,
     title: &'a str,
-    cases: Vec<Case<'a>>,
-    incidents: Vec<Incident<'a>>,
+    /// These two are most of a large file, so each item is made as it is written.
+    #[serde(serialize_with = "write_cases")]
+    cases: &'a Archive,
+    #[serde(serialize_with = "write_incidents")]
+    incidents: &'a Archive,
     transcripts: Vec<TranscriptData<'a>>,
     actions: Vec<ActionData<'a>>,
 }
@@ -126,8 +129,8 @@ pub fn archive_json(archive: &Archive) -> Vec<u8> {
     let data = Data {
         version: 1,
         title: &archive.config.title,
-        cases: archive.cases.iter().map(|id| case(archive, &archive[*id])).collect(),
-        incidents: archive.incidents.iter().map(|id| incident(archive, &archive[*id])).collect(),
+        cases: archive,
+        incidents: archive,
         transcripts: archive.listed_transcripts().map(|id| transcript(archive, &archive[id])).collect(),
         actions: archive
             .incidents
@@ -137,6 +140,14 @@ pub fn archive_json(archive: &Archive) -> Vec<u8> {
             .collect(),
     };
     crate::base::json::to_string(&data).into_bytes()
+}
+
+fn write_cases<S: Serializer>(archive: &Archive, out: S) -> Result<S::Ok, S::Error> {
+    out.collect_seq(archive.cases.iter().map(|id| case(archive, &archive[*id])))
+}
+
+fn write_incidents<S: Serializer>(archive: &Archive, out: S) -> Result<S::Ok, S::Error> {
+    out.collect_seq(archive.incidents.iter().map(|id| incident(archive, &archive[*id])))
 }
 
 fn common<'a>(archive: &'a Archive, article: &'a Article) -> Common<'a> {
