@@ -68,7 +68,6 @@ pub fn link(sources: &Sources, audience: Audience, problems: &mut Vec<Diagnostic
         tags: Vec::new(),
         pictures: BTreeMap::new(),
         picture_sizes: Arc::clone(&sources.picture_sizes),
-        related_calls: Default::default(),
         clue_index: OnceLock::new(),
         linking: OnceLock::new(),
         sections: OnceLock::new(),

@@ -46,7 +46,6 @@ mod withhold;
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Index;
-use std::sync::atomic::AtomicUsize;
 use std::sync::{Arc, OnceLock};
 
 pub use article::{
@@ -92,8 +91,6 @@ pub struct Archive {
     pub pictures: BTreeMap<String, SourceFile>,
     /// By the path of its file.
     pub picture_sizes: Arc<BTreeMap<String, PictureSize>>,
-    /// How often related cases have been asked for.
-    related_calls: AtomicUsize,
     /// This and the next two are made on first use, since only pages need them.
     clue_index: OnceLock<related::ClueIndex>,
     /// For each article, those that link to it.

@@ -5,9 +5,6 @@
 
 use std::cmp::Reverse;
 use std::ops::Range;
-use std::sync::atomic::Ordering;
-
-use foldhash::HashSet;
 
 use super::{Archive, Article, ArticleId};
 use crate::content::body::clues::{Clue, ClueKind};
@@ -59,15 +56,12 @@ struct Holder {
 }
 
 impl ClueIndex {
-    /// Of the clues whose keys are wanted.
-    fn new(archive: &Archive, is_wanted: impl Fn(u64) -> bool) -> Self {
+    fn new(archive: &Archive) -> Self {
         let mut holders = Vec::new();
         let mut totals = vec![0; archive.articles.len()];
         for &case in &archive.cases {
             for (position, Clue { key, kind, .. }) in archive[case].document.body.clues.iter().enumerate() {
-                if is_wanted(*key) {
-                    holders.push(Holder { key: *key, kind: *kind, case, position });
-                }
+                holders.push(Holder { key: *key, kind: *kind, case, position });
                 if *kind != ClueKind::Error {
                     totals[case.0] += weight(*kind);
                 }
@@ -99,17 +93,8 @@ impl ClueIndex {
 impl Archive {
     /// The few cases that are most like `case`, the most alike first. A weak likeness is left out.
     pub fn related_cases<'a>(&'a self, case: &'a Article) -> Vec<RelatedCase<'a>> {
-        /// A server makes a page or two after a save, which need only the clues of their own cases.
-        const CALLS_WITHOUT_INDEX: usize = 6;
+        let index = self.clue_index.get_or_init(|| ClueIndex::new(self));
         let clues = &case.document.body.clues;
-        let own_index;
-        let index = if self.related_calls.fetch_add(1, Ordering::Relaxed) < CALLS_WITHOUT_INDEX {
-            let keys: HashSet<_> = clues.iter().map(|clue| clue.key).collect();
-            own_index = ClueIndex::new(self, |key| keys.contains(&key));
-            &own_index
-        } else {
-            self.clue_index.get_or_init(|| ClueIndex::new(self, |_| true))
-        };
         let mut matches = Vec::new();
         for (position, others) in &index.comparisons[case.id.0] {
             for other in &index.holders[others.clone()] {
