@@ -32,7 +32,7 @@
     return new Map(names.length === 0 ? [[NOBODY, "Nobody"]] : names.map((name) => [name.dataset.owner ?? "", name.textContent ?? ""]));
   }
 
-  await casebook.joinRows(".actions tbody");
+  if (document.getElementById("casebook-more-rows")) await casebook.joinRows(".actions tbody");
   const rows = casebook.all(".actions tbody tr", HTMLElement);
   const now = today(form.dataset.timezone);
   /** @type {Map<string, string>} */

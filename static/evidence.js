@@ -64,7 +64,7 @@ const casebookMessages = (() => {
           element.setAttribute(attribute, URL.parse(element.getAttribute(attribute) ?? "", address)?.href ?? "");
         }
       }
-      casebookLanding.sumUpReasoning(copy);
+      document.dispatchEvent(new CustomEvent("casebook-copied", { detail: copy }));
       return copy;
     });
   }

@@ -7,7 +7,7 @@
   const form = document.getElementById("casebook-claims");
   if (!(form instanceof HTMLFormElement)) return;
 
-  await casebook.joinRows(".hypotheses tbody");
+  if (document.getElementById("casebook-more-rows")) await casebook.joinRows(".hypotheses tbody");
   const body = casebook.one(".hypotheses tbody", HTMLElement);
   const rows = casebook.all("tr", HTMLElement, body);
   const verdictOf = (/** @type {HTMLElement} */ row) => (row.dataset.verdict === "dead-end" ? "ruled-out" : row.dataset.verdict);

@@ -228,6 +228,7 @@ const casebookLanding = (() => {
   }
 
   sumUpReasoning(document);
+  document.addEventListener("casebook-copied", (event) => event instanceof CustomEvent && sumUpReasoning(event.detail));
   landInArticle();
-  return { fetchText, reveal, scrollToPlace, sumUpReasoning };
+  return { fetchText, reveal, scrollToPlace };
 })();

@@ -67,7 +67,11 @@
     if (template instanceof HTMLTemplateElement) return [template.content.cloneNode(true)];
 
     const [first, last] = casebookMessages.rangeOf(citation);
-    const messages = await casebookMessages.copies(casebookMessages.pageOf(citation, first), first, Math.min(last, first + MOST_OF_A_RANGE - 1));
+    const end = Math.min(last, first + MOST_OF_A_RANGE - 1);
+    const pages = new Set([first, end].map((number) => casebookMessages.pageOf(citation, number)));
+    // Numbers may have gaps, so the second page may not exist.
+    const copies = await Promise.all([...pages].map((page) => casebookMessages.copies(page, first, end).catch(() => [])));
+    const messages = copies.flat();
     if (messages.length === 0) throw new Error("the page has no such message");
     for (const message of messages) message.querySelectorAll(".cited-in, .thread-link").forEach((links) => links.remove());
     await casebookLanding.reveal(messages, new URLSearchParams(citation.search));

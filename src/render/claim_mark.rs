@@ -19,6 +19,8 @@ use crate::transcript::{Message, Piece, Role, Voice};
 struct MarkView {
     /// Of the element that holds its preview.
     id: String,
+    /// Whether the page must hold that element.
+    holds_preview: bool,
     kind: &'static str,
     /// `found in msg 12`.
     verified: String,
@@ -106,6 +108,7 @@ impl<'a> MarkWriter<'a> {
         let Some(place) = self.place(place)? else { return Ok(Html::default()) };
         let mark = MarkView {
             id: element_id("mark", self.article, position),
+            holds_preview: self.view.theme.holds_previews,
             kind: claim.written.kind.name(),
             verified: format!("found in {}", place.label),
             place,

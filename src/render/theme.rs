@@ -38,8 +38,8 @@ pub struct Theme {
     pub is_customised: bool,
     /// Whether one of those may show an article's or a message's text, which search then cannot find on its page.
     pub has_own_text_markup: bool,
-    /// Whether pages must hold their previews, since the site's own files expect or draw them. The built-in
-    /// scripts fetch them.
+    /// Whether pages must hold their previews, since the site's own files expect or draw them, or replace
+    /// the scripts or the markup by which they are fetched.
     pub holds_previews: bool,
     /// Changes whenever a page might, because of the theme.
     pub revision: u64,
@@ -70,18 +70,23 @@ impl Theme {
             sources.insert(name.clone(), Source::new(format!("templates/{name}"), text));
         }
         let (mut is_customised, mut has_own_text_markup) = (false, false);
-        let mut holds_previews =
-            ["preview.js", "evidence.js"].iter().any(|name| own_assets.contains_key(name));
+        let mut holds_previews = own_assets.keys().any(|name| name.ends_with(".js"));
         for source in templates {
             let name = source.path["templates/".len()..].to_owned();
             let shows_text = name.starts_with("components/")
                 || ["case.html", "incident.html", "messages.html"].contains(&&*name);
+            let may_stop_fetching = match name.as_str() {
+                "messages.html" | "components/message.html" => true,
+                "base.html" => !source.text.contains("evidence.js"),
+                _ => false,
+            };
             let replaced = sources.insert(name, Source::new(&source.path, source.text.clone()));
             let built_in = replaced.as_ref().map(|built_in| built_in.text.as_str());
             if built_in != Some(&source.text) {
                 is_customised = true;
                 has_own_text_markup |= shows_text;
-                holds_previews |= source.text.contains("previews")
+                holds_previews |= may_stop_fetching
+                    || source.text.contains("previews")
                     || preview_component(&source.text) != built_in.and_then(preview_component);
             }
         }

@@ -47,10 +47,10 @@ test("hovering previews the message until the pointer leaves, and fetches its pa
   assert.equal(fetched().length, 1);
 });
 
-test("the preview of a range has its start, and says where it ends", async (t) => {
+test("the preview of a range has its start, across pages, and says where it ends", async (t) => {
   const page = await open(t, `${base}cases/a/`);
   await page.focus(".prose a.citation >> nth=1");
-  await eventually(() => texts(page, `${PREVIEW} :is(.text p, .notice)`), ["text 98", "text 99", "The range goes on to message 101."]);
+  await eventually(() => texts(page, `${PREVIEW} :is(.text p, .notice)`), ["text 98", "text 99", "text 100", "The range goes on to message 101."]);
 });
 
 test("a preview that cannot be fetched says so", async (t) => {
@@ -120,4 +120,16 @@ test("reasoning is headed by its first and last words, on its page and in a prev
   await page.goto(`${root}cases/a/`);
   await page.focus(CITATION);
   await eventually(() => texts(page, `${PREVIEW} summary span`), expected);
+});
+
+test("a site's own scripts need offer nothing new, and its pages hold every preview", async (t) => {
+  const own = new Site({
+    "content/cases/a.md": 'It said "the lease was never renewed" [msg chat:1].\n',
+    "static/landing.js": "const casebookLanding = { fetchText: async (url) => (await fetch(url)).text(), reveal() {}, scrollToPlace() {} };",
+  }).transcript("chat", [{ role: "user", text: "So the lease was never renewed." }]);
+  const page = await open(t, `${await own.publish()}cases/a/`);
+  await page.focus("a.mark");
+  await eventually(() => texts(page, `${PREVIEW} mark`), ["the lease was never renewed"]);
+  await page.click(CITATION);
+  await eventually(() => texts(page, "#casebook-evidence .text p"), ["So the lease was never renewed."]);
 });

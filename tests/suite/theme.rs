@@ -53,7 +53,9 @@ fn pages_hold_their_previews_only_for_a_theme_that_uses_them() {
         ("templates/base.html", base.replace("has_citations", "previews"), 1),
         ("templates/components/citation.html", citation.replace("{{ body }}", "«{{ body }}»"), 0),
         ("templates/components/citation.html", citation.replace("Open {{ preview", "See {{ preview"), 1),
-        ("static/preview.js", String::new(), 1),
+        ("templates/base.html", base.replace("evidence.js", "preview.js"), 1),
+        ("templates/messages.html", "Ours".into(), 1),
+        ("static/landing.js", String::new(), 1),
     ] {
         let site = with_case();
         site.write(path, content).build();

@@ -23,7 +23,8 @@ pub fn render(
     emit: &dyn Fn(OutputFile),
 ) -> Rendered<Vec<u8>> {
     let (renderer, theme) = (view.renderer, view.theme);
-    // A page that is opened from disk cannot fetch the rest, and a site's own template may not link to it.
+    // A page that is opened from disk cannot fetch the rest, and a site's own template may not link to it. A
+    // theme that holds previews would have all of them in each file, and may have scripts that join nothing.
     let can_cut =
         renderer.host == Host::Server && theme.mentions(template, "later_rows") && !theme.holds_previews;
     let portions = if can_cut { portions::cut(keys, ROWS_IN_FILE, 1) } else { portions::whole(keys.len()) };
