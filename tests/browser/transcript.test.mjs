@@ -105,10 +105,10 @@ test("a long transcript that is published in part has the same overview on every
   await eventually(async () => [await strips(page), await texts(page, ".overview > span")], front);
 });
 
-test("without scripts, a long transcript's citations are drawn on its front page, and not shown empty on the others", async (t) => {
+test("without scripts, a long transcript's strips are drawn on its front page, and not shown empty on the others", async (t) => {
   const chat = `${await long().publish()}transcripts/chat/`;
   const page = await open(t, chat, { javaScriptEnabled: false });
   assert.equal((await texts(page, ".overview > span")).at(-1), "Cited 13");
   await page.goto(`${chat}300/`);
-  assert.deepEqual(await texts(page, ".overview > span"), ["Prompts 350", "Compactions 0", "Errors 0"]);
+  assert.deepEqual(await texts(page, ".overview > span"), []);
 });
