@@ -79,6 +79,8 @@ const casebookSearch = (() => {
       this.load = load;
       /** @type {Map<string, Promise<any>>} */
       this.files = new Map();
+      /** The last few pages that were parsed, by URL. @type {Map<string, Document>} */
+      this.pages = new Map();
       this.partIds = manifest.parts.map(idsOf);
       /** By span, the articles that cite each of its items. @type {Map<number, number[][]>} */
       this.citing = new Map();
@@ -105,11 +107,11 @@ const casebookSearch = (() => {
      * Fetches a file only the first time that it is wanted, unless that fails.
      * @template T
      * @param {string} name
-     * @param {() => Promise<T>} fetch
+     * @param {() => Promise<T>} load
      * @returns {Promise<T>}
      */
-    once(name, fetch) {
-      const file = this.files.get(name) ?? fetch();
+    once(name, load) {
+      const file = this.files.get(name) ?? load();
       this.files.set(name, file);
       file.catch(() => this.files.delete(name));
       return file;
@@ -194,11 +196,25 @@ const casebookSearch = (() => {
           sections.push({ anchor: section[0], text: section[1] });
           continue;
         }
-        const page = await this.once(url, async () => new DOMParser().parseFromString(await fetchText(url), "text/html"));
+        const page = this.parsed(url, await fetchOnce(url));
         if (number === undefined) sections.push(...casebookSearchText.readArticle(page));
         else sections.push({ anchor: "", text: await casebookSearchText.readMessage(page, number, (link) => fetchOnce(new URL(link, url).href)) });
       }
       return sections;
+    }
+
+    /**
+     * A parsed page takes many times the memory of its text, and one phrase may be sought on a hundred.
+     * @param {string} url
+     * @param {string} html
+     * @returns {Document}
+     */
+    parsed(url, html) {
+      const MOST_KEPT = 16;
+      const page = this.pages.get(url) ?? new DOMParser().parseFromString(html, "text/html");
+      this.pages.set(url, page);
+      for (const oldest of [...this.pages.keys()].slice(0, -MOST_KEPT)) this.pages.delete(oldest);
+      return page;
     }
 
     /**

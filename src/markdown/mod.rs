@@ -10,13 +10,13 @@ pub mod url;
 
 use std::borrow::Cow;
 
-use pulldown_cmark::{Event, Options, Parser};
+use pulldown_cmark::{Event, Options, Parser, TagEnd};
 
 pub use mask::{Fence, Masked, MaskedSpan};
 
 use crate::base::ansi;
 use crate::base::diagnostic::Span;
-use crate::text::excerpt;
+use crate::text::{excerpt, word};
 
 /// Math and metadata blocks stay off: they match in `$HOME/$USER` and around any `---`.
 pub const OPTIONS: Options = Options::ENABLE_TABLES
@@ -31,6 +31,32 @@ pub fn parse<'a>(masked: &'a Masked, options: Options) -> impl Iterator<Item = (
         let (event, span) = emphases.undo_if_literal(event, span, masked.original());
         (masked.restore(event, &span), span)
     })
+}
+
+/// The events of a message. A row with more cells than its table's head would lose them, as one does that has
+/// a pipe in a command, so then no table in the message is taken for one.
+pub fn message_events<'a>(masked: &'a Masked) -> impl Iterator<Item = Event<'a>> {
+    let options = if drops_cells(masked) { OPTIONS.difference(Options::ENABLE_TABLES) } else { OPTIONS };
+    parse(masked, options).map(|(event, _)| event)
+}
+
+fn drops_cells(masked: &Masked) -> bool {
+    if !masked.text().contains('|') {
+        return false;
+    }
+    let mut cells_end = 0;
+    for (event, span) in parse(masked, OPTIONS) {
+        match event {
+            Event::End(TagEnd::TableCell) => cells_end = span.end,
+            Event::End(TagEnd::TableRow)
+                if masked.text().get(cells_end..span.end).is_some_and(word::any_in) =>
+            {
+                return true;
+            }
+            _ => {}
+        }
+    }
+    false
 }
 
 /// As [`excerpt::plain`], for a text in Markdown.
@@ -67,7 +93,7 @@ pub fn without_marks(text: &str) -> Cow<'_, str> {
     }
     let masked = Masked::message(text);
     let mut plain = String::with_capacity(text.len());
-    for (event, _) in parse(&masked, OPTIONS) {
+    for event in message_events(&masked) {
         match event {
             Event::Text(text) | Event::Code(text) | Event::Html(text) | Event::InlineHtml(text) => {
                 plain.push_str(&text)
@@ -80,7 +106,7 @@ pub fn without_marks(text: &str) -> Cow<'_, str> {
     Cow::Owned(plain)
 }
 
-pub fn is_inline(end: pulldown_cmark::TagEnd) -> bool {
+pub fn is_inline(end: TagEnd) -> bool {
     use pulldown_cmark::TagEnd::{Emphasis, Image, Link, Strikethrough, Strong};
     matches!(end, Emphasis | Strong | Strikethrough | Link | Image)
 }

@@ -4,11 +4,12 @@
 use std::borrow::Cow;
 use std::sync::LazyLock;
 
-use pulldown_cmark::{Event, Tag};
+use pulldown_cmark::{CodeBlockKind, Event, Tag, TagEnd};
 use regex::Regex;
 
 use super::item::LONGEST_READ;
 use crate::content::body::{Body, LinkForm, Node};
+use crate::markdown::{self, Masked};
 use crate::transcript::action::CallAction;
 use crate::transcript::{Message, Part, Piece, Voice};
 
@@ -53,10 +54,6 @@ pub fn split(message: &Message) -> (Vec<Cow<'_, str>>, Vec<Cow<'_, str>>) {
 
 /// Whether the text can be had back from its markup, at a fair cost. A browser reads all of a message or none.
 fn is_intact(Piece { text, voice, .. }: &Piece, action: Option<&CallAction>) -> bool {
-    /// What Markdown drops: a backslash, a character reference, or the words after a fence's language.
-    static DROPPED: LazyLock<Regex> = LazyLock::new(|| {
-        Regex::new(r"\\[[:punct:]]|&#?[[:alnum:]]+;|```[!-_a-~]+ [!-~]").expect("the pattern is valid")
-    });
     let is_markdown = matches!(
         (voice, action),
         (Voice::Said | Voice::Inserted, _) | (Voice::Output, Some(CallAction::Subagent { .. }))
@@ -64,5 +61,59 @@ fn is_intact(Piece { text, voice, .. }: &Piece, action: Option<&CallAction>) -> 
     // A page leaves a huge text to a file, which is too much to fetch for its two ends. HTML drops a NUL.
     text.len() <= LONGEST_READ
         && memchr::memchr(0, text.as_bytes()).is_none()
-        && !(is_markdown && DROPPED.is_match(text))
+        && (!is_markdown || survives_markdown(text))
+}
+
+/// Whether a browser that puts the Markdown back gets every letter and digit of `text`, in order.
+fn survives_markdown(text: &str) -> bool {
+    /// Whatever takes a letter or a digit out of the text has one of these, and most text has none.
+    static MARKS: LazyLock<Regex> =
+        LazyLock::new(|| Regex::new(r"[\[&\\]|```|~~~|[0-9][.)](?-u:\s|$)").expect("the pattern is valid"));
+    if !MARKS.is_match(text) {
+        return true;
+    }
+    // An escape is lost too, and with it the place where a word such as `a\_b` is cut.
+    let has_escape =
+        text.split('\\').skip(1).any(|rest| rest.starts_with(|c: char| c.is_ascii_punctuation()));
+    let is_kept = |c: &char| c.is_alphanumeric();
+    !has_escape && read_back(text).chars().filter(is_kept).eq(text.chars().filter(is_kept))
+}
+
+/// The words that `asWritten` in `static/search-text.js` makes of a message's page.
+fn read_back(text: &str) -> String {
+    let masked = Masked::message(text);
+    let mut read = String::with_capacity(text.len());
+    // The next number of each open list, and the address of each open link with where its words start.
+    let (mut lists, mut links) = (Vec::new(), Vec::new());
+    for event in markdown::message_events(&masked) {
+        match event {
+            Event::Text(words) | Event::Code(words) | Event::Html(words) | Event::InlineHtml(words) => {
+                read.push_str(&words);
+            }
+            // A language alone is not worth a copy of the message, so it counts as read.
+            Event::Start(Tag::CodeBlock(CodeBlockKind::Fenced(label)))
+                if label.chars().all(char::is_alphanumeric) =>
+            {
+                read.push_str(&label);
+            }
+            Event::Start(Tag::List(first)) => lists.push(first),
+            Event::End(TagEnd::List(_)) => _ = lists.pop(),
+            Event::Start(Tag::Item) => {
+                if let Some(Some(number)) = lists.last_mut() {
+                    read.push_str(&number.to_string());
+                    *number += 1;
+                }
+            }
+            Event::Start(Tag::Link { dest_url, .. }) => links.push((dest_url, read.len())),
+            Event::End(TagEnd::Link) => {
+                if let Some((address, start)) = links.pop()
+                    && read[start..] != *address
+                {
+                    read.push_str(&address);
+                }
+            }
+            _ => {}
+        }
+    }
+    read
 }

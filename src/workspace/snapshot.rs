@@ -203,7 +203,13 @@ impl Site {
         indexer: &Indexer,
         destination: &IndexDestination,
     ) -> Rendered<()> {
-        let is_readable = self.host == Host::Server && !self.theme.has_own_text_markup;
+        let may_replace_page = |path: &String| {
+            let sections = [route::CASES, route::INCIDENTS, route::TRANSCRIPTS];
+            path.ends_with("/index.html") && sections.iter().any(|section| path.starts_with(section))
+        };
+        let is_readable = self.host == Host::Server
+            && !self.theme.has_own_text_markup
+            && !self.theme.statics.keys().any(may_replace_page);
         let source = if is_readable { TextSource::Pages } else { TextSource::Index };
         let manifest = indexer.write(&self.archive, &self.transcripts, source, destination)?;
         let page = OutputFile { path: route::file(route::SEARCH), content: renderer.search_page(&manifest)? };

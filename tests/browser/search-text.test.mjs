@@ -33,6 +33,14 @@ const MESSAGES = [
   { role: "user", text: "Why *this*?\n  And `that`" },
   { role: "assistant", parts: [{ type: "reasoning", text: "Think `first`" }, { type: "text", text: PROSE }], error: "Rate limit reached" },
   { role: "assistant", text: "Escaped\\_name and a &lt;tag&gt; here" },
+  ...[
+    "```12:14:app/Todo.tsx\nlet a;\n```",
+    "~~~python title\nx = 1\n~~~",
+    '[The manual](https://example.org "on pools")',
+    "1. First\n404. Not found",
+    "![A chart](chart.png)",
+    "- [x] Done",
+  ].map((text) => ({ role: "assistant", text })),
   { role: "system", text: "Be brief" },
   { role: "tool", text: "A bare result" },
   call("bash", { command: "make test", description: "Run the tests", timeout: 90 }, "\n\x1b[31mred\x1b[0m text\r\nold\rnew line"),
@@ -115,4 +123,9 @@ test("a site whose own templates show the text in another way is searched as wel
     await page.fill("#casebook-query", "rate limit");
     await eventually(() => texts(page, ".results mark"), ["Rate", "limit"]);
   }
+});
+
+test("an article whose page a static file replaces is still searched", async (t) => {
+  const page = await open(t, `${await site().write("static/incidents/outage/index.html", "<p>Moved").publish()}search/?q=went`);
+  await eventually(() => texts(page, ".results mark"), ["went"]);
 });

@@ -11,7 +11,7 @@ use crate::render::markup;
 pub fn html(text: &str) -> Html {
     let text = ansi::plain(text);
     let masked = Masked::message(&text);
-    let parsed = markdown::parse(&masked, markdown::OPTIONS).map(|(event, _)| match event {
+    let parsed = markdown::message_events(&masked).map(|event| match event {
         Event::Html(text) | Event::InlineHtml(text) => Event::Text(text),
         other => other,
     });
@@ -103,6 +103,15 @@ mod tests {
     fn nothing_is_loaded_or_run() {
         let page = html("![a](https://x.example/a.png) [b](javascript:alert(1)) [c](../../x)").0;
         assert!(!page.contains("<img") && page.matches("href").count() == 1, "{page}");
+    }
+
+    #[test]
+    fn a_row_with_a_cell_too_many_loses_no_word() {
+        let table = |row: &str| html(&format!("| Ran | Got |\n|---|---|\n{row}\nlast | row")).0;
+        assert!(table("| `make | tail` | no linker |").contains("no linker"));
+        for whole in ["| make | no linker |", "| make |", "| make | no linker | |"] {
+            assert!(table(whole).contains("<table>"), "{whole}");
+        }
     }
 
     #[test]
