@@ -5,7 +5,14 @@ use serde_json::Value;
 
 /// The result has no `<` in it, so nothing can mistake it for markup.
 pub fn to_string(value: &impl Serialize) -> String {
-    let json = serde_json::to_string(value).expect("views have only string keys");
+    to_string_with_room(value, 128)
+}
+
+/// As [`to_string`], for a large text. Room that stays unused costs no memory, but a buffer that grows is copied.
+pub fn to_string_with_room(value: &impl Serialize, bytes: usize) -> String {
+    let mut json = Vec::with_capacity(bytes);
+    serde_json::to_writer(&mut json, value).expect("views have only string keys");
+    let json = String::from_utf8(json).expect("JSON is UTF-8");
     if json.contains('<') { json.replace('<', "\\u003c") } else { json }
 }
 

@@ -1,7 +1,7 @@
 use std::collections::HashSet;
 use std::process::{Command, Stdio};
 use std::sync::{Arc, Mutex, MutexGuard};
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use anyhow::Result;
 use tokio::sync::watch;
@@ -119,6 +119,8 @@ fn print_news<'a>(problems: impl Iterator<Item = &'a Diagnostic> + Clone, printe
 /// Starts a thread that finds the hints which a quick snapshot lacks, and shows them unless there has
 /// been another save since. The channel takes a snapshot with its count of saves, and holds only the latest.
 fn add_hints_in_background(serving: Arc<Mutex<Serving>>) -> Result<watch::Sender<Option<(u64, Snapshot)>>> {
+    /// The page that was saved is being asked for just now, and should not have to share the processor.
+    const HEAD_START: Duration = Duration::from_millis(100);
     let (sender, mut receiver) = watch::channel(None::<(u64, Snapshot)>);
     let runtime = tokio::runtime::Builder::new_current_thread().build()?;
     // On the common pool, a search of every transcript would hold up the next save.
@@ -126,6 +128,7 @@ fn add_hints_in_background(serving: Arc<Mutex<Serving>>) -> Result<watch::Sender
     std::thread::spawn(move || {
         let mut printed = HashSet::new();
         while runtime.block_on(receiver.changed()).is_ok() {
+            std::thread::sleep(HEAD_START);
             let Some((saves, quick)) = receiver.borrow_and_update().clone() else { continue };
             let full = own_pool.install(|| quick.with_full_hints());
             let mut serving = lock(&serving);

@@ -72,20 +72,16 @@ impl Cache {
 
     /// Stores a record. It must hold no text that has not been redacted.
     pub fn put(&self, name: &str, record: &impl BorshSerialize) {
-        self.put_and_open(name, &[], record);
+        self.put_with_blocks(name, &[], record);
     }
 
     /// As [`Self::put`], with `blocks` before the record.
-    pub fn put_and_open(
-        &self,
-        name: &str,
-        blocks: &[u8],
-        record: &impl BorshSerialize,
-    ) -> Option<Arc<OpenFile>> {
-        let (mut file, staged) = self.start()?.into_parts();
-        file.write_all(blocks).ok()?;
-        self.finish(name, staged, record).ok()?;
-        Some(Arc::new(OpenFile(file.into())))
+    pub fn put_with_blocks(&self, name: &str, blocks: &[u8], record: &impl BorshSerialize) {
+        if let Some(mut file) = self.start()
+            && file.write_all(blocks).is_ok()
+        {
+            let _ = self.finish(name, file.into_temp_path(), record);
+        }
     }
 
     /// A new file for bytes that are to stand before a record. Only its owner can read it.

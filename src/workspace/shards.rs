@@ -96,9 +96,17 @@ impl Shards {
             blocks.push(Block::append(&packed.bytes(), &mut bytes));
         }
         let stored: Vec<_> = documents.iter().map(|(_, parsing)| &**parsing).zip(&blocks).collect();
-        let Some(open) = self.cache.put_and_open(name, &bytes, &(self.settings, stored)) else { return };
-        for ((file, parsing), block) in documents.into_iter().zip(blocks) {
-            self.lend(&mut parsing.document, file, &open, block);
+        self.cache.put_with_blocks(name, &bytes, &(self.settings, stored));
+
+        // What is read back is also smaller than what was parsed, since it has no spare room.
+        let files: Vec<_> = documents.iter().map(|(file, _)| *file).collect();
+        let (mut read_back, _) = self.read(name, &files);
+        for (file, parsing) in documents {
+            if let Some(same) = read_back.remove(&file.path)
+                && same.document.revision == parsing.document.revision
+            {
+                *parsing = same;
+            }
         }
     }
 

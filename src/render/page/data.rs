@@ -126,6 +126,8 @@ struct ActionData<'a> {
 }
 
 pub fn archive_json(archive: &Archive) -> Vec<u8> {
+    /// More than most articles take.
+    const AMPLE_BYTES: usize = 8 * 1024;
     let data = Data {
         version: 1,
         title: &archive.config.title,
@@ -139,7 +141,7 @@ pub fn archive_json(archive: &Archive) -> Vec<u8> {
             .flat_map(|id| actions_of(&archive[*id]))
             .collect(),
     };
-    crate::base::json::to_string(&data).into_bytes()
+    crate::base::json::to_string_with_room(&data, archive.articles.len() * AMPLE_BYTES).into_bytes()
 }
 
 fn write_cases<S: Serializer>(archive: &Archive, out: S) -> Result<S::Ok, S::Error> {
