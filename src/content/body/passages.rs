@@ -335,7 +335,7 @@ impl Passage {
     pub(super) fn quoted(&self) -> Vec<Span> {
         let mut spans = Vec::new();
         let mut open = None;
-        for (at, mark) in marks_in(&self.text, ['"', '“', '”']) {
+        for (at, mark) in self.text.match_indices(['"', '“', '”']) {
             if covers(&self.code_spans, at) {
                 continue;
             }
@@ -363,7 +363,7 @@ impl Passage {
         let quoted = self.quoted();
         let mut sentences = Vec::new();
         let mut start = 0;
-        for (at, stop) in marks_in(&self.text, ['.', '?', '!', '。']) {
+        for (at, stop) in self.text.match_indices(['.', '?', '!', '。']) {
             let rest = self.text[at + stop.len()..].trim_start_matches(['"', '”', '’', '\'', ')']);
             let end = self.text.len() - rest.len();
             let next = self.text.len() - rest.trim_start().len();
@@ -398,17 +398,4 @@ impl Passage {
 /// Whether `at` is in one of `spans`, which are in order.
 fn covers(spans: &[Span], at: usize) -> bool {
     spans.get(spans.partition_point(|span| span.end <= at)).is_some_and(|span| span.contains(&at))
-}
-
-/// As `str::match_indices`, which would decode every character. Most bytes start none of the `marks`.
-fn marks_in<const N: usize>(text: &str, marks: [char; N]) -> impl Iterator<Item = (usize, &str)> {
-    let mut may_start = [false; 256];
-    for mark in marks {
-        may_start[usize::from(mark.encode_utf8(&mut [0; 4]).as_bytes()[0])] = true;
-    }
-    let starts = text.bytes().enumerate().filter(move |(_, byte)| may_start[usize::from(*byte)]);
-    starts.filter_map(move |(at, _)| {
-        let rest = text[at..].strip_prefix(marks)?;
-        Some((at, &text[at..text.len() - rest.len()]))
-    })
 }

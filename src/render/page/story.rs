@@ -42,10 +42,9 @@ pub fn episodes<'a>(view: &CurrentPage<'a>, transcript: &LinkedTranscript) -> Re
         }
     }
     // A long transcript is read a page at a time, so that it is never in memory whole.
-    let numbers: Vec<_> = transcript.shown(Range::ALL).map(|message| message.number).collect();
-    let mut messages = Vec::with_capacity(numbers.len());
-    for page in numbers.chunk_by(|a, b| route::page_of(*a) == route::page_of(*b)) {
-        for mut message in transcript.read(route::page_of(page[0]))? {
+    let mut messages = Vec::with_capacity(transcript.len());
+    for first in transcript.pages() {
+        for mut message in transcript.read(route::page_of(*first))? {
             Story::keep_what_is_told(&mut message);
             messages.push(message);
         }
