@@ -2,11 +2,13 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::{Archive, Audience, Backlink, Destination, route};
+use super::{Archive, Audience, Backlink, Destination, LinkedTranscript, route};
 use crate::base::diagnostic::{Code, Diagnostic};
 use crate::base::display;
 use crate::config::Publish;
 use crate::content::Form;
+use crate::content::body::Citation;
+use crate::transcript::{Number, Range};
 
 impl Archive {
     /// Comes once every transcript has its backlinks.
@@ -26,23 +28,48 @@ impl Archive {
         }
     }
 
-    /// "Messages 1 to 150" may be about a queue, and was perhaps never meant to publish anything.
-    fn note_prose_that_publishes(&self, problems: &mut Vec<Diagnostic>) {
-        let is_draft = |backlink: &Backlink| self[backlink.article].document.front.draft;
-        let mention = |backlink: &Backlink| {
-            let citation = self[backlink.article].citation_at(backlink.origin)?;
-            if citation.form == Form::Prose { Some(citation) } else { None }
+    /// The messages that go out only because of a mention in prose, in order. "Messages 1 to 150" may be about a
+    /// queue, and was perhaps never meant to publish anything.
+    pub fn published_by_prose(&self, transcript: &LinkedTranscript) -> Vec<Number> {
+        if transcript.exposure.publish != Publish::Cited {
+            return Vec::new();
+        }
+        let meant = self.published_by_citations(transcript);
+        let is_meant = |number| {
+            meant
+                .get(meant.partition_point(|range| range.last < number))
+                .is_some_and(|range| range.contains(number))
         };
+        transcript
+            .published()
+            .flatten()
+            .map(|message| message.number)
+            .filter(|number| !is_meant(*number))
+            .collect()
+    }
+
+    fn published_by_citations(&self, transcript: &LinkedTranscript) -> Vec<Range> {
+        transcript.published_by(|backlink| !self.is_draft(backlink) && self.mention(backlink).is_none())
+    }
+
+    fn is_draft(&self, backlink: &Backlink) -> bool {
+        self[backlink.article].document.front.draft
+    }
+
+    fn mention(&self, backlink: &Backlink) -> Option<&Citation> {
+        self[backlink.article].citation_at(backlink.origin).filter(|citation| citation.form == Form::Prose)
+    }
+
+    fn note_prose_that_publishes(&self, problems: &mut Vec<Diagnostic>) {
         for transcript in &self.transcripts {
             if transcript.exposure.publish != Publish::Cited {
                 continue;
             }
-            let meant =
-                transcript.published_by(|backlink| !is_draft(backlink) && mention(backlink).is_none());
+            let meant = self.published_by_citations(transcript);
             for backlink in transcript.backlinks.all() {
-                let Some(citation) = mention(backlink) else { continue };
+                let Some(citation) = self.mention(backlink) else { continue };
                 let added = transcript.added_by(backlink.range, &meant);
-                if added == 0 || is_draft(backlink) {
+                if added == 0 || self.is_draft(backlink) {
                     continue;
                 }
                 let messages = display::count(added, "message");

@@ -145,6 +145,11 @@ impl Args {
             if news.has_transcripts() {
                 reasons.push("a transcript that the branch does not have would go out");
             }
+            if news.has_mentioned_messages {
+                reasons.push(
+                    "messages would go out that are only mentioned in prose, and may not be the ones meant",
+                );
+            }
             if news.has_suspects() {
                 reasons.push("a suspect that the branch does not have would go out");
             }

@@ -3,6 +3,7 @@
 //! The branch's own pages and data say what is out already. No record is kept there for this, so it
 //! works on a branch that any release published, and gives nothing more away.
 
+use std::borrow::Cow;
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::LazyLock;
 
@@ -25,6 +26,8 @@ pub struct News {
     /// The transcripts that the branch lacks, by the names that citations use.
     pub(super) transcripts: Vec<String>,
     pub(super) messages: usize,
+    /// Whether only a mention in prose publishes one of those messages.
+    pub has_mentioned_messages: bool,
     /// The values of the suspects that are nowhere on the branch.
     pub(super) suspects: BTreeSet<String>,
     /// The addresses of the cases, incidents and transcripts that only the branch has.
@@ -50,9 +53,12 @@ impl News {
             if let Some(name) = transcript_of_page(path) {
                 messages.entry(name.to_owned()).or_default().extend(message_numbers(content));
             }
-            // Highlighting may split a value in a page, but the search index has each text in one piece.
-            for found in finder.find_overlapping_iter(content) {
-                if stands_alone(content, found.range()) {
+            if news.suspects.is_empty() {
+                return;
+            }
+            let text = if path.ends_with(".html") { &*without_highlighting(content) } else { content };
+            for found in finder.find_overlapping_iter(text) {
+                if stands_alone(text, found.range()) {
                     news.suspects.remove(values[found.pattern()]);
                 }
             }
@@ -72,9 +78,11 @@ impl News {
             if !was_listed && on_branch.is_empty() {
                 news.transcripts.push(transcript.citation_name.clone());
             }
+            let mentioned = archive.published_by_prose(transcript);
             for message in transcript.published().flatten() {
                 if !on_branch.remove(&message.number) {
                     news.messages += 1;
+                    news.has_mentioned_messages |= mentioned.binary_search(&message.number).is_ok();
                 }
             }
             news.withdraw(&transcript.citation_name, on_branch);
@@ -133,6 +141,13 @@ fn message_numbers(page: &[u8]) -> impl Iterator<Item = Number> {
         Regex::new(r#"(?-u)<[a-z][^<>]*\sid=["']?m([0-9]+)["'\s>]"#).expect("the pattern is valid")
     });
     ANCHOR.captures_iter(page).filter_map(|anchor| str::from_utf8(&anchor[1]).ok()?.parse().ok())
+}
+
+/// The spans that colour code may split a value.
+fn without_highlighting(page: &[u8]) -> Cow<'_, [u8]> {
+    static SPAN: LazyLock<Regex> =
+        LazyLock::new(|| Regex::new(r"(?-u)</?span[^<>]*>").expect("the pattern is valid"));
+    SPAN.replace_all(page, b"")
 }
 
 /// Whether the match at `span` is a whole value. `an@example.org` within `ian@example.org` is not.

@@ -294,6 +294,29 @@ fn a_new_transcript_or_suspect_needs_a_yes_and_more_of_a_known_transcript_does_n
 }
 
 #[test]
+fn messages_that_only_prose_mentions_need_a_yes_once() {
+    let site = pushed();
+    site.settings(CITED_WITH_EMAILS).chat("chat", 20);
+    let case = |text: &str| site.write("content/cases/chat/a.md", format!("It stalls [msg 1-3]. {text}"));
+    case("").run(&["publish", "--yes"]).exits(0);
+    case("See message 2.").run(&["publish"]).exits(0).says("Published");
+
+    let before = remote(&site, "rev-parse gh-pages");
+    case("The queue dropped messages 1 to 15.").run(&["publish"]).exits(2).says("only mentioned in prose");
+    assert_eq!(remote(&site, "rev-parse gh-pages"), before);
+    site.run(&["publish", "--yes"]).exits(0);
+    case("It lost messages 1 to 15.").run(&["publish"]).exits(0).says("Published");
+}
+
+#[test]
+fn a_suspect_that_highlighting_splits_is_known_once_it_is_out() {
+    let site = pushed();
+    site.write("content/cases/a.md", "```python\nconnect(db-12.prod.corp)\n```");
+    has(&site.run(&["publish", "--yes"]).exits(0).stdout, "and 1 suspect.");
+    site.write("content/cases/b.md", "Two").run(&["publish"]).exits(0).says("Published");
+}
+
+#[test]
 fn it_says_which_messages_are_withdrawn_and_that_history_keeps_them() {
     let site = pushed();
     site.settings(CITED_WITH_EMAILS).chat("chat", 120).chat("other", 2);
