@@ -111,14 +111,21 @@ impl Archive {
     }
 
     fn gather_tags(&mut self) {
-        let mut tags = HashMap::default();
+        let mut tags = Vec::new();
+        // Each tag's position, by every spelling of it that has been met, and by its folded name.
+        let (mut by_spelling, mut by_folded) = (HashMap::default(), HashMap::default());
         for &id in self.incidents.iter().chain(&self.cases) {
             for name in &self[id].document.front.tags {
-                let new = || Tag { name: name.clone(), slug: slug::tag(name), articles: Vec::new() };
-                tags.entry(slug::fold(name)).or_insert_with(new).articles.push(id);
+                let position = *by_spelling
+                    .entry(name)
+                    .or_insert_with(|| *by_folded.entry(slug::fold(name)).or_insert(tags.len()));
+                if position == tags.len() {
+                    tags.push(Tag { name: name.clone(), slug: slug::tag(name), articles: Vec::new() });
+                }
+                tags[position].articles.push(id);
             }
         }
-        self.tags = tags.into_values().collect();
+        self.tags = tags;
         self.tags.sort_by(|a, b| (&a.slug, &a.name).cmp(&(&b.slug, &b.name)));
     }
 }

@@ -32,7 +32,12 @@ pub enum Audience {
 }
 
 pub fn link(sources: &Sources, audience: Audience, problems: &mut Vec<Diagnostic>) -> Archive {
-    let documents = documents(sources, audience, problems);
+    let (mut documents, mut ids) = written_documents(sources, audience, problems);
+    let implied = implied_incidents(&documents, &ids, problems);
+    for incident in &implied {
+        ids.insert((Purpose::Incident, &incident.slug), ArticleId(documents.len()));
+        documents.push(incident);
+    }
     let names = Names::new(&sources.transcripts);
     let linker = Linker {
         sources,
@@ -41,11 +46,7 @@ pub fn link(sources: &Sources, audience: Audience, problems: &mut Vec<Diagnostic
         no_claim_results: Arc::default(),
         targets: OnceLock::new(),
         cases_by_incident: OnceLock::new(),
-        ids: documents
-            .iter()
-            .enumerate()
-            .map(|(index, document)| ((document.purpose, document.slug.as_str()), ArticleId(index)))
-            .collect(),
+        ids,
         incident_transcripts: incident_transcripts(sources, &names),
     };
     let (articles, found): (Vec<_>, Vec<_>) = documents
@@ -82,16 +83,23 @@ pub fn link(sources: &Sources, audience: Audience, problems: &mut Vec<Diagnostic
     archive
 }
 
-/// The documents that get a page, with the incidents that are only named.
-fn documents(sources: &Sources, audience: Audience, problems: &mut Vec<Diagnostic>) -> Vec<Arc<Document>> {
-    let mut documents: Vec<Arc<Document>> = Vec::new();
-    let mut taken: HashMap<(Purpose, &str), usize> = HashMap::default();
+/// By purpose and slug.
+type ArticleIds<'a> = HashMap<(Purpose, &'a str), ArticleId>;
+
+/// The files that get a page.
+fn written_documents<'a>(
+    sources: &'a Sources,
+    audience: Audience,
+    problems: &mut Vec<Diagnostic>,
+) -> (Vec<&'a Arc<Document>>, ArticleIds<'a>) {
+    let mut documents: Vec<&Arc<Document>> = Vec::new();
+    let mut ids = ArticleIds::with_capacity_and_hasher(sources.documents.len(), Default::default());
     for document in
         sources.documents.iter().filter(|document| audience != Audience::Public || !document.front.draft)
     {
-        let first = *taken.entry((document.purpose, &document.slug)).or_insert(documents.len());
+        let first = *ids.entry((document.purpose, &document.slug)).or_insert(ArticleId(documents.len()));
         if let Some(other) = documents
-            .get(first)
+            .get(first.0)
             .filter(|_| !document.slug.is_empty() || document.purpose == Purpose::Introduction)
         {
             let message = format!(
@@ -108,22 +116,20 @@ fn documents(sources: &Sources, audience: Audience, problems: &mut Vec<Diagnosti
                     .hint("rename one, or give it its own `slug`"),
             );
         }
-        documents.push(Arc::clone(document));
+        documents.push(document);
     }
-    let implied = implied_incidents(&documents, &taken, problems);
-    documents.extend(implied);
-    documents
+    (documents, ids)
 }
 
-/// `taken` has the purpose and the slug of each of the documents.
+/// The incidents that are only named.
 fn implied_incidents(
-    documents: &[Arc<Document>],
-    taken: &HashMap<(Purpose, &str), usize>,
+    documents: &[&Arc<Document>],
+    ids: &ArticleIds,
     problems: &mut Vec<Diagnostic>,
 ) -> Vec<Arc<Document>> {
     let mut named: Vec<(&str, Vec<&Document>)> = Vec::new();
     let mut positions = HashMap::default();
-    let has_file = |name: &str| taken.contains_key(&(Purpose::Incident, slug::path(name).as_str()));
+    let has_file = |name: &str| ids.contains_key(&(Purpose::Incident, slug::path(name).as_str()));
     for case in documents.iter().filter(|document| document.purpose == Purpose::Case) {
         let Some(name) = &case.front.incident else { continue };
         if has_file(name.written.for_lookup()) {
@@ -163,19 +169,19 @@ fn incident_transcripts<'a>(sources: &'a Sources, names: &Names) -> HashMap<&'a 
 
 struct Linker<'a> {
     sources: &'a Sources,
-    documents: &'a [Arc<Document>],
+    documents: &'a [&'a Arc<Document>],
     names: &'a Names<'a>,
     no_claim_results: Arc<ClaimResults>,
     /// This and the next are costly in a large site, and many sites need neither.
     targets: OnceLock<Targets<'a>>,
     cases_by_incident: OnceLock<HashMap<String, Vec<&'a Document>>>,
-    ids: HashMap<(Purpose, &'a str), ArticleId>,
+    ids: ArticleIds<'a>,
     incident_transcripts: HashMap<&'a str, DefaultTranscript>,
 }
 
 impl<'a> Linker<'a> {
     fn targets(&self) -> &Targets<'a> {
-        let implied = self.documents.iter().filter(|document| !document.has_file());
+        let implied = self.documents.iter().copied().filter(|document| !document.has_file());
         self.targets.get_or_init(|| {
             Targets::new(
                 self.sources,

@@ -10,6 +10,7 @@ use crate::base::diagnostic::{self, Code, Diagnostic, Span};
 use crate::base::{display, limits, slug};
 use crate::content::{Document, Reference, Target};
 use crate::store::{NamedTranscript, Transcripts};
+use crate::text::english;
 use crate::transcript::{Number, Range};
 
 /// The site's transcripts, by name, by stand-in and by the IDs of their messages.
@@ -62,8 +63,10 @@ impl<'a> Names<'a> {
 
     /// By its name or its file's, in any spelling that gives the same slug.
     pub fn find(&self, name: &str) -> Option<TranscriptId> {
-        if let Some(exact) = self.by_name.get(name) {
-            return Some(*exact);
+        let exact = self.by_name.get(name).copied();
+        // Every case asks for its folder, `cases`, and such a word has no other spelling.
+        if exact.is_some() || english::is_plain(name) {
+            return exact;
         }
         let spellings = [slug::fold(name), slug::segment(name), crate::logs::folder::name_of(name)];
         spellings.iter().find_map(|name| self.by_name.get(name.as_str())).copied()

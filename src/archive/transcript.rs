@@ -49,7 +49,6 @@ pub struct LinkedTranscript {
 
 /// Facts about all the shown messages. Every page of the transcript needs them, so they are worked out once.
 struct ShownFacts {
-    message_count: usize,
     started: Option<Timestamp>,
     pages: Vec<Number>,
     failures: Vec<Number>,
@@ -228,7 +227,7 @@ impl LinkedTranscript {
 
     /// How many messages the archive shows.
     pub fn len(&self) -> usize {
-        self.summary().message_count
+        self.count(Range::ALL)
     }
 
     /// The first time that a shown message has.
@@ -280,7 +279,6 @@ impl LinkedTranscript {
 
     fn summary(&self) -> &ShownFacts {
         self.summary.get_or_init(|| ShownFacts {
-            message_count: self.count(Range::ALL),
             started: self.shown(Range::ALL).find_map(|message| message.time),
             pages: self.find_pages(),
             failures: self

@@ -4,7 +4,21 @@
 use std::hash::{Hash, Hasher};
 
 pub fn of(value: &impl Hash) -> u64 {
-    let mut hasher = xxhash_rust::xxh3::Xxh3Default::new();
-    value.hash(&mut hasher);
-    hasher.finish()
+    let mut bytes = HashedBytes(Vec::with_capacity(256));
+    value.hash(&mut bytes);
+    bytes.finish()
+}
+
+/// Most values come a number at a time, and to gather them is several times as fast as to hash each.
+struct HashedBytes(Vec<u8>);
+
+impl Hasher for HashedBytes {
+    #[inline]
+    fn write(&mut self, bytes: &[u8]) {
+        self.0.extend_from_slice(bytes);
+    }
+
+    fn finish(&self) -> u64 {
+        xxhash_rust::xxh3::xxh3_64(&self.0)
+    }
 }

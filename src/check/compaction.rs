@@ -1,6 +1,7 @@
 //! Reports a citation that leads to a compaction marker.
 
 use super::{Context, Findings};
+use crate::archive::TranscriptId;
 use crate::base::diagnostic::Code;
 use crate::transcript::Kind;
 
@@ -10,7 +11,11 @@ const HINT: &str = "it may look like a person's empty message, but says nothing 
 pub fn check(context: &Context, findings: &mut Findings) {
     for article in &context.archive.articles {
         for (origin, cited) in article.references() {
-            if context.kind(cited) != Some(Kind::Compaction) {
+            let is_marker = |id: TranscriptId| {
+                context.archive[id].outline.compactions.binary_search(&cited.range.first).is_ok()
+            };
+            // A range may pass over anything.
+            if cited.range.end().is_some() || !cited.transcript.is_some_and(is_marker) {
                 continue;
             }
             let Some(citation) = article.citation_at(origin) else { continue };

@@ -44,10 +44,12 @@ fn cited_with_secrets(context: &Context, article: &Article) -> BTreeSet<MessageI
     let mut messages = BTreeSet::new();
     for (_, Cited { transcript, range }) in article.references() {
         let Some(transcript) = transcript else { continue };
-        for message in context.transcript(transcript).outline.within(range) {
-            if message.has_secret {
-                messages.insert((transcript, message.number));
+        let numbers = &context.archive[transcript].outline.with_secrets;
+        for &number in &numbers[numbers.partition_point(|number| *number < range.first)..] {
+            if number > range.last {
+                break;
             }
+            messages.insert((transcript, number));
         }
     }
     messages

@@ -69,9 +69,10 @@ impl Served {
     pub fn answer(&self, address: &str) -> HttpAnswer {
         let Some(good) = &self.good else { return HttpAnswer::Broken(self.decorate(None, &self.problems)) };
         let path = route::file(address);
-        match good.file(&path) {
+        let page = good.page(&path);
+        match good.file(&path, page.as_ref()) {
             Ok(Some(html)) if path.ends_with(".html") => {
-                let shown = Shown { revision: good.revision(&path, &html), html };
+                let shown = Shown { revision: good.revision(page.as_ref(), &html), html };
                 self.remember(path, shown.clone());
                 HttpAnswer::File(self.decorate(Some(shown), &self.problems))
             }
@@ -96,11 +97,12 @@ impl Served {
         };
         let Some(good) = &self.good else { return state(None, &self.problems) };
         let path = route::file(address);
+        let page = good.page(&path);
         // The search page's revision does not depend on its content, so skip making the index.
         let file =
-            if good.page(&path) == Some(Page::Search) { Ok(Some(Vec::new())) } else { good.file(&path) };
+            if page == Some(Page::Search) { Ok(Some(Vec::new())) } else { good.file(&path, page.as_ref()) };
         match file {
-            Ok(Some(html)) => state(Some(good.revision(&path, &html)), &self.problems),
+            Ok(Some(html)) => state(Some(good.revision(page.as_ref(), &html)), &self.problems),
             Ok(None) => state(Some(good.not_found().revision), &self.problems),
             Err(problem) => state(None, &self.problems_with(problem)),
         }
@@ -148,12 +150,12 @@ impl Routed {
 
     fn not_found(&self) -> Shown {
         let html = self.site.renderer().not_found("/").unwrap_or_else(|_| BLANK.into());
-        Shown { revision: self.revision(route::NOT_FOUND, &html), html }
+        Shown { revision: self.revision(None, &html), html }
     }
 
-    fn revision(&self, path: &str, html: &[u8]) -> u64 {
+    fn revision(&self, page: Option<&Page>, html: &[u8]) -> u64 {
         let Site { archive, theme, .. } = &*self.site;
-        let own = match &self.page(path) {
+        let own = match page {
             // Leave out the index's hash, or every new message would reload the page. Its script finds the
             // new index.
             Some(Page::Search) => fingerprint::of(&self.site.renderer().search_page("").ok()),
@@ -181,12 +183,12 @@ impl Routed {
         fingerprint::of(&(own, files))
     }
 
-    /// The content of the file at `path`. A picture or a long text beside a page is made by rendering that
-    /// page.
-    fn file(&self, path: &str) -> Rendered<Option<Vec<u8>>> {
+    /// The content of the file at `path`, which may be that of `page`. A picture or a long text beside a page is
+    /// made by rendering that page.
+    fn file(&self, path: &str, page: Option<&Page>) -> Rendered<Option<Vec<u8>>> {
         let beside = || self.page(&format!("{}/index.html", path.rsplit_once('/')?.0));
         let sitemap = || self.page(route::SITEMAP).filter(|_| path.starts_with("sitemap-"));
-        let Some(page) = self.page(path).or_else(beside).or_else(sitemap) else { return Ok(None) };
+        let Some(page) = page.cloned().or_else(beside).or_else(sitemap) else { return Ok(None) };
         let render = || {
             let files = Mutex::new(HashMap::default());
             let keep = |file: OutputFile| {

@@ -16,6 +16,11 @@ pub struct Outline {
     pub messages: Vec<MessageOutline>,
     /// The calls that started other conversations, in order.
     pub subagent_calls: Vec<SubagentCall>,
+    /// The messages in which a placeholder stands for a secret, in order. Checks look in this and the next for
+    /// every citation on every save, and both are much smaller than `messages`.
+    pub with_secrets: Vec<Number>,
+    /// The markers of compactions, in order.
+    pub compactions: Vec<Number>,
     pub task: Option<Task>,
     pub work: WorkOutline,
 }
@@ -50,8 +55,6 @@ pub struct MessageOutline {
     pub has_parts: bool,
     /// Whether the sender said anything in words.
     pub has_text: bool,
-    /// Whether a placeholder in it stands for a secret.
-    pub has_secret: bool,
 }
 
 #[derive(Clone, Debug, BorshSerialize, BorshDeserialize)]
@@ -67,8 +70,14 @@ pub struct SubagentCall {
 
 impl Outline {
     pub(super) fn of(transcript: &Transcript) -> Self {
-        let mut subagent_calls = Vec::new();
+        let (mut subagent_calls, mut with_secrets, mut compactions) = (Vec::new(), Vec::new(), Vec::new());
         for message in &transcript.messages {
+            if message.readable().iter().any(|text| placeholder::has_secret(text)) {
+                with_secrets.push(message.number);
+            }
+            if message.kind == Some(Kind::Compaction) {
+                compactions.push(message.number);
+            }
             for (position, call) in message.calls().enumerate() {
                 if let Some(subagent) = call.subagent.clone() {
                     subagent_calls.push(SubagentCall {
@@ -85,6 +94,8 @@ impl Outline {
             header: transcript.header.clone(),
             messages,
             subagent_calls,
+            with_secrets,
+            compactions,
             task: Task::of(transcript),
             work: WorkOutline::of(transcript),
         }
@@ -127,6 +138,9 @@ impl Outline {
         for call in &mut self.subagent_calls {
             call.number = new(call.number);
         }
+        for number in self.with_secrets.iter_mut().chain(&mut self.compactions) {
+            *number = new(*number);
+        }
         if let Some(task) = &mut self.task {
             task.number = new(task.number);
         }
@@ -165,7 +179,6 @@ impl MessageOutline {
             has_failure: message.has_failure(),
             has_parts: !message.parts.is_empty(),
             has_text: message.texts().next().is_some(),
-            has_secret: message.readable().iter().any(|text| placeholder::has_secret(text)),
         }
     }
 

@@ -4,7 +4,6 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use foldhash::{HashMap, HashSet};
 use rayon::prelude::*;
 
 use super::shards::{self, Parsing, Shards};
@@ -26,12 +25,19 @@ enum ContentFile {
     Unreadable,
 }
 
+struct LoadedFile {
+    file: SourceFile,
+    content: ContentFile,
+    problems: Vec<Diagnostic>,
+}
+
 /// Remembers each file, so that reading them all again costs only what has changed.
 #[derive(Default)]
 pub(super) struct Documents {
     /// A fingerprint of the settings that the files were read with.
     settings: u64,
-    files: HashMap<SourceFile, (ContentFile, Vec<Diagnostic>)>,
+    /// In order of path.
+    files: Vec<LoadedFile>,
 }
 
 impl Documents {
@@ -45,27 +51,27 @@ impl Documents {
         problems: &mut Vec<Diagnostic>,
     ) -> (Vec<Arc<Document>>, Vec<SourceFile>) {
         if self.settings != settings {
-            *self = Self { settings, files: HashMap::default() };
+            *self = Self { settings, files: Vec::new() };
         }
-        let changed: Vec<_> = files.iter().copied().filter(|file| !self.files.contains_key(file)).collect();
-        if self.files.len() + changed.len() > files.len() {
-            let current: HashSet<_> = files.iter().copied().collect();
-            self.files.retain(|file, _| current.contains(file));
+        let mut earlier = std::mem::take(&mut self.files).into_iter().peekable();
+        let mut by_shard = BTreeMap::<String, Vec<&SourceFile>>::new();
+        for &file in files {
+            while earlier.next_if(|loaded| loaded.file != *file && loaded.file.path <= file.path).is_some() {}
+            match earlier.next_if(|loaded| loaded.file == *file) {
+                Some(unchanged) => self.files.push(unchanged),
+                None => by_shard.entry(shards::name_of(&file.path)).or_default().push(file),
+            }
         }
         // Only the first load uses the cache, so that a later save does not wait for it to be written.
         let cache = if self.files.is_empty() { cache.clone() } else { Cache::default() };
         let shards = Shards::new(config, settings, cache);
-        let mut by_shard = BTreeMap::<String, Vec<&SourceFile>>::new();
-        for file in changed {
-            by_shard.entry(shards::name_of(&file.path)).or_default().push(file);
-        }
         shards.retain(|name| by_shard.contains_key(name));
         let load = |(name, files): (&String, &Vec<_>)| load_shard(&shards, name, files);
         self.files.par_extend(by_shard.par_iter().flat_map_iter(load));
+        self.files.sort_by(|a, b| a.file.path.cmp(&b.file.path));
 
         let (mut documents, mut attachments) = (Vec::new(), Vec::new());
-        for &file in files {
-            let (content, found) = &self.files[file];
+        for LoadedFile { file, content, problems: found } in &self.files {
             problems.extend(found.iter().cloned());
             match content {
                 ContentFile::Document(document) => documents.push(Arc::clone(document)),
@@ -79,16 +85,13 @@ impl Documents {
 }
 
 /// Reads the files of one shard, apart from those that the cache has as they are.
-fn load_shard(
-    shards: &Arc<Shards>,
-    name: &str,
-    files: &[&SourceFile],
-) -> Vec<(SourceFile, (ContentFile, Vec<Diagnostic>))> {
+fn load_shard(shards: &Arc<Shards>, name: &str, files: &[&SourceFile]) -> Vec<LoadedFile> {
     let (mut cached, mut is_stale) = shards.read(name, files);
     let (mut loaded, mut documents) = (Vec::new(), Vec::new());
     for &file in files {
         if Syntax::of(&file.path).is_none() {
-            loaded.push((file.clone(), (ContentFile::Attachment, Vec::from_iter(attachment_problem(file)))));
+            let problems = Vec::from_iter(attachment_problem(file));
+            loaded.push(LoadedFile { file: file.clone(), content: ContentFile::Attachment, problems });
             continue;
         }
         let version = |parsing: &Parsing| (parsing.document.revision, parsing.stamp);
@@ -99,7 +102,9 @@ fn load_shard(
         is_stale |= earlier_version != parsing.as_ref().filter(|new| may_be_cached(file, new)).map(version);
         match parsing {
             Some(parsing) => documents.push((file, parsing, problems)),
-            None => loaded.push((file.clone(), (ContentFile::Unreadable, problems))),
+            None => {
+                loaded.push(LoadedFile { file: file.clone(), content: ContentFile::Unreadable, problems })
+            }
         }
     }
 
@@ -111,7 +116,11 @@ fn load_shard(
         problems.extend(found);
         let (own_file, revision) = (file.clone(), document.revision);
         document.source.drop_text(Box::new(move || shards::source_at(&own_file, revision)));
-        loaded.push((file.clone(), (ContentFile::Document(Arc::new(document)), problems)));
+        loaded.push(LoadedFile {
+            file: file.clone(),
+            content: ContentFile::Document(Arc::new(document)),
+            problems,
+        });
     }
     loaded
 }
