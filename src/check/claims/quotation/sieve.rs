@@ -4,37 +4,51 @@
 //! It compares letters alone. A message that holds a quotation has the letters of its longest fragment
 //! side by side, and the first of those letters are the quotation's key.
 
-use aho_corasick::{AhoCorasick, AhoCorasickKind};
+use foldhash::HashSet;
 
 use super::reduced;
 use super::wording::QuotationWording;
 use crate::transcript::Message;
 
-/// How many bytes of letters make a key. This is a few words, which few other messages have in the same
-/// order.
-const KEY_BYTES: usize = 15;
+/// How many letters make a key. This is a few words, which few other messages have in the same order.
+const KEY_LETTERS: usize = 16;
 
+/// The last [`KEY_LETTERS`] letters that were read, in a few bits each, with the newest lowest.
+type LastLetters = u64;
+const LETTER_BITS: usize = LastLetters::BITS as usize / KEY_LETTERS;
+
+#[derive(Default)]
 pub struct Sieve {
-    /// `None` if the keys are too many for an automaton, and then every message passes.
-    keys: Option<AhoCorasick>,
+    /// The keys of each length, since a short quotation has fewer letters.
+    by_length: Vec<Keys>,
+}
+
+struct Keys {
+    /// The bits that these keys have.
+    mask: LastLetters,
+    all: HashSet<LastLetters>,
+    /// Whether any key is in each [`slot`]. It dismisses nearly every place, for less than a lookup in `all`.
+    is_taken: Box<[bool; 1 << 16]>,
 }
 
 impl Sieve {
     pub fn new(wordings: &[QuotationWording]) -> Self {
-        let mut keys = Vec::new();
+        let mut sieve = Self::default();
         for wording in wordings {
-            let fragments = wording.fragments().iter().map(|fragment| {
-                let mut letters = Vec::new();
-                push_letters(&fragment.text, &mut letters);
-                letters
-            });
-            if let Some(mut longest) = fragments.max_by_key(Vec::len) {
-                longest.truncate(KEY_BYTES);
-                keys.push(longest);
+            let fragments = wording.fragments().iter().map(|fragment| letters(&fragment.text));
+            let Some(longest) = fragments.max_by_key(Vec::len) else { continue };
+            let start = &longest[..longest.len().min(KEY_LETTERS)];
+            let mask = !LastLetters::MAX.unbounded_shl((start.len() * LETTER_BITS) as u32);
+            if !sieve.by_length.iter().any(|keys| keys.mask == mask) {
+                sieve.by_length.push(Keys { mask, all: HashSet::default(), is_taken: Box::new([false; _]) });
+            }
+            for keys in sieve.by_length.iter_mut().filter(|keys| keys.mask == mask) {
+                let key = start.iter().copied().fold(0, followed_by) & mask;
+                keys.all.insert(key);
+                keys.is_taken[slot(key)] = true;
             }
         }
-        // Every log goes through the sieve, so a DFA is worth the time that it takes to build.
-        Self { keys: AhoCorasick::builder().kind(Some(AhoCorasickKind::DFA)).build(keys).ok() }
+        sieve
     }
 
     /// Whether the message may hold one of the quotations.
@@ -47,11 +61,40 @@ impl Sieve {
         for piece in pieces {
             push_letters(&reduced::without_lettered_markup(piece.as_ref()), &mut letters);
         }
-        self.keys.as_ref().is_none_or(|keys| keys.is_match(&letters))
+        self.by_length.iter().any(|keys| keys.are_in(&letters))
     }
 }
 
-/// Adds the letters of `text`, in lower case and in UTF-8.
+impl Keys {
+    fn are_in(&self, letters: &[u8]) -> bool {
+        let mut last = 0;
+        for letter in letters {
+            last = followed_by(last, *letter);
+            if self.is_taken[slot(last & self.mask)] && self.all.contains(&(last & self.mask)) {
+                return true;
+            }
+        }
+        // A quotation with no letters may be anywhere.
+        self.mask == 0
+    }
+}
+
+fn followed_by(last: LastLetters, letter: u8) -> LastLetters {
+    last << LETTER_BITS ^ LastLetters::from(letter)
+}
+
+/// Fibonacci hashing.
+fn slot(key: LastLetters) -> usize {
+    (key.wrapping_mul(0x9e37_79b9_7f4a_7c15) >> 48) as usize
+}
+
+fn letters(text: &str) -> Vec<u8> {
+    let mut letters = Vec::new();
+    push_letters(text, &mut letters);
+    letters
+}
+
+/// Adds the letters of `text` in lower case, each as its lowest byte.
 fn push_letters(mut text: &str, letters: &mut Vec<u8>) {
     while !text.is_empty() {
         let (ascii, rest) = text.split_at(encoding_rs::Encoding::ascii_valid_up_to(text.as_bytes()));
@@ -60,7 +103,7 @@ fn push_letters(mut text: &str, letters: &mut Vec<u8>) {
             rest.split_at(rest.bytes().position(|byte| byte.is_ascii()).unwrap_or(rest.len()));
         for c in other.chars().flat_map(char::to_lowercase) {
             if c.is_alphabetic() {
-                letters.extend(c.encode_utf8(&mut [0; 4]).as_bytes());
+                letters.push(c as u8);
             }
         }
         text = rest;
