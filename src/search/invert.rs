@@ -6,7 +6,7 @@ use super::item::{ItemHead, SYMPTOM_PREFIX, SYMPTOMS_LABEL, SearchItem};
 use super::pending::PendingTable;
 use super::postings::{Impact, MOST_IMPACT};
 use super::segment::{SegmentContents, SegmentWriter};
-use super::tokens::{TermKind, Tokenizer};
+use super::tokens::{Term, TermKind, Tokenizer};
 
 /// BM25's constants. Lengths are measured against fixed ones in place of the corpus's average, so
 /// that one item's postings do not depend on the others.
@@ -88,7 +88,7 @@ impl<W: Write> Inverter<W> {
     /// Counts the terms of `text`, which is part of the current item, and gives their number.
     fn count_terms(&mut self, item: &SearchItem, text: &str, weight: u32) -> usize {
         let mut length = 0;
-        let count = |term: &str, _, _| {
+        let count = |term: Term, _, _| {
             self.table.vocabulary.count(term, weight);
             length += 1;
         };
@@ -105,7 +105,7 @@ impl<W: Write> Inverter<W> {
         let mut prefixed = String::new();
         self.tokenizer.split(symptom, |term, kind, _| {
             if kind == TermKind::Part {
-                prefixed.extend([SYMPTOM_PREFIX, term, " "]);
+                prefixed.extend([SYMPTOM_PREFIX, term.text, " "]);
             }
         });
         self.tokenizer.split(&prefixed, |term, kind, _| {

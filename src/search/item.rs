@@ -82,11 +82,12 @@ impl<'a> SearchItem<'a> {
         let front = &article.document.front;
         let mut sections =
             vec![ItemSection::new("", Vec::from_iter(front.summary.as_deref().map(Cow::from)))];
-        let is_on_page = on_page::has_body(&article.document.body);
+        let (body, nodes) = (&article.document.body, article.document.body.nodes());
+        let is_on_page = on_page::has_body(body, &nodes);
         let mut section = ItemSection { is_on_page, ..ItemSection::default() };
         let label = |position| archive.written_label(article.citation(position));
         let mut quotations = Vec::new();
-        for passage in article.document.body.labelled_passages(label) {
+        for passage in body.labelled_passages(nodes, label) {
             push_quotations(&passage, &mut quotations);
             if let Some(anchor) = passage.heading {
                 sections.push(section);

@@ -2,10 +2,8 @@
 //! `static/search-text.js`, so the index need not hold it.
 
 use std::borrow::Cow;
-use std::sync::LazyLock;
 
 use pulldown_cmark::{CodeBlockKind, Event, Tag, TagEnd};
-use regex::Regex;
 
 use super::item::LONGEST_READ;
 use crate::content::body::{Body, LinkForm, Node};
@@ -14,12 +12,12 @@ use crate::transcript::action::CallAction;
 use crate::transcript::{Message, Part, Piece, Voice};
 
 /// Whether the page shows the body's passages and nothing else, in their order.
-pub fn has_body(body: &Body) -> bool {
+pub fn has_body(body: &Body, nodes: &[Node]) -> bool {
     let is_altered =
         |node: &Node| matches!(node, Node::Tag(_) | Node::Event(Event::Start(Tag::FootnoteDefinition(_))));
     // A picture or a wiki link that leads nowhere gets words of its own.
     body.links.iter().all(|link| !link.is_picture && !matches!(link.form, LinkForm::Wiki { .. }))
-        && !body.nodes().iter().any(is_altered)
+        && !nodes.iter().any(is_altered)
 }
 
 /// The pieces of a message that its page shows whole, and then the others.
@@ -66,10 +64,7 @@ fn is_intact(Piece { text, voice, .. }: &Piece, action: Option<&CallAction>) -> 
 
 /// Whether a browser that puts the Markdown back gets every letter and digit of `text`, in order.
 fn survives_markdown(text: &str) -> bool {
-    /// Whatever takes a letter or a digit out of the text has one of these, and most text has none.
-    static MARKS: LazyLock<Regex> =
-        LazyLock::new(|| Regex::new(r"[\[&\\]|```|~~~|[0-9][.)](?-u:\s|$)").expect("the pattern is valid"));
-    if !MARKS.is_match(text) {
+    if !may_lose_letters(text.as_bytes()) {
         return true;
     }
     // An escape is lost too, and with it the place where a word such as `a\_b` is cut.
@@ -77,6 +72,19 @@ fn survives_markdown(text: &str) -> bool {
         text.split('\\').skip(1).any(|rest| rest.starts_with(|c: char| c.is_ascii_punctuation()));
     let is_kept = |c: &char| c.is_alphanumeric();
     !has_escape && read_back(text).chars().filter(is_kept).eq(text.chars().filter(is_kept))
+}
+
+/// Whether the text has a link, an entity, an escape, a fence or a list's number. Only these take a letter or a
+/// digit out of it, and most text has none.
+fn may_lose_letters(text: &[u8]) -> bool {
+    let is_fence = |at: usize| matches!(text[at..], [b'`', b'`', b'`', ..] | [b'~', b'~', b'~', ..]);
+    let ends_number = |at: usize| {
+        text[..at].last().is_some_and(u8::is_ascii_digit)
+            && text.get(at + 1).is_none_or(u8::is_ascii_whitespace)
+    };
+    memchr::memchr3(b'[', b'&', b'\\', text).is_some()
+        || memchr::memchr2_iter(b'`', b'~', text).any(is_fence)
+        || memchr::memchr2_iter(b'.', b')', text).any(ends_number)
 }
 
 /// The words that `asWritten` in `static/search-text.js` makes of a message's page.

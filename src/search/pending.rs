@@ -50,14 +50,22 @@ impl PendingTable {
 
     /// Hands each term to `write`, in order.
     pub fn finish(self, mut write: impl FnMut(&[u8], Postings)) {
+        let text = |term: u32| self.vocabulary.text(term);
+        let terms = 0..self.vocabulary.len() as u32;
+        let mut in_order = Vec::from_iter(terms.map(|term| (TermOrder::of(text(term)), term)));
+        in_order.sort_unstable_by_key(|(order, _)| *order);
+        for alike in in_order.chunk_by_mut(|a, b| a.0 == b.0) {
+            alike.sort_unstable_by_key(|(_, term)| text(*term));
+        }
+
         // A counting sort. `ends` has where each term's postings start, until they are all in place.
-        let mut ends = vec![0_u32; self.vocabulary.len()];
+        let mut ends = vec![0_u32; in_order.len()];
         for posting in &self.postings {
             ends[posting.number() as usize] += 1;
         }
         let mut total = 0;
-        for end in &mut ends {
-            total += std::mem::replace(end, total);
+        for (_, term) in &in_order {
+            total += std::mem::replace(&mut ends[*term as usize], total);
         }
         let mut by_term = vec![PendingPosting::default(); self.postings.len()];
         let mut by_item = self.postings.into_iter();
@@ -69,13 +77,10 @@ impl PendingTable {
             }
         }
 
-        let text = |term: usize| self.vocabulary.text(term as u32);
-        let mut in_order = Vec::from_iter((0..ends.len()).map(|term| (TermOrder::of(text(term)), term)));
-        in_order.sort_unstable_by(|a, b| a.0.cmp(&b.0).then_with(|| text(a.1).cmp(text(b.1))));
-        let mut rest = Vec::new();
+        let (mut start, mut rest) = (0, Vec::new());
         for (_, term) in in_order {
-            let start = if term == 0 { 0 } else { ends[term - 1] };
-            let own = &by_term[start as usize..ends[term] as usize];
+            let own = &by_term[start..ends[term as usize] as usize];
+            start += own.len();
             let (first, mut next) = (own[0].number(), own[0].number());
             rest.clear();
             for posting in own {

@@ -145,7 +145,7 @@ fn words_of(tokenizer: &mut Tokenizer, line: &str) -> Vec<LineWord> {
             let gap = &line[end..span.start];
             let joint = if gap.contains([' ', '\t', '\n']) { " ".into() } else { gap.to_owned().into() };
             end = span.end;
-            words.push(LineWord { term: term.to_owned(), span, joint });
+            words.push(LineWord { term: term.text.to_owned(), span, joint });
         }
     });
     words

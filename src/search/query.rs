@@ -52,7 +52,7 @@ impl ParsedQuery {
         Tokenizer::default().split_with_compounds(text, |term, kind, span| {
             // Links are made below, since two parts may be all that the query has of a longer identifier.
             if tokens.len() < MOST_TOKENS && kind != TermKind::Link {
-                tokens.push(QueryToken { term: term.to_owned(), kind, span });
+                tokens.push(QueryToken { term: term.text.to_owned(), kind, span });
             }
         });
         let is_inside = |kind, inner| tokens.iter().any(|outer| outer.kind == kind && outer.contains(inner));

@@ -59,7 +59,7 @@ impl TextMatches {
         let breaks: Vec<_> = memchr::memchr_iter(b'\n', text.as_bytes()).collect();
         let mut found = Vec::new();
         tokenizer.split_with_compounds(&text, |term, _, span| {
-            if let Some((word, weight)) = results.terms.get(term) {
+            if let Some((word, weight)) = results.terms.get(term.text) {
                 let line = breaks.partition_point(|offset| *offset < span.start);
                 found.push(TermOccurrence { span, word, weight: *weight, line });
             }

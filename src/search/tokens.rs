@@ -29,6 +29,33 @@ pub enum TermKind {
     Link,
 }
 
+/// A term in lower case, in the buffer that it lies in.
+#[derive(Clone, Copy)]
+pub struct Term<'a> {
+    pub text: &'a str,
+    /// The term and whatever follows it, so that a fixed number of bytes can be read at once.
+    onwards: &'a [u8],
+}
+
+impl<'a> Term<'a> {
+    fn new(text: &'a str) -> Self {
+        Self { text, onwards: text.as_bytes() }
+    }
+
+    /// The term with zeros after it, if it is short. This takes no branch on its length, which a processor
+    /// cannot predict.
+    #[inline]
+    pub fn padded(self) -> Option<[u8; 16]> {
+        let spare_bits = 8 * 16_usize.checked_sub(self.text.len())? as u32;
+        let bytes = self.onwards.first_chunk().copied().unwrap_or_else(|| {
+            let mut bytes = [0; 16];
+            bytes[..self.text.len()].copy_from_slice(self.text.as_bytes());
+            bytes
+        });
+        Some((u128::from_le_bytes(bytes) & u128::MAX.unbounded_shr(spare_bits)).to_le_bytes())
+    }
+}
+
 // The classes of a byte. They are bits, so that those of a word can be joined.
 const OTHER: u8 = 0;
 /// A small letter or a digit.
@@ -76,20 +103,21 @@ pub struct Tokenizer {
 }
 
 impl Tokenizer {
-    pub fn split(&mut self, text: &str, emit: impl FnMut(&str, TermKind, Span)) {
+    pub fn split(&mut self, text: &str, emit: impl FnMut(Term, TermKind, Span)) {
         text.clone_into(&mut self.lower);
         self.lower.make_ascii_lowercase();
         Splitter { text, lower: &self.lower, folded: &mut self.folded, emit }.run();
     }
 
     /// As [`Self::split`], with each compound after its second part. Messages are indexed without them.
-    pub fn split_with_compounds(&mut self, text: &str, mut emit: impl FnMut(&str, TermKind, Span)) {
+    pub fn split_with_compounds(&mut self, text: &str, mut emit: impl FnMut(Term, TermKind, Span)) {
         let (mut previous, mut previous_span) = (String::new(), 0..0);
         self.split(text, |term, kind, span| {
             emit(term, kind, span.clone());
             if kind != TermKind::Part {
                 return;
             }
+            let term = term.text;
             let is_number = || term.bytes().all(|byte| byte.is_ascii_digit());
             let is_joined = match &text[previous_span.end..span.start] {
                 "-" => english::is_plain(term) || is_number(),
@@ -98,7 +126,7 @@ impl Tokenizer {
             };
             if is_joined && previous.len() > 1 && english::is_plain(&previous) {
                 previous.push_str(term);
-                emit(&previous, TermKind::Compound, previous_span.start..span.end);
+                emit(Term::new(&previous), TermKind::Compound, previous_span.start..span.end);
             }
             term.clone_into(&mut previous);
             previous_span = span;
@@ -114,7 +142,7 @@ struct Splitter<'a, F> {
     emit: F,
 }
 
-impl<F: FnMut(&str, TermKind, Span)> Splitter<'_, F> {
+impl<F: FnMut(Term, TermKind, Span)> Splitter<'_, F> {
     fn run(&mut self) {
         let mut at = 0;
         while let Some(&byte) = self.text.as_bytes().get(at) {
@@ -122,7 +150,8 @@ impl<F: FnMut(&str, TermKind, Span)> Splitter<'_, F> {
                 OTHER => at + 1,
                 WIDE if !self.char_at(at).is_some_and(is_letter) => self.unspaced(at),
                 PLAIN | UPPER if let Some(end) = self.simple_word_end(at) => {
-                    (self.emit)(&self.lower[at..end], TermKind::Part, at..end);
+                    let term = Term { text: &self.lower[at..end], onwards: &self.lower.as_bytes()[at..] };
+                    (self.emit)(term, TermKind::Part, at..end);
                     end + 1
                 }
                 _ => self.name(at),
@@ -257,7 +286,7 @@ impl<F: FnMut(&str, TermKind, Span)> Splitter<'_, F> {
         if parts.iter().all(|part| part.len() > 1 && english::is_plain(part)) {
             self.folded.clear();
             self.folded.extend([parts[0], LINK, parts[1]]);
-            (self.emit)(self.folded, TermKind::Link, first.start..second.end);
+            (self.emit)(Term::new(self.folded), TermKind::Link, first.start..second.end);
         }
     }
 
@@ -278,28 +307,31 @@ impl<F: FnMut(&str, TermKind, Span)> Splitter<'_, F> {
 
     #[inline]
     fn term(&mut self, span: Span, kind: TermKind, classes: u8) {
-        let mut term = &self.lower[span.clone()];
+        let mut term =
+            Term { text: &self.lower[span.clone()], onwards: &self.lower.as_bytes()[span.start..] };
         if classes & WIDE != 0 {
-            fold(term, self.folded);
-            term = self.folded;
+            fold(term.text, self.folded);
+            term = Term::new(self.folded);
         }
-        if term.len() > LONGEST
-            && let Some((cut, _)) = term.char_indices().nth(LONGEST)
+        if term.text.len() > LONGEST
+            && let Some((cut, _)) = term.text.char_indices().nth(LONGEST)
         {
-            term = if kind == TermKind::Part { &term[..cut] } else { "" };
+            term.text = if kind == TermKind::Part { &term.text[..cut] } else { "" };
         }
-        if !term.is_empty() {
+        if !term.text.is_empty() {
             (self.emit)(term, kind, span);
         }
     }
 }
 
 fn is_letter(c: char) -> bool {
-    c.is_ascii_alphanumeric()
-        || (!c.is_ascii()
-            && (c.is_alphanumeric() || is_combining_mark(c))
-            && !word::is_han_or_kana(c)
-            && !('\u{fe00}'..='\u{fe0f}').contains(&c))
+    match c {
+        '\0'..='\x7f' => c.is_ascii_alphanumeric(),
+        // Programs print arrows and boxes on every line, and Unicode's tables are slow to say what they are.
+        '\u{2190}'..='\u{245f}' | '\u{2500}'..='\u{2775}' => false,
+        '\u{fe00}'..='\u{fe0f}' => false,
+        _ => !word::is_han_or_kana(c) && (c.is_alphanumeric() || is_combining_mark(c)),
+    }
 }
 
 /// Lower case, without accents.
@@ -348,7 +380,7 @@ mod tests {
             Tokenizer::default().split_with_compounds(text, |term, kind, _| {
                 // The browser only looks links up.
                 if kind != TermKind::Link {
-                    terms.push(term.to_owned());
+                    terms.push(term.text.to_owned());
                 }
             });
             assert_eq!(terms.join(" "), *expected, "{text}");

@@ -7,6 +7,8 @@
 
 use xxhash_rust::xxh3::xxh3_64;
 
+use super::tokens::Term;
+
 const BATCH: usize = 128;
 
 #[derive(Clone, Copy, Default)]
@@ -55,11 +57,19 @@ impl Default for Vocabulary {
 
 impl Vocabulary {
     #[inline]
-    pub fn count(&mut self, term: &str, weight: u32) {
+    pub fn count(&mut self, term: Term, weight: u32) {
         let start = self.waiting_text.len();
-        self.waiting_text.extend_from_slice(term.as_bytes());
-        let hash = xxh3_64(term.as_bytes());
-        self.waiting.push(WaitingUse { hash: hash.max(1), weight, length: term.len(), start });
+        let hash = match term.padded() {
+            Some(bytes) => {
+                self.waiting_text.extend_from_slice(&bytes);
+                xxh3_64(&bytes)
+            }
+            None => {
+                self.waiting_text.extend_from_slice(term.text.as_bytes());
+                xxh3_64(term.text.as_bytes())
+            }
+        };
+        self.waiting.push(WaitingUse { hash: hash.max(1), weight, length: term.text.len(), start });
         if self.waiting.len() == BATCH {
             self.look_up();
         }
@@ -168,9 +178,9 @@ mod tests {
         };
         let theirs = |text: &str| {
             let mut counts = foldhash::HashMap::<Box<str>, u32>::default();
-            Tokenizer::default().split(text, |term, _, _| match counts.get_mut(term) {
+            Tokenizer::default().split(text, |term, _, _| match counts.get_mut(term.text) {
                 Some(count) => *count += 1,
-                None => drop(counts.insert(term.into(), 1)),
+                None => drop(counts.insert(term.text.into(), 1)),
             });
             counts.len()
         };

@@ -316,10 +316,9 @@ impl Body {
         passages::split(&self.nodes())
     }
 
-    /// The passages as a page shows them. `label` gives the words of each [named
+    /// The passages of its `nodes` as a page shows them. `label` gives the words of each [named
     /// label](Citation::is_named_label).
-    pub fn labelled_passages(&self, label: impl Fn(usize) -> String) -> Vec<Passage> {
-        let mut nodes = self.nodes();
+    pub fn labelled_passages(&self, mut nodes: Vec<Node>, label: impl Fn(usize) -> String) -> Vec<Passage> {
         for position in 1..nodes.len() {
             if let Node::CitationStart(index) = nodes[position - 1]
                 && self.citations[index].is_named_label()

@@ -109,8 +109,8 @@ fn holders(
 fn longest_term(name: &str) -> String {
     let mut longest = String::new();
     Tokenizer::default().split(name, |term, kind, _| {
-        if kind == TermKind::Part && term.chars().count() > longest.chars().count() {
-            term.clone_into(&mut longest);
+        if kind == TermKind::Part && term.text.chars().count() > longest.chars().count() {
+            term.text.clone_into(&mut longest);
         }
     });
     longest
