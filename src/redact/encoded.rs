@@ -13,27 +13,47 @@ pub const fn is_digit(c: char) -> bool {
     c.is_ascii_alphanumeric() || c == '+' || c == '/'
 }
 
-/// Each long run of base64's digits, with its padding.
-pub fn runs(text: &str) -> impl Iterator<Item = Span> {
-    /// A run that is long enough covers a whole block, so most blocks are dismissed at a glance.
-    const BLOCK: usize = SHORTEST.div_ceil(2);
-    const IS_DIGIT: [bool; 256] = {
-        let (mut table, mut byte) = ([false; 256], 0_u8);
-        while byte < 128 {
-            table[byte as usize] = is_digit(byte as char);
-            byte += 1;
+/// The fewest digits that [`next_long_run`] finds.
+pub const LONG_RUN: usize = 12;
+
+/// Where the next [`LONG_RUN`] of base64's digits starts, which takes in all letters and numerals. Every byte of
+/// every log comes through here, so it tests eight at once.
+pub fn next_long_run(text: &str, from: usize) -> Option<usize> {
+    let (words, rest) = text.as_bytes()[from..].as_chunks::<8>();
+    let mut last_word = [0; 8];
+    last_word[..rest.len()].copy_from_slice(rest);
+    // How many digits come just before the word.
+    let mut before = 0;
+    for (position, word) in words.iter().chain([&last_word]).enumerate() {
+        let others = other_bytes(u64::from_le_bytes(*word));
+        if before + others.trailing_zeros() as usize / 8 >= LONG_RUN {
+            return Some(from + 8 * position - before);
         }
-        table
-    };
+        before = others.leading_zeros() as usize / 8 + before * usize::from(others == 0);
+    }
+    None
+}
+
+/// Sets the high bit of each byte that is no digit.
+fn other_bytes(bytes: u64) -> u64 {
+    const ONES: u64 = u64::MAX / 255;
+    const HIGH_BITS: u64 = ONES * 128;
+    // The sum carries into a byte's high bit if the byte is at least `least`.
+    let at_least = |ascii: u64, least: u8| ascii + ONES * u64::from(128 - least);
+    let within = |ascii, first, last: u8| at_least(ascii, first) & !at_least(ascii, last + 1);
+    let ascii = bytes & !HIGH_BITS;
+    let lower_case = ascii | (ONES * 32);
+    let digits = within(lower_case, b'a', b'z') | within(ascii, b'/', b'9') | within(ascii, b'+', b'+');
+    (!digits | bytes) & HIGH_BITS
+}
+
+/// Each run of base64's digits that could hold a secret, with its padding.
+pub fn runs(text: &str) -> impl Iterator<Item = Span> {
     let mut from = 0;
     std::iter::from_fn(move || {
         loop {
-            let (blocks, _) = text.as_bytes()[from..].as_chunks::<BLOCK>();
-            let is_full =
-                |block: &[u8; BLOCK]| block.iter().fold(true, |all, byte| all & IS_DIGIT[*byte as usize]);
-            let inside = from + BLOCK * blocks.iter().position(is_full)?;
-            let start = inside - lines::trailing(&text[from..inside], is_digit).len();
-            let end = inside + lines::leading(&text[inside..], is_digit).len();
+            let start = next_long_run(text, from)?;
+            let end = start + lines::leading(&text[start..], is_digit).len();
             from = end + lines::leading(lines::ahead(text, end, 2), |c| c == '=').len();
             if end - start >= SHORTEST {
                 return Some(start..from);
@@ -87,4 +107,21 @@ pub fn decode_text(digits: &str) -> Option<String> {
 
 pub fn encode(text: &str) -> String {
     base64::engine::general_purpose::STANDARD.encode(text)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::base::arbitrary;
+
+    #[test]
+    fn a_long_run_is_found_where_it_starts() {
+        const PIECES: &[&str] =
+            &["a", "Zz", "09+/", "AQID", "abcdefgh", " ", "é", "@", "[", "`", "{", ":", ",", "\x01"];
+        for mut random in arbitrary::seeds(2000) {
+            let text = arbitrary::text(&mut random, PIECES);
+            let is_run = |bytes: &[u8]| bytes.iter().all(|byte| is_digit(char::from(*byte)));
+            assert_eq!(next_long_run(&text, 0), text.as_bytes().windows(LONG_RUN).position(is_run), "{text}");
+        }
+    }
 }

@@ -77,8 +77,9 @@ impl SecretFinder {
         let mut found = SecretMatches::new(text);
         rules::apply(text, &hits, &mut found);
         let mut places: Vec<_> = hits.iter().map(|(keyword, _)| keyword.start).collect();
+        let long_run = encoded::next_long_run(text, 0);
         // Both of these start from a generated word, and most texts have none.
-        if hinted::next_core(text, 0).is_some() {
+        if long_run.is_some_and(|start| hinted::next_core(text, start).is_some()) {
             hinted::find_all(text, &mut found);
             places.extend(wrapped::first_lines(text));
         }
@@ -91,7 +92,9 @@ impl SecretFinder {
         let mut findings = found.list;
         if depth < DEEPEST {
             self.scan_unescaped(text, &places, depth, &mut findings);
-            self.scan_base64(text, depth, &mut findings);
+            if long_run.is_some() {
+                self.scan_base64(text, depth, &mut findings);
+            }
         }
         findings
     }

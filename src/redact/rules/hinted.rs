@@ -5,7 +5,7 @@
 
 use super::named::name::{self, Demand};
 use crate::redact::finding::{Certainty, SECRET, SecretMatches};
-use crate::redact::{lines, shape};
+use crate::redact::{encoded, lines, shape};
 
 /// Names that say little, but enough when their value is a generated one.
 const WEAK_NAMES: &str = "access ak api apikey appid authcode bot cookie csrf dsn encrypt encryption hook key keys licence license \
@@ -42,24 +42,16 @@ pub fn find_all<'a>(text: &'a str, found: &mut SecretMatches<'a>) {
     }
 }
 
-/// The next run of twelve or more letters and digits that has a digit or many capitals. Nearly every
-/// key holds one. Most bytes are skipped, since a run is sought from where it would end.
-pub fn next_core(text: &str, from: usize) -> Option<&str> {
-    const SHORTEST: usize = 12;
-    let bytes = text.as_bytes();
-    let mut start = from;
+/// The next long run of letters and digits that has a digit or many capitals. Nearly every key holds one.
+pub fn next_core(text: &str, mut from: usize) -> Option<&str> {
     loop {
-        let window = bytes.get(start..start + SHORTEST)?;
-        if let Some(gap) = window.iter().rposition(|byte| !byte.is_ascii_alphanumeric()) {
-            start += gap + 1;
-            continue;
-        }
-        let length = bytes[start..].iter().take_while(|byte| byte.is_ascii_alphanumeric()).count();
-        let run = &text[start..start + length];
-        if shape::has_digit(run) || run.bytes().filter(u8::is_ascii_uppercase).count() * 3 > length {
+        let start = encoded::next_long_run(text, from)?;
+        let run = lines::leading(&text[start..], |c| c.is_ascii_alphanumeric());
+        let has_many_capitals = || run.bytes().filter(u8::is_ascii_uppercase).count() * 3 > run.len();
+        if run.len() >= encoded::LONG_RUN && (shape::has_digit(run) || has_many_capitals()) {
             return Some(run);
         }
-        start += length;
+        from = start + run.len().max(1);
     }
 }
 
