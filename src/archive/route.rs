@@ -2,6 +2,8 @@
 //!
 //! A page's address ends with `/`, or is empty for the home page.
 
+use std::fmt::Write;
+
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 
 use crate::content::{Document, Purpose};
@@ -84,15 +86,20 @@ pub fn page_of(number: Number) -> Range {
 }
 
 pub fn transcript_page(name: &str, number: Number) -> String {
-    format!("{TRANSCRIPTS}{name}/{}/", page_of(number).first)
+    /// Enough for the rest, and for a fragment too.
+    const ROOM: usize = 48;
+    let mut address = String::with_capacity(name.len() + ROOM);
+    let _ = write!(address, "{TRANSCRIPTS}{name}/{}/", page_of(number).first);
+    address
 }
 
 pub fn messages(name: &str, range: Range) -> String {
-    let page = transcript_page(name, range.first);
-    match range.end() {
-        Some(last) => format!("{page}?to={last}#m{}", range.first),
-        None => format!("{page}#m{}", range.first),
-    }
+    let mut address = transcript_page(name, range.first);
+    let _ = match range.end() {
+        Some(last) => write!(address, "?to={last}#m{}", range.first),
+        None => write!(address, "#m{}", range.first),
+    };
+    address
 }
 
 /// A place within a message, which `static/landing.js` finds and shows. Any field may be empty.

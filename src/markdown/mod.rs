@@ -9,8 +9,10 @@ mod mask;
 pub mod url;
 
 use std::borrow::Cow;
+use std::sync::LazyLock;
 
 use pulldown_cmark::{Event, Options, Parser, TagEnd};
+use regex::Regex;
 
 pub use mask::{Fence, Masked, MaskedSpan};
 
@@ -41,7 +43,10 @@ pub fn message_events<'a>(masked: &'a Masked) -> impl Iterator<Item = Event<'a>>
 }
 
 fn drops_cells(masked: &Masked) -> bool {
-    if !masked.text().contains('|') {
+    /// The row under a table's head has one of these.
+    static RULE: LazyLock<Regex> =
+        LazyLock::new(|| Regex::new(r"\|[ \t:]*-|-[ \t:]*\|").expect("the pattern is valid"));
+    if !masked.text().contains('|') || !RULE.is_match(masked.text()) {
         return false;
     }
     let mut cells_end = 0;

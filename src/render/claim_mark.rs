@@ -105,7 +105,9 @@ impl<'a> MarkWriter<'a> {
     pub fn of_claim(&mut self, position: usize) -> Rendered<Html> {
         let claim = self.article.claim(position);
         let Some(ClaimResult::Found(place)) = claim.result else { return Ok(Html::default()) };
-        let Some(place) = self.place(place)? else { return Ok(Html::default()) };
+        // The built-in theme fetches a mark's preview.
+        let has_preview = self.view.theme.holds_previews || self.view.theme.is_customised;
+        let Some(place) = self.place(place, has_preview)? else { return Ok(Html::default()) };
         let mark = MarkView {
             id: element_id("mark", self.article, position),
             holds_preview: self.view.theme.holds_previews,
@@ -129,7 +131,7 @@ impl<'a> MarkWriter<'a> {
             SentenceStanding::RuleDisputes(finding) => (None, fault(finding.code).to_owned(), &finding.place),
         };
         let place = match place {
-            Some(place) => self.place(place)?,
+            Some(place) => self.place(place, true)?,
             None => None,
         };
         let mut cited =
@@ -149,8 +151,8 @@ impl<'a> MarkWriter<'a> {
         view.theme.component("sentence_mark", &mark, None)
     }
 
-    /// `None` unless the archive shows the message.
-    fn place(&mut self, place: &MessagePlace) -> Rendered<Option<PlaceView>> {
+    /// `None` unless the archive shows the message. Only a preview needs the call and the excerpt.
+    fn place(&mut self, place: &MessagePlace, has_preview: bool) -> Rendered<Option<PlaceView>> {
         let (view, article) = (self.view, self.article);
         let Some(cited) = article.message_at(place) else { return Ok(None) };
         if self.last_read.as_ref().is_none_or(|(last, _)| *last != cited) {
@@ -160,8 +162,9 @@ impl<'a> MarkWriter<'a> {
 
         let pieces = message.pieces();
         let piece = pieces.get(place.piece);
-        let call = piece.and_then(|piece| message.calls().nth(piece.call?));
-        let stretches = piece.into_iter().flat_map(|piece| place.excerpt(&piece.text));
+        let previewed = piece.filter(|_| has_preview);
+        let call = previewed.and_then(|piece| message.calls().nth(piece.call?));
+        let stretches = previewed.into_iter().flat_map(|piece| place.excerpt(&piece.text));
         Ok(Some(PlaceView {
             url: cited.transcript.map(|id| view.href(&address(&view.archive[id].name, place, piece))),
             label: view.archive.label(cited, Some(article)),

@@ -12,14 +12,15 @@ pub fn one_line(text: &str) -> String {
 
 /// `text` on one line, cut between words to about `most` bytes.
 pub fn clip(text: &str, most: usize) -> String {
-    let mut clipped = String::with_capacity(most.min(text.len()));
+    let mut clipped = String::with_capacity(most.min(text.len()) + '…'.len_utf8());
     for word in text.split_whitespace() {
         if clipped.len() + word.len() > most {
             // Languages without spaces, and paths, have to be cut inside a word.
             if clipped.len() < most / 2 {
                 clipped.push_str(&word[..word.floor_char_boundary(most - clipped.len())]);
             }
-            return clipped.trim_end().to_owned() + "…";
+            clipped.truncate(clipped.trim_end().len());
+            return clipped + "…";
         }
         clipped.push_str(word);
         clipped.push(' ');

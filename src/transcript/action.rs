@@ -94,8 +94,10 @@ impl ToolCall {
 
     fn known_action(&self) -> Option<CallAction<'_>> {
         let input = &self.input;
-        let path = string(input, PATH);
-        Some(match self.name.to_ascii_lowercase().replace('_', "").as_str() {
+        let path = || string(input, PATH);
+        let mut name = self.name.to_ascii_lowercase();
+        name.retain(|c| c != '_');
+        Some(match name.as_str() {
             "bash"
             | "shell"
             | "shellcommand"
@@ -112,9 +114,9 @@ impl ToolCall {
                 command: command(input)?,
                 description: string(input, &["description", "explanation"]),
             },
-            "read" | "readfile" | "view" => path.map(|_| CallAction::Read)?,
+            "read" | "readfile" | "view" => path().map(|_| CallAction::Read)?,
             "write" | "writefile" | "writetofile" | "create" | "createfile" => {
-                CallAction::Write { path: path?, content: string(input, &CONTENT)? }
+                CallAction::Write { path: path()?, content: string(input, &CONTENT)? }
             }
             "edit"
             | "multiedit"
@@ -123,7 +125,7 @@ impl ToolCall {
             | "patch"
             | "strreplace"
             | "searchreplace"
-            | "replacestringinfile" => CallAction::Edit { path, change: self.change()? },
+            | "replacestringinfile" => CallAction::Edit { path: path(), change: self.change()? },
             "todowrite" | "writetodos" | "updateplan" | "managetodolist" => CallAction::Todos(
                 items(input, &["todos", "plan", "todoList"])?.iter().map(todo).collect::<Option<_>>()?,
             ),
@@ -197,7 +199,9 @@ impl ToolCall {
 }
 
 fn string<'a>(input: &'a Value, keys: &[&str]) -> Option<&'a str> {
-    keys.iter().find_map(|key| input.get(key)?.as_str())
+    // A call has so few fields that to compare each name is faster than to hash one.
+    let fields = input.as_object()?;
+    keys.iter().find_map(|key| fields.iter().find(|(name, _)| name == key)?.1.as_str())
 }
 
 fn items<'a>(input: &'a Value, keys: &[&str]) -> Option<&'a [Value]> {

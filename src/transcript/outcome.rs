@@ -9,7 +9,7 @@ use foldhash::HashMap;
 
 use super::formats::envelope;
 use super::script::{self, Script};
-use super::{Message, Status, ToolCall, Transcript};
+use super::{Message, Role, Status, ToolCall, Transcript};
 use crate::base::ansi;
 use crate::base::diagnostic::Span;
 use crate::text::error_line::{self, ClassifiedLine, ErrorLines, LineKind};
@@ -51,6 +51,7 @@ impl Transcript {
     pub fn decide_outcomes(&mut self) {
         // A result that is a message of its own lacks its command, so it takes the outcome of its call.
         let mut by_output = HashMap::default();
+        let has_results = self.messages.iter().any(|message| message.role == Role::Tool);
         let mut outcomes: Vec<Outcome> = Vec::new();
         for message in &self.messages {
             for call in message.calls() {
@@ -58,7 +59,9 @@ impl Transcript {
                     Some(&original) if message.repeats_result(call) => Outcome::clone(&outcomes[original]),
                     _ => Outcome::of_call(call),
                 };
-                by_output.insert(&call.output, outcomes.len());
+                if has_results {
+                    by_output.insert(&call.output, outcomes.len());
+                }
                 outcomes.push(outcome);
             }
         }

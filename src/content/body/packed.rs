@@ -73,6 +73,7 @@ enum PackedEvent<'a> {
     Code(Cow<'a, str>),
     ParagraphStart,
     ParagraphEnd,
+    SoftBreak,
     Json(Vec<u8>),
 }
 
@@ -82,6 +83,7 @@ pub(super) fn write_event(event: &Event, out: &mut impl Write) -> io::Result<()>
         Event::Code(code) => PackedEvent::Code(Cow::Borrowed(code)),
         Event::Start(Tag::Paragraph) => PackedEvent::ParagraphStart,
         Event::End(TagEnd::Paragraph) => PackedEvent::ParagraphEnd,
+        Event::SoftBreak => PackedEvent::SoftBreak,
         other => PackedEvent::Json(serde_json::to_vec(other)?),
     };
     packed.serialize(out)
@@ -93,6 +95,7 @@ pub(super) fn read_event(input: &mut impl Read) -> io::Result<Event<'static>> {
         PackedEvent::Code(code) => Event::Code(code.into_owned().into()),
         PackedEvent::ParagraphStart => Event::Start(Tag::Paragraph),
         PackedEvent::ParagraphEnd => Event::End(TagEnd::Paragraph),
+        PackedEvent::SoftBreak => Event::SoftBreak,
         PackedEvent::Json(json) => serde_json::from_slice::<Event>(&json)?.into_static(),
     })
 }

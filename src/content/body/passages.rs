@@ -1,6 +1,9 @@
 //! The body as plain text, block by block and sentence by sentence.
 
+use std::sync::LazyLock;
+
 use pulldown_cmark::{Event, Tag, TagEnd};
+use regex::Regex;
 
 use super::{Body, Node, raw_html};
 use crate::base::diagnostic::Span;
@@ -333,9 +336,10 @@ impl Passage {
 
     /// The text between each pair of double quotation marks, outside code.
     pub(super) fn quoted(&self) -> Vec<Span> {
+        static MARKS: LazyLock<Regex> = LazyLock::new(|| Regex::new("[\"“”]").expect("the pattern is valid"));
         let mut spans = Vec::new();
         let mut open = None;
-        for (at, mark) in self.text.match_indices(['"', '“', '”']) {
+        for (at, mark) in MARKS.find_iter(&self.text).map(|mark| (mark.start(), mark.as_str())) {
             if covers(&self.code_spans, at) {
                 continue;
             }
@@ -360,10 +364,12 @@ impl Passage {
     /// does not end one, and a citation that stands after the full stop stays with its sentence.
     pub(super) fn sentences(&self) -> Vec<Span> {
         const ABBREVIATIONS: [&str; 8] = ["e.g", "i.e", "vs", "cf", "esp", "approx", "fig", "no"];
+        static STOPS: LazyLock<Regex> =
+            LazyLock::new(|| Regex::new("[.?!。]").expect("the pattern is valid"));
         let quoted = self.quoted();
         let mut sentences = Vec::new();
         let mut start = 0;
-        for (at, stop) in self.text.match_indices(['.', '?', '!', '。']) {
+        for (at, stop) in STOPS.find_iter(&self.text).map(|stop| (stop.start(), stop.as_str())) {
             let rest = self.text[at + stop.len()..].trim_start_matches(['"', '”', '’', '\'', ')']);
             let end = self.text.len() - rest.len();
             let next = self.text.len() - rest.trim_start().len();

@@ -59,7 +59,10 @@ impl ReducedLine {
     pub fn parse(text: &str) -> Self {
         let mut text: String = text.trim_end().chars().take(LONGEST).collect();
         for (pattern, replacement) in &COMPILED.rewrites {
-            text = pattern.replace_all(&text, *replacement).into_owned();
+            // A replacement with `$1` makes room for captures before it looks, and few patterns match any one line.
+            if pattern.is_match(&text) {
+                text = pattern.replace_all(&text, *replacement).into_owned();
+            }
         }
 
         let mut line = Self::default();

@@ -165,8 +165,9 @@ pub(super) fn was_stopped(metadata: &Json, output: &str) -> bool {
     if metadata["timeout"].is_true() || metadata["killed"].is_true() || metadata["signal"].exists() {
         return true;
     }
-    let note = ["bash_metadata", "shell_metadata"].into_iter().find_map(|tag| {
-        Some(output.trim_end().strip_suffix(&format!("</{tag}>"))?.rsplit_once(&format!("<{tag}>"))?.1)
+    let tags = [("<bash_metadata>", "</bash_metadata>"), ("<shell_metadata>", "</shell_metadata>")];
+    let note = tags.into_iter().find_map(|(opening, closing)| {
+        Some(output.trim_end().strip_suffix(closing)?.rsplit_once(opening)?.1)
     });
     // A command that has a status ended by itself, and only printed the note.
     !metadata["exit"].exists()

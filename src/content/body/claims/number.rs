@@ -43,7 +43,7 @@ const SUM_WORDS: [&str; 6] = ["altogether", "average", "combined", "overall", "t
 
 pub fn within<'a>(sentence: &Sentence<'a>) -> Vec<Draft<'a>> {
     let mut drafts = Vec::new();
-    if sentence.words.is_empty() {
+    if !sentence.words.iter().any(|word| quantity::may_be_in(&word.text)) {
         return drafts;
     }
     for (span, quantity) in quantity::scan(sentence.text()) {

@@ -5,6 +5,7 @@ use std::hash::{Hash, Hasher};
 use borsh::{BorshDeserialize, BorshSerialize};
 
 use crate::base::diagnostic::Span;
+use crate::text::english;
 
 #[derive(Clone, Copy, Debug, PartialEq, BorshSerialize, BorshDeserialize)]
 pub struct Quantity {
@@ -68,6 +69,18 @@ impl Quantity {
     pub fn significant_digits(self) -> u32 {
         ((self.amount.abs() / self.step).round() as u64).checked_ilog10().unwrap_or(0) + 1
     }
+}
+
+#[rustfmt::skip]
+const SMALL: [&str; 20] = [
+    "zero", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten", "eleven", "twelve",
+    "thirteen", "fourteen", "fifteen", "sixteen", "seventeen", "eighteen", "nineteen",
+];
+const TENS: [&str; 8] = ["twenty", "thirty", "forty", "fifty", "sixty", "seventy", "eighty", "ninety"];
+
+/// Whether a quantity may start in a word that is in lower case. This is much faster than a [`scan`].
+pub fn may_be_in(word: &str) -> bool {
+    !english::is_plain(word) || SMALL.contains(&word) || TENS.contains(&word) || word == "half"
 }
 
 /// Each quantity in `text`. Digits in a word, a hash, a version, a date or a time of day are skipped.
@@ -163,12 +176,6 @@ fn in_digits(before: &str, text: &str) -> Option<Bare> {
 /// The number in words that `text` starts with. "One" is left out, since it is a pronoun more often than a
 /// count.
 fn in_words(text: &str) -> Option<Bare> {
-    #[rustfmt::skip]
-    const SMALL: [&str; 20] = [
-        "zero", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten", "eleven", "twelve",
-        "thirteen", "fourteen", "fifteen", "sixteen", "seventeen", "eighteen", "nineteen",
-    ];
-    const TENS: [&str; 8] = ["twenty", "thirty", "forty", "fifty", "sixty", "seventy", "eighty", "ninety"];
     let position = |list: &[&str], word: &str| list.iter().position(|known| word.eq_ignore_ascii_case(known));
 
     let first = leading_word(text);

@@ -1,5 +1,7 @@
 //! A sentence as words and clauses, which is all the grammar that finding claims takes.
 
+use std::borrow::Cow;
+
 use super::{CitationScope, ClaimKind, Draft};
 use crate::base::diagnostic::Span;
 use crate::content::body::{Citation, Passage};
@@ -28,15 +30,15 @@ pub struct Sentence<'a> {
     pub sources: Vec<Origin>,
     pub scope: CitationScope,
     /// Empty if there are more than [`MOST_WORDS`].
-    pub words: Vec<SentenceWord>,
+    pub words: Vec<SentenceWord<'a>>,
     pub quotations: Vec<Quoted>,
     /// The citations between its end and the full stop before that.
     pub ends_with: Vec<Origin>,
 }
 
-pub struct SentenceWord {
+pub struct SentenceWord<'a> {
     /// In lower case. Empty unless the word is plain.
-    pub text: String,
+    pub text: Cow<'a, str>,
     pub span: Span,
     pub kind: WordKind,
     /// The last punctuation mark since the word before, or a space.
@@ -174,7 +176,7 @@ impl<'a> Sentence<'a> {
         let others =
             || self.words.iter().filter(|word| matches!(word.kind, WordKind::Plain | WordKind::Code));
         let joins = |word: &SentenceWord| {
-            word.clause > 0 || word.mark_before != ' ' || LOOSE_CONJUNCTIONS.contains(&word.text.as_str())
+            word.clause > 0 || word.mark_before != ' ' || LOOSE_CONJUNCTIONS.contains(&&*word.text)
         };
         self.quotations.len() == 1
             && !self.words.is_empty()
@@ -220,7 +222,7 @@ impl<'a> Sentence<'a> {
     }
 }
 
-impl SentenceWord {
+impl SentenceWord<'_> {
     fn origin(&self) -> Option<Origin> {
         if let WordKind::Citation(index) = self.kind { Some(Origin::Citation(index)) } else { None }
     }
@@ -245,7 +247,7 @@ fn without_labels(passage: &Passage, span: &Span, citations: &[Citation]) -> Str
 }
 
 /// The words in `span`. `special` has those that are not plain, in order.
-fn split(text: &str, span: &Span, special: Vec<(Span, WordKind)>) -> Vec<SentenceWord> {
+fn split<'a>(text: &'a str, span: &Span, special: Vec<(Span, WordKind)>) -> Vec<SentenceWord<'a>> {
     let mut words = Vec::new();
     let mut from = span.start;
     for (place, kind) in special.into_iter().chain([(span.end..span.end, WordKind::Plain)]) {
@@ -270,13 +272,14 @@ fn split(text: &str, span: &Span, special: Vec<(Span, WordKind)>) -> Vec<Sentenc
 }
 
 /// `from` is where the word before ends.
-fn push(words: &mut Vec<SentenceWord>, text: &str, from: usize, span: Span, kind: WordKind) {
+fn push<'a>(words: &mut Vec<SentenceWord<'a>>, text: &'a str, from: usize, span: Span, kind: WordKind) {
     let mark_before =
         text[from..span.start].chars().rfind(|c| matches!(c, ',' | ';' | ':' | '—' | '·')).unwrap_or(' ');
-    let lower = if kind == WordKind::Plain { word::fold(&text[span.clone()]) } else { String::new() };
+    let written = if kind == WordKind::Plain { &text[span.clone()] } else { "" };
+    let lower = if english::is_plain(written) { Cow::Borrowed(written) } else { word::fold(written).into() };
     let starts_clause = matches!(mark_before, ';' | '—')
-        || CONJUNCTIONS.contains(&lower.as_str())
-        || (mark_before == ',' && LOOSE_CONJUNCTIONS.contains(&lower.as_str()));
+        || CONJUNCTIONS.contains(&&*lower)
+        || (mark_before == ',' && LOOSE_CONJUNCTIONS.contains(&&*lower));
     let clause = words.last().map_or(0, |last| last.clause + usize::from(starts_clause));
     words.push(SentenceWord { text: lower, span, kind, mark_before, clause });
 }

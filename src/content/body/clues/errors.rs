@@ -20,7 +20,9 @@ pub struct ErrorClues {
 
 impl ErrorClues {
     pub fn symptom(&mut self, text: &str, tally: &mut ClueTally) {
-        self.add(ClueKind::Error, text, ENOUGH, tally);
+        if !LineKind::of(text).is_summary() {
+            self.add(ClueKind::Error, text, ENOUGH, tally);
+        }
     }
 
     pub fn block(&mut self, text: &str, tally: &mut ClueTally) {
@@ -28,7 +30,7 @@ impl ErrorClues {
             let is_source_code = line.trim_end().ends_with(['{', ';'])
                 || line.trim_start().starts_with("# ")
                 || line.trim_start().starts_with("//");
-            if !is_source_code && LineKind::of(line).is_reason() {
+            if !is_source_code && self.parsed < MOST_PARSED && LineKind::of(line).is_reason() {
                 self.add(ClueKind::Error, line, AMPLE, tally);
             }
         }
@@ -36,14 +38,17 @@ impl ErrorClues {
 
     pub fn code(&mut self, text: &str, tally: &mut ClueTally) {
         if text.contains(' ') {
-            let kind = if LineKind::of(text).is_reason() { ClueKind::Error } else { ClueKind::Phrase };
-            self.add(kind, text, ENOUGH, tally);
+            match LineKind::of(text) {
+                kind if kind.is_reason() => self.add(ClueKind::Error, text, ENOUGH, tally),
+                kind if kind.is_summary() => {}
+                _ => self.add(ClueKind::Phrase, text, ENOUGH, tally),
+            }
         }
     }
 
     pub fn quotation(&mut self, text: &str, tally: &mut ClueTally) {
         if LineKind::of(text).is_reason() {
-            self.add(ClueKind::Error, &text.replace('\n', " "), ENOUGH, tally);
+            self.symptom(&text.replace('\n', " "), tally);
         }
     }
 
@@ -51,13 +56,13 @@ impl ErrorClues {
         for found in error_line::in_prose(text).take(MOST_PARSED) {
             let clause = found.split([',', ';']).next().unwrap_or_default();
             let sentence = clause.split(". ").next().unwrap_or_default();
-            self.add(ClueKind::Error, sentence.trim_end_matches(['.', ' ', '"', '”']), ENOUGH, tally);
+            self.symptom(sentence.trim_end_matches(['.', ' ', '"', '”']), tally);
         }
     }
 
     /// `needed` is the weight that the text must have if it has no label.
     fn add(&mut self, kind: ClueKind, text: &str, needed: WordWeight, tally: &mut ClueTally) {
-        if self.parsed == MOST_PARSED || LineKind::of(text).is_summary() {
+        if self.parsed == MOST_PARSED {
             return;
         }
         self.parsed += 1;

@@ -3,7 +3,7 @@
 //! Ordinary words are no clue, however rare: cases that were started from one template share them.
 
 use super::{ClueKind, ClueTally};
-use crate::text::word;
+use crate::text::{english, word};
 
 /// Shorter identifiers, such as `user_id` and `created_at`, are in every program.
 const SHORTEST_RARE_IDENTIFIER: usize = 11;
@@ -63,12 +63,10 @@ pub fn in_block(text: &str, tally: &mut ClueTally) {
 fn tokens(text: &str) -> impl Iterator<Item = &str> {
     let is_inside = |c: char| word::is_spaced(c) || matches!(c, '_' | '.' | '/' | ':' | '-');
     // Most of a text is words in lower case, so those are passed over first.
-    let may_have_name = |stretch: &&str| {
-        !stretch.bytes().all(|byte| byte.is_ascii_lowercase())
-            && !stretch.contains("://")
-            && !stretch.contains('‹')
-    };
-    let stretches = text.split_whitespace().filter(may_have_name);
+    let is_word = |stretch: &str| english::is_plain(stretch.trim_end_matches(['.', ',']));
+    let may_have_name =
+        move |stretch: &&str| !is_word(stretch) && !stretch.contains("://") && !stretch.contains('‹');
+    let stretches = text.split_ascii_whitespace().filter(may_have_name);
     let tokens = stretches.flat_map(move |stretch| stretch.split(move |c| !is_inside(c)));
     tokens
         .map(|token| token.trim_matches(['.', '/', ':', '-']))
