@@ -124,7 +124,8 @@ impl Renderer<'_> {
     /// All but the redirects. A static file replaces the page at its path.
     fn own_pages(&self) -> Vec<Page> {
         let archive = self.archive;
-        let mut pages = vec![Page::Search, Page::ArchiveJson, Page::Facets, Page::Hypotheses, Page::Home];
+        // `archive.json` is large, so it is made before the search index takes its memory.
+        let mut pages = vec![Page::ArchiveJson, Page::Search, Page::Facets, Page::Hypotheses, Page::Home];
         pages.extend([Page::Actions, Page::Trends, Page::NotFound, Page::NoJekyll]);
         pages.extend(catalogue::card_files(archive).into_iter().map(Page::Cards));
         pages.extend(self.llms_files().into_iter().map(Page::Llms));
