@@ -60,11 +60,20 @@
 
   /**
    * @param {HTMLAnchorElement} citation
+   * @returns {HTMLTemplateElement | null}
+   */
+  function templateOf(citation) {
+    const element = document.getElementById(citation.dataset.preview ?? "");
+    return element instanceof HTMLTemplateElement ? element : null;
+  }
+
+  /**
+   * @param {HTMLAnchorElement} citation
    * @returns {Promise<Node[]>}
    */
   async function contentOf(citation) {
-    const template = document.getElementById(citation.dataset.preview ?? "");
-    if (template instanceof HTMLTemplateElement) return [template.content.cloneNode(true)];
+    const template = templateOf(citation);
+    if (template) return [template.content.cloneNode(true)];
 
     const [first, last] = casebookMessages.rangeOf(citation);
     const end = Math.min(last, first + MOST_OF_A_RANGE - 1);
@@ -120,7 +129,8 @@
     clearTimeout(timer);
     if (citation) {
       // The page is on its way while the pointer settles.
-      contentOf(citation).catch(() => {});
+      const [first] = casebookMessages.rangeOf(citation);
+      if (!templateOf(citation)) casebookMessages.fetchPage(casebookMessages.pageOf(citation, first));
       timer = setTimeout(() => show(citation), HOVER_DELAY);
     } else if (!isInCard(event) && shownFor !== document.activeElement) {
       timer = setTimeout(hide, LEAVE_DELAY);

@@ -24,11 +24,9 @@ pub struct Block {
 }
 
 impl Block {
-    /// Adds `bytes` to the end of `all`. They come from a file within the limits, so their length fits.
-    pub fn append(bytes: &[u8], all: &mut Vec<u8>) -> Self {
-        let block = Self { start: all.len() as u64, length: bytes.len() as u32, checksum: xxh3_64(bytes) };
-        all.extend_from_slice(bytes);
-        block
+    /// The bytes come from a file within the limits, so their length fits.
+    pub fn new(start: usize, bytes: &[u8]) -> Self {
+        Self { start: start as u64, length: bytes.len() as u32, checksum: xxh3_64(bytes) }
     }
 }
 
@@ -107,9 +105,8 @@ fn encode(transcripts: &[Redacted<Transcript>], mut out: impl Write) -> io::Resu
             encoded.clear();
             message.serialize(&mut encoded)?;
             out.write_all(&encoded)?;
-            let length = u32::try_from(encoded.len()).map_err(io::Error::other)?;
-            blocks.push(Block { start, length, checksum: xxh3_64(&encoded) });
-            start += u64::from(length);
+            blocks.push(Block::new(start, &encoded));
+            start += encoded.len();
         }
         all_blocks.push(blocks);
     }

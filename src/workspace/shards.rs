@@ -93,7 +93,8 @@ impl Shards {
             let packed = &mut parsing.document.body.packed;
             // This also closes the old file, which Windows would otherwise refuse to replace.
             *packed = Packed::Held(packed.bytes().into());
-            blocks.push(Block::append(&packed.bytes(), &mut bytes));
+            blocks.push(Block::new(bytes.len(), &packed.bytes()));
+            bytes.extend_from_slice(&packed.bytes());
         }
         let stored: Vec<_> = documents.iter().map(|(_, parsing)| &**parsing).zip(&blocks).collect();
         self.cache.put_with_blocks(name, &bytes, &(self.settings, stored));
