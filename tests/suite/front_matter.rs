@@ -200,3 +200,26 @@ fn a_file_that_keeps_nothing_back_is_published() {
         assert!(strict(site.write("content/cases/a.md", text)).is_object(), "{text}");
     }
 }
+
+#[test]
+fn a_slip_in_any_word_that_keeps_a_case_back_stops_the_build() {
+    let site = Site::new();
+    let build =
+        |line: &str| site.write("content/cases/a.md", format!("---\n{line}\n---\nWords")).run(&["build"]);
+    for line in [
+        "visiblity: private",
+        "visibility: hiden",
+        "confidental: true",
+        "unlistd: true",
+        "unpublishd: true",
+        "publsh: false",
+        "pubic: false",
+        "status: privte",
+    ] {
+        build(line).exits(1).says("keep the file back");
+    }
+    for line in ["visiblity: public", "publsh: true", "untested: true", "status: drift", "status: published"]
+    {
+        build(line).exits(0);
+    }
+}

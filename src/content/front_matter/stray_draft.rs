@@ -11,6 +11,7 @@ use regex::Regex;
 use super::{FrontMatterBlock, KEYS, field, private};
 use crate::base::diagnostic::{self, Code, Diagnostic, Source, Span};
 use crate::markdown::Fence;
+use crate::text::state::is_among;
 
 /// Looks through a file that was not read as a draft. `block` is its front matter, if it has any.
 pub fn find(source: &Source, block: Option<&FrontMatterBlock>) -> Option<Diagnostic> {
@@ -144,12 +145,9 @@ fn is_setting(line: &str) -> bool {
 
 /// Whether a line says `draft: true`, `published: false` or the like, however it is spelled or punctuated.
 fn keeps_back(line: &str) -> bool {
-    /// Keys in their own right that are spelled much like `draft`, `published` or `status`, and must not be
-    /// taken for those.
-    const OTHER_WORDS: [&str; 7] = ["craft", "drift", "graft", "kraft", "raft", "publisher", "state"];
     static FLAG: LazyLock<Regex> = LazyLock::new(|| {
         Regex::new(
-            r#"(?xi) ^[\s+{-]* ["']? (?:is[_-]?)? (?<key>[a-z]{4,12}) ["']?
+            r#"(?xi) ^[\s+{-]* ["']? (?:is[_-]?)? (?<key>[a-z]{4,13}) ["']?
             (?: \s*[:=：;]\s* ["']? (?<value>[a-z01]+) | \s+ (?<bare>true|false) )
             ["']? [\s,}+-]* (?: $ | \# )"#,
         )
@@ -159,15 +157,27 @@ fn keeps_back(line: &str) -> bool {
         let Some(flag) = FLAG.captures(setting) else { return false };
         let key = flag["key"].to_lowercase();
         let value = flag.name("value").or(flag.name("bare")).map_or("", |value| value.as_str());
-        match diagnostic::nearest(&key, ["draft", "private", "hidden", "published", "status"]) {
-            _ if OTHER_WORDS.contains(&key.as_str()) => false,
-            _ if private::WORDS.contains(&key.as_str()) => field::truth(value) == Some(true),
-            Some("published") => field::truth(value) == Some(false),
-            Some("status") => private::is_in_status(value),
+        match meant_word(&key) {
+            Some("published" | "publish" | "public") => field::truth(value) == Some(false),
+            Some("status" | "visibility") => {
+                meant_word(&value.to_lowercase()).is_some_and(|word| private::WORDS.contains(&word))
+            }
             Some(_) => field::truth(value) == Some(true),
             None => false,
         }
     };
     // An object may have all its keys on one line.
     if line.starts_with('{') { line.split(',').any(is_flag) } else { is_flag(line) }
+}
+
+/// The key or the status that keeps a file back, if `typed` is one or is a slip for one.
+fn meant_word(typed: &str) -> Option<&'static str> {
+    /// Words in their own right that are spelled much like one of those.
+    const OTHER_WORDS: &str =
+        "craft drift graft kraft raft publisher state enlisted unlimited unlinked untested";
+    if is_among(typed, OTHER_WORDS) {
+        return None;
+    }
+    let keys = ["published", "publish", "public", "status", "visibility"];
+    diagnostic::nearest(typed, private::WORDS.into_iter().chain(keys))
 }
