@@ -338,8 +338,11 @@ fn near(log: &Path, transcript: &Transcript) -> Vec<PathBuf> {
     let folder = log.parent().filter(|folder| *folder != "").unwrap_or(Path::new("."));
     let mut near = Vec::new();
     let id = transcript.header.id.as_deref().map(slug::segment);
+    let wanted: Vec<_> = transcript.subagents().collect();
+    // A subagent is known by its parent's ID, or by a call. Without either, a folder of that name is unrelated.
+    let may_have_subagents = id.is_some() || !wanted.is_empty();
     for name in log.file_stem().map(Path::new).into_iter().chain(id.as_deref().map(Path::new)) {
-        if name != "" && folder.join(name).is_dir() {
+        if may_have_subagents && name != "" && folder.join(name).is_dir() {
             near.extend(discover::logs_in(&folder.join(name), usize::MAX));
         }
     }
@@ -350,7 +353,6 @@ fn near(log: &Path, transcript: &Transcript) -> Vec<PathBuf> {
     {
         near.extend(discover::logs_in(&folder.join("subagents"), 1));
     }
-    let wanted: Vec<_> = transcript.subagents().collect();
     let is_wanted = |other: &PathBuf| wanted.iter().any(|id| log_file::mentions(other, id));
     near.extend(discover::logs_in(folder, 1).into_iter().filter(is_wanted));
     near.sort();

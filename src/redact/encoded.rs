@@ -15,6 +15,8 @@ pub const fn is_digit(c: char) -> bool {
 
 /// The fewest digits that [`next_long_run`] finds.
 pub const LONG_RUN: usize = 12;
+// A run that lay within eight bytes would be missed, and `runs` starts from a long one.
+const _: () = assert!(8 <= LONG_RUN && LONG_RUN <= SHORTEST);
 
 /// Where the next [`LONG_RUN`] of base64's digits starts, which takes in all letters and numerals. Every byte of
 /// every log comes through here, so it tests eight at once.
@@ -121,7 +123,9 @@ mod tests {
         for mut random in arbitrary::seeds(2000) {
             let text = arbitrary::text(&mut random, PIECES);
             let is_run = |bytes: &[u8]| bytes.iter().all(|byte| is_digit(char::from(*byte)));
-            assert_eq!(next_long_run(&text, 0), text.as_bytes().windows(LONG_RUN).position(is_run), "{text}");
+            let from = random.usize(..=text.len());
+            let skipped = text.as_bytes()[from..].windows(LONG_RUN).position(is_run);
+            assert_eq!(next_long_run(&text, from), skipped.map(|skipped| from + skipped), "{text}");
         }
     }
 }

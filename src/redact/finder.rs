@@ -2,7 +2,9 @@
 
 use regex::Regex;
 
-use super::finding::{CUSTOM, Certainty, MASK, PRIVATE_ADDRESS, PRIVATE_KEY, SecretMatch, SecretMatches};
+use super::finding::{
+    CUSTOM, Certainty, MASK, PRIVATE_ADDRESS, PRIVATE_KEY, SecretMatch, SecretMatches, USER,
+};
 use super::rules::files::SecretOrigin;
 use super::rules::{self, emails, hinted, key_blocks};
 use super::unescaped::UnescapedLine;
@@ -158,8 +160,10 @@ impl SecretFinder {
         }
     }
 
+    /// An allowed user's name is still wanted here, since it shows where that name ends in a flattened path.
     fn is_wanted(&self, SecretMatch { kind, value, .. }: &SecretMatch) -> bool {
-        !self.is_allowed(value) && (self.settings.private_addresses || *kind != PRIVATE_ADDRESS)
+        (*kind == USER || !self.is_allowed(value))
+            && (self.settings.private_addresses || *kind != PRIVATE_ADDRESS)
     }
 
     pub fn is_allowed(&self, value: &str) -> bool {

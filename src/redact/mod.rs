@@ -122,7 +122,7 @@ impl Redactor {
         file.counters.observe(text);
         let mut findings = self.finder.find(text, "");
         findings.retain(|finding| finding.certainty == Certainty::Sure || !is_prose(&finding.span));
-        file.learn(text, &mut findings);
+        file.learn(&self.finder, text, &mut findings);
         let known = file.settle(|read| read(text));
         findings.retain(|finding| !file.is_spared(finding));
         findings.extend(known.find(text));
@@ -171,7 +171,7 @@ impl Pass {
         for _ in 0..MOST_ROUNDS {
             let is_changed = self.replace(text, |file, text| {
                 let mut findings = finder.find(text, lead);
-                file.learn(text, &mut findings);
+                file.learn(finder, text, &mut findings);
                 findings
             });
             if !is_changed {
@@ -211,7 +211,7 @@ impl Pass {
         };
         self.replace(text, |file, text| {
             let mut findings = finder.find_from(origin, text);
-            file.learn(text, &mut findings);
+            file.learn(finder, text, &mut findings);
             findings
         });
     }
@@ -220,9 +220,10 @@ impl Pass {
         NAMED_KINDS.contains(&finding.kind) && self.spared.contains(&finding.value)
     }
 
-    fn learn(&mut self, text: &str, findings: &mut Vec<SecretMatch>) {
+    fn learn(&mut self, finder: &SecretFinder, text: &str, findings: &mut Vec<SecretMatch>) {
         findings.retain(|finding| !self.is_spared(finding));
         self.homes.correct(text, findings);
+        findings.retain(|finding| finding.kind != finding::USER || !finder.is_allowed(&finding.value));
         for finding in findings.iter() {
             self.known.learn(finding);
             self.possible_names.add(text, finding);

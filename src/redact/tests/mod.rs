@@ -247,6 +247,11 @@ fn a_site_adds_patterns_and_exceptions() {
         redactor.text("ACME-123456 ACME-000000 10.1.2.6 /home/ci/"),
         "‹redacted:custom:1› ACME-000000 10.1.2.6 /home/ci/"
     );
+    assert_eq!(redactor.text("/home/ci/ /-home-ci-shop/"), "/home/ci/ /-home-ci-shop/");
+    assert_eq!(
+        redactor.text("/home/ci-bot/ /-home-ci-bot/"),
+        "/home/§/ /-home-§/".replace('§', "‹redacted:user:1›")
+    );
 }
 
 #[test]

@@ -209,3 +209,21 @@ fn a_refusal_of_one_file_writes_none() {
     try_import(site.write("content/transcripts/chat--kid.jsonl", "[user] raw"), &log, &[]).exits(2);
     assert_eq!(stored_files(&site), ["chat--kid.jsonl"]);
 }
+
+#[test]
+fn a_folder_named_like_a_log_that_can_have_no_subagents_is_not_read() {
+    let site = Site::new();
+    site.write("../notes/other.jsonl", "{\"casebook\":1}\n{\"role\":\n{\"role\":\"user\",\"text\":\"a\"}\n");
+    let run = site.write("../notes.txt", "[user] hi\n[assistant] hello").run(&["import", "../notes.txt"]);
+    lacks(&run.exits(0).stderr, "other.jsonl");
+}
+
+#[test]
+fn allowing_a_users_name_puts_it_back_in_a_flattened_path_too() {
+    let site = Site::new();
+    let reply = "see /home/builder/x and projects/-home-builder-shop/";
+    site.write("../notes.txt", format!("[user] hi\n[assistant] {reply}"));
+    site.run(&["import", "../notes.txt"]).exits(0);
+    site.settings("redact.allow = ['builder']").run(&["import", "../notes.txt"]).exits(0).says("2 messages");
+    has(&site.read("content/transcripts/notes.jsonl"), reply);
+}
