@@ -164,6 +164,9 @@ fn the_author_is_told_when_prose_alone_publishes_a_message() {
     site.write("content/cases/chat/a.md", "[msg 5]. The consumer re-read \\messages 1 to 150.");
     assert_eq!(site.build().codes(), [""; 0]);
     assert_eq!(published(&site), [4, 5, 6]);
+    has(&site.page("cases/chat/a/"), "re-read messages 1 to 150.");
+    site.write("content/cases/chat/a.md", "See logs\\message 12.").build();
+    has(&site.page("cases/chat/a/"), "See logs\\message 12.");
     assert_eq!(
         site.write("content/cases/chat/a.md", "[msg 4-6], as message 5 says.").build().codes(),
         [""; 0]

@@ -104,6 +104,24 @@ impl Run<'_> {
     }
 }
 
+/// The backslashes that switch a mention off, as in `\message 12`. Markdown drops only those before punctuation.
+/// One within a word is part of a path.
+fn mention_escapes(text: &str) -> Vec<usize> {
+    if !text.contains('\\') {
+        return Vec::new();
+    }
+    let mut escapes = Vec::new();
+    for found in citation::scan(text, true) {
+        if let Scanned::Prose { span, .. } = found
+            && let Some(before) = text[..span.start].strip_suffix('\\')
+            && before.chars().next_back().is_none_or(|c| c.is_whitespace() || "(\"“".contains(c))
+        {
+            escapes.push(before.len());
+        }
+    }
+    escapes
+}
+
 struct Scanner<'a> {
     source: &'a Source,
     prose_citations: bool,
@@ -181,7 +199,14 @@ impl Scanner<'_> {
     }
 
     fn push_text(&mut self, run: &Run, span: Span) {
-        self.output.extend(run.nodes(span));
+        let mut from = span.start;
+        if self.prose_citations {
+            for backslash in mention_escapes(&run.text[span.clone()]) {
+                self.output.extend(run.nodes(from..span.start + backslash));
+                from = span.start + backslash + 1;
+            }
+        }
+        self.output.extend(run.nodes(from..span.end));
     }
 
     fn push_citation(&mut self, reference: Reference, form: Form, span: Span, label: String) {
