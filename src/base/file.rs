@@ -110,6 +110,7 @@ fn last_change(about: &Metadata) -> Option<SystemTime> {
     SystemTime::UNIX_EPOCH.checked_add(since_epoch)
 }
 
+/// Windows has such a time too, but the standard library does not give it yet.
 #[cfg(not(unix))]
 fn last_change(about: &Metadata) -> Option<SystemTime> {
     about.modified().ok()

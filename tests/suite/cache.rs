@@ -112,6 +112,7 @@ fn a_cache_is_never_kept_among_published_files() {
 }
 
 #[test]
+#[cfg(unix)]
 fn an_edit_that_keeps_a_files_length_and_time_is_seen() {
     let site = site();
     site.build();
