@@ -40,7 +40,7 @@ pub struct Args {
     /// Publish although this clone does not contain COMMIT, which the branch was last built from
     #[arg(long, value_name = "COMMIT", value_parser = commit_id)]
     supersede: Option<String>,
-    /// Ask nothing, not even about a new transcript or suspect, and publish even if content/ is empty
+    /// Ask nothing, not even about what is to go out for the first time, and publish even if content/ is empty
     #[arg(long)]
     yes: bool,
 }
@@ -146,9 +146,7 @@ impl Args {
                 reasons.push("a transcript that the branch does not have would go out");
             }
             if news.has_mentioned_messages {
-                reasons.push(
-                    "messages would go out that are only mentioned in prose, and may not be the ones meant",
-                );
+                reasons.push("a message would go out that only a mention in prose publishes");
             }
             if news.has_suspects() {
                 reasons.push("a suspect that the branch does not have would go out");

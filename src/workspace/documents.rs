@@ -56,6 +56,7 @@ impl Documents {
         let mut earlier = std::mem::take(&mut self.files).into_iter().peekable();
         let mut by_shard = BTreeMap::<String, Vec<&SourceFile>>::new();
         for &file in files {
+            // Drop the files up to this one that have changed or are gone.
             while earlier.next_if(|loaded| loaded.file != *file && loaded.file.path <= file.path).is_some() {}
             match earlier.next_if(|loaded| loaded.file == *file) {
                 Some(unchanged) => self.files.push(unchanged),

@@ -302,7 +302,7 @@ fn messages_that_only_prose_mentions_need_a_yes_once() {
     case("See message 2.").run(&["publish"]).exits(0).says("Published");
 
     let before = remote(&site, "rev-parse gh-pages");
-    case("The queue dropped messages 1 to 15.").run(&["publish"]).exits(2).says("only mentioned in prose");
+    case("The queue dropped messages 1 to 15.").run(&["publish"]).exits(2).says("only a mention in prose");
     assert_eq!(remote(&site, "rev-parse gh-pages"), before);
     site.run(&["publish", "--yes"]).exits(0);
     case("It lost messages 1 to 15.").run(&["publish"]).exits(0).says("Published");

@@ -13,7 +13,8 @@ use crate::transcript::Message;
 /// How many letters make a key. This is a few words, which few other messages have in the same order.
 const KEY_LETTERS: usize = 16;
 
-/// The last [`KEY_LETTERS`] letters that were read, in a few bits each, with the newest lowest.
+/// A hash of the last [`KEY_LETTERS`] letters that were read. Each shifts the others up, so the low bits depend
+/// on the newest alone. A collision only lets one more message pass.
 type LastLetters = u64;
 const LETTER_BITS: usize = LastLetters::BITS as usize / KEY_LETTERS;
 
@@ -37,7 +38,9 @@ impl Sieve {
         for wording in wordings {
             let fragments = wording.fragments().iter().map(|fragment| letters(&fragment.text));
             let Some(longest) = fragments.max_by_key(Vec::len) else { continue };
-            let start = &longest[..longest.len().min(KEY_LETTERS)];
+            // Each length costs a pass over every message, so there are only a few.
+            let length = [KEY_LETTERS, 10, 6].into_iter().find(|length| *length <= longest.len());
+            let start = &longest[..length.unwrap_or(longest.len())];
             let mask = !LastLetters::MAX.unbounded_shl((start.len() * LETTER_BITS) as u32);
             if !sieve.by_length.iter().any(|keys| keys.mask == mask) {
                 sieve.by_length.push(Keys { mask, all: HashSet::default(), is_taken: Box::new([false; _]) });
@@ -80,7 +83,7 @@ impl Keys {
 }
 
 fn followed_by(last: LastLetters, letter: u8) -> LastLetters {
-    last << LETTER_BITS ^ LastLetters::from(letter)
+    (last << LETTER_BITS) ^ LastLetters::from(letter)
 }
 
 /// Fibonacci hashing.

@@ -19,7 +19,8 @@ pub struct ErrorClues {
 }
 
 impl ErrorClues {
-    pub fn symptom(&mut self, text: &str, tally: &mut ClueTally) {
+    /// A text that is given as an error, as a symptom is.
+    pub fn stated(&mut self, text: &str, tally: &mut ClueTally) {
         if !LineKind::of(text).is_summary() {
             self.add(ClueKind::Error, text, ENOUGH, tally);
         }
@@ -48,7 +49,7 @@ impl ErrorClues {
 
     pub fn quotation(&mut self, text: &str, tally: &mut ClueTally) {
         if LineKind::of(text).is_reason() {
-            self.symptom(&text.replace('\n', " "), tally);
+            self.stated(&text.replace('\n', " "), tally);
         }
     }
 
@@ -56,7 +57,7 @@ impl ErrorClues {
         for found in error_line::in_prose(text).take(MOST_PARSED) {
             let clause = found.split([',', ';']).next().unwrap_or_default();
             let sentence = clause.split(". ").next().unwrap_or_default();
-            self.symptom(sentence.trim_end_matches(['.', ' ', '"', '”']), tally);
+            self.stated(sentence.trim_end_matches(['.', ' ', '"', '”']), tally);
         }
     }
 

@@ -49,7 +49,7 @@ pub fn find(title: &str, front: &FrontMatter, passages: &[Passage]) -> Vec<Clue>
     let mut tally = ClueTally::default();
     let mut errors = errors::ErrorClues::default();
     for symptom in front.extra_texts(FrontMatter::SYMPTOM_KEYS) {
-        errors.symptom(&symptom, &mut tally);
+        errors.stated(&symptom, &mut tally);
         names::in_code(&symptom, &mut tally);
     }
     // A name in the title is what the document is about, and so counts twice.

@@ -66,7 +66,7 @@ fn tokens(text: &str) -> impl Iterator<Item = &str> {
     let is_word = |stretch: &str| english::is_plain(stretch.trim_end_matches(['.', ',']));
     let may_have_name =
         move |stretch: &&str| !is_word(stretch) && !stretch.contains("://") && !stretch.contains('‹');
-    let stretches = text.split_ascii_whitespace().filter(may_have_name);
+    let stretches = text.split_whitespace().filter(may_have_name);
     let tokens = stretches.flat_map(move |stretch| stretch.split(move |c| !is_inside(c)));
     tokens
         .map(|token| token.trim_matches(['.', '/', ':', '-']))
