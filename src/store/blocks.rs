@@ -24,9 +24,9 @@ pub struct Block {
 }
 
 impl Block {
-    /// The bytes come from a file within the limits, so their length fits.
-    pub fn new(start: usize, bytes: &[u8]) -> Self {
-        Self { start: start as u64, length: bytes.len() as u32, checksum: xxh3_64(bytes) }
+    pub fn new(start: usize, bytes: &[u8]) -> io::Result<Self> {
+        let length = u32::try_from(bytes.len()).map_err(io::Error::other)?;
+        Ok(Self { start: start as u64, length, checksum: xxh3_64(bytes) })
     }
 }
 
@@ -105,7 +105,7 @@ fn encode(transcripts: &[Redacted<Transcript>], mut out: impl Write) -> io::Resu
             encoded.clear();
             message.serialize(&mut encoded)?;
             out.write_all(&encoded)?;
-            blocks.push(Block::new(start, &encoded));
+            blocks.push(Block::new(start, &encoded)?);
             start += encoded.len();
         }
         all_blocks.push(blocks);

@@ -93,7 +93,8 @@ impl Shards {
             let packed = &mut parsing.document.body.packed;
             // This also closes the old file, which Windows would otherwise refuse to replace.
             *packed = Packed::Held(packed.bytes().into());
-            blocks.push(Block::new(bytes.len(), &packed.bytes()));
+            let Ok(block) = Block::new(bytes.len(), &packed.bytes()) else { return };
+            blocks.push(block);
             bytes.extend_from_slice(&packed.bytes());
         }
         let stored: Vec<_> = documents.iter().map(|(_, parsing)| &**parsing).zip(&blocks).collect();
