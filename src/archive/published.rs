@@ -2,6 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use super::transcript::clipped;
 use super::{Archive, Audience, Backlink, Destination, LinkedTranscript, route};
 use crate::base::diagnostic::{Code, Diagnostic};
 use crate::base::display;
@@ -35,17 +36,13 @@ impl Archive {
             return Vec::new();
         }
         let meant = self.published_by_citations(transcript);
-        let is_meant = |number| {
-            meant
-                .get(meant.partition_point(|range| range.last < number))
-                .is_some_and(|range| range.contains(number))
-        };
-        transcript
-            .published()
-            .flatten()
-            .map(|message| message.number)
-            .filter(|number| !is_meant(*number))
-            .collect()
+        let mut numbers = Vec::new();
+        for message in transcript.published().flatten() {
+            if clipped(&meant, Range::single(message.number)).next().is_none() {
+                numbers.push(message.number);
+            }
+        }
+        numbers
     }
 
     fn published_by_citations(&self, transcript: &LinkedTranscript) -> Vec<Range> {

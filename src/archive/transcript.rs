@@ -315,7 +315,7 @@ impl LinkedTranscript {
 }
 
 /// The parts of sorted `ranges` that lie `within` another.
-fn clipped(ranges: &[Range], within: Range) -> impl DoubleEndedIterator<Item = Range> {
+pub(super) fn clipped(ranges: &[Range], within: Range) -> impl DoubleEndedIterator<Item = Range> {
     let ranges = &ranges[ranges.partition_point(|range| range.last < within.first)..];
     let ranges = &ranges[..ranges.partition_point(|range| range.first <= within.last)];
     ranges

@@ -9,7 +9,7 @@ pub fn of(value: &impl Hash) -> u64 {
     bytes.finish()
 }
 
-/// Most values come a number at a time, and to gather them is several times as fast as to hash each.
+/// Most values come a number at a time, so they are gathered and hashed in one call.
 struct HashedBytes(Vec<u8>);
 
 impl Hasher for HashedBytes {

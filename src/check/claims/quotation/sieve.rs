@@ -4,6 +4,8 @@
 //! It compares letters alone. A message that holds a quotation has the letters of its longest fragment
 //! side by side, and the first of those letters are the quotation's key.
 
+use std::collections::BTreeMap;
+
 use foldhash::HashSet;
 
 use super::reduced;
@@ -21,7 +23,7 @@ const LETTER_BITS: usize = LastLetters::BITS as usize / KEY_LETTERS;
 #[derive(Default)]
 pub struct Sieve {
     /// The keys of each length, since a short quotation has fewer letters.
-    by_length: Vec<Keys>,
+    by_length: BTreeMap<usize, Keys>,
 }
 
 struct Keys {
@@ -41,15 +43,7 @@ impl Sieve {
             // Each length costs a pass over every message, so there are only a few.
             let length = [KEY_LETTERS, 10, 6].into_iter().find(|length| *length <= longest.len());
             let start = &longest[..length.unwrap_or(longest.len())];
-            let mask = !LastLetters::MAX.unbounded_shl((start.len() * LETTER_BITS) as u32);
-            if !sieve.by_length.iter().any(|keys| keys.mask == mask) {
-                sieve.by_length.push(Keys { mask, all: HashSet::default(), is_taken: Box::new([false; _]) });
-            }
-            for keys in sieve.by_length.iter_mut().filter(|keys| keys.mask == mask) {
-                let key = start.iter().copied().fold(0, followed_by) & mask;
-                keys.all.insert(key);
-                keys.is_taken[slot(key)] = true;
-            }
+            sieve.by_length.entry(start.len()).or_insert_with(|| Keys::new(start.len())).add(start);
         }
         sieve
     }
@@ -64,11 +58,22 @@ impl Sieve {
         for piece in pieces {
             push_letters(&reduced::without_lettered_markup(piece.as_ref()), &mut letters);
         }
-        self.by_length.iter().any(|keys| keys.are_in(&letters))
+        self.by_length.values().any(|keys| keys.are_in(&letters))
     }
 }
 
 impl Keys {
+    fn new(length: usize) -> Self {
+        let mask = !LastLetters::MAX.unbounded_shl((length * LETTER_BITS) as u32);
+        Self { mask, all: HashSet::default(), is_taken: Box::new([false; _]) }
+    }
+
+    fn add(&mut self, letters: &[u8]) {
+        let key = letters.iter().copied().fold(0, followed_by) & self.mask;
+        self.all.insert(key);
+        self.is_taken[slot(key)] = true;
+    }
+
     fn are_in(&self, letters: &[u8]) -> bool {
         let mut last = 0;
         for letter in letters {
