@@ -14,6 +14,7 @@ use super::overruled::Overruled;
 use super::sentences::LinkedVerdict;
 use super::timeline::rows::Fault;
 use super::{ArticleId, CasePlace, Cited, Destination, TranscriptId, route};
+use crate::base::diagnostic::{Code, Diagnostic};
 use crate::content::body::claims::Claim;
 use crate::content::body::{Citation, Link};
 use crate::content::front_matter::{AuthoredEvent, Hypothesis};
@@ -86,7 +87,6 @@ pub struct LinkedHypothesis<'a> {
 /// A link or a picture.
 #[derive(Clone, Copy)]
 pub struct ResolvedLink<'a> {
-    pub id: LinkId,
     pub written: &'a Link,
     /// `None` if it leads nowhere, and so shows as its words.
     pub destination: Option<&'a Destination>,
@@ -166,12 +166,27 @@ impl Article {
 
     /// The link or picture that a node of the body names.
     pub fn link(&self, position: usize) -> ResolvedLink<'_> {
-        let id = LinkId(position);
         ResolvedLink {
-            id,
             written: &self.document.body.links[position],
-            destination: self.destinations.get(&id),
+            destination: self.destinations.get(&LinkId(position)),
         }
+    }
+
+    /// Cuts each link within the site for which `fault`, given its address and its URL as written, has a message
+    /// and a hint.
+    pub(super) fn cut_links(
+        &mut self,
+        fault: impl Fn(&str, &str) -> Option<(String, &'static str)>,
+        problems: &mut Vec<Diagnostic>,
+    ) {
+        self.destinations.retain(|id, destination| {
+            let Destination::Internal(address) = destination else { return true };
+            let link = &self.document.body.links[id.0];
+            let Some((message, hint)) = fault(address, &link.url) else { return true };
+            let problem = self.document.source.diagnostic(Code::DeadLink, link.span.clone(), message);
+            problems.push(problem.with_severity(link.severity()).hint(hint));
+            false
+        });
     }
 
     pub fn claims(&self) -> impl Iterator<Item = LinkedClaim<'_>> {

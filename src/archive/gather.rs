@@ -4,9 +4,10 @@ use std::cmp::Reverse;
 use std::collections::BTreeSet;
 
 use foldhash::HashMap;
+use rayon::prelude::*;
 
 use super::timeline::rows;
-use super::{Archive, Article, ArticleId, Backlink, Destination, Tag, route};
+use super::{Archive, Article, ArticleId, Backlink, Destination, LinkedTranscript, Tag, route};
 use crate::base::diagnostic::Diagnostic;
 use crate::base::slug;
 use crate::content::Purpose;
@@ -23,8 +24,10 @@ impl Archive {
             rows::report(article, problems);
         }
         self.introductions = self.with_purpose(Purpose::Introduction).map(|article| article.id).collect();
-        self.gather_references();
-        self.gather_tags();
+        self.gather_pictures();
+        let listed = self.incidents.iter().chain(&self.cases).map(|id| &self.articles[id.0]);
+        (self.tags, ()) =
+            rayon::join(|| tags(listed), || add_backlinks(&self.articles, &mut self.transcripts));
     }
 
     fn with_purpose(&self, purpose: Purpose) -> impl Iterator<Item = &Article> {
@@ -34,8 +37,9 @@ impl Archive {
     fn newest_first(&self, purpose: Purpose) -> Vec<ArticleId> {
         let mut articles: Vec<_> = self.with_purpose(purpose).collect();
         let place = |article: &Article| article.place.map(|place| (place.transcript, Reverse(place.number)));
-        articles
-            .sort_by_cached_key(|article| (Reverse(article.date), place(article), &article.document.slug));
+        articles.par_sort_by_cached_key(|article| {
+            (Reverse(article.date), place(article), &article.document.slug)
+        });
         articles.into_iter().map(|article| article.id).collect()
     }
 
@@ -43,7 +47,7 @@ impl Archive {
     fn gather_incidents(&mut self) {
         self.cases = self.newest_first(Purpose::Case);
         let mut oldest_first = self.cases.clone();
-        oldest_first.sort_by_cached_key(|case| {
+        oldest_first.par_sort_by_cached_key(|case| {
             let Article { date, place, .. } = self[*case];
             (date.is_none(), date, place.map(|place| (place.transcript, place.number)))
         });
@@ -82,21 +86,10 @@ impl Archive {
         }
     }
 
-    fn gather_references(&mut self) {
-        for article in &self.articles {
-            for (origin, cited) in article.references() {
-                if let Some(transcript) = cited.transcript {
-                    self.transcripts[transcript.0].backlinks.push(Backlink {
-                        range: cited.range,
-                        article: article.id,
-                        origin,
-                    });
-                }
-            }
-            for link in article.links() {
-                if let Some(Destination::Picture(file)) = link.destination {
-                    self.pictures.insert(route::picture(&file.path), file.clone());
-                }
+    fn gather_pictures(&mut self) {
+        for destination in self.articles.iter().flat_map(|article| article.destinations.values()) {
+            if let Destination::Picture(file) = destination {
+                self.pictures.insert(route::picture(&file.path), file.clone());
             }
         }
     }
@@ -109,23 +102,35 @@ impl Archive {
             .flat_map(|article| &article.document.front.tags)
             .filter(move |tag| seen.insert(slug::fold(tag)))
     }
+}
 
-    fn gather_tags(&mut self) {
-        let mut tags = Vec::new();
-        // Each tag's position, by every spelling of it that has been met, and by its folded name.
-        let (mut by_spelling, mut by_folded) = (HashMap::default(), HashMap::default());
-        for &id in self.incidents.iter().chain(&self.cases) {
-            for name in &self[id].document.front.tags {
-                let position = *by_spelling
-                    .entry(name)
-                    .or_insert_with(|| *by_folded.entry(slug::fold(name)).or_insert(tags.len()));
-                if position == tags.len() {
-                    tags.push(Tag { name: name.clone(), slug: slug::tag(name), articles: Vec::new() });
-                }
-                tags[position].articles.push(id);
+fn add_backlinks(articles: &[Article], transcripts: &mut [LinkedTranscript]) {
+    for article in articles {
+        for (origin, cited) in article.references() {
+            if let Some(transcript) = cited.transcript {
+                let backlink = Backlink { range: cited.range, article: article.id, origin };
+                transcripts[transcript.0].backlinks.push(backlink);
             }
         }
-        self.tags = tags;
-        self.tags.sort_by(|a, b| (&a.slug, &a.name).cmp(&(&b.slug, &b.name)));
     }
+}
+
+/// In order of slug.
+fn tags<'a>(articles: impl Iterator<Item = &'a Article>) -> Vec<Tag> {
+    let mut tags = Vec::new();
+    // Each tag's position, by every spelling of it that has been met, and by its folded name.
+    let (mut by_spelling, mut by_folded) = (HashMap::default(), HashMap::default());
+    for article in articles {
+        for name in &article.document.front.tags {
+            let position = *by_spelling
+                .entry(name)
+                .or_insert_with(|| *by_folded.entry(slug::fold(name)).or_insert(tags.len()));
+            if position == tags.len() {
+                tags.push(Tag { name: name.clone(), slug: slug::tag(name), articles: Vec::new() });
+            }
+            tags[position].articles.push(article.id);
+        }
+    }
+    tags.sort_by(|a, b| (&a.slug, &a.name).cmp(&(&b.slug, &b.name)));
+    tags
 }

@@ -17,8 +17,8 @@ impl Archive {
             LazyCell::new(|| HashMap::<_, _>::from_iter(listed().map(|id| (self[id].address(), id))));
         let mut linking = vec![Vec::new(); self.articles.len()];
         for from in listed() {
-            for link in self[from].links() {
-                if let Some(Destination::Internal(address)) = link.destination
+            for destination in self[from].destinations.values() {
+                if let Destination::Internal(address) = destination
                     && let Some(&to) = address.split('#').next().and_then(|page| by_address.get(page))
                     && to != from
                     && linking[to.0].last() != Some(&from)

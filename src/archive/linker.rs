@@ -19,7 +19,7 @@ use super::{
 use crate::archive::route;
 use crate::base::diagnostic::{Code, Diagnostic};
 use crate::base::slug;
-use crate::content::{self, Document, Name, Purpose};
+use crate::content::{self, Document, DocumentKey, Name, Purpose};
 
 /// Who an archive is for, which decides what is in it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -35,7 +35,7 @@ pub fn link(sources: &Sources, audience: Audience, problems: &mut Vec<Diagnostic
     let (mut documents, mut ids) = written_documents(sources, audience, problems);
     let implied = implied_incidents(&documents, &ids, problems);
     for incident in &implied {
-        ids.insert((Purpose::Incident, &incident.slug), ArticleId(documents.len()));
+        ids.insert(incident.key, ArticleId(documents.len()));
         documents.push(incident);
     }
     let names = Names::new(&sources.transcripts);
@@ -59,6 +59,7 @@ pub fn link(sources: &Sources, audience: Audience, problems: &mut Vec<Diagnostic
     let mut archive = Archive {
         config: Arc::clone(&sources.config),
         articles,
+        ids: linker.ids,
         cases: Vec::new(),
         incidents: Vec::new(),
         listed_cases: Vec::new(),
@@ -83,21 +84,20 @@ pub fn link(sources: &Sources, audience: Audience, problems: &mut Vec<Diagnostic
     archive
 }
 
-/// By purpose and slug.
-type ArticleIds<'a> = HashMap<(Purpose, &'a str), ArticleId>;
+pub(super) type ArticleIds = HashMap<DocumentKey, ArticleId>;
 
 /// The files that get a page.
 fn written_documents<'a>(
     sources: &'a Sources,
     audience: Audience,
     problems: &mut Vec<Diagnostic>,
-) -> (Vec<&'a Arc<Document>>, ArticleIds<'a>) {
+) -> (Vec<&'a Arc<Document>>, ArticleIds) {
     let mut documents: Vec<&Arc<Document>> = Vec::new();
     let mut ids = ArticleIds::with_capacity_and_hasher(sources.documents.len(), Default::default());
     for document in
         sources.documents.iter().filter(|document| audience != Audience::Public || !document.front.draft)
     {
-        let first = *ids.entry((document.purpose, &document.slug)).or_insert(ArticleId(documents.len()));
+        let first = *ids.entry(document.key).or_insert(ArticleId(documents.len()));
         if let Some(other) = documents
             .get(first.0)
             .filter(|_| !document.slug.is_empty() || document.purpose == Purpose::Introduction)
@@ -122,19 +122,19 @@ fn written_documents<'a>(
 }
 
 /// The incidents that are only named.
-fn implied_incidents(
-    documents: &[&Arc<Document>],
+fn implied_incidents<'a>(
+    documents: &[&'a Arc<Document>],
     ids: &ArticleIds,
     problems: &mut Vec<Diagnostic>,
 ) -> Vec<Arc<Document>> {
     let mut named: Vec<(&str, Vec<&Document>)> = Vec::new();
     let mut positions = HashMap::default();
-    let has_file = |name: &str| ids.contains_key(&(Purpose::Incident, slug::path(name).as_str()));
-    for case in documents.iter().filter(|document| document.purpose == Purpose::Case) {
-        let Some(name) = &case.front.incident else { continue };
-        if has_file(name.written.for_lookup()) {
-            continue;
-        }
+    let has_file = |name: &str| ids.contains_key(&DocumentKey::new(Purpose::Incident, &slug::path(name)));
+    let lacks_file = |case: &&'a Arc<Document>| {
+        let name = case.front.incident.as_ref().filter(|_| case.purpose == Purpose::Case)?;
+        if has_file(name.written.for_lookup()) { None } else { Some((*case, name)) }
+    };
+    for (case, name) in documents.par_iter().filter_map(lacks_file).collect::<Vec<_>>() {
         let slug = slug::path(&name.redacted);
         if let Some(fault) = content::slug_fault(&slug) {
             let problem = case.source.diagnostic(Code::InvalidSlug, name.span.clone(), fault);
@@ -175,7 +175,7 @@ struct Linker<'a> {
     /// This and the next are costly in a large site, and many sites need neither.
     targets: OnceLock<Targets<'a>>,
     cases_by_incident: OnceLock<HashMap<String, Vec<&'a Document>>>,
-    ids: ArticleIds<'a>,
+    ids: ArticleIds,
     incident_transcripts: HashMap<&'a str, DefaultTranscript>,
 }
 
@@ -210,7 +210,7 @@ impl<'a> Linker<'a> {
             claim_results: Arc::clone(&self.no_claim_results),
             verdicts: Vec::new(),
             incident: incident_slugs(document)
-                .find_map(|slug| self.ids.get(&(Purpose::Incident, slug.as_str())).copied()),
+                .find_map(|slug| self.ids.get(&DocumentKey::new(Purpose::Incident, &slug)).copied()),
             place: None,
             cases: Vec::new(),
             last_word: id,
@@ -288,9 +288,9 @@ impl<'a> Linker<'a> {
         let slugs = slugs(name, |text| slug::path(text.trim_end_matches(".md")));
         for slug in &slugs {
             for purpose in [document.purpose, Purpose::Case, Purpose::Incident] {
-                let is_itself = (purpose, slug) == (document.purpose, &document.slug);
-                if let Some(id) = self.ids.get(&(purpose, slug.as_str()))
-                    && !is_itself
+                let key = DocumentKey::new(purpose, slug);
+                if let Some(id) = self.ids.get(&key)
+                    && key != document.key
                     && (document.front.draft || !self.documents[id.0].front.draft)
                 {
                     return Some(*id);
@@ -299,7 +299,8 @@ impl<'a> Linker<'a> {
         }
         let message = format!("no other published case has the slug `{}`", name.redacted);
         let problem = document.source.diagnostic(Code::DeadSuccessor, name.span.clone(), message);
-        let others = self.ids.keys().map(|(_, slug)| *slug).filter(|slug| *slug != document.slug);
+        let others =
+            self.documents.iter().map(|other| other.slug.as_str()).filter(|slug| *slug != document.slug);
         let otherwise = "write the slug from the other case's address, after `cases/`";
         problems.push(problem.suggest(&slugs[0], others, otherwise));
         None

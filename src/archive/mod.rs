@@ -66,6 +66,7 @@ pub use transcript::LinkedTranscript;
 use crate::base::diagnostic::Diagnostic;
 use crate::base::file::SourceFile;
 use crate::config::{Config, Publish};
+use crate::content::DocumentKey;
 pub use crate::content::Origin;
 use crate::store::MessageOutline;
 use crate::transcript::{Message, Range};
@@ -73,6 +74,7 @@ use crate::transcript::{Message, Range};
 pub struct Archive {
     pub config: Arc<Config>,
     pub articles: Vec<Article>,
+    ids: linker::ArticleIds,
     /// Newest first, as are `incidents`.
     pub cases: Vec<ArticleId>,
     pub incidents: Vec<ArticleId>,
@@ -213,6 +215,12 @@ impl Archive {
             Some(transcript) if reference.transcript.is_some() => reference.target.label_in(&transcript.name),
             _ => reference.target.label(),
         }
+    }
+
+    /// The case or the incident whose page is at `address`.
+    pub fn article_at(&self, address: &str) -> Option<ArticleId> {
+        let (purpose, slug) = route::split_article(address)?;
+        self.ids.get(&DocumentKey::new(purpose, slug)).copied()
     }
 
     /// The text that introduces the page at `address`.

@@ -1,9 +1,9 @@
 //! Which messages go out under `publish = "cited"`, and what the author should know of that.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 
 use super::transcript::clipped;
-use super::{Archive, Audience, Backlink, Destination, LinkedTranscript, route};
+use super::{Archive, Audience, Backlink, LinkedTranscript, route};
 use crate::base::diagnostic::{Code, Diagnostic};
 use crate::base::display;
 use crate::config::Publish;
@@ -92,29 +92,13 @@ impl Archive {
             .filter(|transcript| transcript.len() < transcript.outline.messages.len())
             .map(|transcript| (transcript.name.as_str(), transcript))
             .collect();
-        if limited.is_empty() {
-            return;
-        }
+        let fault = |address: &str, url: &str| {
+            let (name, rest) = route::split_transcript(address)?;
+            let hint = "only cited messages go out, so cite the one that you mean";
+            (!limited.get(name)?.has_page(rest)).then(|| (format!("`{url}` is not published"), hint))
+        };
         for article in &mut self.articles {
-            let mut cut = BTreeSet::new();
-            for link in article.links() {
-                if let Some(Destination::Internal(address)) = link.destination
-                    && let Some((name, rest)) = route::split_transcript(address)
-                    && let Some(transcript) = limited.get(name)
-                    && !transcript.has_page(rest)
-                {
-                    cut.insert(link.id);
-                    let message = format!("`{}` is not published", link.written.url);
-                    let problem = article.document.source.diagnostic(
-                        Code::DeadLink,
-                        link.written.span.clone(),
-                        message,
-                    );
-                    let hint = "only cited messages go out, so cite the one that you mean";
-                    problems.push(problem.with_severity(link.written.severity()).hint(hint));
-                }
-            }
-            article.destinations.retain(|link, _| !cut.contains(link));
+            article.cut_links(fault, problems);
         }
     }
 }

@@ -4,10 +4,11 @@
 //! shares a clue with. A clue brings in a bounded number of cases, so the cost is linear.
 
 use std::cmp::Reverse;
-use std::ops::Range;
 
-use super::{Archive, Article, ArticleId};
-use crate::content::body::clues::{Clue, ClueKind};
+use foldhash::HashSet;
+
+use super::{Archive, Article};
+use crate::content::body::clues::ClueKind;
 
 const MOST_SHOWN: usize = 5;
 /// An identifier or a file that more cases have is not rare in this archive. An error that more cases have
@@ -39,55 +40,53 @@ pub struct RelatedCase<'a> {
 
 /// Which cases have each clue.
 pub(super) struct ClueIndex {
-    /// In order of key, and then as the cases are listed.
+    /// In order of key, and then of rank.
     holders: Vec<Holder>,
-    /// For each article, its clues that are rare and shared, with the holders to compare each with.
-    comparisons: Vec<Vec<(usize, Range<usize>)>>,
-    /// For each article, the weight of all its clues but the errors.
-    totals: Vec<usize>,
+    /// The keys that any case has as an error.
+    errors: HashSet<u64>,
+    /// For each article that is a case, its position in the list of cases.
+    ranks: Vec<Option<u32>>,
 }
 
 struct Holder {
     key: u64,
     kind: ClueKind,
-    case: ArticleId,
-    /// The clue's position among those of the case.
-    position: usize,
+    rank: u32,
 }
 
 impl ClueIndex {
     fn new(archive: &Archive) -> Self {
         let mut holders = Vec::new();
-        let mut totals = vec![0; archive.articles.len()];
-        for &case in &archive.cases {
-            for (position, Clue { key, kind, .. }) in archive[case].document.body.clues.iter().enumerate() {
-                holders.push(Holder { key: *key, kind: *kind, case, position });
-                if *kind != ClueKind::Error {
-                    totals[case.0] += weight(*kind);
-                }
-            }
+        let mut ranks = vec![None; archive.articles.len()];
+        for (rank, &case) in (0..).zip(&archive.cases) {
+            ranks[case.0] = Some(rank);
+            let clues = archive[case].document.body.clues.iter();
+            holders.extend(clues.map(|clue| Holder { key: clue.key, kind: clue.kind, rank }));
         }
         holders.sort_by_key(|holder| holder.key);
-
-        let mut comparisons = vec![Vec::new(); archive.articles.len()];
-        let mut end = 0;
-        for group in holders.chunk_by(|a, b| a.key == b.key) {
-            let start = end;
-            end += group.len();
-            let strongest = group.iter().map(|holder| holder.kind).min();
-            let reach = match strongest {
-                _ if group.len() == 1 => continue,
-                Some(ClueKind::Error) if group.len() > MOST_WITH_NAME => NEIGHBOURS,
-                _ if group.len() > MOST_WITH_NAME => continue,
-                _ => group.len(),
-            };
-            for (at, holder) in (start..).zip(group) {
-                let others = at.saturating_sub(reach).max(start)..(at + reach + 1).min(end);
-                comparisons[holder.case.0].push((holder.position, others));
-            }
-        }
-        Self { holders, comparisons, totals }
+        let errors = holders.iter().filter(|holder| holder.kind == ClueKind::Error);
+        Self { errors: errors.map(|holder| holder.key).collect(), holders, ranks }
     }
+
+    /// The holders of a clue that the case at `rank` is compared with, itself among them.
+    fn compared(&self, key: u64, rank: u32) -> &[Holder] {
+        let rest = &self.holders[self.holders.partition_point(|holder| holder.key < key)..];
+        let all = &rest[..rest.partition_point(|holder| holder.key == key)];
+        if all.len() <= MOST_WITH_NAME {
+            return all;
+        }
+        if !self.errors.contains(&key) {
+            return &[];
+        }
+        let own = all.partition_point(|holder| holder.rank < rank);
+        &all[own.saturating_sub(NEIGHBOURS)..all.len().min(own + NEIGHBOURS + 1)]
+    }
+}
+
+/// The weight of all an article's clues but the errors.
+fn total_weight(article: &Article) -> usize {
+    let kinds = article.document.body.clues.iter().map(|clue| clue.kind);
+    kinds.filter(|kind| *kind != ClueKind::Error).map(weight).sum()
 }
 
 impl Archive {
@@ -96,12 +95,13 @@ impl Archive {
         let index = self.clue_index.get_or_init(|| ClueIndex::new(self));
         let clues = &case.document.body.clues;
         let mut matches = Vec::new();
-        for (position, others) in &index.comparisons[case.id.0] {
-            for other in &index.holders[others.clone()] {
-                if other.case != case.id
-                    && let Some(kind) = shared_kind(clues[*position].kind, other.kind)
+        let Some(rank) = index.ranks[case.id.0] else { return Vec::new() };
+        for (position, clue) in clues.iter().enumerate() {
+            for other in index.compared(clue.key, rank) {
+                if other.rank != rank
+                    && let Some(kind) = shared_kind(clue.kind, other.kind)
                 {
-                    matches.push((other.case, kind, *position));
+                    matches.push((self.cases[other.rank as usize], kind, position));
                 }
             }
         }
@@ -115,7 +115,7 @@ impl Archive {
             // One line may give several clues.
             shared.dedup();
             let weight: usize = shared.iter().map(|(kind, _)| weight(*kind)).sum();
-            let usual_total = (index.totals[case.id.0] * index.totals[other.0]).isqrt();
+            let usual_total = (total_weight(case) * total_weight(&self[other])).isqrt();
             if strongest == ClueKind::Error || weight >= LEAST_WEIGHT.max(usual_total / LEAST_SHARE) {
                 related.push(RelatedCase { case: &self[other], shared, weight });
             }

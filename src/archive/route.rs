@@ -39,6 +39,15 @@ pub fn document(document: &Document) -> String {
     }
 }
 
+/// The purpose and the slug of a case or an incident at `address`.
+pub fn split_article(address: &str) -> Option<(Purpose, &str)> {
+    let address = address.strip_suffix('/')?;
+    match address.strip_prefix(CASES) {
+        Some(slug) => Some((Purpose::Case, slug)),
+        None => Some((Purpose::Incident, address.strip_prefix(INCIDENTS)?)),
+    }
+}
+
 pub fn tag(slug: &str) -> String {
     format!("{TAGS}{slug}/")
 }

@@ -4,8 +4,8 @@
 
 use std::collections::BTreeSet;
 
-use super::{Archive, Article, ArticleId, Cited, Destination, LinkedTranscript, Origin, TranscriptId, route};
-use crate::base::diagnostic::{Code, Diagnostic};
+use super::{Archive, Article, ArticleId, Cited, LinkedTranscript, Origin, TranscriptId, route};
+use crate::base::diagnostic::Diagnostic;
 use crate::text::word;
 use crate::transcript::{Number, Range};
 
@@ -106,24 +106,14 @@ impl Archive {
         if !pages.is_empty() {
             pages.insert(route::SERIES.to_owned());
         }
+        let fault = |address: &str, url: &str| {
+            let page = address.split(['?', '#']).next()?;
+            let is_missing = page.starts_with(route::SERIES) && page.ends_with('/') && !pages.contains(page);
+            let hint = "put its cases in a folder that is named like their transcript";
+            is_missing.then(|| (format!("there is no series at `{url}`"), hint))
+        };
         for article in &mut self.articles {
-            let mut cut = BTreeSet::new();
-            for link in article.links() {
-                if let Some(Destination::Internal(address)) = link.destination
-                    && let Some(page) = address.split(['?', '#']).next()
-                    && page.starts_with(route::SERIES)
-                    && page.ends_with('/')
-                    && !pages.contains(page)
-                {
-                    cut.insert(link.id);
-                    let message = format!("there is no series at `{}`", link.written.url);
-                    let source = &article.document.source;
-                    let problem = source.diagnostic(Code::DeadLink, link.written.span.clone(), message);
-                    let hint = "put its cases in a folder that is named like their transcript";
-                    problems.push(problem.with_severity(link.written.severity()).hint(hint));
-                }
-            }
-            article.destinations.retain(|link, _| !cut.contains(link));
+            article.cut_links(fault, problems);
         }
     }
 }

@@ -77,11 +77,23 @@ pub enum Purpose {
     Introduction,
 }
 
+/// A fingerprint of a purpose and a slug, which together make an address.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, BorshSerialize, BorshDeserialize)]
+pub struct DocumentKey(u64);
+
+impl DocumentKey {
+    pub fn new(purpose: Purpose, slug: &str) -> Self {
+        Self(xxhash_rust::xxh3::xxh3_64_with_seed(slug.as_bytes(), purpose as u64))
+    }
+}
+
 #[derive(Debug, BorshSerialize, BorshDeserialize)]
 pub struct Document {
     pub source: RedactedSource,
     pub purpose: Purpose,
     pub slug: String,
+    /// Linking looks up every document on each save, and this spares it reading the slug.
+    pub key: DocumentKey,
     pub title: String,
     /// From the front matter or the file name.
     pub date: Option<When>,
@@ -171,6 +183,7 @@ impl Document {
         Self {
             source,
             purpose,
+            key: DocumentKey::new(purpose, &slug),
             slug,
             title,
             date,
@@ -206,10 +219,12 @@ impl Document {
 
     /// An incident that cases name but that has no file.
     pub fn implied_incident(name: &str, title: String) -> Self {
+        let slug = slug::path(name);
         Self {
             source: RedactedSource::default(),
             purpose: Purpose::Incident,
-            slug: slug::path(name),
+            key: DocumentKey::new(Purpose::Incident, &slug),
+            slug,
             revision: crate::base::fingerprint::of(&(name, &title)),
             title,
             date: None,

@@ -21,7 +21,8 @@ pub struct Served {
     good: Option<Arc<Routed>>,
     problems: Arc<[Diagnostic]>,
     reports: Arc<Reports>,
-    /// The last few pages that were served, with their paths, in case a template fails on one of them later.
+    /// The last few pages that were rendered, with their paths. One of an earlier version stands in while its
+    /// template fails.
     recent: Arc<Mutex<VecDeque<(String, Shown)>>>,
 }
 
@@ -31,6 +32,8 @@ struct Shown {
     html: Vec<u8>,
     /// Changes when the page does, or when a picture, script or style that it loads does.
     revision: u64,
+    /// The [`Served::version`] that it was rendered for.
+    version: String,
 }
 
 struct Routed {
@@ -69,14 +72,14 @@ impl Served {
     pub fn answer(&self, address: &str) -> HttpAnswer {
         let Some(good) = &self.good else { return HttpAnswer::Broken(self.decorate(None, &self.problems)) };
         let path = route::file(address);
-        let page = good.page(&path);
-        match good.file(&path, page.as_ref()) {
-            Ok(Some(html)) if path.ends_with(".html") => {
-                let shown = Shown { revision: good.revision(page.as_ref(), &html), html };
-                self.remember(path, shown.clone());
-                HttpAnswer::File(self.decorate(Some(shown), &self.problems))
-            }
-            Ok(Some(file)) => HttpAnswer::File(file),
+        let content = if path.ends_with(".html") {
+            let shown = self.shown(good, &path);
+            shown.map(|shown| Some(self.decorate(Some(shown?), &self.problems)))
+        } else {
+            good.file(&path, good.page(&path).as_ref())
+        };
+        match content {
+            Ok(Some(content)) => HttpAnswer::File(content),
             Ok(None) if good.page(&format!("{path}/index.html")).is_some() => HttpAnswer::AddSlash,
             Ok(None) => HttpAnswer::Missing(self.decorate(Some(good.not_found()), &self.problems)),
             Err(problem) => {
@@ -97,15 +100,28 @@ impl Served {
         };
         let Some(good) = &self.good else { return state(None, &self.problems) };
         let path = route::file(address);
-        let page = good.page(&path);
         // The search page's revision does not depend on its content, so skip making the index.
-        let file =
-            if page == Some(Page::Search) { Ok(Some(Vec::new())) } else { good.file(&path, page.as_ref()) };
-        match file {
-            Ok(Some(html)) => state(Some(good.revision(page.as_ref(), &html)), &self.problems),
+        if good.page(&path) == Some(Page::Search) {
+            return state(Some(good.revision(Some(&Page::Search), &[])), &self.problems);
+        }
+        match self.shown(good, &path) {
+            Ok(Some(shown)) => state(Some(shown.revision), &self.problems),
             Ok(None) => state(Some(good.not_found().revision), &self.problems),
             Err(problem) => state(None, &self.problems_with(problem)),
         }
+    }
+
+    /// An open page asks for its state and then reloads, and one rendering serves both.
+    fn shown(&self, good: &Routed, path: &str) -> Rendered<Option<Shown>> {
+        if let Some(shown) = self.recall(path).filter(|shown| shown.version == self.version) {
+            return Ok(Some(shown));
+        }
+        let page = good.page(path);
+        let Some(html) = good.file(path, page.as_ref())? else { return Ok(None) };
+        let shown =
+            Shown { revision: good.revision(page.as_ref(), &html), html, version: self.version.clone() };
+        self.remember(path.to_owned(), shown.clone());
+        Ok(Some(shown))
     }
 
     fn problems_with(&self, problem: Diagnostic) -> Vec<Diagnostic> {
@@ -123,7 +139,7 @@ impl Served {
     }
 
     fn remember(&self, path: String, shown: Shown) {
-        // A page is kept to stand in while its template fails, which matters only for those that are open.
+        // Only the pages that are open matter.
         const MOST_PAGES: usize = 16;
         let mut recent = self.recent.lock().expect("no thread panics with the lock");
         recent.retain(|(other, _)| *other != path);
@@ -150,7 +166,7 @@ impl Routed {
 
     fn not_found(&self) -> Shown {
         let html = self.site.renderer().not_found("/").unwrap_or_else(|_| BLANK.into());
-        Shown { revision: self.revision(None, &html), html }
+        Shown { revision: self.revision(None, &html), html, version: String::new() }
     }
 
     fn revision(&self, page: Option<&Page>, html: &[u8]) -> u64 {

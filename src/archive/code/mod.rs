@@ -79,7 +79,7 @@ impl Archive {
         let has = |path: &str| checkout.is_some_and(|checkout| checkout.has(path));
         let knows_repository = checkout.is_some() || self.config.repository.has_url();
         let cited_work = |article| if knows_repository { self.cited_work(article) } else { Vec::new() };
-        let cited: Vec<_> = self.articles.iter().map(cited_work).collect();
+        let cited: Vec<_> = self.articles.par_iter().map(cited_work).collect();
 
         let transcripts: BTreeSet<_> = cited.iter().flatten().map(|(transcript, _)| *transcript).collect();
         let find = |id: TranscriptId| (id, ProjectFolder::find(&self[id].outline.work.paths, &has));

@@ -80,6 +80,9 @@ fn doubt_assumed_day(rows: &[CarriedTime], placed: &mut [Result<When, Fault>], d
 
 /// A note for each run of rows that have no time for the same reason.
 pub fn report(article: &Article, problems: &mut Vec<Diagnostic>) {
+    if article.row_times.iter().all(Result::is_ok) {
+        return;
+    }
     let rows: Vec<_> = article.document.body.timeline.rows.iter().zip(&article.row_times).collect();
     for run in rows.chunk_by(|(_, one), (_, other)| one == other) {
         let (row, Err(fault)) = run[0] else { continue };

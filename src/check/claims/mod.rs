@@ -15,6 +15,7 @@ mod speaker;
 mod status;
 mod wrong_message;
 
+use std::hash::{BuildHasher, Hash, Hasher};
 use std::sync::Arc;
 
 use foldhash::HashMap;
@@ -27,7 +28,6 @@ use super::{Context, Findings};
 use crate::archive::claim_result::{ClaimResult, ClaimResults, Contradiction, MessagePlace};
 use crate::archive::{Article, Cited};
 use crate::base::diagnostic::{Code, Diagnostic, Severity, Span};
-use crate::base::fingerprint;
 use crate::config::ClaimFindings;
 use crate::content::body::claims::{CitationScope, Claim, ClaimKind, acceptance};
 
@@ -68,9 +68,9 @@ fn run(context: &Context, findings: &mut Findings) -> Result<(), Diagnostic> {
         }
     }
     let holders = quotation::holders(context, &contradicted)?;
-    for ((article, claim, contradiction), holder) in contradicted.into_iter().zip(holders) {
-        findings.problems.push(problem(context, article, claim, contradiction, holder));
-    }
+    let report =
+        |((article, claim, contradiction), holder)| problem(context, article, claim, contradiction, holder);
+    findings.problems.par_extend(contradicted.into_par_iter().zip(holders).map(report));
     Ok(())
 }
 
@@ -112,21 +112,16 @@ fn results(context: &Context) -> Result<Vec<Arc<ClaimResults>>, Diagnostic> {
 pub(super) fn key(context: &Context, article: &Article) -> u64 {
     let document = &article.document;
     let is_off = context.archive.config.checks.claims == ClaimFindings::Off;
-    let (mut transcripts, mut references) = (Vec::new(), Vec::new());
-    let mut last = None;
+    // Every article is hashed on each save, a number at a time, which this hasher does best.
+    let mut hasher = foldhash::quality::FixedState::default().build_hasher();
+    (document.body.claims_revision, &document.front.allow, is_off).hash(&mut hasher);
     for (origin, Cited { transcript, range }) in article.references() {
-        // Most references are to the same transcript as the one before, which need not be hashed again.
-        if last.replace(transcript) != Some(transcript) {
-            // The name is part of the key, since a finding spells it out for any transcript but the
-            // article's own.
-            let stored = transcript.map(|id| context.transcript(id));
-            let known_as =
-                stored.map(|stored| (stored.revision, &stored.name, article.transcript == transcript));
-            transcripts.push((origin, known_as));
-        }
-        references.push((origin, range));
+        // The name is part of the key, since a finding spells it out for any transcript but the article's own.
+        let stored = transcript.map(|id| context.transcript(id));
+        let known_as = stored.map(|stored| (stored.revision, &stored.name, article.transcript == transcript));
+        (origin, range, known_as).hash(&mut hasher);
     }
-    fingerprint::of(&(document.body.claims_revision, &document.front.allow, is_off, transcripts, references))
+    hasher.finish()
 }
 
 /// Completes `results`, which has an entry for each claim and is filled in for the quotations.

@@ -108,9 +108,7 @@ impl Renderer<'_> {
             let (name, _) = self.theme.assets.iter().find(|(_, asset)| asset.path == path)?;
             return Some(Page::Asset(name.clone()));
         };
-        let slug = address.split_once('/')?.1.strip_suffix('/')?;
-        let mut with_slug = self.archive.listed_articles().filter(|article| article.document.slug == slug);
-        Some(Page::Article(with_slug.find(|article| article.address() == address)?.id))
+        self.archive.article_at(address).map(Page::Article)
     }
 
     /// Reports the aliases and static files that cannot have the paths that they ask for, and the

@@ -2,6 +2,8 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use rayon::prelude::*;
+
 use super::Page;
 use crate::archive::{Article, route};
 use crate::base::diagnostic::{Code, Diagnostic, Severity};
@@ -73,24 +75,21 @@ impl Renderer<'_> {
     pub(super) fn note_reserved_names(&self, redirects: &[Page], problems: &mut Vec<Diagnostic>) {
         let archive = self.archive;
         let mut check = |address: &str, file: &str, what: &str| {
-            // An incident with no file of its own is reported at the cases that name it.
-            if let Some(name) = windows::reserved_name(address)
-                && !file.is_empty()
-            {
+            if let Some(name) = windows::reserved_name(address) {
                 let message = format!("`{address}` has the name `{name}` in it, which Windows cannot store");
                 let hint = format!("if the output is built or checked out on Windows, rename the {what}");
                 problems.push(Diagnostic::new(Code::ReservedName, file, message).hint(hint));
             }
         };
-        for article in &archive.articles {
-            let file = &article.document.source.path;
-            if windows::reserved_name(&article.document.slug).is_some() {
-                check(&article.address(), file, "file or its `slug`");
+        let is_reserved = |article: &&Article| windows::reserved_name(&article.document.slug).is_some();
+        for article in archive.articles.par_iter().filter(is_reserved).collect::<Vec<_>>() {
+            if article.document.has_file() {
+                check(&article.address(), &article.document.source.path, "file or its `slug`");
+                continue;
             }
-            if let Some(incident) = article.incident
-                && !archive[incident].document.has_file()
-            {
-                check(&archive[incident].address(), file, "incident");
+            // An incident with no file of its own is reported at the cases that name it.
+            for case in &article.cases {
+                check(&article.address(), &archive[*case].document.source.path, "incident");
             }
         }
         for tag in &archive.tags {
