@@ -118,13 +118,10 @@ fn add_backlinks(articles: &[Article], transcripts: &mut [LinkedTranscript]) {
 /// In order of slug.
 fn tags<'a>(articles: impl Iterator<Item = &'a Article>) -> Vec<Tag> {
     let mut tags = Vec::new();
-    // Each tag's position, by every spelling of it that has been met, and by its folded name.
-    let (mut by_spelling, mut by_folded) = (HashMap::default(), HashMap::default());
+    let mut positions = HashMap::default();
     for article in articles {
-        for name in &article.document.front.tags {
-            let position = *by_spelling
-                .entry(name)
-                .or_insert_with(|| *by_folded.entry(slug::fold(name)).or_insert(tags.len()));
+        for (key, name) in article.document.keys.tags.iter().zip(&article.document.front.tags) {
+            let position = *positions.entry(*key).or_insert(tags.len());
             if position == tags.len() {
                 tags.push(Tag { name: name.clone(), slug: slug::tag(name), articles: Vec::new() });
             }

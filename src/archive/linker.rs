@@ -19,7 +19,7 @@ use super::{
 use crate::archive::route;
 use crate::base::diagnostic::{Code, Diagnostic};
 use crate::base::slug;
-use crate::content::{self, Document, DocumentKey, Name, Purpose};
+use crate::content::{self, Document, DocumentKey, Purpose};
 
 /// Who an archive is for, which decides what is in it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -35,7 +35,7 @@ pub fn link(sources: &Sources, audience: Audience, problems: &mut Vec<Diagnostic
     let (mut documents, mut ids) = written_documents(sources, audience, problems);
     let implied = implied_incidents(&documents, &ids, problems);
     for incident in &implied {
-        ids.insert(incident.key, ArticleId(documents.len()));
+        ids.insert(incident.keys.own, ArticleId(documents.len()));
         documents.push(incident);
     }
     let names = Names::new(&sources.transcripts);
@@ -97,7 +97,7 @@ fn written_documents<'a>(
     for document in
         sources.documents.iter().filter(|document| audience != Audience::Public || !document.front.draft)
     {
-        let first = *ids.entry(document.key).or_insert(ArticleId(documents.len()));
+        let first = *ids.entry(document.keys.own).or_insert(ArticleId(documents.len()));
         if let Some(other) = documents
             .get(first.0)
             .filter(|_| !document.slug.is_empty() || document.purpose == Purpose::Introduction)
@@ -122,24 +122,25 @@ fn written_documents<'a>(
 }
 
 /// The incidents that are only named.
-fn implied_incidents<'a>(
-    documents: &[&'a Arc<Document>],
+fn implied_incidents(
+    documents: &[&Arc<Document>],
     ids: &ArticleIds,
     problems: &mut Vec<Diagnostic>,
 ) -> Vec<Arc<Document>> {
     let mut named: Vec<(&str, Vec<&Document>)> = Vec::new();
     let mut positions = HashMap::default();
-    let has_file = |name: &str| ids.contains_key(&DocumentKey::new(Purpose::Incident, &slug::path(name)));
-    let lacks_file = |case: &&'a Arc<Document>| {
-        let name = case.front.incident.as_ref().filter(|_| case.purpose == Purpose::Case)?;
-        if has_file(name.written.for_lookup()) { None } else { Some((*case, name)) }
-    };
-    for (case, name) in documents.par_iter().filter_map(lacks_file).collect::<Vec<_>>() {
+    for case in documents {
+        let has_file = |incident: &DocumentKey| ids.contains_key(incident);
+        let incidents = case.keys.incidents();
+        if incidents.first().is_none_or(has_file) {
+            continue;
+        }
+        let Some(name) = &case.front.incident else { continue };
         let slug = slug::path(&name.redacted);
         if let Some(fault) = content::slug_fault(&slug) {
             let problem = case.source.diagnostic(Code::InvalidSlug, name.span.clone(), fault);
             problems.push(problem.hint("name the incident in a few words"));
-        } else if !has_file(&name.redacted) {
+        } else if !incidents.iter().any(has_file) {
             let position = *positions.entry(slug).or_insert(named.len());
             if position == named.len() {
                 named.push((&name.redacted, Vec::new()));
@@ -154,11 +155,11 @@ fn implied_incidents<'a>(
 
 /// The transcript that each incident's file names. A draft's counts, so that publishing an
 /// incident never changes what its cases cite.
-fn incident_transcripts<'a>(sources: &'a Sources, names: &Names) -> HashMap<&'a str, DefaultTranscript> {
+fn incident_transcripts(sources: &Sources, names: &Names) -> HashMap<DocumentKey, DefaultTranscript> {
     let incidents = sources.documents.iter().filter(|document| document.purpose == Purpose::Incident);
-    let transcript = |incident: &'a Arc<Document>| {
+    let transcript = |incident: &Arc<Document>| {
         Some((
-            incident.slug.as_str(),
+            incident.keys.own,
             names
                 .default_transcript(incident.front.transcript.as_ref()?.written.for_lookup())
                 .unwrap_or(DefaultTranscript::Broken),
@@ -174,9 +175,9 @@ struct Linker<'a> {
     no_claim_results: Arc<ClaimResults>,
     /// This and the next are costly in a large site, and many sites need neither.
     targets: OnceLock<Targets<'a>>,
-    cases_by_incident: OnceLock<HashMap<String, Vec<&'a Document>>>,
+    cases_by_incident: OnceLock<HashMap<DocumentKey, Vec<&'a Document>>>,
     ids: ArticleIds,
-    incident_transcripts: HashMap<&'a str, DefaultTranscript>,
+    incident_transcripts: HashMap<DocumentKey, DefaultTranscript>,
 }
 
 impl<'a> Linker<'a> {
@@ -209,8 +210,7 @@ impl<'a> Linker<'a> {
             conclusions: OnceLock::new(),
             claim_results: Arc::clone(&self.no_claim_results),
             verdicts: Vec::new(),
-            incident: incident_slugs(document)
-                .find_map(|slug| self.ids.get(&DocumentKey::new(Purpose::Incident, &slug)).copied()),
+            incident: document.keys.incidents().iter().find_map(|key| self.ids.get(key).copied()),
             place: None,
             cases: Vec::new(),
             last_word: id,
@@ -247,7 +247,7 @@ impl<'a> Linker<'a> {
             });
         }
         let of_incident =
-            incident_slugs(document).find_map(|slug| self.incident_transcripts.get(slug.as_str()).copied());
+            document.keys.incidents().iter().find_map(|key| self.incident_transcripts.get(key).copied());
         let of_folder = || document.folders().find_map(|folder| self.names.default_transcript(folder).ok());
         of_incident
             .or_else(of_folder)
@@ -270,13 +270,13 @@ impl<'a> Linker<'a> {
         let group = || {
             let mut cases: HashMap<_, Vec<&Document>> = HashMap::default();
             for case in &self.sources.documents {
-                for slug in incident_slugs(case) {
-                    cases.entry(slug).or_default().push(case);
+                for incident in case.keys.incidents() {
+                    cases.entry(*incident).or_default().push(case);
                 }
             }
             cases
         };
-        let cases = self.cases_by_incident.get_or_init(group).get(&incident.slug)?.iter();
+        let cases = self.cases_by_incident.get_or_init(group).get(&incident.keys.own)?.iter();
         let mut transcripts = cases
             .map(|case| self.default_transcript(case, &mut Vec::new()))
             .filter(|transcript| *transcript != DefaultTranscript::Nowhere);
@@ -285,12 +285,14 @@ impl<'a> Linker<'a> {
 
     fn successor(&self, document: &Document, problems: &mut Vec<Diagnostic>) -> Option<ArticleId> {
         let name = document.front.superseded_by.as_ref()?;
-        let slugs = slugs(name, |text| slug::path(text.trim_end_matches(".md")));
+        // A slug that comes from a file's name is as written, and one that comes from front matter is redacted.
+        let slugs =
+            [name.written.for_lookup(), &name.redacted].map(|text| slug::path(text.trim_end_matches(".md")));
         for slug in &slugs {
             for purpose in [document.purpose, Purpose::Case, Purpose::Incident] {
                 let key = DocumentKey::new(purpose, slug);
                 if let Some(id) = self.ids.get(&key)
-                    && key != document.key
+                    && key != document.keys.own
                     && (document.front.draft || !self.documents[id.0].front.draft)
                 {
                     return Some(*id);
@@ -304,22 +306,5 @@ impl<'a> Linker<'a> {
         let otherwise = "write the slug from the other case's address, after `cases/`";
         problems.push(problem.suggest(&slugs[0], others, otherwise));
         None
-    }
-}
-
-/// The slugs that a name may stand for, the likelier first. A slug that comes from a file's name
-/// is as written, and one that comes from front matter is redacted.
-fn slugs(name: &Name, to_slug: impl Fn(&str) -> String) -> Vec<String> {
-    let mut slugs = vec![to_slug(name.written.for_lookup())];
-    if name.redacted != name.written.for_lookup() {
-        slugs.push(to_slug(&name.redacted));
-    }
-    slugs
-}
-
-fn incident_slugs(case: &Document) -> impl Iterator<Item = String> {
-    match &case.front.incident {
-        Some(name) if case.purpose == Purpose::Case => slugs(name, slug::path).into_iter(),
-        _ => Vec::new().into_iter(),
     }
 }

@@ -26,12 +26,6 @@ pub fn name(text: &str) -> String {
 
 /// A slug that keeps its `/`. It has no empty, `.` or `..` segment, so it cannot leave a folder.
 pub fn path(text: &str) -> String {
-    // Linking asks for each case's incident on every save, and most authors write the slug itself.
-    let is_word =
-        |word: &str| !word.is_empty() && word.bytes().all(|byte| matches!(byte, b'a'..=b'z' | b'0'..=b'9'));
-    if text.split('-').all(is_word) {
-        return text.to_owned();
-    }
     text.split('/').map(segment).filter(|segment| !segment.is_empty()).collect::<Vec<_>>().join("/")
 }
 

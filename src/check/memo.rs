@@ -19,6 +19,8 @@ pub struct Memo {
     pub(super) claim_results: Remembered<KnownResults>,
     pub(super) holders: Remembered<QuotationHolders>,
     pub(super) verdicts: Remembered<KnownVerdicts>,
+    /// Held while someone waits for a snapshot.
+    urgent: Mutex<()>,
 }
 
 impl Memo {
@@ -27,7 +29,20 @@ impl Memo {
             claim_results: Remembered::new(cache, "claim-results"),
             holders: Remembered::new(cache, "quotation-holders"),
             verdicts: Remembered::new(cache, "verdicts"),
+            urgent: Mutex::default(),
         }
+    }
+
+    /// Pauses the search for [full hints](super::Hints::Full) while `work` runs. That search must be on a pool
+    /// of its own, or it would block the threads that `work` needs.
+    pub fn with_priority<T>(&self, work: impl FnOnce() -> T) -> T {
+        let _held = self.urgent.lock();
+        work()
+    }
+
+    /// Waits for any work that [has priority](Self::with_priority).
+    pub(super) fn give_way(&self) {
+        drop(self.urgent.lock());
     }
 
     /// Writes to the cache what has been learnt since it was last written.

@@ -6,6 +6,7 @@
 pub mod body;
 mod citation;
 pub mod front_matter;
+mod keys;
 mod origin;
 mod parsed;
 pub mod redactions;
@@ -13,6 +14,7 @@ mod source;
 pub mod verdicts;
 
 pub use citation::{Form, Reference, Target};
+pub use keys::DocumentKey;
 pub use origin::{Origin, Stage};
 pub use parsed::without_secrets;
 pub use redactions::Redaction;
@@ -22,6 +24,7 @@ use borsh::{BorshDeserialize, BorshSerialize};
 
 use self::body::{Body, Syntax};
 use self::front_matter::FrontMatter;
+use self::keys::Keys;
 use self::parsed::Parsed;
 use crate::base::diagnostic::{Code, Diagnostic, Source, Span};
 use crate::base::slug;
@@ -77,23 +80,12 @@ pub enum Purpose {
     Introduction,
 }
 
-/// A fingerprint of a purpose and a slug, which together make an address.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, BorshSerialize, BorshDeserialize)]
-pub struct DocumentKey(u64);
-
-impl DocumentKey {
-    pub fn new(purpose: Purpose, slug: &str) -> Self {
-        Self(xxhash_rust::xxh3::xxh3_64_with_seed(slug.as_bytes(), purpose as u64))
-    }
-}
-
 #[derive(Debug, BorshSerialize, BorshDeserialize)]
 pub struct Document {
     pub source: RedactedSource,
     pub purpose: Purpose,
     pub slug: String,
-    /// Linking looks up every document on each save, and this spares it reading the slug.
-    pub key: DocumentKey,
+    pub keys: Keys,
     pub title: String,
     /// From the front matter or the file name.
     pub date: Option<When>,
@@ -183,7 +175,7 @@ impl Document {
         Self {
             source,
             purpose,
-            key: DocumentKey::new(purpose, &slug),
+            keys: Keys::new(purpose, &slug, &front),
             slug,
             title,
             date,
@@ -223,7 +215,7 @@ impl Document {
         Self {
             source: RedactedSource::default(),
             purpose: Purpose::Incident,
-            key: DocumentKey::new(Purpose::Incident, &slug),
+            keys: Keys::new(Purpose::Incident, &slug, &FrontMatter::default()),
             slug,
             revision: crate::base::fingerprint::of(&(name, &title)),
             title,

@@ -12,6 +12,7 @@ use std::sync::{Mutex, OnceLock};
 
 use anyhow::{Context, Result, bail};
 use borsh::{BorshDeserialize, BorshSerialize};
+use rayon::prelude::*;
 
 use super::guard;
 use crate::base::file::{self, MANIFEST};
@@ -169,9 +170,8 @@ impl Output {
             self.write_manifest(current)?;
         }
 
-        for file in written.filter(|file| file.stamp.is_none()) {
-            file.stamp = self.stamp_of(file);
-        }
+        let unstamped: Vec<_> = written.filter(|file| file.stamp.is_none()).collect();
+        unstamped.into_par_iter().for_each(|file| file.stamp = self.stamp_of(file));
         Ok(changed.len() + stale.len())
     }
 

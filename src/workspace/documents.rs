@@ -67,8 +67,9 @@ impl Documents {
         let cache = if self.files.is_empty() { cache.clone() } else { Cache::default() };
         let shards = Shards::new(config, settings, cache);
         shards.retain(|name| by_shard.contains_key(name));
-        let load = |(name, files): (&String, &Vec<_>)| load_shard(&shards, name, files);
-        self.files.par_extend(by_shard.par_iter().flat_map_iter(load));
+        // Threads take one shard at a time, or one that has been reading logs would find nothing left to take.
+        let by_shard = Vec::from_iter(by_shard).into_par_iter().with_max_len(1);
+        self.files.par_extend(by_shard.flat_map_iter(|(name, files)| load_shard(&shards, &name, &files)));
         self.files.sort_by(|a, b| a.file.path.cmp(&b.file.path));
 
         let (mut documents, mut attachments) = (Vec::new(), Vec::new());

@@ -115,17 +115,22 @@ impl Workspace {
     /// The site as its author sees it, for a front with someone waiting. It has every problem, but
     /// lacks the hints that are slow to find until [`Snapshot::with_full_hints`] adds them.
     pub fn quick_snapshot(&mut self, listing: &Listing) -> Snapshot {
-        self.read(listing).snapshot(Audience::Author, Hints::Quick)
+        Arc::clone(&self.memo).with_priority(|| self.read(listing).snapshot(Audience::Author, Hints::Quick))
     }
 
     /// Reads the files, so that snapshots can be made of them without the workspace.
     pub fn read(&mut self, listing: &Listing) -> SiteInputs {
         let progress = self.progress();
         let mut problems = listing.problems.clone();
-        let sources = progress.stage("reading", || self.read_sources(listing, &mut problems));
+        let mut last_theme = std::mem::take(&mut self.theme);
+        let (sources, ()) = progress.stage("reading", || {
+            rayon::join(|| self.read_sources(listing, &mut problems), || last_theme.update(listing))
+        });
+        self.theme = last_theme;
         let mut theme = None;
         if sources.is_some() {
-            theme = progress.stage("templates", || self.theme.load(listing, &mut problems));
+            problems.extend(self.theme.problems.iter().cloned());
+            theme.clone_from(&self.theme.theme);
         }
         SiteInputs {
             sources,

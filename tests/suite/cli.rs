@@ -201,9 +201,6 @@ fn timings_name_each_stage_and_progress_stays_out_of_a_pipe() {
         .lines()
         .filter_map(|line| Some(line.strip_suffix(" ms")?.rsplit_once("  ")?.0.trim()))
         .collect();
-    assert_eq!(
-        stages,
-        ["listing", "reading", "templates", "linking", "checking", "pages and index", "moving in"]
-    );
+    assert_eq!(stages, ["listing", "reading", "linking", "checking", "pages and index", "moving in"]);
     assert!(!run.stderr.contains('\r'));
 }

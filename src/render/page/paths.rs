@@ -2,8 +2,6 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use rayon::prelude::*;
-
 use super::Page;
 use crate::archive::{Article, route};
 use crate::base::diagnostic::{Code, Diagnostic, Severity};
@@ -81,8 +79,7 @@ impl Renderer<'_> {
                 problems.push(Diagnostic::new(Code::ReservedName, file, message).hint(hint));
             }
         };
-        let is_reserved = |article: &&Article| windows::reserved_name(&article.document.slug).is_some();
-        for article in archive.articles.par_iter().filter(is_reserved).collect::<Vec<_>>() {
+        for article in archive.articles.iter().filter(|article| article.document.keys.is_reserved) {
             if article.document.has_file() {
                 check(&article.address(), &article.document.source.path, "file or its `slug`");
                 continue;

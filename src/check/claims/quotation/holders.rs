@@ -15,7 +15,7 @@ use super::{SoughtQuotation, batches, reduced};
 use crate::archive::{Cited, TranscriptId};
 use crate::base::diagnostic::Diagnostic;
 use crate::base::fingerprint;
-use crate::check::{Context, Hints, memo};
+use crate::check::{Context, Hints, Memo, memo};
 use crate::store::NamedTranscript;
 use crate::transcript::{Number, Range};
 
@@ -112,7 +112,7 @@ fn brought_up_to_date(
     });
     messages.extend(new_quotations.keys().map(|key| (*key, Vec::new())));
     for (quotations, transcripts) in [(quotations, &new_transcripts), (&new_quotations, &old_transcripts)] {
-        for (key, revision, number) in search(quotations, transcripts)? {
+        for (key, revision, number) in search(context.memo, quotations, transcripts)? {
             messages.entry(key).or_default().push((revision, number));
         }
     }
@@ -126,6 +126,7 @@ type HeldAt = (u64, Revision, Number);
 
 /// Every match, in no particular order. Each thread holds one batch of messages at a time.
 fn search(
+    memo: &Memo,
     quotations: &BTreeMap<u64, &str>,
     transcripts: &[&NamedTranscript],
 ) -> Result<Vec<HeldAt>, Diagnostic> {
@@ -138,6 +139,7 @@ fn search(
     let finder = QuotationFinder::new(&wordings);
 
     let search_batch = |search: &mut QuotationSearch, (transcript, batch): (&NamedTranscript, Range)| {
+        memo.give_way();
         let mut matches = Vec::new();
         for message in transcript.read(batch)? {
             if !sieve.passes(&message) {
