@@ -46,6 +46,8 @@ pub(super) struct ClueIndex {
     errors: HashSet<u64>,
     /// For each article that is a case, its position in the list of cases.
     ranks: Vec<Option<u32>>,
+    /// By rank, the weight of all a case's clues but the errors.
+    totals: Vec<usize>,
 }
 
 struct Holder {
@@ -56,16 +58,18 @@ struct Holder {
 
 impl ClueIndex {
     fn new(archive: &Archive) -> Self {
-        let mut holders = Vec::new();
+        let (mut holders, mut totals) = (Vec::new(), Vec::new());
         let mut ranks = vec![None; archive.articles.len()];
         for (rank, &case) in (0..).zip(&archive.cases) {
             ranks[case.0] = Some(rank);
             let clues = archive[case].document.body.clues.iter();
-            holders.extend(clues.map(|clue| Holder { key: clue.key, kind: clue.kind, rank }));
+            holders.extend(clues.clone().map(|clue| Holder { key: clue.key, kind: clue.kind, rank }));
+            totals
+                .push(clues.filter(|clue| clue.kind != ClueKind::Error).map(|clue| weight(clue.kind)).sum());
         }
         holders.sort_by_key(|holder| holder.key);
         let errors = holders.iter().filter(|holder| holder.kind == ClueKind::Error);
-        Self { errors: errors.map(|holder| holder.key).collect(), holders, ranks }
+        Self { errors: errors.map(|holder| holder.key).collect(), holders, ranks, totals }
     }
 
     /// The holders of a clue that the case at `rank` is compared with, itself among them.
@@ -83,12 +87,6 @@ impl ClueIndex {
     }
 }
 
-/// The weight of all an article's clues but the errors.
-fn total_weight(article: &Article) -> usize {
-    let kinds = article.document.body.clues.iter().map(|clue| clue.kind);
-    kinds.filter(|kind| *kind != ClueKind::Error).map(weight).sum()
-}
-
 impl Archive {
     /// The few cases that are most like `case`, the most alike first. A weak likeness is left out.
     pub fn related_cases<'a>(&'a self, case: &'a Article) -> Vec<RelatedCase<'a>> {
@@ -101,7 +99,7 @@ impl Archive {
                 if other.rank != rank
                     && let Some(kind) = shared_kind(clue.kind, other.kind)
                 {
-                    matches.push((self.cases[other.rank as usize], kind, position));
+                    matches.push((other.rank as usize, kind, position));
                 }
             }
         }
@@ -115,9 +113,9 @@ impl Archive {
             // One line may give several clues.
             shared.dedup();
             let weight: usize = shared.iter().map(|(kind, _)| weight(*kind)).sum();
-            let usual_total = (total_weight(case) * total_weight(&self[other])).isqrt();
+            let usual_total = (index.totals[rank as usize] * index.totals[other]).isqrt();
             if strongest == ClueKind::Error || weight >= LEAST_WEIGHT.max(usual_total / LEAST_SHARE) {
-                related.push(RelatedCase { case: &self[other], shared, weight });
+                related.push(RelatedCase { case: &self[self.cases[other]], shared, weight });
             }
         }
         // The page lists the cases of the same incident already, so the others come first.

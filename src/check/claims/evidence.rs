@@ -69,19 +69,21 @@ impl<'a> ClaimEvidence<'a> {
         for (origin, transcript, range) in ranges {
             for message in self.transcript(transcript).outline.within(range) {
                 if seen.insert((transcript, message.number)) {
-                    sources.extend(self.read(origin, transcript, message.number)?);
+                    sources.extend(self.read(origin, transcript, message.number, 1)?);
                 }
             }
         }
         Ok(sources)
     }
 
-    /// The other messages within `reach` of those cited, the nearest first. Each is read when it is reached.
+    /// The other messages within `reach` of those cited, the nearest first. They are read as they are reached.
     pub fn nearby(
         &self,
         cited: &[CitedMessage],
         reach: Number,
     ) -> impl Iterator<Item = Result<CitedMessage, Diagnostic>> {
+        /// One read of several messages costs much less than a read of each.
+        const RUN: Number = 8;
         let mut seen: BTreeSet<_> =
             cited.iter().map(|source| (source.transcript, source.message.number)).collect();
         let mut order = Vec::new();
@@ -97,7 +99,7 @@ impl<'a> ClaimEvidence<'a> {
         }
         order
             .into_iter()
-            .filter_map(|(origin, transcript, number)| self.read(origin, transcript, number).transpose())
+            .filter_map(|(origin, transcript, number)| self.read(origin, transcript, number, RUN).transpose())
     }
 
     /// Whether `holds` is true of a message near those cited, or of one that the article cites elsewhere.
@@ -163,41 +165,27 @@ impl<'a> ClaimEvidence<'a> {
         self.context.transcript(id)
     }
 
-    /// Reads one message. A repeat has no text of its own, so it gives its original.
+    /// Reads one message. A repeat has no text of its own, so it gives its original. If the message has not been
+    /// read before, the others in its run of `run` numbers are read with it.
     fn read(
         &self,
         origin: Origin,
         transcript: TranscriptId,
         number: Number,
+        run: Number,
     ) -> Result<Option<CitedMessage>, Diagnostic> {
         let stored = self.transcript(transcript);
         let Some(outline) = stored.outline.message(number) else { return Ok(None) };
         let number = outline.repeats.unwrap_or(number);
-        if let Some(text) = self.read.borrow().get(&(transcript, number)) {
-            return Ok(Some(CitedMessage { origin, text: Rc::clone(text) }));
+        let mut read = self.read.borrow_mut();
+        if !read.contains_key(&(transcript, number)) {
+            let first = number - number % run;
+            for message in stored.read(Range { first, last: first.saturating_add(run - 1) })? {
+                let entry = read.entry((transcript, message.number));
+                entry.or_insert_with(|| Rc::new(MessageText::new(transcript, stored, message)));
+            }
         }
-        let Some(message) = stored.read(Range::single(number))?.pop() else { return Ok(None) };
-        let own = |piece: Piece| Piece {
-            text: piece.text.into_owned().into(),
-            voice: piece.voice,
-            call: piece.call,
-        };
-        let next = stored.outline.message(number.saturating_add(1));
-        let has_fenced_call = next.is_some_and(|next| next.role != Role::Assistant && !next.is_request)
-            && message.calls().next().is_none()
-            && message.texts().any(|text| text.contains("```"));
-        let text = Rc::new(MessageText {
-            has_fenced_call,
-            transcript,
-            pieces: message.pieces().into_iter().map(own).collect(),
-            message,
-            is_of_subagent: stored.is_prompted_by_model(),
-            numbers: OnceCell::new(),
-            stems: OnceCell::new(),
-            lower_case: OnceCell::new(),
-        });
-        self.read.borrow_mut().insert((transcript, number), Rc::clone(&text));
-        Ok(Some(CitedMessage { origin, text }))
+        Ok(read.get(&(transcript, number)).map(|text| CitedMessage { origin, text: Rc::clone(text) }))
     }
 }
 
@@ -234,6 +222,28 @@ impl Deref for CitedMessage {
 }
 
 impl MessageText {
+    fn new(transcript: TranscriptId, stored: &NamedTranscript, message: Message) -> Self {
+        let own = |piece: Piece| Piece {
+            text: piece.text.into_owned().into(),
+            voice: piece.voice,
+            call: piece.call,
+        };
+        let next = stored.outline.message(message.number.saturating_add(1));
+        let has_fenced_call = next.is_some_and(|next| next.role != Role::Assistant && !next.is_request)
+            && message.calls().next().is_none()
+            && message.texts().any(|text| text.contains("```"));
+        Self {
+            has_fenced_call,
+            transcript,
+            pieces: message.pieces().into_iter().map(own).collect(),
+            message,
+            is_of_subagent: stored.is_prompted_by_model(),
+            numbers: OnceCell::new(),
+            stems: OnceCell::new(),
+            lower_case: OnceCell::new(),
+        }
+    }
+
     /// How many of `stems` are among those of its words.
     pub fn shares(&self, stems: &[String]) -> usize {
         let own = self

@@ -95,7 +95,8 @@ fn results(context: &Context) -> Result<Vec<Arc<ClaimResults>>, Diagnostic> {
         for (keys, articles) in new_keys.chunks(AT_ONCE).zip(new_articles.chunks(AT_ONCE)) {
             let of_quotations = quotation::judge(context, articles)?;
             let judge_rest = |(article, results): (&&Article, _)| judge(context, article, results);
-            let judged: Vec<_> = articles.par_iter().zip(of_quotations).map(judge_rest).collect();
+            let judged: Vec<_> =
+                articles.par_iter().zip(of_quotations).with_max_len(8).map(judge_rest).collect();
             for (key, results) in keys.iter().zip(judged) {
                 updated.insert(*key, Arc::new(results?));
             }

@@ -111,7 +111,6 @@ fn cuts_word(text: &str, at: usize) -> bool {
 /// `impl`, a command less some of its arguments, or either with `…`, `*` or `<name>` for a part.
 fn is_loosely_in(name: &NameClaim, source: &CitedMessage) -> bool {
     let text = name.text.to_lowercase();
-    let is_hole = |part: &str| part.contains(['…', '*', '<', '$']) || part.contains("...");
     if name.is_command {
         let parts: Vec<_> = text
             .split_whitespace()
@@ -156,6 +155,19 @@ fn has_argument(line: &str, argument: &str) -> bool {
     }) || (argument.contains(['|', '&', ';', '(']) && line.contains(argument))
 }
 
+/// A word in lower case that any message has in which the name is found, even loosely. It may be empty.
+fn needed_word(name: &NameClaim) -> String {
+    let text = name.text.to_lowercase();
+    let parts = text.split_whitespace().filter(|part| !is_hole(part));
+    let words = parts.flat_map(|part| part.split(|c| !is_word_character(c)));
+    words.max_by_key(|word| word.len()).unwrap_or_default().to_owned()
+}
+
+/// Whether part of a name stands for anything.
+fn is_hole(part: &str) -> bool {
+    part.contains(['…', '*', '<', '$']) || part.contains("...")
+}
+
 fn is_path(text: &str) -> bool {
     !text.contains(' ') && text.contains('/')
 }
@@ -165,8 +177,12 @@ pub fn contradict(name: &NameClaim, check: &ClaimCheck) -> Result<Option<Contrad
         if name.is_command { nearest_command(name, check.cited) } else { nearest_name(name, check) };
     let is_like = |least: f64| likeness.as_ref().is_some_and(|nearest| nearest.likeness >= least);
     let is_known = || {
+        // A hundred messages may be searched, and most lack even one word of the name.
+        let word = needed_word(name);
+        let finder = memmem::Finder::new(&word);
         check.evidence.is_known_around(check.cited, |source| {
-            !matches!(look_for(name, std::slice::from_ref(source)), Presence::Absent)
+            finder.find(source.lower_case().as_bytes()).is_some()
+                && !matches!(look_for(name, std::slice::from_ref(source)), Presence::Absent)
         })
     };
     let is_wrong = match check.scope {
@@ -271,15 +287,16 @@ fn nearest_name(name: &NameClaim, check: &ClaimCheck) -> Option<Nearest> {
     let is_inside = |c: char| is_word_character(c) || ("-./".contains(c) && name.text.contains(c));
     let claimed_words: BTreeSet<_> = english::stems(&name.text).into_iter().collect();
     let pairs = letter_pairs(&name.text);
+    let lengths = name.text.len() / 2..=2 * name.text.len();
 
     let mut nearest: Option<Nearest> = None;
     let mut compared = 0;
     for source in check.cited {
         for (position, piece) in source.pieces.iter().enumerate() {
-            for candidate in piece.text.split(|c| !is_inside(c)) {
+            for candidate in piece.text.split(|c| !is_inside(c)).filter(|word| word.len() >= *lengths.start())
+            {
                 let candidate = tail_like(candidate.trim_end_matches('.'), &name.text);
-                let is_comparable = (name.text.len() / 2..=2 * name.text.len()).contains(&candidate.len());
-                if !is_comparable
+                if !lengths.contains(&candidate.len())
                     || !has_much_of(candidate, pairs)
                     || name.text.contains(candidate)
                     || !seen.insert(candidate)

@@ -1,7 +1,7 @@
 //! Finds a citation with the wrong number: a statement's names, numbers and blocks are not in the cited
 //! message, but are all in one nearby.
 
-use super::evidence::ClaimEvidence;
+use super::evidence::{CitedMessage, ClaimEvidence};
 use super::{Presence, contradiction, look_for};
 use crate::archive::claim_result::{ClaimResult, Contradiction, Remedy};
 use crate::base::diagnostic::{Code, Diagnostic};
@@ -51,26 +51,29 @@ pub fn judge(
         return Ok(());
     }
 
-    let cited = evidence.cited(&first.sources)?;
-    let mut stems = evidence.stems_of_sentence(&first.sources);
-    for (_, claim) in &missing {
-        if let ClaimKind::Name(name) = &claim.kind {
-            let own = english::stems(&name.text);
-            stems.retain(|stem| !own.contains(stem));
-        }
-    }
-    let shared = cited.iter().map(|source| source.shares(&stems)).max().unwrap_or(0);
     // Little is missing, which is weak evidence, so the sentence's other words must point to the other
     // message too.
     let needs_words = missing_weight < least;
-    if needs_words && (scope != CitationScope::Own || shared + MARGIN > stems.len()) {
+    if needs_words && scope != CitationScope::Own {
         return Ok(());
     }
+    let cited = evidence.cited(&first.sources)?;
+    let has_more_words = |other: &CitedMessage| {
+        let mut stems = evidence.stems_of_sentence(&first.sources);
+        for (_, claim) in &missing {
+            if let ClaimKind::Name(name) = &claim.kind {
+                let own = english::stems(&name.text);
+                stems.retain(|stem| !own.contains(stem));
+            }
+        }
+        let shared = cited.iter().map(|source| source.shares(&stems)).max().unwrap_or(0);
+        other.shares(&stems) >= shared + MARGIN
+    };
     for source in evidence.nearby(&cited, if needs_words { SHORT_REACH } else { REACH }) {
         let source = [source?];
         let holds = |claim: &Claim| !matches!(look_for(claim, &source, evidence), Presence::Absent);
         let Presence::Exact(place) = look_for(first, &source, evidence) else { continue };
-        if needs_words && source[0].shares(&stems) < shared + MARGIN {
+        if needs_words && !has_more_words(&source[0]) {
             continue;
         }
         // If the cited message has as much as it lacks, the other message must have the found claims too.
