@@ -58,6 +58,11 @@ pub struct Article {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct LinkId(pub(super) usize);
 
+pub(super) struct LinkFault {
+    pub message: String,
+    pub hint: &'static str,
+}
+
 #[derive(Clone, Copy)]
 pub struct LinkedCitation<'a> {
     pub written: &'a Citation,
@@ -172,17 +177,16 @@ impl Article {
         }
     }
 
-    /// Cuts each link within the site for which `fault`, given its address and its URL as written, has a message
-    /// and a hint.
+    /// Cuts each link within the site that `fault` objects to, given its address and its URL as written.
     pub(super) fn cut_links(
         &mut self,
-        fault: impl Fn(&str, &str) -> Option<(String, &'static str)>,
+        fault: impl Fn(&str, &str) -> Option<LinkFault>,
         problems: &mut Vec<Diagnostic>,
     ) {
         self.destinations.retain(|id, destination| {
             let Destination::Internal(address) = destination else { return true };
             let link = &self.document.body.links[id.0];
-            let Some((message, hint)) = fault(address, &link.url) else { return true };
+            let Some(LinkFault { message, hint }) = fault(address, &link.url) else { return true };
             let problem = self.document.source.diagnostic(Code::DeadLink, link.span.clone(), message);
             problems.push(problem.with_severity(link.severity()).hint(hint));
             false

@@ -285,9 +285,7 @@ impl<'a> Linker<'a> {
 
     fn successor(&self, document: &Document, problems: &mut Vec<Diagnostic>) -> Option<ArticleId> {
         let name = document.front.superseded_by.as_ref()?;
-        // A slug that comes from a file's name is as written, and one that comes from front matter is redacted.
-        let slugs =
-            [name.written.for_lookup(), &name.redacted].map(|text| slug::path(text.trim_end_matches(".md")));
+        let slugs = name.spellings().map(|text| slug::path(text.trim_end_matches(".md")));
         for slug in &slugs {
             for purpose in [document.purpose, Purpose::Case, Purpose::Incident] {
                 let key = DocumentKey::new(purpose, slug);

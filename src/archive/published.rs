@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 
+use super::article::LinkFault;
 use super::transcript::clipped;
 use super::{Archive, Audience, Backlink, LinkedTranscript, route};
 use crate::base::diagnostic::{Code, Diagnostic};
@@ -95,7 +96,8 @@ impl Archive {
         let fault = |address: &str, url: &str| {
             let (name, rest) = route::split_transcript(address)?;
             let hint = "only cited messages go out, so cite the one that you mean";
-            (!limited.get(name)?.has_page(rest)).then(|| (format!("`{url}` is not published"), hint))
+            (!limited.get(name)?.has_page(rest))
+                .then(|| LinkFault { message: format!("`{url}` is not published"), hint })
         };
         for article in &mut self.articles {
             article.cut_links(fault, problems);

@@ -95,11 +95,7 @@ pub fn page_of(number: Number) -> Range {
 }
 
 pub fn transcript_page(name: &str, number: Number) -> String {
-    /// Enough for the rest, and for a fragment too.
-    const ROOM: usize = 48;
-    let mut address = String::with_capacity(name.len() + ROOM);
-    let _ = write!(address, "{TRANSCRIPTS}{name}/{}/", page_of(number).first);
-    address
+    format!("{TRANSCRIPTS}{name}/{}/", page_of(number).first)
 }
 
 pub fn messages(name: &str, range: Range) -> String {

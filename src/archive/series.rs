@@ -4,6 +4,7 @@
 
 use std::collections::BTreeSet;
 
+use super::article::LinkFault;
 use super::{Archive, Article, ArticleId, Cited, LinkedTranscript, Origin, TranscriptId, route};
 use crate::base::diagnostic::Diagnostic;
 use crate::text::word;
@@ -110,7 +111,7 @@ impl Archive {
             let page = address.split(['?', '#']).next()?;
             let is_missing = page.starts_with(route::SERIES) && page.ends_with('/') && !pages.contains(page);
             let hint = "put its cases in a folder that is named like their transcript";
-            is_missing.then(|| (format!("there is no series at `{url}`"), hint))
+            is_missing.then(|| LinkFault { message: format!("there is no series at `{url}`"), hint })
         };
         for article in &mut self.articles {
             article.cut_links(fault, problems);

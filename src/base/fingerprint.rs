@@ -1,7 +1,7 @@
 //! Short hashes that say whether something has changed. Only the cache stores them, so they may
 //! differ between versions and machines.
 
-use std::hash::{Hash, Hasher};
+use std::hash::{BuildHasher, Hash, Hasher};
 
 pub fn of(value: &impl Hash) -> u64 {
     let mut bytes = HashedBytes(Vec::with_capacity(256));
@@ -9,7 +9,12 @@ pub fn of(value: &impl Hash) -> u64 {
     bytes.finish()
 }
 
-/// Most values come a number at a time, so they are gathered and hashed in one call.
+/// Takes a fingerprint piece by piece, and allocates nothing. It is for what every article needs on each save.
+pub fn running() -> impl Hasher {
+    foldhash::quality::FixedState::default().build_hasher()
+}
+
+/// A value's bytes, gathered so that they are hashed in one call.
 struct HashedBytes(Vec<u8>);
 
 impl Hasher for HashedBytes {

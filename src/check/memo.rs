@@ -33,8 +33,8 @@ impl Memo {
         }
     }
 
-    /// Pauses the search for [full hints](super::Hints::Full) while `work` runs. That search must be on a pool
-    /// of its own, or it would block the threads that `work` needs.
+    /// Pauses the search for [full hints](super::Hints::Full) while `work` runs. A search that may overlap
+    /// `work` must be on a pool of its own, or it would block the threads that `work` needs.
     pub fn with_priority<T>(&self, work: impl FnOnce() -> T) -> T {
         let _held = self.urgent.lock();
         work()
@@ -106,5 +106,27 @@ pub(super) fn prune<T>(results: &mut HashMap<u64, T>, in_use: impl ExactSizeIter
     if results.len() > 2 * in_use.len() + SPARE {
         let in_use: HashSet<_> = in_use.collect();
         results.retain(|key, _| in_use.contains(key));
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::sync::atomic::{AtomicBool, Ordering};
+
+    use super::*;
+
+    #[test]
+    fn a_search_waits_until_work_with_priority_is_done() {
+        let (memo, is_done) = (Memo::new(&Cache::default()), AtomicBool::new(false));
+        std::thread::scope(|scope| {
+            memo.with_priority(|| {
+                scope.spawn(|| {
+                    memo.give_way();
+                    assert!(is_done.load(Ordering::SeqCst));
+                });
+                std::thread::sleep(std::time::Duration::from_millis(20));
+                is_done.store(true, Ordering::SeqCst);
+            });
+        });
     }
 }

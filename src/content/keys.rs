@@ -1,5 +1,5 @@
-//! A document's names as numbers. Linking looks at every document on each save, and would spend most of its
-//! time waiting for the names themselves to come from memory.
+//! What linking needs to know of a document's names, worked out once. Linking looks at every document on each
+//! save, and would spend most of its time waiting for the names themselves to come from memory.
 
 use borsh::{BorshDeserialize, BorshSerialize};
 
@@ -20,8 +20,7 @@ impl DocumentKey {
 #[derive(Debug, BorshSerialize, BorshDeserialize)]
 pub struct Keys {
     pub own: DocumentKey,
-    /// The incident that a case names, as written and then as redacted. A slug that comes from a file's name is
-    /// as written, and one that comes from front matter is redacted.
+    /// The incident that a case names, in both [spellings](super::Name::spellings).
     incident: Option<[DocumentKey; 2]>,
     /// A fingerprint of each tag, which is the same for its spellings in another letter case.
     pub tags: Vec<u64>,
@@ -35,7 +34,7 @@ impl Keys {
         let incident = front.incident.as_ref().filter(|_| purpose == Purpose::Case);
         Self {
             own: DocumentKey::new(purpose, slug),
-            incident: incident.map(|name| [name.written.for_lookup(), &name.redacted].map(of_incident)),
+            incident: incident.map(|name| name.spellings().map(of_incident)),
             tags: front.tags.iter().map(|name| fingerprint::of(&slug::fold(name))).collect(),
             is_reserved: windows::reserved_name(slug).is_some(),
         }

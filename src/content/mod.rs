@@ -58,6 +58,14 @@ pub struct Name {
     pub span: Span,
 }
 
+impl Name {
+    /// What to look it up by, the likelier first. A slug that comes from a file's name is as written, and one
+    /// that comes from front matter is redacted.
+    pub fn spellings(&self) -> [&str; 2] {
+        [self.written.for_lookup(), &self.redacted]
+    }
+}
+
 impl From<Located<String>> for Name {
     fn from(Located { value, span }: Located<String>) -> Self {
         Self { written: AsWritten(value.clone()), redacted: value, span }

@@ -72,11 +72,12 @@ impl Served {
     pub fn answer(&self, address: &str) -> HttpAnswer {
         let Some(good) = &self.good else { return HttpAnswer::Broken(self.decorate(None, &self.problems)) };
         let path = route::file(address);
+        let page = good.page(&path);
         let content = if path.ends_with(".html") {
-            let shown = self.shown(good, &path);
+            let shown = self.shown(good, &path, page.as_ref());
             shown.map(|shown| Some(self.decorate(Some(shown?), &self.problems)))
         } else {
-            good.file(&path, good.page(&path).as_ref())
+            good.file(&path, page.as_ref())
         };
         match content {
             Ok(Some(content)) => HttpAnswer::File(content),
@@ -100,28 +101,36 @@ impl Served {
         };
         let Some(good) = &self.good else { return state(None, &self.problems) };
         let path = route::file(address);
+        let page = good.page(&path);
         // The search page's revision does not depend on its content, so skip making the index.
-        if good.page(&path) == Some(Page::Search) {
-            return state(Some(good.revision(Some(&Page::Search), &[])), &self.problems);
+        if page == Some(Page::Search) {
+            return state(Some(good.revision(page.as_ref(), &[])), &self.problems);
         }
-        match self.shown(good, &path) {
+        match self.shown(good, &path, page.as_ref()) {
             Ok(Some(shown)) => state(Some(shown.revision), &self.problems),
             Ok(None) => state(Some(good.not_found().revision), &self.problems),
             Err(problem) => state(None, &self.problems_with(problem)),
         }
     }
 
-    /// An open page asks for its state and then reloads, and one rendering serves both.
-    fn shown(&self, good: &Routed, path: &str) -> Rendered<Option<Shown>> {
-        if let Some(shown) = self.recall(path).filter(|shown| shown.version == self.version) {
-            return Ok(Some(shown));
+    /// An open page asks for its state and then reloads, and one rendering serves both. A static file is read
+    /// each time.
+    fn shown(&self, good: &Routed, path: &str, page: Option<&Page>) -> Rendered<Option<Shown>> {
+        let mut shown = self.recall(path).filter(|shown| shown.version == self.version);
+        if shown.is_none() {
+            let version = self.version.clone();
+            shown = good.file(path, page)?.map(|html| Shown {
+                revision: good.revision(page, &html),
+                html,
+                version,
+            });
         }
-        let page = good.page(path);
-        let Some(html) = good.file(path, page.as_ref())? else { return Ok(None) };
-        let shown =
-            Shown { revision: good.revision(page.as_ref(), &html), html, version: self.version.clone() };
-        self.remember(path.to_owned(), shown.clone());
-        Ok(Some(shown))
+        if let Some(shown) = &shown
+            && !matches!(page, Some(Page::Copy(..)))
+        {
+            self.remember(path.to_owned(), shown.clone());
+        }
+        Ok(shown)
     }
 
     fn problems_with(&self, problem: Diagnostic) -> Vec<Diagnostic> {

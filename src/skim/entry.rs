@@ -84,6 +84,11 @@ impl StoryEntry {
         }
     }
 
+    /// The fewest bytes that any entry of a selection takes.
+    pub fn shortest_line(selection: &Selection) -> usize {
+        selection.name.len() + "[msg :1] said\n".len()
+    }
+
     /// The fewest bytes that it takes, however it is written.
     pub fn least_bytes(&self) -> usize {
         self.citation.len() + self.text.len() + self.detail.as_ref().map_or(0, String::len)

@@ -20,9 +20,6 @@ use crate::transcript::{Message, Part};
 /// The most bytes that a story takes, which is about 3,000 tokens.
 const MOST_BYTES: usize = 12_000;
 
-/// An entry with no text, less its transcript's name.
-const SHORTEST_ENTRY: &str = "[msg :1] said\n";
-
 /// The widths of an entry's texts to try, in bytes: first with the model's remarks, and then without.
 const WIDTHS_WITH_REMARKS: [usize; 3] = [700, 440, 280];
 const WIDTHS: [usize; 5] = [440, 280, 200, 140, 100];
@@ -84,7 +81,7 @@ impl Story {
         for (moments, widths) in attempts {
             let moments = moment::merged(moments);
             // Most long stories have no room even for the citations.
-            if moments.len() * (selection.name.len() + SHORTEST_ENTRY.len()) > MOST_BYTES {
+            if moments.len() * StoryEntry::shortest_line(selection) > MOST_BYTES {
                 continue;
             }
             for width in widths {

@@ -67,7 +67,7 @@ impl Documents {
         let cache = if self.files.is_empty() { cache.clone() } else { Cache::default() };
         let shards = Shards::new(config, settings, cache);
         shards.retain(|name| by_shard.contains_key(name));
-        // Threads take one shard at a time, or one that has been reading logs would find nothing left to take.
+        // Shards are handed out singly, so that a thread which has finished with the logs can still take some.
         let by_shard = Vec::from_iter(by_shard).into_par_iter().with_max_len(1);
         self.files.par_extend(by_shard.flat_map_iter(|(name, files)| load_shard(&shards, &name, &files)));
         self.files.sort_by(|a, b| a.file.path.cmp(&b.file.path));

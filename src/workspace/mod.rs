@@ -123,8 +123,13 @@ impl Workspace {
         let progress = self.progress();
         let mut problems = listing.problems.clone();
         let mut last_theme = std::mem::take(&mut self.theme);
-        let (sources, ()) = progress.stage("reading", || {
-            rayon::join(|| self.read_sources(listing, &mut problems), || last_theme.update(listing))
+        let mut sources = None;
+        progress.stage("reading", || {
+            // Templates are parsed on this thread, since Tera recurses and a pool's threads have smaller stacks.
+            rayon::in_place_scope(|scope| {
+                scope.spawn(|_| sources = self.read_sources(listing, &mut problems));
+                last_theme.update(listing);
+            });
         });
         self.theme = last_theme;
         let mut theme = None;

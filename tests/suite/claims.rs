@@ -152,6 +152,24 @@ fn names_and_commands() {
 }
 
 #[test]
+fn a_name_that_a_nearby_message_has_in_any_form_is_no_finding() {
+    let site = Site::new();
+    let mut messages = vec![says("Nothing yet."); 60];
+    messages[30] = runs("CARGO_LOG=1 cargo test --all", 0, "impl LeasePool { fn drain_größe() }");
+    site.transcript("t", messages);
+    expect_in(
+        &site,
+        &[
+            ("It is `leasepool` [msg 1].", ""),
+            ("It is `LeasePool::drain_größe()` [msg 60].", ""),
+            ("It is `Lease*::drain…` [msg 1].", ""),
+            ("It is `cargo test <some_long_filter>` [msg 1].", ""),
+            ("It is `LeasePool::refill` [msg 1].", "name-not-found"),
+        ],
+    );
+}
+
+#[test]
 fn numbers_allow_for_rounding_units_and_times() {
     expect(&[
         ("It stops after 55k refs [msg 1].", ""),

@@ -15,7 +15,7 @@ mod speaker;
 mod status;
 mod wrong_message;
 
-use std::hash::{BuildHasher, Hash, Hasher};
+use std::hash::{Hash, Hasher};
 use std::sync::Arc;
 
 use foldhash::HashMap;
@@ -28,6 +28,7 @@ use super::{Context, Findings};
 use crate::archive::claim_result::{ClaimResult, ClaimResults, Contradiction, MessagePlace};
 use crate::archive::{Article, Cited};
 use crate::base::diagnostic::{Code, Diagnostic, Severity, Span};
+use crate::base::fingerprint;
 use crate::config::ClaimFindings;
 use crate::content::body::claims::{CitationScope, Claim, ClaimKind, acceptance};
 
@@ -113,8 +114,7 @@ fn results(context: &Context) -> Result<Vec<Arc<ClaimResults>>, Diagnostic> {
 pub(super) fn key(context: &Context, article: &Article) -> u64 {
     let document = &article.document;
     let is_off = context.archive.config.checks.claims == ClaimFindings::Off;
-    // Every article is hashed on each save, a number at a time, which this hasher does best.
-    let mut hasher = foldhash::quality::FixedState::default().build_hasher();
+    let mut hasher = fingerprint::running();
     (document.body.claims_revision, &document.front.allow, is_off).hash(&mut hasher);
     for (origin, Cited { transcript, range }) in article.references() {
         // The name is part of the key, since a finding spells it out for any transcript but the article's own.

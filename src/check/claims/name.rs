@@ -155,7 +155,7 @@ fn has_argument(line: &str, argument: &str) -> bool {
     }) || (argument.contains(['|', '&', ';', '(']) && line.contains(argument))
 }
 
-/// A word in lower case that any message has in which the name is found, even loosely. It may be empty.
+/// A lower-case word that a message must have for the name to be found in it, even loosely. It may be empty.
 fn needed_word(name: &NameClaim) -> String {
     let text = name.text.to_lowercase();
     let parts = text.split_whitespace().filter(|part| !is_hole(part));

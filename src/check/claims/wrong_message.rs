@@ -1,6 +1,8 @@
 //! Finds a citation with the wrong number: a statement's names, numbers and blocks are not in the cited
 //! message, but are all in one nearby.
 
+use std::cell::LazyCell;
+
 use super::evidence::{CitedMessage, ClaimEvidence};
 use super::{Presence, contradiction, look_for};
 use crate::archive::claim_result::{ClaimResult, Contradiction, Remedy};
@@ -58,7 +60,8 @@ pub fn judge(
         return Ok(());
     }
     let cited = evidence.cited(&first.sources)?;
-    let has_more_words = |other: &CitedMessage| {
+    // Stemming is slow, and most statements have no candidate.
+    let words = LazyCell::new(|| {
         let mut stems = evidence.stems_of_sentence(&first.sources);
         for (_, claim) in &missing {
             if let ClaimKind::Name(name) = &claim.kind {
@@ -67,7 +70,11 @@ pub fn judge(
             }
         }
         let shared = cited.iter().map(|source| source.shares(&stems)).max().unwrap_or(0);
-        other.shares(&stems) >= shared + MARGIN
+        (stems, shared)
+    });
+    let has_more_words = |other: &CitedMessage| {
+        let (stems, shared) = &*words;
+        other.shares(stems) >= shared + MARGIN
     };
     for source in evidence.nearby(&cited, if needs_words { SHORT_REACH } else { REACH }) {
         let source = [source?];

@@ -187,6 +187,17 @@ fn a_link_to_a_saved_file_follows_it_though_no_event_names_the_link() {
 }
 
 #[test]
+fn a_static_page_is_read_anew_though_no_event_tells_of_its_change() {
+    let site = site();
+    site.write("static/own.html", "One");
+    fs::hard_link(site.path("static/own.html"), site.path("unwatched.html")).unwrap();
+    let server = Server::start(&site);
+    has(&server.get("own.html").text(), "One");
+    fs::write(site.path("unwatched.html"), "Two").unwrap();
+    has(&server.get("own.html").text(), "Two");
+}
+
+#[test]
 fn a_site_that_is_broken_at_the_start_recovers() {
     let site = site();
     site.write("site.toml", "title = ");
