@@ -8,7 +8,7 @@ use std::cmp::Reverse;
 use foldhash::HashSet;
 
 use super::{Archive, Article};
-use crate::content::body::clues::ClueKind;
+use crate::content::body::clues::{Clue, ClueKind};
 
 const MOST_SHOWN: usize = 5;
 /// An identifier or a file that more cases have is not rare in this archive. An error that more cases have
@@ -58,18 +58,23 @@ struct Holder {
 
 impl ClueIndex {
     fn new(archive: &Archive) -> Self {
-        let (mut holders, mut totals) = (Vec::new(), Vec::new());
+        let (mut holders, mut errors, mut totals) = (Vec::new(), HashSet::default(), Vec::new());
         let mut ranks = vec![None; archive.articles.len()];
         for (rank, &case) in (0..).zip(&archive.cases) {
             ranks[case.0] = Some(rank);
-            let clues = archive[case].document.body.clues.iter();
-            holders.extend(clues.clone().map(|clue| Holder { key: clue.key, kind: clue.kind, rank }));
-            totals
-                .push(clues.filter(|clue| clue.kind != ClueKind::Error).map(|clue| weight(clue.kind)).sum());
+            let mut total = 0;
+            for &Clue { key, kind, .. } in &archive[case].document.body.clues {
+                holders.push(Holder { key, kind, rank });
+                if kind == ClueKind::Error {
+                    errors.insert(key);
+                } else {
+                    total += weight(kind);
+                }
+            }
+            totals.push(total);
         }
         holders.sort_by_key(|holder| holder.key);
-        let errors = holders.iter().filter(|holder| holder.kind == ClueKind::Error);
-        Self { errors: errors.map(|holder| holder.key).collect(), holders, ranks, totals }
+        Self { holders, errors, ranks, totals }
     }
 
     /// The holders of a clue that the case at `rank` is compared with, itself among them.

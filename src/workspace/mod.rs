@@ -123,19 +123,19 @@ impl Workspace {
         let progress = self.progress();
         let mut problems = listing.problems.clone();
         let mut last_theme = std::mem::take(&mut self.theme);
-        let mut sources = None;
-        progress.stage("reading", || {
+        let (mut sources, mut theme_problems) = (None, Vec::new());
+        let mut theme = progress.stage("reading", || {
             // Templates are parsed on this thread, since Tera recurses and a pool's threads have smaller stacks.
             rayon::in_place_scope(|scope| {
                 scope.spawn(|_| sources = self.read_sources(listing, &mut problems));
-                last_theme.update(listing);
-            });
+                last_theme.load(listing, &mut theme_problems)
+            })
         });
         self.theme = last_theme;
-        let mut theme = None;
         if sources.is_some() {
-            problems.extend(self.theme.problems.iter().cloned());
-            theme.clone_from(&self.theme.theme);
+            problems.append(&mut theme_problems);
+        } else {
+            theme = None;
         }
         SiteInputs {
             sources,

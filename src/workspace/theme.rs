@@ -13,19 +13,21 @@ use crate::render::Theme;
 pub(super) struct LastTheme {
     /// A fingerprint of the files that it was read from.
     files: Option<u64>,
-    /// `None` if a template has errors.
-    pub theme: Option<Arc<Theme>>,
-    pub problems: Vec<Diagnostic>,
+    theme: Option<Arc<Theme>>,
+    problems: Vec<Diagnostic>,
 }
 
 impl LastTheme {
-    pub fn update(&mut self, listing: &Listing) {
+    /// `None` if a template has errors.
+    pub fn load(&mut self, listing: &Listing, problems: &mut Vec<Diagnostic>) -> Option<Arc<Theme>> {
         let files = Some(fingerprint::of(&(&listing.templates, &listing.statics)));
         if self.files != files {
             let mut problems = Vec::new();
             let theme = read_theme(&listing.templates, &listing.statics, &mut problems).map(Arc::new);
             *self = Self { files, theme, problems };
         }
+        problems.extend(self.problems.iter().cloned());
+        self.theme.clone()
     }
 }
 

@@ -80,6 +80,7 @@ fn doubt_assumed_day(rows: &[CarriedTime], placed: &mut [Result<When, Fault>], d
 
 /// A note for each run of rows that have no time for the same reason.
 pub fn report(article: &Article, problems: &mut Vec<Diagnostic>) {
+    // This runs for every article on each save, and most need not have their document read.
     if article.row_times.iter().all(Result::is_ok) {
         return;
     }

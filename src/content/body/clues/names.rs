@@ -64,10 +64,9 @@ fn tokens(text: &str) -> impl Iterator<Item = &str> {
     let is_inside = |c: char| word::is_spaced(c) || matches!(c, '_' | '.' | '/' | ':' | '-');
     // Most of a text is words in lower case, so those are passed over first.
     let is_word = |stretch: &str| english::is_plain(stretch.trim_end_matches(['.', ',']));
-    let stretches = text.split_ascii_whitespace().filter(move |stretch| !is_word(stretch));
-    let stretches = stretches
-        .flat_map(str::split_whitespace)
-        .filter(|stretch| !stretch.contains("://") && !stretch.contains('‹'));
+    let may_have_name =
+        move |stretch: &&str| !is_word(stretch) && !stretch.contains("://") && !stretch.contains('‹');
+    let stretches = text.split_whitespace().filter(may_have_name);
     let tokens = stretches.flat_map(move |stretch| stretch.split(move |c| !is_inside(c)));
     tokens
         .map(|token| token.trim_matches(['.', '/', ':', '-']))
